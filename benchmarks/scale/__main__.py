@@ -22,7 +22,7 @@ def main() -> None:
         type=int,
         default=0,
         metavar="ROWS",
-        help="up to this size, also time a correction's jobs, long workbooks, backups and the file commands",
+        help="up to this size, also time further jobs, long workbooks, backups and the file commands",
     )
     parser.add_argument("--only", default="", metavar="PATTERN", help="of names of addresses and commands")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="build there, or reuse what was built")

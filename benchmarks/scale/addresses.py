@@ -1,6 +1,6 @@
 """Every address of the URL configuration, filled in for a built installation, with its searches and sorts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
@@ -9,9 +9,11 @@ from django.apps import apps
 from django.urls import URLResolver, get_resolver, reverse
 
 from benchmarks.scale.building import team
+from benchmarks.scale.writes import writes
 from finaudit.cases.filters import SORTS as CASE_SORTS
 from finaudit.cases.models import Case, Evidence, State
 from finaudit.ledger.models import Ledger
+from finaudit.portfolios.models import EntityKind, Portfolio
 from finaudit.risk.filters import SORTS
 from finaudit.risk.models import Score
 
@@ -35,14 +37,23 @@ QUERIES = {
     "peers:export": FORMATS,
     "cases:list": ["", "state=overdue", *WORDS[::3], *(f"sort={sort}" for sort in list(CASE_SORTS)[:3])],
     "cases:export": FORMATS,
-    "ledger:entries": ["", "mark=none", "mark=exception", "find=Vendor+12", "find=zzyzx", "format=csv"],
+    "ledger:entries": ["", "mark=none", "mark=exception", "find=Vendor+12", "find=zzyzx", *FORMATS],
+    "people:network": ["", "people=100"],
     "trail:events": ["", "q=zzyzx"],
+    "trail:export": FORMATS,
     "api:v1:portfolio-entities": ["", *WORDS, f"updated_since={_LATER}"],
     "api:v1:portfolio-observations": ["", "period_end=2022-12-31", f"updated_since={_LATER}"],
-    "api:v1:portfolio-scores": ["", "band=high", "band=low", *WORDS],
+    "api:v1:portfolio-scores": ["", "band=high", "band=low", "period=all", "case=any", *WORDS],
+    "api:v1:portfolio-cases": ["", "state=in_review", WORDS[0], f"updated_since={_LATER}"],
+    "api:v1:segmentation-members": ["", "group_number=1"],
+    "api:v1:webhook-deliveries": ["", "state=failed", f"updated_since={_LATER}"],
 }
 # They end the session, or need a secret or a provider.
 LEFT_OUT = ("account_", "mfa_", "openid_", "socialaccount_", "accounts:link", "api:no-such-route")
+
+
+# They are asked of the portfolio of people.
+OF_PEOPLE = ("people:", "api:v1:entity-contacts", "api:v1:portfolio-messages")
 
 
 @dataclass(frozen=True)
@@ -51,19 +62,25 @@ class Address:
 
     name: str
     url: str
+    method: str = "GET"
+    body: dict[str, Any] | None = None
 
 
 def addresses() -> Iterator[Address]:
-    known = _arguments()
-    for name, wanted in routes(get_resolver()):
-        if name.startswith(LEFT_OUT):
-            continue
-        values = {argument: known.get(argument) or _any_row(argument) for argument in wanted}
-        if None in values.values():
-            yield Address(name, "")
-            continue
-        for query in QUERIES.get(name, [""]):
-            yield Address(f"{name} {query}".strip(), f"{reverse(name, kwargs=values)}?{query}")
+    known, wanted_by = _arguments(), dict(routes(get_resolver()))
+
+    def url_of(name: str, given: Mapping[str, int]) -> str:
+        chosen = {**known, **(_of_people() if name.startswith(OF_PEOPLE) else {}), **given}
+        values = {argument: chosen.get(argument) or _any_row(argument) for argument in wanted_by[name]}
+        return "" if None in values.values() else reverse(name, kwargs=values)
+
+    for name in wanted_by:
+        if not name.startswith(LEFT_OUT):
+            url = url_of(name, {})
+            for query in QUERIES.get(name, [""]):
+                yield Address(f"{name} {query}".strip(), url and f"{url}?{query}")
+    for method, name, body, given in writes(known):
+        yield Address(f"{method} {name}", url_of(f"api:v1:{name}", given), method, body)
 
 
 def routes(resolver: URLResolver, prefix: str = "", outer: tuple[str, ...] = ()) -> Iterator[tuple[str, Any]]:
@@ -97,6 +114,11 @@ def _arguments() -> dict[str, int]:
         "score_id": Score.objects.listed_in(portfolio)[0].pk,
         "place": 1,
     }
+
+
+def _of_people() -> dict[str, int]:
+    staff = Portfolio.objects.get(entity_kind=EntityKind.PERSON)
+    return {"portfolio_id": staff.pk, "entity_id": staff.entities.earliest("pk").pk}
 
 
 def _any_row(argument: str) -> Any:

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from copy import copy
-from datetime import timedelta
+from datetime import date, timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from django.conf import settings
@@ -15,22 +16,24 @@ from django.utils import timezone
 from pyarrow.csv import write_csv
 
 from finaudit.accounts.models import User
+from finaudit.api.models import Delivery, Topic
+from finaudit.api.tokens.services import create_service_account, issue_token
 from finaudit.bulk import analyse
 from finaudit.cases.models import Basis, Case, Engagement, Priority, Procedure, State
 from finaudit.cases.services.engagements import create_engagement
 from finaudit.demo import cases, ledger
 from finaudit.demo.companies import generate_companies
-from finaudit.demo.journal import generate_journal
+from finaudit.demo.journal import generate_journal, trial_balance
+from finaudit.demo.people import generate_staff
 from finaudit.demo.runner import AUDITOR, MANAGER, Demo
 from finaudit.jobs.models import Job
 from finaudit.ledger.services import ledgers
-from finaudit.portfolios.corrections import correct_value
-from finaudit.portfolios.merging import stored_rows
-from finaudit.portfolios.models import Portfolio, Role
-from finaudit.portfolios.rows import cells_of
+from finaudit.people.services import import_messages
+from finaudit.portfolios.models import EntityKind, Portfolio, Role
 from finaudit.portfolios.services import create_portfolio, set_member
 from finaudit.portfolios.uploads import confirm_import, upload_file
 from finaudit.risk.models import Score
+from finaudit.trial_balances.services import receive_file
 
 CASES, CASES_PER_ENGAGEMENT, YEARS = 10_000, 1_000, 6
 
@@ -77,6 +80,7 @@ def open_cases(size: int) -> None:
         engagement = create_engagement(user=demo.manager, portfolio=demo.portfolio, name=name)
         chosen = {score.entity_id: score for score in islice(scores, min(missing, CASES_PER_ENGAGEMENT))}
         _copy_cases(engagement, list(zip(chosen.values(), originals, strict=False)))
+    create_engagement(user=demo.manager, portfolio=demo.portfolio, name="Not begun")
     analyse(Case, Basis, Procedure, Engagement)
 
 
@@ -109,26 +113,55 @@ def test_ledger(size: int) -> None:
     ledgers.run_tests(user=demo.auditor, ledger=large, settings={"approval_limits": "5,000", "country": "US"})
 
 
-def correct_figure(size: int) -> None:
-    demo = team()
-    score = Score.objects.listed_in(demo.portfolio)[20]
-    schema = demo.portfolio.schema
-    cell = next(cell for cell in cells_of(schema) if cell.name == "Cash")
-    cash = cell.of(stored_rows(demo.portfolio, [score.entity_id], schema).in_order())[-1]
-    correct_value(
-        user=demo.auditor,
-        entity=score.entity,
-        period_end=score.period_end,
-        column=cell.name,
-        value=f"{cash + 500:.0f}",
-        seen=cell.show(cash),
-        reason="Agreed to the bank's letter",
+def generate_mail(people: int, messages: int) -> pd.DataFrame:
+    """Among the demo's staff. One in ten goes to an outside address, of which there are ever more."""
+    random = np.random.default_rng(0)
+    staff = np.array([f"employee.{n:03}@example.com" for n in range(1, people + 1)])
+    outside = np.array([f"orders@supplier{n}.example" for n in range(messages // 50 + 1)])
+    senders = random.choice(people, messages, p=random.dirichlet(np.ones(people)))
+    colleagues = staff[(senders + random.geometric(0.05, messages)) % people]
+    seconds = random.integers(0, 2 * 365 * 86_400, messages).astype("timedelta64[s]")
+    return pd.DataFrame(
+        {
+            "time": np.datetime64("2024-01-01") + seconds,
+            "from": staff[senders],
+            "to": np.where(random.random(messages) < 0.1, random.choice(outside, messages), colleagues),
+        }
     )
+
+
+def import_mail(size: int) -> None:
+    """A second portfolio, of people, with as many messages as the first has observations."""
+    demo, people = team(), max(200, size // 500)
+    staff = create_portfolio(user=demo.manager, name="Generated staff", entity_kind=EntityKind.PERSON)
+    import_file(demo.manager, staff, write_table(generate_staff(people, messages=1).pay, "pay.csv"))
+    with write_table(generate_mail(people, size), "mail.csv").open("rb") as file:
+        import_messages(user=demo.manager, portfolio=staff, file=File(file), zone="UTC")
+
+
+def connect_software(size: int) -> None:
+    """A service account, a trial balance, and a webhook's past deliveries. It is off, so nothing is sent."""
+    demo = team()
+    account = create_service_account(user=demo.manager, name="Generated feed")
+    issue_token(user=demo.manager, holder=account, name="Nightly")
+    with write_table(trial_balance(generate_journal()), "balances.csv").open("rb") as file:
+        about = {"entity_key": "NEW-1", "period_end": date(2025, 12, 31)}
+        receive_file(user=demo.auditor, portfolio=demo.portfolio, file=File(file), **about)
+    webhook = demo.portfolio.webhooks.create(
+        owner=demo.manager, url="http://127.0.0.1/", events=[Topic.BAND_CHANGED], active=False
+    )
+    sent = {"event": Topic.BAND_CHANGED, "state": Delivery.State.DELIVERED, "next_attempt_at": None}
+    Delivery.objects.bulk_create(
+        Delivery(webhook=webhook, portfolio=demo.portfolio, payload={"entity": n}, **sent)
+        for n in range(size // 20)
+    )
+    analyse(Delivery)
 
 
 STEPS: dict[str, Callable[[int], None]] = {
     "an import": import_companies,
     "opening cases": open_cases,
     "a ledger": test_ledger,
+    "mail": import_mail,
+    "connecting software": connect_software,
 }
-SLOW_STEPS = {"a correction": correct_figure}

@@ -29,19 +29,19 @@ def measure_installation(home: Path, url: str, size: int, only: str, slow: bool)
         import_module(name)
     from benchmarks.scale.visiting import visit_all
 
-    return [*_build(home, size, slow), *visit_all(only, slow), *_commands(home, only, slow)]
+    return [*_build(home, size), *visit_all(only, slow), *_commands(home, only, slow)]
 
 
-def _build(home: Path, size: int, slow: bool) -> list[Reading]:
+def _build(home: Path, size: int) -> list[Reading]:
     """A kept installation remembers the steps that it has been through, and what their jobs took."""
     from django.core.management import call_command
 
-    from benchmarks.scale.building import SLOW_STEPS, STEPS
+    from benchmarks.scale.building import STEPS
 
     call_command("migrate", verbosity=0)
     notes = home / "built.json"
     done = json.loads(notes.read_text()) if notes.exists() else {}
-    for cause, step in (STEPS | SLOW_STEPS if slow else STEPS).items():
+    for cause, step in STEPS.items():
         if cause not in done:
             apart(step, size)
             done[cause] = [asdict(reading) for reading in run_jobs(cause)]

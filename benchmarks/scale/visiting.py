@@ -1,21 +1,25 @@
 """Ask for each address as a signed-in manager, and for the last page of each list."""
 
 import html
+import json
 import re
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any
 
+from django.db import transaction
 from django.test import Client
 
 from benchmarks.scale.addresses import Address, addresses
 from benchmarks.scale.building import team
 from benchmarks.scale.metering import Reading, apart, metered, run_jobs
+from benchmarks.scale.writes import LASTING
 from finaudit.api.tokens.services import issue_token
 from finaudit.serving.warming import warm
 
-REPEATS = 2
+REPEATS = 4
 DESCRIBED_ON_DEMAND = ["risk:data"]
 _LAST_PAGE = re.compile(r'href="(\?[^"]*(?:before=|page=\d+))"[^>]*>\s*Last')
 
@@ -34,6 +38,10 @@ def visit_all(pattern: str, slow: bool) -> list[Reading]:
     for address in exports:
         if slow or "xlsx" not in address.name:
             readings += _with_job(apart(_export, address))
+    for name in LASTING if slow else ():
+        for address in (address for address in chosen if address.name == name):
+            apart(_change, address)
+            readings += run_jobs(name)
     return readings
 
 
@@ -47,7 +55,7 @@ def _with_job(readings: list[Reading]) -> list[Reading]:
 
 def _client() -> Client:
     manager = team().manager
-    bearer = {"Authorization": f"Bearer {issue_token(user=manager, name='Benchmark')}"}
+    bearer = {"Authorization": f"Bearer {issue_token(user=manager, name='Benchmark', can_write=True)}"}
     client = Client(SERVER_NAME="localhost", raise_request_exception=False, headers=bearer)
     client.force_login(manager)
     return client
@@ -63,12 +71,12 @@ def _page(client: Client, address: Address, deeper: bool = True) -> Iterator[Rea
     if not address.url:
         yield Reading("missed", f"{address.name} (no such row)")
         return
-    first, response = _get(client, "page", address)
+    first, response = _timed(client, "page", address)
     if first.kind == "page":
-        again = [_get(client, "page", address)[0] for _ in range(REPEATS)]
+        again = [_timed(client, "page", address)[0] for _ in range(REPEATS)]
         queries = min(reading.queries for reading in again)  # Now and then a request renews the session.
         yield replace(min(again, key=lambda reading: reading.seconds), queries=queries)
-        is_html = response["Content-Type"].startswith("text/html")
+        is_html = response.get("Content-Type", "").startswith("text/html")
         if deeper and is_html and (last := _LAST_PAGE.search(response.text)):
             url = address.url.partition("?")[0] + html.unescape(last[1])
             yield from _page(client, Address(f"{address.name}, last page", url), deeper=False)
@@ -77,16 +85,33 @@ def _page(client: Client, address: Address, deeper: bool = True) -> Iterator[Rea
 
 
 def _export(address: Address) -> list[Reading]:
-    reading, response = _get(_client(), "export", address)
+    reading, response = _timed(_client(), "export", address)
     return [reading] if response.status_code != 405 else []
 
 
-def _get(client: Client, kind: str, address: Address) -> tuple[Reading, Any]:
-    with metered(kind, address.name) as reading:
+def _change(address: Address) -> None:
+    assert _send(_client(), address).status_code < 400
+
+
+def _timed(client: Client, kind: str, address: Address) -> tuple[Reading, Any]:
+    """A change is rolled back, so that it can be repeated."""
+    with metered(kind, address.name) as reading, _undone() if address.method != "GET" else nullcontext():
         start = time.perf_counter()
-        response: Any = client.get(address.url)
+        response = _send(client, address)
         for _ in response.streaming_content if response.streaming else ():
             reading.first_byte = reading.first_byte or time.perf_counter() - start
     if response.status_code >= 400:
         reading = Reading("missed", f"{address.name} ({response.status_code})")
     return reading, response
+
+
+def _send(client: Client, address: Address) -> Any:
+    body = json.dumps(address.body, default=str) if address.body else ""
+    return client.generic(address.method, address.url, body, "application/json")
+
+
+@contextmanager
+def _undone() -> Iterator[None]:
+    with transaction.atomic():
+        yield
+        transaction.set_rollback(True)
