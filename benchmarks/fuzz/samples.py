@@ -40,8 +40,7 @@ A,10,12,4,5
 B,6,7,1,
 """,
 ]
-QUICKBOOKS = [
-    """Example Gardens
+PROFIT_AND_LOSS = """Example Gardens
 Profit and Loss
 January - December 2024
 
@@ -51,12 +50,21 @@ Income,,
 Total Income,"$1,000.00",100 %
 Gross Profit,"$1,000.00",100 %
 Expenses,,
-   Interest Paid,50.00,5 %
+   Interest Paid,,
+      Bank loan,30.00,3 %
+      Card interest paid,20.00,2 %
+   Total Interest Paid,$50.00,5 %
    Rent,600.00,60 %
 Total Expenses,$650.00,65 %
 Net Operating Income,$350.00,35 %
-Net Income,$350.00,35 %
-""",
+Other Expenses,,
+   Depreciation,100.00,10 %
+Total Other Expenses,$100.00,10 %
+Net Other Income,-$100.00,-10 %
+Net Income,$250.00,25 %
+"""
+QUICKBOOKS = [
+    PROFIT_AND_LOSS,
     """Example Gardens
 Balance Sheet
 "As of February 29, 2024"

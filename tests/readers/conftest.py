@@ -26,3 +26,8 @@ def load(save):
         return read(table, replace(propose(table), **changes))
 
     return load
+
+
+@pytest.fixture
+def table(save):
+    return lambda content: open_table(save(content))

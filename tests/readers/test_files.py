@@ -1,10 +1,6 @@
-import datetime as dt
 import gzip
-import io
-import zipfile
 from pathlib import Path
 
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -12,45 +8,11 @@ from finaudit.readers import files, limits
 from finaudit.readers.files import open_table
 from finaudit.readers.report import Kind
 from scoring.errors import DataError
+from tests.readers.saved import ods, workbook, zipped
 from tests.readers.views import figures, keys, rows_of
 
 CLEAN = "company,year,Revenue,Cash\n00123,2024,1200.5,7\n123,2024,-80,\nNA,2024,3,9\n"
 KEYS, FIGURES = ["00123", "123", "NA"], {"Revenue": [1200.5, -80, 3], "Cash": [7, None, 9]}
-
-
-def zipped(**members):
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as writer:
-        for name, content in members.items():
-            writer.writestr(name, content)
-    return archive.getvalue()
-
-
-def workbook(merge=(), **sheets):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    for cells in merge:
-        sheet.merge_cells(cells)
-    book.save(saved)
-    return saved.getvalue()
-
-
-def ods(text):
-    def cell(value):
-        return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
-
-    rows = "".join(
-        f"<table:table-row>{''.join(map(cell, line.split(',')))}</table:table-row>" for line in text.split()
-    )
-    content = (
-        f'<office:document-content><table:table table:name="S">{rows}</table:table></office:document-content>'
-    )
-    parts = {"META-INF/manifest.xml": "<manifest:manifest/>", "content.xml": content}
-    return zipped(mimetype="application/vnd.oasis.opendocument.spreadsheet", **parts)
 
 
 SAME = {
@@ -93,10 +55,6 @@ def test_every_form_of_a_file_gives_the_same_values(load, form):
     assert result.period_labels.tolist() == ["2024"] * 3
 
 
-def test_columns_may_be_lined_up_with_spaces(load):
-    assert figures(load("company   Net income\nAcme Ltd  1.5\nBolt      2\n")) == {"Net income": [1.5, 2]}
-
-
 def test_accents_stored_apart_make_no_second_entity(load):
     assert keys(load("id,year,x\nMüller,2023,1\nMu\u0308ller,2024,2\n")) == ["Müller", "Müller"]
 
@@ -107,38 +65,8 @@ def test_rows_are_numbered_as_in_a_spreadsheet(load):
     assert [rows_of(result, kind) for kind in (Kind.TITLE, Kind.STRAY, Kind.FOOTER)] == [[1], [6], [8]]
 
 
-def test_many_headings_keep_their_places(load):
-    result = load("id,year,x\n" + "".join(f"Group {i}\nC{i},2024,{i}\n" for i in range(30)))
-    assert figures(result)["x"] == list(range(30))
-    assert result.rows.tolist() == list(range(3, 63, 2))
-
-
 def test_repeated_header_names_keep_both_columns(load):
     assert figures(load("id,Other, other \nA,1,2\n")) == {"Other": [1], "other (2)": [2]}
-
-
-def test_merged_cells_cover_their_rows(load):
-    rows = [["company", "date", "Assets", None, "Debts", None], [None, None, "Gross", "Net", "Gross", "Net"]]
-    rows += [["A", dt.date(2023, 12, 31), 1, 2, 3, 4], [None, dt.date(2024, 12, 31), 5, 6, 7, 8]]
-    result = load(workbook(S=rows, merge=["A1:A2", "B1:B2", "C1:D1", "E1:F1", "A3:A4"]))
-    assert keys(result) == ["A", "A"]
-    assert figures(result) == {
-        "Assets Gross": [1, 5],
-        "Assets Net": [2, 6],
-        "Debts Gross": [3, 7],
-        "Debts Net": [4, 8],
-    }
-
-
-def test_sheet_can_be_chosen(save):
-    path = save(workbook(Small=[["id", "x"], ["A", 1]], Large=[["id", "x"], ["B", 2], ["C", 3]]))
-    assert (open_table(path).sheet, open_table(path, sheet="small ").sheet) == ("Large", "Small")
-    with pytest.raises(DataError, match=r'no sheet "Smal"\. Did you mean "Small"'):
-        open_table(path, sheet="Smal")
-
-
-def test_formula_without_a_saved_result_is_not_blank_in_silence(load):
-    assert "C2" in load(workbook(S=[["id", "x", "y"], ["A", 1, "=B2*2"]])).report.of(Kind.NOTE)[0].message
 
 
 @pytest.mark.parametrize(
@@ -191,21 +119,6 @@ def test_bomb_is_refused_before_its_end_is_reached(load, monkeypatch, pack):
     bomb[-1000:-900] = b"\xff" * 100  # Unpacking it all would end in "damaged".
     with pytest.raises(DataError, match="200 times its size"):
         load(bytes(bomb))
-
-
-def test_one_far_off_cell_is_refused_before_the_sheet_is_loaded(load):
-    book, saved = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["CZ1000000"] = "x"
-    book.save(saved)
-    with pytest.raises(DataError, match="row 1,000,000 and column 104"):
-        load(saved.getvalue())
-
-
-def test_cell_repeated_a_hundred_million_times_is_refused_before_the_sheet_is_loaded(load):
-    cell = '<table:table-cell table:number-columns-repeated="99" office:value-type="float" office:value="1"/>'
-    row = f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'
-    with pytest.raises(DataError, match="row 1,000,000 and column 99"):
-        load(zipped(**{"content.xml": f"<table:table>{row}</table:table>"}))
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

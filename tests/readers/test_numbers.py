@@ -111,3 +111,9 @@ def test_any_amount_in_any_convention_comes_back_exactly(cents, marks, negative,
         currency.format(negative.format(d) if c < 0 else d) for c, d in zip(cents, digits, strict=True)
     ]
     assert parse_amounts(cells(*written)).tolist() == cents
+
+
+def test_commas_group_where_round_thousands_stand_beside_hundreds(load):
+    assert figures(load('company,Revenue\nA,"1,800"\nB,950\n')) == {"Revenue": [1800, 950]}
+    with pytest.raises(Unsettled):
+        load('company,Revenue\nA,"1,834"\nB,950\n')

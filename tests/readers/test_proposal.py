@@ -134,3 +134,8 @@ def test_our_own_export_imports_again_without_its_results(load, tmp_path, kind):
         spreadsheets.write(file, kind, spreadsheets.Sheet("Ranking", header, rows))
     result = load(tmp_path / "ranking")
     assert (keys(result), figures(result)) == (["=A1", "-B", "007"], {"-x": [-2.5] * 3})
+
+
+def test_date_of_issue_is_the_period_of_a_loan(load):
+    result = load("loan,amount,issued\n7,100,2010-10-01\n9,250,2009-03-01\n")
+    assert result.mapping.name_of(Role.PERIOD) == "issued"

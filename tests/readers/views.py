@@ -1,8 +1,13 @@
 """Short forms of what the readers take and give."""
 
 import numpy as np
+import pandas as pd
 
 from finaudit.readers.cells import Cells
+from finaudit.readers.files import open_table
+from finaudit.readers.observations import read
+from finaudit.readers.proposal import propose
+from finaudit.readers.report import Kind
 
 
 def cells(*values):
@@ -23,3 +28,24 @@ def keys(observations):
 
 def rows_of(observations, kind):
     return [finding.row for finding in observations.report.of(kind)]
+
+
+def notes(observations):
+    return " ".join(finding.message for finding in observations.report.of(Kind.NOTE))
+
+
+def items(observations):
+    values = figures(observations)
+    return {item: values[column] for item, column in observations.dataset.items.items()}
+
+
+def observations(path):
+    table = open_table(path)
+    return read(table, propose(table))
+
+
+def by_item(found):
+    dataset = found.dataset
+    frame = pd.DataFrame({item: dataset.columns[column] for item, column in dataset.items.items()})
+    frame["months"] = dataset.period_months
+    return frame.set_index([dataset.keys, dataset.period_end.dt.strftime("%Y-%m-%d")]).sort_index()

@@ -2,25 +2,11 @@ import gzip
 import json
 import zipfile
 
-import pandas as pd
 import pytest
 
 from finaudit.readers.files import open_table
-from finaudit.readers.observations import read
-from finaudit.readers.proposal import propose
 from scoring.errors import DataError
-
-
-def observations(path):
-    table = open_table(path)
-    return read(table, propose(table))
-
-
-def by_item(found):
-    dataset = found.dataset
-    frame = pd.DataFrame({item: dataset.columns[column] for item, column in dataset.items.items()})
-    frame["months"] = dataset.period_months
-    return frame.set_index([dataset.keys, dataset.period_end.dt.strftime("%Y-%m-%d")]).sort_index()
+from tests.readers.views import by_item, observations
 
 
 @pytest.mark.parametrize(

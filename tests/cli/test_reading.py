@@ -10,11 +10,12 @@ LOANS = "Loan ,Year,Takings,Region,Sex,default,loss\nA,FY24,5.5,1,F,1,9\nB,FY24,
 
 
 @pytest.fixture
-def command(save):
+def command(tmp_path):
     def command(content, options):
+        (path := tmp_path / "client.csv").write_text(content, encoding="utf-8")
         parser = ArgumentParser()
         add_reading_arguments(parser, outcomes=True)
-        return read_observations(parser.parse_args([str(save(content)), *options.split()]))
+        return read_observations(parser.parse_args([str(path), *options.split()]))
 
     return command
 

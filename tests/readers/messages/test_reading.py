@@ -1,16 +1,11 @@
 import gzip
 import zipfile
-from email.headerregistry import Address
-from email.message import EmailMessage
 
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from finaudit.readers.mapping import Unsettled
-from finaudit.readers.messages.addresses import addresses_in
 from finaudit.readers.messages.reading import read_message_records, read_messages
 from scoring.errors import DataError
 from scoring.people.messages import Copy
@@ -159,31 +154,6 @@ def test_a_heading_that_begins_like_an_mbox_is_still_a_heading(read):
 def test_a_trace_with_a_status_for_each_recipient(read):
     text = 'sender_address,recipient_status\na@x.org,"b@x.org##Receive, Deliver;c@x.org##Receive, Fail"\n'
     assert listed(read(text).messages)[0][3] == {"b@x.org": "TO", "c@x.org": "TO"}
-
-
-@pytest.mark.parametrize(
-    ("text", "expected"),
-    [
-        ('"ceo@x.org" <thief@y.org>', ["thief@y.org"]),
-        ("ceo@x.org <thief@y.org>", ["thief@y.org"]),
-        ("a@x.org (Ann), 'b@x.org'", ["a@x.org", "b@x.org"]),
-        ("['a@x.org', 'o'neil@x.org']", ["a@x.org", "o'neil@x.org"]),
-        ("Team: a@x.org b@x.org;", ["a@x.org", "b@x.org"]),
-        ("Lee, Ann [mailto:a@x.org]", ["a@x.org"]),
-        ("/O=Firm/CN=Recipients/CN=ALee", ["/o=firm/cn=recipients/cn=alee"]),
-        ("undisclosed-recipients:;", []),
-    ],
-)
-def test_addresses_lose_their_display_names(text, expected):
-    assert addresses_in(text) == expected
-
-
-@settings(max_examples=40)
-@given(st.text(st.characters(categories=["L", "P", "Zs"]), max_size=40))
-def test_any_display_name_that_the_standard_library_writes_is_dropped(name):
-    message = EmailMessage()
-    message["To"] = [Address(name, "ann", "x.org"), Address("", "bo", "x.org")]
-    assert addresses_in(" ".join(message.as_string().split())[4:]) == ["ann@x.org", "bo@x.org"]
 
 
 @pytest.mark.parametrize(

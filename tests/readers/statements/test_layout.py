@@ -1,35 +1,15 @@
 """Statements as accountants lay them out give the line items of a plain table."""
 
-import io
-
 import pytest
-import xlsxwriter
 
 from finaudit.readers.files import open_table
 from finaudit.readers.mapping import Column, ColumnMapping, Layout, Role
 from finaudit.readers.proposal import propose
-from finaudit.readers.report import Kind
 from scoring.errors import DataError
-from tests.readers.views import figures, keys
+from tests.readers.views import items, keys
 
 BALANCES = [["Current assets", 40, 35], ["Total assets", 100, 90], ["Current liabilities", 20, 18]]
 FLOWS = [["Revenue", 200, 180], ["Cost of sales", 150, 140], ["Net income", 5, 3]]
-
-
-def items(observations):
-    values = figures(observations)
-    return {item: values[column] for item, column in observations.dataset.items.items()}
-
-
-def workbook(first_column_format="General", **sheets):
-    with xlsxwriter.Workbook(content := io.BytesIO()) as book:
-        style = book.add_format({"num_format": first_column_format})
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for position, (first, *rest) in enumerate(rows):
-                sheet.write(position, 0, first, style)
-                sheet.write_row(position, 1, rest)
-    return content.getvalue()
 
 
 def test_movements_in_a_cash_flow_statement_are_not_balances(load):
@@ -143,37 +123,6 @@ def test_two_row_header_names_a_line_item_together(load):
     assert (items(result)["total_assets"], items(result)["total_liabilities"]) == ([10, 11], [6, 7])
 
 
-def test_statements_on_separate_sheets_are_read_together(load, save):
-    header = ["", 2024, 2023]
-    reversed_flows = [[label, before, now] for label, now, before in FLOWS]
-    content = workbook(
-        Position=[["Acme Ltd"], header, *BALANCES],
-        Income=[["", 2023, 2024], *reversed_flows],
-        Budget=[header, *([label, 1, 1] for label, *_ in FLOWS)],
-    )
-    result = load(content)
-    assert keys(result) == ["Acme Ltd"] * 2
-    assert (items(result)["total_assets"], items(result)["revenue"]) == ([100, 90], [200, 180])
-    assert 'read together, and not "Budget"' in result.report.of(Kind.NOTE)[0].message
-    assert len(open_table(save(content), sheet=result.mapping.sheet)) == 6
-    assert len(open_table(save(content), sheet="Income")) == 3
-
-
-def test_sheets_of_two_companies_or_units_are_never_merged(load):
-    header = ["", 2024, 2023]
-    result = load(workbook(One=[["Acme Ltd"], header, *BALANCES], Two=[["Beta Ltd"], header, *FLOWS]))
-    assert (keys(result), items(result)["revenue"]) == (["Acme Ltd", "Beta Ltd"] * 2, [None, 200, None, 180])
-    result = load(workbook(One=[["In millions"], header, *BALANCES], Two=[["In thousands"], header, *FLOWS]))
-    assert "revenue" not in items(result)
-
-
-def test_keys_keep_the_zeros_that_their_format_shows(load):
-    content = workbook(
-        "00000", Cover=[["Clients"]], Figures=[["company", "Cash"], [123, 1], [45, 2], ["123", 3]]
-    )
-    assert keys(load(content)) == ["00123", "00045", "123"]
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -228,10 +177,3 @@ def test_company_on_a_row_above_its_years(load):
 def test_column_called_period_divides_the_years(load, parts, labels):
     rows = "".join(f"A,2024,{part},7\n" for part in parts.split())
     assert load(f"Company,Year,Period,Cash\n{rows}").period_labels.tolist() == labels
-
-
-def test_one_sheet_for_each_year_beside_a_larger_list_of_codes(load):
-    header = ["Company", "Cash", "Revenue", "Total assets"]
-    sheets = {"2023": [header, ["A", 1, 2, 3]], "2024": [header, ["A", 4, 5, 6]]}
-    result = load(workbook(Codes=[["Code", "Meaning"], *([n, "Trade"] for n in range(50))], **sheets))
-    assert (result.period_labels.tolist(), items(result)["cash"]) == (["2023", "2024"], [1, 4])

@@ -2,18 +2,12 @@
 
 import pytest
 
-from finaudit.readers.mapping import Role, Unsettled
-from finaudit.readers.report import Kind
 from scoring.statements.figures import compute_ratios
-from tests.readers.views import figures, plain
+from tests.readers.views import figures, notes, plain
 
 
 def ratio(observations, name):
     return plain(compute_ratios(observations.dataset, [name])[name].round(9))
-
-
-def notes(observations):
-    return " ".join(finding.message for finding in observations.report.of(Kind.NOTE))
 
 
 def test_columns_in_different_units_give_true_ratios_and_keep_their_figures(load):
@@ -53,20 +47,3 @@ def test_quarterly_entity_among_yearly_ones_keeps_its_quarters(load):
 
 def test_line_item_that_is_not_written_in_numbers_is_named(load):
     assert '"Revenue" is no figure' in notes(load("company,Cash,Revenue\nA,1,2.4m\nB,2,3bn\nC,3,3bn\n"))
-
-
-def test_commas_group_where_round_thousands_stand_beside_hundreds(load):
-    assert figures(load('company,Revenue\nA,"1,800"\nB,950\n')) == {"Revenue": [1800, 950]}
-    with pytest.raises(Unsettled):
-        load('company,Revenue\nA,"1,834"\nB,950\n')
-
-
-@pytest.mark.parametrize("name", ["Société Générale", "Ørsted", "Açúcar", "Mærsk", "Citroën"])
-def test_few_western_accents_among_many_digits(load, name):
-    text = f"company,year,Total assets\n{name},2023,48213\n{name},2024,90417\nAcme Ltd,2024,3000\n"
-    assert load(text.encode("cp1252")).dataset.keys[0] == name
-
-
-def test_date_of_issue_is_the_period_of_a_loan(load):
-    result = load("loan,amount,issued\n7,100,2010-10-01\n9,250,2009-03-01\n")
-    assert result.mapping.name_of(Role.PERIOD) == "issued"

@@ -3,37 +3,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from benchmarks.fuzz.samples import PROFIT_AND_LOSS
 from finaudit.portfolios.tables import portfolio_table
 from finaudit.readers.files import open_table
 from scoring.errors import DataError
 from scoring.statements.checks import check_statements
 from tests.portfolios.loading import import_frame
-from tests.readers.test_sec import by_item, observations
+from tests.readers.views import by_item, observations
 
 COMPANY = "Sandbox Company_US_2"
-PROFIT_AND_LOSS = """Example Gardens
-Profit and Loss
-January - December 2024
-
-,Total,% of Income
-Income,,
-   Sales,"1,000.00",100 %
-Total Income,"$1,000.00",100 %
-Gross Profit,"$1,000.00",100 %
-Expenses,,
-   Interest Paid,,
-      Bank loan,30.00,3 %
-      Card interest paid,20.00,2 %
-   Total Interest Paid,$50.00,5 %
-   Rent,600.00,60 %
-Total Expenses,$650.00,65 %
-Net Operating Income,$350.00,35 %
-Other Expenses,,
-   Depreciation,100.00,10 %
-Total Other Expenses,$100.00,10 %
-Net Other Income,-$100.00,-10 %
-Net Income,$250.00,25 %
-"""
 
 
 def test_balance_sheet_gives_its_reference_values_and_no_income(shared_data):

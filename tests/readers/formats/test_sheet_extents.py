@@ -1,0 +1,27 @@
+import io
+
+import openpyxl
+import pytest
+
+from finaudit.readers.report import Kind
+from scoring.errors import DataError
+from tests.readers.saved import workbook, zipped
+
+
+def test_formula_without_a_saved_result_is_not_blank_in_silence(load):
+    assert "C2" in load(workbook(S=[["id", "x", "y"], ["A", 1, "=B2*2"]])).report.of(Kind.NOTE)[0].message
+
+
+def test_one_far_off_cell_is_refused_before_the_sheet_is_loaded(load):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    book.active["A1"] = book.active["CZ1000000"] = "x"
+    book.save(saved)
+    with pytest.raises(DataError, match="row 1,000,000 and column 104"):
+        load(saved.getvalue())
+
+
+def test_cell_repeated_a_hundred_million_times_is_refused_before_the_sheet_is_loaded(load):
+    cell = '<table:table-cell table:number-columns-repeated="99" office:value-type="float" office:value="1"/>'
+    row = f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'
+    with pytest.raises(DataError, match="row 1,000,000 and column 99"):
+        load(zipped(**{"content.xml": f"<table:table>{row}</table:table>"}))
