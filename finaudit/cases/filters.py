@@ -51,13 +51,15 @@ class CaseFilter(filters.FilterSet):
 
     def __init__(self, data: Any, *, user: User, portfolio: Portfolio) -> None:
         super().__init__(data, Case.objects.visible_to(user).filter(engagement__portfolio=portfolio))
+        self.portfolio = portfolio
         self.filters["engagement"].queryset = portfolio.engagements.visible_to(user)
         self.filters["assignee"].queryset = User.objects.filter(memberships__portfolio=portfolio)
 
     def search(self, cases: CaseQuerySet, _: str, text: str) -> CaseQuerySet:
-        number = Q(number=int(text)) if text.isdecimal() and len(text) < 10 else Q()
-        entity = Q(entity__key=text) if number else Q(entity__folded__contains=fold(text))
-        return cases.filter(Q(entity_name__icontains=text) | entity | number)
+        if text.isdecimal() and len(text) < 10:  # Part of a key would match far too much.
+            keyed = self.portfolio.entities.filter(key=text)
+            return cases.filter(Q(number=int(text)) | Q(entity__in=keyed) | Q(entity_name__contains=text))
+        return cases.filter(folded__contains=fold(text))
 
     def in_state(self, cases: CaseQuerySet, _: str, state: str) -> CaseQuerySet:
         if state == "overdue":

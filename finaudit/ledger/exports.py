@@ -1,66 +1,71 @@
 """Entries and samples as sheets, and the files that a sealed archive gets."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from decimal import Decimal
 from typing import Any
 
+from django.db.models import Q
+
+from finaudit.bulk import chunks
 from finaudit.cases.archive import Files, safe_name
 from finaudit.cases.models import Engagement
-from finaudit.ledger.listing import Filters, all_leads, tested, with_marks
-from finaudit.ledger.models import Ledger, Line, Sample
+from finaudit.ledger.listing import BATCH, Filters, all_entries, tested
+from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.paper import working_paper
+from finaudit.planning import looked_up
 from finaudit.spreadsheets import Sheet, csv_chunks
 from finaudit.storage import chunks_of
 
 _LINE = ("row", "entry", "date", "account", "party", "reference", "description", "poster", "entered")
 
 
-def entries_sheet(ledger: Ledger, batches: Iterable[list[Line]]) -> Sheet:
-    """Every line of the entries whose lead lines are given, with the entry's rank and mark."""
+def _entries_sheet(ledger: Ledger, batches: Iterable[list[int]]) -> Sheet:
+    """Every line of the entries whose first rows are given, with the entry's rank and mark."""
     run = tested(ledger)
 
     def rows() -> Iterator[list[Any]]:
-        for leads in batches:
-            place = {lead.entry_row: (at, lead) for at, lead in enumerate(leads)}
-            lines = run.lines.filter(entry_row__in=place)
-            for line in sorted(lines, key=lambda line: (place[line.entry_row][0], line.row)):
-                lead = place[line.entry_row][1]
-                mark = lead.mark and [str(lead.mark), lead.mark.note, str(lead.mark.author)]
-                own = [getattr(line, name) for name in _LINE]
-                yield [*own, line.value, lead.rank, lead.score, line.reasons, *(mark or ["", "", ""])]
+        for entry_rows in batches:
+            chosen = Q(entry_row__in=looked_up(entry_rows))
+            marks = {
+                mark.entry_row: (str(mark), mark.note, str(mark.author))
+                for mark in ledger.marks.filter(chosen).select_related("author")
+            }
+            lines, places = defaultdict(list), {}
+            columns = ("entry_row", "rank", "score", "amount", "reasons", *_LINE)
+            for entry, rank, score, amount, reasons, *own in run.lines.filter(chosen).values_list(*columns):
+                lines[entry].append((own, Decimal(amount).scaleb(-run.decimals), reasons))
+                if rank:
+                    places[entry] = rank, score
+            for entry in entry_rows:
+                place, mark = places.get(entry, (None, None)), marks.get(entry, ("", "", ""))
+                yield from ([*own, value, *place, why, *mark] for own, value, why in sorted(lines[entry]))
 
     header = [*map(str.capitalize, _LINE), "Amount", "Rank", "Score", "Tests", "Mark", "Note", "Marked by"]
     return Sheet("Entries", header, rows(), {"Amount": "#,##0." + "0" * run.decimals})
 
 
 def ranking_sheet(ledger: Ledger, filters: Filters) -> Sheet:
-    return entries_sheet(ledger, all_leads(ledger, filters))
+    return _entries_sheet(ledger, all_entries(ledger, filters))
 
 
 def chosen_sheet(ledger: Ledger, entry_rows: Iterable[int]) -> Sheet:
-    """These entries, whether or not a test hit them."""
-    chosen = tested(ledger).lines.filter(entry_row__in=entry_rows)
-    leads = {line.entry_row: line for line in sorted(chosen, key=lambda line: bool(line.rank))}
-    return entries_sheet(ledger, [with_marks(ledger, sorted(leads.values(), key=lambda line: line.row))])
+    """These entries in the file's order, whether or not a test hit them."""
+    return _entries_sheet(ledger, chunks(sorted(set(entry_rows)), BATCH))
 
 
 def sample_sheet(sample: Sample) -> Sheet:
     header = ["Item", "Key", "Description", "Stratum", "Misstated", "Note", "Examined by", "Examined at"]
     amounts = ["Book value", "Audited value", "Misstatement"] if sample.has_amounts else []
-    rows = (
-        [
-            *(
-                item.number,
-                item.key,
-                item.label,
-                item.stratum,
-                None if item.audited is None else item.misstated,
-            ),
-            *(item.note, str(item.examiner or ""), item.examined_at),
-            *(item.book_value, item.audited_value, item.misstatement)[: len(amounts)],
-        ]
-        for item in sample.items.select_related("examiner")
-    )
+
+    def row(item: SampleItem) -> list[Any]:
+        misstated = None if item.audited is None else item.misstated
+        showed = [misstated, item.note, str(item.examiner or ""), item.examined_at]
+        values = [item.book_value, item.audited_value, item.misstatement] if amounts else []
+        return [item.number, item.key, item.label, item.stratum, *showed, *values]
+
+    rows = map(row, sample.items.select_related("examiner"))
     return Sheet("Sample", header + amounts, rows, dict.fromkeys(amounts, "#,##0.00"))
 
 
@@ -72,10 +77,7 @@ def archive_files(engagement: Engagement) -> Files:
             ("trial", ledger.trial_file, ledger.trial_name),
         ):
             if file:
-                yield (
-                    f"{folder}/{kind}-{safe_name(name)}",
-                    chunks_of(file.name),
-                )
+                yield f"{folder}/{kind}-{safe_name(name)}", chunks_of(file.name)
         if ledger.run:
             about = {
                 "entity": ledger.entity.key,
@@ -84,10 +86,8 @@ def archive_files(engagement: Engagement) -> Files:
             }
             yield f"{folder}/summary.json", [json.dumps(about | ledger.run.summary_json, indent=1).encode()]
             yield f"{folder}/flagged.csv", csv_chunks(ranking_sheet(ledger, Filters()))
-            yield (
-                f"{folder}/marked.csv",
-                csv_chunks(chosen_sheet(ledger, ledger.marks.values_list("entry_row", flat=True))),
-            )
+            marked = ledger.marks.values_list("entry_row", flat=True)
+            yield f"{folder}/marked.csv", csv_chunks(chosen_sheet(ledger, marked))
     for sample in engagement.samples.all():
         folder = f"samples/{sample.pk}"
         yield f"{folder}/working-paper.pdf", [working_paper(sample)]

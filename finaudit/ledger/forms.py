@@ -3,7 +3,7 @@
 import secrets
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
@@ -13,14 +13,12 @@ from finaudit.cases.forms import AmountField
 from finaudit.cases.models import Engagement
 from finaudit.ledger.analysis.plans import LARGEST_SAMPLE, Method, Plan
 from finaudit.ledger.models import Ledger, Sample, SampleItem
+from finaudit.ledger.preview import Preview
 from finaudit.ledger.services.samples import Showed, Side, figures_of
 from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.mapping import DATE_ORDERS
 from scoring.errors import DataError
-
-if TYPE_CHECKING:
-    from finaudit.readers.table import Table
 
 
 def engagement_field(user: User, portfolio: Portfolio) -> forms.Field:
@@ -69,24 +67,18 @@ class SetupForm(forms.Form):
     )
     trial_balance = forms.FileField(label="File (optional)", required=False)
 
-    def __init__(self, ledger: Ledger, table: "Table", data: Any, files: Any) -> None:
+    def __init__(self, ledger: Ledger, preview: Preview, data: Any, files: Any) -> None:
         from finaudit.ledger.analysis.catalogue import SETTINGS
-        from finaudit.readers.journal.reading import propose_columns
 
-        mapping = JournalMapping(**ledger.mapping)
-        proposed = propose_columns(
-            table, mapping if mapping.sheet in (None, table.sheet) else JournalMapping()
-        )
-        own = {"sheet": table.sheet, "decimal": mapping.decimal, "date_order": mapping.date_order}
-        columns_read = {field.value: name for field, name in proposed.items()}
-        super().__init__(data, files, initial=columns_read | ledger.settings | own)
+        initial = ledger.mapping | preview.columns | ledger.settings | {"sheet": preview.sheet}
+        super().__init__(data, files, initial=initial)
         self.fields["sheet"] = forms.ChoiceField(
-            choices=[(name, name) for name in table.sheets], required=False, widget=forms.HiddenInput
+            choices=[(name, name) for name in preview.sheets], required=False, widget=forms.HiddenInput
         )
         self.fields["trial_balance"].help_text = (
             ledger.trial_name and "Leave it empty to keep the present one."
         )
-        columns = [("", "(none)"), *((name, name) for name in table.names)]
+        columns = [("", "(none)"), *((name, name) for name in preview.names)]
         for field in Field:
             self.fields[field] = forms.ChoiceField(label=field.label, choices=columns, required=False)
         self.declared = SETTINGS
@@ -96,7 +88,7 @@ class SetupForm(forms.Form):
                 example, hint = f"{ledger.engagement.materiality:,}", "Without it, the engagement's is used."
             widget = forms.TextInput({"placeholder": example})
             self.fields[key] = forms.CharField(
-                label=setting.label, help_text=hint, required=False, max_length=2000, widget=widget
+                label=setting.label, help_text=hint, required=False, widget=widget
             )
 
     def clean(self) -> None:

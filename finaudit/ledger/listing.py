@@ -6,12 +6,14 @@ from typing import Any, Self
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from finaudit.bulk import chunks
 from finaudit.errors import Conflict
 from finaudit.ledger.models import Ledger, Line, Mark, Run, Verdict
-from finaudit.portfolios.folding import fold
+from finaudit.ledger.search import holding
+from finaudit.planning import looked_up
 
 UNMARKED = "none"
-_BATCH = 500
+BATCH = 1_000
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,7 @@ class Filters:
 
     @classmethod
     def from_query(cls, query: Mapping[str, Any]) -> Self:
-        return cls(*(query.get(field.name, "").strip() for field in fields(cls)))
+        return cls(*(query.get(field.name, "").replace("\0", "").strip() for field in fields(cls)))
 
 
 def tested(ledger: Ledger) -> Run:
@@ -36,29 +38,30 @@ def tested(ledger: Ledger) -> Run:
 def ranked(ledger: Ledger, filters: Filters) -> QuerySet[Any]:
     """Rows that have a `rank`, in its order. `leads` turns a page of them into lines."""
     run = tested(ledger)
-    if filters.test and not filters.mark and not filters.find:
-        return run.hits.filter(test=filters.test).order_by("rank")
-    holding = run.texts.filter(folded__contains=fold(filters.find))
-    if filters.find and not filters.mark and not filters.test:
-        return holding.order_by("rank")
-    lines = run.lines.filter(rank__isnull=False)
-    if filters.mark == UNMARKED:
-        lines = lines.exclude(entry_row__in=ledger.marks.values("entry_row"))
-    elif filters.mark in Verdict.values:
-        # By key alone, or SQLite would walk the whole ranking for the few entries that are marked.
-        marked = run.lines.filter(entry_row__in=ledger.marks.filter(verdict=filters.mark).values("entry_row"))
-        lines = Line.objects.filter(pk__in=marked.exclude(tests="").values("pk"))
+    rows: QuerySet[Any] = run.hits.filter(test=filters.test) if filters.test else run.texts.defer("folded")
     if filters.find:
-        lines = lines.filter(rank__in=holding.values("rank"))
-    if filters.test:
-        lines = lines.filter(Exists(run.hits.filter(test=filters.test, rank=OuterRef("rank"))))
-    return lines.order_by("rank")
+        rows = rows.filter(holding(run, filters.find))
+    if filters.mark == UNMARKED:
+        rows = rows.exclude(rank__in=_ranks(run, ledger.marks.all()))
+    elif filters.mark in Verdict.values:
+        rows = rows.filter(rank__in=looked_up(_ranks(run, ledger.marks.filter(verdict=filters.mark))))
+    return rows.order_by("rank")
 
 
-def unranked_marks(ledger: Ledger, verdict: str) -> QuerySet[Mark]:
-    """Marks on entries that the ranking does not hold, such as those found through the digit tests."""
+def _ranks(run: Run, marks: QuerySet[Mark]) -> QuerySet[Any]:
+    # Lead lines are told by their tests: asked for those with a rank, SQLite would walk the whole ranking.
+    return run.lines.filter(entry_row__in=marks.values("entry_row")).exclude(tests="").values("rank")
+
+
+def unranked_marks(ledger: Ledger, filters: Filters) -> QuerySet[Mark]:
+    """Marks on entries that the ranking does not hold, such as those found through the digit tests.
+
+    They are listed under their verdict alone, since no test hit them and the search does not know them.
+    """
+    if filters.mark not in Verdict.values or filters.test or filters.find:
+        return ledger.marks.none()
     lines = tested(ledger).lines.filter(entry_row=OuterRef("entry_row"))
-    return ledger.marks.filter(~Exists(lines.exclude(tests="")), verdict=verdict).order_by("entry_row")
+    return ledger.marks.filter(~Exists(lines.exclude(tests="")), verdict=filters.mark).order_by("entry_row")
 
 
 def leads(ledger: Ledger, rows: Sequence[Any]) -> list[Line]:
@@ -75,11 +78,13 @@ def with_marks(ledger: Ledger, lines: list[Line]) -> list[Line]:
     return lines
 
 
-def all_leads(ledger: Ledger, filters: Filters) -> Iterator[list[Line]]:
-    """The whole list in batches, with no cursor left open between them."""
-    rows, last = ranked(ledger, filters).only("rank", "run"), 0
-    while batch := list(rows.filter(rank__gt=last)[:_BATCH]):
-        yield leads(ledger, batch)
-        last = batch[-1].rank
+def all_entries(ledger: Ledger, filters: Filters) -> Iterator[list[int]]:
+    """The first row of every entry in the list, in batches, with no cursor left open between them."""
+    ranks, last = ranked(ledger, filters).values_list("rank", flat=True), 0
+    while batch := list(ranks.filter(rank__gt=last)[:BATCH]):
+        lines = tested(ledger).lines.filter(rank__in=looked_up(batch)).order_by("rank")
+        yield list(lines.values_list("entry_row", flat=True))
+        last = batch[-1]
+    yield from chunks(unranked_marks(ledger, filters).values_list("entry_row", flat=True), BATCH)
     if not Ledger.objects.filter(pk=ledger.pk, run=ledger.run_id).exists():
         raise Conflict(f"{ledger} was tested again meanwhile. Export it once more.")

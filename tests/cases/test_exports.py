@@ -13,7 +13,7 @@ from django.urls import reverse
 from finaudit.cases.models import Case
 from finaudit.cases.services import engagements, evidence, exports, work
 from finaudit.jobs.models import Job
-from finaudit.portfolios.models import Role
+from finaudit.portfolios.models import Entity, Role
 from finaudit.trail.models import Event
 from finaudit.trail.services import head
 from tests.cases import steps
@@ -83,6 +83,18 @@ def test_lists_match_the_filters_on_screen(new_case, portfolio, auditor, client_
         sheet = openpyxl.load_workbook(file).active
     assert [(cell.value, cell.data_type) for cell in sheet["D"]][1:] == [("=1+1", "s"), ("Beta", "s")]
     assert job.private
+
+
+def test_a_csv_of_more_than_a_thousand_cases_streams(portfolio, engagement, auditor, client_for):
+    entities = Entity.objects.bulk_create(Entity(portfolio=portfolio, key=f"K{n}") for n in range(1_100))
+    Case.objects.bulk_create(
+        Case(engagement=engagement, entity=entity, number=n) for n, entity in enumerate(entities, 1)
+    )
+    url = reverse("cases:export", args=[portfolio.pk])
+    response = client_for(auditor).get(url, {"format": "csv", "sort": "number"})
+    assert Event.objects.last().after["cases"] == 1_100
+    rows = csv.DictReader(io.StringIO(b"".join(response.streaming_content).decode("utf-8-sig")))
+    assert [row["Entity key"] for row in rows] == [entity.key for entity in entities]
 
 
 @pytest.fixture

@@ -81,12 +81,41 @@ def test_filters_combine(ledger, auditor):
     assert len(listed(ledger, find="vendor 907", test="split", mark="none")) == 2
 
 
-def test_the_search_finds_part_of_any_line_of_an_entry(ledger):
+@pytest.mark.parametrize("few", [0, 500])
+def test_the_search_finds_part_of_any_line_of_an_entry(ledger, monkeypatch, few):
+    monkeypatch.setattr("finaudit.ledger.search.FEW", few)
     first = listed(ledger)[0]
     for line in ledger.run.lines.filter(entry_row=first.entry_row):
         assert first in listed(ledger, find=line.account[2:].upper())
-    assert not listed(ledger, find="%")
+    assert not listed(ledger, find="%") + listed(ledger, find='" OR ven*') + listed(ledger, find="907 vendor")
     assert listed(ledger, find="VÉNDOR 907") == listed(ledger, find="vendor 907", mark="none") != []
+
+
+def test_the_search_keeps_to_its_ledger_and_follows_a_new_run(ledger, auditor, run_jobs):
+    other = import_ledger(auditor, ledger.entity, ContentFile(b"Vendor,Amount\nVendor 907,5000\n", "b.csv"))
+    ledgers.run_tests(user=auditor, ledger=ledger)
+    run_jobs()
+    ledger.refresh_from_db()
+    assert [len(listed(each, find="vendor 907")) for each in (ledger, other)] == [3, 1]
+
+
+def test_a_mark_made_while_the_tests_run_keeps_its_entry(ledger, auditor, run_jobs):
+    ledgers.run_tests(user=auditor, ledger=ledger, mapping=JournalMapping({"entry": ""}))
+    mark(auditor, ledger, row_of(ledger, "C-101"))
+    assert "must stay" in run_jobs()[0].error
+    assert Ledger.objects.get().run == ledger.run
+
+
+def test_the_columns_page_does_not_open_the_file(ledger, auditor, client_for):
+    client, url = client_for(auditor), reverse("ledger:setup", args=[ledger.pk])
+    Ledger.objects.update(preview_json=None)
+    from_file = client.get(url).context["form"].initial
+    ledgers.run_tests(user=auditor, ledger=ledger, mapping=JournalMapping({"poster": ""}))
+    default_storage.delete(ledger.file.name)
+    page = client.get(url)
+    assert "JE-10001" in page.text
+    assert (from_file["poster"], from_file["debit"]) == ("Posted by", "Debit")
+    assert [page.context["form"][name].value() for name in ("poster", "debit")] == [None, "Debit"]
 
 
 def test_two_auditors_do_not_overwrite_each_others_mark(ledger, auditor, manager, viewer):
@@ -175,6 +204,14 @@ def test_the_lines_behind_a_bar_are_those_that_it_counts(ledger, viewer, client_
         assert all(str(line.amount).startswith(str(digit.digits)) for line in page)
 
 
+def test_a_first_digits_pages_stay_within_it(ledger, viewer, client_for):
+    client, url = client_for(viewer), reverse("ledger:digit-lines", args=[ledger.pk, 2])
+    first = client.get(url).context["page"]
+    second = client.get(url + first.next).context["page"]
+    assert len(first) + len(second) == ledger.run.summary.digits[0].table[1].count
+    assert client.get(url + second.previous).context["page"].rows == first.rows
+
+
 def test_no_page_scans_or_sorts_the_lines(ledger, auditor, client_for):
     client = client_for(auditor)
     pages = [
@@ -183,6 +220,7 @@ def test_no_page_scans_or_sorts_the_lines(ledger, auditor, client_for):
         "entries/?test=round&after=[3]",
         "entries/?find=vendor 907",
         "entries/?mark=none",
+        "entries/?mark=none&test=duplicate",
         "entries/?mark=exception",
         "entries/2/",
         "digits/1/",
@@ -218,7 +256,7 @@ def test_the_export_matches_the_filter_at_once_or_as_a_job(
     assert Event.objects.filter(action="ledger.exported").count() == 1
 
 
-def test_a_mark_on_an_entry_that_no_test_hit_is_listed_too(ledger, auditor, client_for):
+def test_a_mark_on_an_entry_that_no_test_hit_is_listed_and_exported_too(ledger, auditor, client_for):
     row = (
         ledger.run.lines.exclude(entry_row__in=ledger.run.lines.exclude(rank=None).values("entry_row"))
         .earliest("row")
@@ -227,3 +265,5 @@ def test_a_mark_on_an_entry_that_no_test_hit_is_listed_too(ledger, auditor, clie
     mark(auditor, ledger, row)
     page = client_for(auditor).get(reverse("ledger:entries", args=[ledger.pk]), {"mark": "exception"})
     assert f"Row {row}</a> =No invoice" in page.text
+    export = client_for(auditor).get(page.request["PATH_INFO"], {"mark": "exception", "format": "csv"})
+    assert pd.read_csv(io.BytesIO(export.getvalue()))["Row"].tolist() == [row, row + 1]

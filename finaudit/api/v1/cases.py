@@ -1,9 +1,8 @@
 from io import BytesIO
-from tempfile import TemporaryFile
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import FileResponse
+from django.http import FileResponse, HttpResponseBase
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
@@ -15,6 +14,7 @@ from finaudit.cases.services import dismissals, exports, opening, review, work
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.risk.models import Band
+from finaudit.web.downloads import sheet_response
 
 MOST_ENTITIES = 1000
 
@@ -100,13 +100,11 @@ def list_cases(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
 
 
 @operation("GET portfolios/{portfolio}/cases.csv", "text/csv", query=_filters())
-def export_cases(call: Call, portfolio: Portfolio) -> FileResponse:
+def export_cases(call: Call, portfolio: Portfolio) -> HttpResponseBase:
     """All cases as one flat table, for Power BI and Excel."""
-    file = TemporaryFile()  # noqa: SIM115 - the response closes it
     query = call.request.query_params
-    exports.export_cases(user=call.user, portfolio=portfolio, query=query, kind="csv", target=file)
-    file.seek(0)
-    return attachment(file, "cases.csv", "text/csv; charset=utf-8")
+    sheet = exports.export_cases(user=call.user, portfolio=portfolio, query=query, kind="csv")
+    return sheet_response(sheet, "csv", "cases")
 
 
 @operation("POST portfolios/{portfolio}/cases.xlsx", Started, query=_filters(), status=202, writes=False)

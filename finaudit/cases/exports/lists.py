@@ -1,22 +1,30 @@
 """The case list as a sheet."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from django.utils import timezone
 
+from finaudit.bulk import chunks
 from finaudit.cases.models import Case, CaseQuerySet
 from finaudit.spreadsheets import Sheet
 
+# `prefetch_related` joins one condition for each related row, and SQLite refuses a thousand.
+BATCH = 500
 FORMATS = {"Score at opening": "0.0000", "Misstatement": "#,##0.00"}
 
 
 def case_sheet(cases: CaseQuerySet) -> Sheet:
-    related = ("engagement", "entity", "assignee", "reviewer", "submitted_by", "approved_by", "tags")
-    rows = (
-        [value(case) for value in COLUMNS.values()] for case in cases.prefetch_related(*related).iterator(500)
-    )
-    return Sheet("Cases", list(COLUMNS), rows, FORMATS)
+    return Sheet("Cases", list(COLUMNS), _rows(cases), FORMATS)
+
+
+def _rows(cases: CaseQuerySet) -> Iterator[list[Any]]:
+    """In batches, with no cursor left open while a slow client reads."""
+    related = ("engagement", "assignee", "reviewer", "submitted_by", "approved_by", "tags")
+    whole = Case.objects.select_related("entity").prefetch_related(*related)
+    for ids in chunks(cases.values_list("pk", flat=True), BATCH):
+        found = whole.in_bulk(ids)
+        yield from ([value(found[pk]) for value in COLUMNS.values()] for pk in ids)
 
 
 def _local(moment: Any) -> Any:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from django.conf import settings
 from django.db import models
 from django.db.models import Exists, OuterRef, Q
@@ -10,6 +12,7 @@ from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.cases.models.engagement import Engagement, SelfReview, workers
+from finaudit.portfolios.folding import fold
 from finaudit.portfolios.models import Entity, Membership, Role
 
 
@@ -82,6 +85,15 @@ class CaseQuerySet(models.QuerySet["Case"]):
         )
 
 
+class FoldedEntity(models.TextField):
+    """The entity's key and name at opening, as a search compares them. It spares the search a join."""
+
+    def pre_save(self, model_instance: Any, add: bool) -> str:
+        if add:
+            model_instance.folded = fold(model_instance.entity.key, model_instance.entity_name)
+        return model_instance.folded
+
+
 class Case(models.Model):
     """`score`, `band` and `rank` are those at opening, and never change.
 
@@ -93,6 +105,7 @@ class Case(models.Model):
     entity = models.ForeignKey(Entity, models.PROTECT, related_name="cases")
     number = models.PositiveIntegerField()
     entity_name = models.TextField()
+    folded = FoldedEntity(editable=False, db_default="")
     state = models.CharField(max_length=12, choices=State, default=State.OPEN)
     opened_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     opened_at = models.DateTimeField(default=timezone.now)

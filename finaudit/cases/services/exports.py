@@ -7,7 +7,6 @@ from django.db import transaction
 from django.db.models import Count
 from django.http import QueryDict
 
-from finaudit import spreadsheets
 from finaudit.accounts.models import User
 from finaudit.cases.archive import write_archive
 from finaudit.cases.exports.lists import case_sheet
@@ -22,6 +21,7 @@ from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Portfolio, Role
+from finaudit.spreadsheets import Sheet
 from finaudit.storage import sha256_of
 from scoring.progress import Progress
 
@@ -66,17 +66,17 @@ def export_archive(*, user: User, engagement: Engagement, target: IO[bytes], pro
     record_in(engagement, user, "engagement.archive_exported", after={"manifest_sha256": manifest})
 
 
-def export_cases(*, user: User, portfolio: Portfolio, query: QueryDict, kind: str, target: IO[bytes]) -> None:
-    """The case list under the filters in `query`, as "csv" or "xlsx"."""
+def export_cases(*, user: User, portfolio: Portfolio, query: QueryDict, kind: str) -> Sheet:
+    """The case list under the filters in `query`, to be written as "csv" or "xlsx"."""
     require_role(user, portfolio, Role.VIEWER)
     cases = CaseFilter(query, user=user, portfolio=portfolio).cases()
-    spreadsheets.write(target, kind, case_sheet(cases))
     # One event for each engagement: a common one would tell other members of a closed team's cases.
     counts = dict(cases.order_by().values_list("engagement").annotate(Count("pk")))
     with transaction.atomic():
         for engagement in portfolio.engagements.filter(pk__in=counts):
             after = {"format": kind, "cases": counts[engagement.pk], "filters": query.urlencode()}
             record_in(engagement, user, "engagement.cases_exported", after=after)
+    return case_sheet(cases)
 
 
 @transaction.atomic

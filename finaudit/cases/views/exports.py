@@ -13,6 +13,7 @@ from finaudit.cases.services import exports
 from finaudit.cases.views.pages import get_case, get_engagement
 from finaudit.portfolios.access import get_portfolio
 from finaudit.portfolios.models import Role
+from finaudit.web.downloads import sheet_response
 
 
 def _download(content: bytes, name: str) -> FileResponse:
@@ -44,10 +45,11 @@ def archive(request: HttpRequest, engagement_id: int) -> HttpResponseBase:
 @require_GET
 def case_list(request: HttpRequest, portfolio_id: int) -> HttpResponseBase:
     user, portfolio, query = acting_user(request), get_portfolio(request, portfolio_id), request.GET
-    extension = "csv" if query.get("format") == "csv" else "xlsx"
-    if CaseFilter(query, user=user, portfolio=portfolio).cases().count() > exports.LARGEST_LIST_WITHOUT_A_JOB:
-        arguments = {"query": query.urlencode(), "extension": extension}
+    kind = "csv" if query.get("format") == "csv" else "xlsx"
+    cases = CaseFilter(query, user=user, portfolio=portfolio).cases()
+    if kind == "xlsx" and cases.count() > exports.LARGEST_LIST_WITHOUT_A_JOB:
+        arguments = {"query": query.urlencode(), "extension": kind}
         return redirect(exports.export_later(user=user, kind="cases.list", about=portfolio, **arguments))
-    file = BytesIO()
-    exports.export_cases(user=user, portfolio=portfolio, query=query, kind=extension, target=file)
-    return _download(file.getvalue(), f"cases.{extension}")
+    return sheet_response(
+        exports.export_cases(user=user, portfolio=portfolio, query=query, kind=kind), kind, "cases"
+    )

@@ -12,6 +12,7 @@ from scoring.errors import DataError
 T = TypeVar("T")
 
 Settings = Mapping[str, str]
+LONGEST = 2_000
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,8 @@ class Setting(Generic[T]):
 
     def read(self, settings: Settings) -> T:
         text = settings.get(self.key, "").strip() or self.default
+        if len(text) > LONGEST:
+            raise DataError(f"{self.label}: use at most {LONGEST:,} characters.")
         try:
             return self.parse(text)
         except ValueError as error:

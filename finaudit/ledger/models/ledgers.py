@@ -45,6 +45,7 @@ class Ledger(models.Model):
     trial_name = models.CharField(max_length=255, blank=True)
     trial_file = models.FileField(max_length=255, blank=True)
     mapping = models.JSONField(default=dict, help_text="How the file is read, as the user last confirmed it.")
+    preview_json = models.JSONField(null=True)
     settings = models.JSONField(default=dict)
     run = models.ForeignKey("Run", models.PROTECT, null=True, related_name="+")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
@@ -186,7 +187,7 @@ class Hit(models.Model):
 
 
 class EntryText(models.Model):
-    """A ranked entry's lines as folded text. A search reads these short rows and not the lines."""
+    """A ranked entry's lines as folded text. Every rank has one, and the search indexes it."""
 
     run = models.ForeignKey(Run, models.PROTECT, related_name="texts", db_index=False)
     rank = models.PositiveIntegerField()

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from dataclasses import asdict
 from functools import partial
 
 from django.core.files import File
@@ -14,8 +15,8 @@ from finaudit.cases.models import Engagement
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
-from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Ledger, Run
+from finaudit.ledger.preview import read_preview
 from finaudit.ledger.services.recording import lock_ledger, record_work
 from finaudit.portfolios.models import Entity
 from finaudit.readers.journal.fields import Field, JournalMapping
@@ -32,14 +33,14 @@ def upload_ledger(*, user: User, engagement: Engagement, entity: Entity, file: F
     if entity.portfolio_id != engagement.portfolio_id:
         raise UserError("The entity and the engagement belong to different portfolios.")
     with stored(file, "ledgers") as kept:
-        stored_table(kept.key, kept.name, preview=True)
+        preview = asdict(read_preview(kept.key, kept.name, JournalMapping()))
         with transaction.atomic():
             engagement = lock_engagement(user=user, engagement_id=engagement.pk)
             ledger, created = engagement.ledgers.get_or_create(
                 entity=entity,
                 sha256=kept.sha256,
                 discarded=False,
-                defaults={"author": user, "name": kept.name, "file": kept.key},
+                defaults={"author": user, "name": kept.name, "file": kept.key, "preview_json": preview},
             )
             if created:
                 after = {"entity": entity.key, "name": kept.name, "sha256": kept.sha256}
@@ -78,43 +79,43 @@ def run_tests(
     """Read and test the ledger in the background. What is not given stays as it was."""
     from finaudit.ledger.analysis.catalogue import check
 
-    same = not ledger.run or _same_entries(ledger, mapping or JournalMapping(**ledger.mapping))
+    preview = mapping and read_preview(ledger.file.name, ledger.name, mapping)
+    _keep_entries(ledger, mapping or JournalMapping(**ledger.mapping))
     with transaction.atomic():
         ledger = lock_ledger(user, ledger)
         if ledger.job and ledger.job.is_active:
             raise Conflict("This ledger is being tested already. Wait for that to end, or cancel it.")
-        if not same and ledger.has_work:
-            raise Conflict(
-                "Marks or samples rest on this ledger's entries, dates and amounts, so those must stay."
-            )
         before = {"mapping": ledger.mapping, "settings": ledger.settings}
-        if mapping is not None:
-            ledger.mapping = mapping.to_json()
+        if mapping and preview:
+            ledger.mapping, ledger.preview_json = mapping.to_json(), asdict(preview)
         if settings is not None:
             check(settings)
             ledger.settings = {key: text.strip() for key, text in settings.items() if text.strip()}
         ledger.job = _enqueue("ledger.test", user, ledger, f"Testing {ledger}")
-        ledger.save(update_fields=["mapping", "settings", "job"])
+        ledger.save(update_fields=["mapping", "preview_json", "settings", "job"])
         after = {"mapping": ledger.mapping, "settings": ledger.settings}
         record_work(user, ledger, "ledger.tests_started", f"Started the tests of {ledger}", before, after)
         return ledger.job
 
 
-def _same_entries(ledger: Ledger, mapping: JournalMapping) -> bool:
-    """Whether the mapping gives the entries, dates and amounts that the ledger shows now."""
-    from finaudit.readers.journal.reading import propose_columns
+def _keep_entries(ledger: Ledger, mapping: JournalMapping) -> None:
+    """Once there is work on a ledger, refuse a mapping that gives other entries, dates or amounts."""
 
     def reading(mapping: JournalMapping) -> tuple[object, ...]:
-        table = stored_table(ledger.file.name, ledger.name, sheet=mapping.sheet, preview=True)
-        columns = propose_columns(table, mapping)
-        return table.sheet, mapping.decimal, mapping.date_order, *map(columns.get, _DEFINING)
+        preview = read_preview(ledger.file.name, ledger.name, mapping)
+        return preview.sheet, mapping.decimal, mapping.date_order, *map(preview.columns.get, _DEFINING)
 
-    return reading(JournalMapping(**tested(ledger).mapping)) == reading(mapping)
+    shown = JournalMapping(**ledger.run.mapping) if ledger.run else mapping
+    if shown != mapping and ledger.has_work and reading(shown) != reading(mapping):
+        raise Conflict(
+            "Marks or samples rest on this ledger's entries, dates and amounts, so those must stay."
+        )
 
 
 def publish_run(*, user: User | None, run: Run) -> None:
     """Call inside the transaction that finishes the job."""
     ledger = lock_ledger(user, run.ledger)
+    _keep_entries(ledger, JournalMapping(**run.mapping))  # The first mark may have come while the job ran.
     ledger.run = run
     ledger.save(update_fields=["run"])
     totals = run.summary.totals
@@ -136,8 +137,8 @@ def discard_ledger(*, user: User, ledger: Ledger) -> None:
         raise Conflict(
             "This ledger has marks, samples or entries in a case, so it is part of the audit file."
         )
-    ledger.discarded, ledger.run = True, None
-    ledger.save(update_fields=["discarded", "run"])
+    ledger.discarded, ledger.run, ledger.preview_json = True, None, None
+    ledger.save(update_fields=["discarded", "run", "preview_json"])
     record_work(user, ledger, "ledger.discarded", f"Discarded {ledger}", {"sha256": ledger.sha256})
     for file in filter(None, (ledger.file.name, ledger.trial_file.name)):
         transaction.on_commit(partial(default_storage.delete, file))

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
@@ -62,8 +63,12 @@ def digit_lines(request: HttpRequest, ledger_id: int, digits: int) -> HttpRespon
     counts = {digit.digits: digit for test in run.summary.digits for digit in test.table}
     if digits not in counts:
         raise Http404
-    lines = run.lines.filter(
-        digits__range=(10 * digits, 10 * digits + 9) if digits < 10 else (digits, digits)
-    )
-    page = keyset_page(request, lines.order_by("digits", "amount", "row"))
+    if digits >= 10:
+        lines = run.lines.filter(digits=digits).order_by("amount", "row")
+    else:
+        # A page's place stands for one end of the range. Given both, SQLite would read from the farther.
+        ends = {"after": Q(digits__gte=10 * digits), "before": Q(digits__lte=10 * digits + 9)}
+        within = (end for place, end in ends.items() if not request.GET.get(place))
+        lines = run.lines.filter(*within).order_by("digits", "amount", "row")
+    page = keyset_page(request, lines)
     return render(request, "ledger/digit_lines.html", ledger_context(ledger, page=page, digit=counts[digits]))

@@ -81,7 +81,7 @@ def entries(request: HttpRequest, ledger_id: int) -> HttpResponseBase:
         ledger,
         page=page,
         leads=leads(ledger, page.rows),
-        unranked=unranked_marks(ledger, filters.mark),
+        unranked=unranked_marks(ledger, filters),
         filters=filters,
         verdicts=Verdict.choices,
     )

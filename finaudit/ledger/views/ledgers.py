@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from finaudit.accounts.access import acting_user
 from finaudit.ledger.forms import SetupForm, UploadForm
 from finaudit.ledger.models import Ledger, Sample
+from finaudit.ledger.preview import preview_of
 from finaudit.ledger.services import ledgers as services
 from finaudit.ledger.services.recording import record_work
 from finaudit.ledger.views.access import get_ledger, ledger_context
@@ -21,7 +22,6 @@ from finaudit.storage import stored_table
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import numbered_page
 
-PREVIEW_ROWS = 8
 _WARNED = (Kind.TOTAL_MISMATCH, Kind.STRAY, Kind.NO_FIGURES)
 
 
@@ -74,21 +74,18 @@ def setup(request: HttpRequest, ledger_id: int) -> HttpResponse:
     from finaudit.readers.journal.reading import read_journal
 
     ledger, user = get_ledger(request, ledger_id, Role.AUDITOR), acting_user(request)
-    sheet = request.POST.get("sheet") or request.GET.get("sheet") or ledger.mapping.get("sheet")
-    table = stored_table(ledger.file.name, ledger.name, sheet=sheet, preview=True)
-    form = SetupForm(ledger, table, request.POST or None, request.FILES or None)
+    preview = preview_of(ledger, request.POST.get("sheet") or request.GET.get("sheet"))
+    form = SetupForm(ledger, preview, request.POST or None, request.FILES or None)
     if form.is_valid():
         with refusals_on(form):
-            if table.complete:
+            table = stored_table(ledger.file.name, ledger.name, sheet=preview.sheet, preview=True)
+            if table.complete:  # A small file's faults are shown at once, beside its columns.
                 read_journal(table, form.mapping)
             if file := form.cleaned_data["trial_balance"]:
                 services.set_trial_balance(user=user, ledger=ledger, file=file)
             services.run_tests(user=user, ledger=ledger, mapping=form.mapping, settings=form.settings)
             return redirect(ledger)
-    preview = list(table.take(slice(0, PREVIEW_ROWS)).lines())
-    return render(
-        request, "ledger/setup.html", ledger_context(ledger, form=form, table=table, preview=preview)
-    )
+    return render(request, "ledger/setup.html", ledger_context(ledger, form=form, preview=preview))
 
 
 @require_safe
