@@ -3,13 +3,13 @@
 import argparse
 import sys
 import tempfile
-import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack
 from pathlib import Path
 
 from benchmarks.scale.databases import add_database_argument, databases
-from benchmarks.scale.installation import measure_installation
+from benchmarks.scale.installation import Installation
+from benchmarks.scale.metering import Reading
 from benchmarks.scale.report import print_report
 
 
@@ -32,16 +32,33 @@ def main() -> None:
     if args.keep and args.database == "postgresql":
         parser.error("To keep PostgreSQL's databases, give --database the URL of a server.")
 
-    readings = {}
     with tempfile.TemporaryDirectory() as folder, databases(args.database) as database:
+        installations = []
         for size in sorted(args.sizes):
-            start, url = time.monotonic(), database(f"scale_{size}")
+            url = database(f"scale_{size}")
             home = Path(args.keep or folder).resolve() / f"{'postgresql' if url else 'sqlite'}-{size}"
-            arguments = (home, url, size, args.only, size <= args.slow_up_to)
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                readings[size] = process.submit(measure_installation, *arguments).result()
-            print(f"{size:,} observations took {time.monotonic() - start:.0f} s.", file=sys.stderr)
+            installations.append(Installation(home, url, size, args.only, size <= args.slow_up_to))
+        readings = {each.size: _alone(each, each.build) for each in installations}
+        for size, reading in _pages(installations):
+            readings[size].append(reading)
+        for each in installations:
+            readings[each.size] += _alone(each, each.time_the_rest)
     print_report(readings, "cpu_seconds" if args.cpu else "seconds", args.lines)
+
+
+def _alone(installation: Installation, work: Callable[[], list[Reading]]) -> list[Reading]:
+    print(f"{installation.size:,} observations: {work.__name__.replace('_', ' ')}", file=sys.stderr)
+    with installation.process() as process:
+        return process.submit(work).result()
+
+
+def _pages(installations: list[Installation]) -> Iterator[tuple[int, Reading]]:
+    """Each page at one size straight after the other, so that a busy moment slows them alike."""
+    with ExitStack() as stack:
+        servers = {each: stack.enter_context(each.process()) for each in installations}
+        for name in servers[installations[0]].submit(installations[0].page_names).result():
+            for each, server in servers.items():
+                yield from ((each.size, found) for found in server.submit(each.time_page, name).result())
 
 
 if __name__ == "__main__":

@@ -23,6 +23,14 @@ _LATER = "2100-01-01T00:00:00Z"
 FORMATS = ["format=csv", "format=xlsx"]
 _FILTERS = ["", "band=high", "band=low", "period=all", "period=2022-12-31", "case=any", "case=none"]
 _NARROW = ["case=in_review", "case=dismissed", "q=holdings&band=high", "period=2022-12-31&band=high", "q=zq"]
+_LEDGER_FILTERS = ["", "mark=none", "mark=exception", "test=duplicate", "test=duplicate&mark=none"]
+_LEDGER_SEARCHES = [
+    "find=Vendor+12",
+    "find=zzyzx",
+    "find=zq",
+    "find=vendor&test=split",
+    "find=zzyzx&mark=none",
+]
 
 QUERIES = {
     "risk:ranking": [
@@ -37,7 +45,7 @@ QUERIES = {
     "peers:export": FORMATS,
     "cases:list": ["", "state=overdue", *WORDS[::3], *(f"sort={sort}" for sort in list(CASE_SORTS)[:3])],
     "cases:export": FORMATS,
-    "ledger:entries": ["", "mark=none", "mark=exception", "find=Vendor+12", "find=zzyzx", *FORMATS],
+    "ledger:entries": [*_LEDGER_FILTERS, *_LEDGER_SEARCHES, *FORMATS],
     "people:network": ["", "people=100"],
     "trail:events": ["", "q=zzyzx"],
     "trail:export": FORMATS,

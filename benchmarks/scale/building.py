@@ -33,6 +33,7 @@ from finaudit.portfolios.models import EntityKind, Portfolio, Role
 from finaudit.portfolios.services import create_portfolio, set_member
 from finaudit.portfolios.uploads import confirm_import, upload_file
 from finaudit.risk.models import Score
+from finaudit.risk.services import describe_data
 from finaudit.trial_balances.services import receive_file
 
 CASES, CASES_PER_ENGAGEMENT, YEARS = 10_000, 1_000, 6
@@ -113,6 +114,11 @@ def test_ledger(size: int) -> None:
     ledgers.run_tests(user=demo.auditor, ledger=large, settings={"approval_limits": "5,000", "country": "US"})
 
 
+def describe(size: int) -> None:
+    demo = team()
+    describe_data(user=demo.auditor, portfolio=demo.portfolio)
+
+
 def generate_mail(people: int, messages: int) -> pd.DataFrame:
     """Among the demo's staff. One in ten goes to an outside address, of which there are ever more."""
     random = np.random.default_rng(0)
@@ -162,6 +168,7 @@ STEPS: dict[str, Callable[[int], None]] = {
     "an import": import_companies,
     "opening cases": open_cases,
     "a ledger": test_ledger,
+    "opening the Data tab": describe,
     "mail": import_mail,
     "connecting software": connect_software,
 }

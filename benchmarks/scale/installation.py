@@ -1,4 +1,4 @@
-"""Build and measure an installation of one size. The environment says where it lives."""
+"""Build and measure an installation of one size."""
 
 import json
 import logging
@@ -6,8 +6,10 @@ import os
 import re
 import tempfile
 from collections.abc import Iterator
-from dataclasses import asdict
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import asdict, dataclass
 from importlib import import_module
+from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
 
@@ -20,33 +22,65 @@ LOADED_IN_A_WORKER = ["finaudit.risk.training", "scoring.training", "finaudit.pe
 _COLUMNS = ("--id", "Company", "--period", "Year")
 
 
-def measure_installation(home: Path, url: str, size: int, only: str, slow: bool) -> list[Reading]:
-    """`only` is a pattern for the names of addresses and commands. `slow` adds what takes minutes."""
-    os.environ.update(FINAUDIT_HOME=str(home), DATABASE_URL=url, DJANGO_SETTINGS_MODULE="finaudit.settings")
-    django.setup()
-    logging.disable(logging.WARNING)  # Production logs each request.
-    for name in LOADED_IN_A_WORKER:
-        import_module(name)
-    from benchmarks.scale.visiting import visit_all
+@dataclass(frozen=True)
+class Installation:
+    """`only` is a pattern for the names of addresses and commands. `slow` adds what takes minutes.
 
-    return [*_build(home, size), *visit_all(only, slow), *_commands(home, only, slow)]
+    Django can be set up for only one in a process, so its methods are called through `process()`.
+    """
 
+    home: Path
+    database_url: str
+    size: int
+    only: str
+    slow: bool
 
-def _build(home: Path, size: int) -> list[Reading]:
-    """A kept installation remembers the steps that it has been through, and what their jobs took."""
-    from django.core.management import call_command
+    def process(self) -> ProcessPoolExecutor:
+        return ProcessPoolExecutor(1, get_context("spawn"), self._enter)
 
-    from benchmarks.scale.building import STEPS
+    def _enter(self) -> None:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "finaudit.settings"
+        os.environ.update(FINAUDIT_HOME=str(self.home), DATABASE_URL=self.database_url)
+        django.setup()
+        logging.disable(logging.WARNING)  # Production logs each request.
+        for name in LOADED_IN_A_WORKER:
+            import_module(name)
 
-    call_command("migrate", verbosity=0)
-    notes = home / "built.json"
-    done = json.loads(notes.read_text()) if notes.exists() else {}
-    for cause, step in STEPS.items():
-        if cause not in done:
-            apart(step, size)
-            done[cause] = [asdict(reading) for reading in run_jobs(cause)]
-            notes.write_text(json.dumps(done))
-    return [Reading(**reading) for readings in done.values() for reading in readings]
+    def build(self) -> list[Reading]:
+        """A kept installation remembers the steps that it has been through, and what their jobs took."""
+        from django.core.management import call_command
+
+        from benchmarks.scale.building import STEPS
+
+        call_command("migrate", verbosity=0)
+        notes = self.home / "built.json"
+        done = json.loads(notes.read_text()) if notes.exists() else {}
+        for cause, step in STEPS.items():
+            if cause not in done:
+                apart(step, self.size)
+                done[cause] = [asdict(reading) for reading in run_jobs(cause)]
+                notes.write_text(json.dumps(done))
+        return [Reading(**reading) for readings in done.values() for reading in readings]
+
+    def page_names(self) -> list[str]:
+        from benchmarks.scale.visiting import pages
+
+        return list(pages(self.only))
+
+    def time_page(self, name: str) -> list[Reading]:
+        from benchmarks.scale.visiting import pages, time_page
+
+        return list(time_page(pages(self.only)[name]))
+
+    def time_the_rest(self) -> list[Reading]:
+        from benchmarks.scale.visiting import time_changes, time_exports
+
+        return [
+            *run_jobs("opening the pages"),
+            *time_exports(self.only, self.slow),
+            *_commands(self.home, self.only, self.slow),
+            *(time_changes(self.only) if self.slow else ()),
+        ]
 
 
 def _commands(home: Path, only: str, slow: bool) -> Iterator[Reading]:

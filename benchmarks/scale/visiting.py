@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from django.db import transaction
@@ -20,29 +21,37 @@ from finaudit.api.tokens.services import issue_token
 from finaudit.serving.warming import warm
 
 REPEATS = 4
-DESCRIBED_ON_DEMAND = ["risk:data"]
 _LAST_PAGE = re.compile(r'href="(\?[^"]*(?:before=|page=\d+))"[^>]*>\s*Last')
 
 
-def visit_all(pattern: str, slow: bool) -> list[Reading]:
-    """Pages share a process, as in a server. Each export has its own, which shows whether it streams."""
-    chosen = [address for address in addresses() if re.search(pattern, address.name)]
-    exports = [address for address in chosen if re.search(r"export|format=|\.csv|/file/", address.url)]
-    pages = [address for address in chosen if address not in exports]
-    readings = []
-    for address in pages:
-        if address.name in DESCRIBED_ON_DEMAND:
-            apart(_pages, [address])
-            readings += run_jobs(f"opening {address.name}")
-    readings += [*apart(_pages, pages), *run_jobs("opening the pages")]
-    for address in exports:
+@cache
+def pages(pattern: str) -> dict[str, Address]:
+    """They share a process, as in a server."""
+    warm()
+    return {address.name: address for address in _matching(pattern) if not _is_export(address)}
+
+
+def time_exports(pattern: str, slow: bool) -> Iterator[Reading]:
+    """Each has a process of its own, whose memory shows whether it streams."""
+    for address in filter(_is_export, _matching(pattern)):
         if slow or "xlsx" not in address.name:
-            readings += _with_job(apart(_export, address))
-    for name in LASTING if slow else ():
-        for address in (address for address in chosen if address.name == name):
-            apart(_change, address)
-            readings += run_jobs(name)
-    return readings
+            yield from _with_job(apart(_export, address))
+
+
+def time_changes(pattern: str) -> Iterator[Reading]:
+    """The jobs that follow from changes which are not rolled back."""
+    found = {address.name: address for address in _matching(pattern)}
+    for name in filter(found.__contains__, LASTING):
+        apart(_change, found[name])
+        yield from run_jobs(name)
+
+
+def _matching(pattern: str) -> list[Address]:
+    return [address for address in addresses() if re.search(pattern, address.name)]
+
+
+def _is_export(address: Address) -> bool:
+    return bool(re.search(r"export|format=|\.csv|/file/", address.url))
 
 
 def _with_job(readings: list[Reading]) -> list[Reading]:
@@ -53,6 +62,7 @@ def _with_job(readings: list[Reading]) -> list[Reading]:
     ] or readings + jobs
 
 
+@cache
 def _client() -> Client:
     manager = team().manager
     bearer = {"Authorization": f"Bearer {issue_token(user=manager, name='Benchmark', can_write=True)}"}
@@ -61,31 +71,25 @@ def _client() -> Client:
     return client
 
 
-def _pages(pages: list[Address]) -> list[Reading]:
-    warm()
-    client = _client()
-    return [reading for address in pages for reading in _page(client, address)]
-
-
-def _page(client: Client, address: Address, deeper: bool = True) -> Iterator[Reading]:
+def time_page(address: Address, deeper: bool = True) -> Iterator[Reading]:
     if not address.url:
         yield Reading("missed", f"{address.name} (no such row)")
         return
-    first, response = _timed(client, "page", address)
+    first, response = _timed("page", address)
     if first.kind == "page":
-        again = [_timed(client, "page", address)[0] for _ in range(REPEATS)]
+        again = [_timed("page", address)[0] for _ in range(REPEATS)]
         queries = min(reading.queries for reading in again)  # Now and then a request renews the session.
         yield replace(min(again, key=lambda reading: reading.seconds), queries=queries)
         is_html = response.get("Content-Type", "").startswith("text/html")
         if deeper and is_html and (last := _LAST_PAGE.search(response.text)):
             url = address.url.partition("?")[0] + html.unescape(last[1])
-            yield from _page(client, Address(f"{address.name}, last page", url), deeper=False)
+            yield from time_page(Address(f"{address.name}, last page", url), deeper=False)
     elif response.status_code != 405:
         yield first
 
 
 def _export(address: Address) -> list[Reading]:
-    reading, response = _timed(_client(), "export", address)
+    reading, response = _timed("export", address)
     return [reading] if response.status_code != 405 else []
 
 
@@ -93,8 +97,9 @@ def _change(address: Address) -> None:
     assert _send(_client(), address).status_code < 400
 
 
-def _timed(client: Client, kind: str, address: Address) -> tuple[Reading, Any]:
+def _timed(kind: str, address: Address) -> tuple[Reading, Any]:
     """A change is rolled back, so that it can be repeated."""
+    client = _client()
     with metered(kind, address.name) as reading, _undone() if address.method != "GET" else nullcontext():
         start = time.perf_counter()
         response = _send(client, address)
