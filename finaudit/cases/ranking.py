@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from finaudit.accounts.models import User
 from finaudit.cases.models import Case, Dismissal, State
@@ -19,8 +19,8 @@ CHOICES = [
 
 def by_case(scores: QuerySet[Any], user: User, choice: str) -> QuerySet[Any]:
     """With no choice, everything but the dismissed. A case that the user cannot see counts for nothing."""
-    cases = Case.objects.current_for(user)
-    dismissed = Q(entity__in=Dismissal.objects.standing().values("entity"))
+    cases, standing = Case.objects.current_for(user), Dismissal.objects.standing()
+    dismissed = Q(entity__in=standing.values("entity"))
     if choice == "dismissed":
         return scores.filter(dismissed)
     if choice == "none":
@@ -28,4 +28,6 @@ def by_case(scores: QuerySet[Any], user: User, choice: str) -> QuerySet[Any]:
     if choice:
         chosen = cases if choice == "any" else cases.filter(state=choice)
         return scores.filter(entity__in=looked_up(chosen.values("entity")))
-    return scores.filter(~dismissed | Q(entity__in=cases.unfinished().values("entity")))
+    # Each dismissal looks for its case. Listing every unfinished case instead would cost as much as the page.
+    hidden = standing.filter(~Exists(cases.unfinished().filter(entity=OuterRef("entity"))))
+    return scores.exclude(entity__in=hidden.values("entity"))
