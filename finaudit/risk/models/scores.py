@@ -40,6 +40,10 @@ def likeliest_of(classes: dict[str, float]) -> str:
     return max(classes, key=classes.__getitem__)
 
 
+_PLACES = ("position", "name_position", "change_position")
+_FILTERS = ("is_listed", "band", "period_end", "entity")
+
+
 class Score(models.Model):
     """One observation in one ranking."""
 
@@ -69,17 +73,25 @@ class Score(models.Model):
     objects = ScoreQuerySet.as_manager()
 
     class Meta:
-        # The columns after a position or period let a filter pass over rows without reading them.
+        # The columns after the one that is sought let a filter pass over rows, and a sort order them,
+        # without reading them.
         indexes = [
-            models.Index(fields=["entity", "ranking", "period_end", "is_listed"], name="score_entity"),
-            models.Index(fields=["ranking", "position"], name="score_position"),
             models.Index(
-                fields=["ranking", "position", "band"], name="score_listed", condition=Q(is_listed=True)
+                fields=["entity", "ranking", "is_listed", "period_end", "band", *_PLACES], name="score_entity"
             ),
+            models.Index(fields=["ranking", "position", "entity"], name="score_position"),
+            models.Index(
+                fields=["ranking", "position", *_FILTERS], name="score_listed", condition=Q(is_listed=True)
+            ),
+            models.Index(fields=["ranking", "period_end", "position", "band", "entity"], name="score_period"),
+            models.Index(fields=["ranking", "name_position", *_FILTERS], name="score_name"),
+            models.Index(fields=["ranking", "change_position", *_FILTERS], name="score_change"),
             models.Index(fields=["ranking", "band", "position", "is_listed", "entity"], name="score_band"),
-            models.Index(fields=["ranking", "period_end", "position"], name="score_period"),
-            models.Index(fields=["ranking", "name_position", "is_listed", "band"], name="score_name"),
-            models.Index(fields=["ranking", "change_position", "is_listed", "band"], name="score_change"),
+            # Scores of one band move together, so they may all stand at the far end of the changes.
+            models.Index(
+                fields=["ranking", "band", "change_position", "is_listed", "period_end"],
+                name="score_band_change",
+            ),
         ]
 
     def __str__(self) -> str:
