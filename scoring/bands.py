@@ -1,16 +1,22 @@
-"""High, medium and low."""
+"""High, medium and low. Importing this loads nothing heavy."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-import numpy as np
+if TYPE_CHECKING:
+    import numpy as np
 
 
 class Band(StrEnum):
     HIGH = "high"
     MEDIUM = "medium"
     LOW = "low"
+
+    @property
+    def label(self) -> str:
+        return self.capitalize()
 
 
 @dataclass(frozen=True)
@@ -21,18 +27,18 @@ class Cutoffs:
     medium: float
 
     @classmethod
-    def at_shares(cls, values: np.ndarray, high: float, medium: float) -> Self:
+    def at_shares(cls, values: "np.ndarray", high: float, medium: float) -> Self:
         """Cut-offs that put these shares of the values in each band."""
         return cls(_least_of_top(values, high), _least_of_top(values, high + medium))
 
-    def bands(self, values: np.ndarray) -> list[Band]:
+    def bands(self, values: "np.ndarray") -> list[Band]:
         order = tuple(Band)
         return [order[step] for step in ((values < self.high).astype(int) + (values < self.medium)).tolist()]
 
 
-def _least_of_top(values: np.ndarray, share: float) -> float:
+def _least_of_top(values: "np.ndarray", share: float) -> float:
     count = max(1, round(share * len(values)))
-    least = np.partition(values, -count)[-count]
+    least = float(values[values.argpartition(-count)[-count]])
     # Equal values share a band, and a crowd of them is no reason to look at any one.
     crowded = (values >= least).sum() > 2 * count
-    return float(np.nextafter(least, np.inf) if crowded else least)
+    return math.nextafter(least, math.inf) if crowded else least

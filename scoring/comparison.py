@@ -102,7 +102,7 @@ def _study(dataset: Dataset, settings: Settings) -> Study:
 def _validate(study: Study, settings: Settings, splits: Splits, progress: Progress) -> Validation:
     training = study.training
     with threadpool_limits(1, "blas"):
-        fit = CrossFit.of(recipe_of(training, settings), training, splits, training.table, progress)
+        fit = CrossFit.of(recipe_of(training, settings), training, splits, progress)
     return fit.validation(study, splits)
 
 

@@ -43,21 +43,22 @@ class Reference:
     codes: dict[int, np.ndarray]
 
     @classmethod
-    def of(cls, columns: Columns, trained: np.ndarray, training: Dataset) -> Self:
-        raw, days = columns.read(training), period_days(training)
-        edges = quantiles(raw, np.arange(1, _BINS) / _BINS)
-        is_figure = np.array([column.kind is Kind.FIGURE for column in columns.all])
-        sizes = _sizes(raw)
-        low, usual, high = quantiles(sizes, np.array([0.16, 0.5, 0.84])).T
-        step = np.where(is_figure, np.clip(1.5 * (high - low), *_UNIT_STEP), np.inf)
+    def of(cls, columns: Columns, trained: np.ndarray, dataset: Dataset, rows: np.ndarray) -> Self:
+        """`rows` are the training rows of the dataset."""
+        days = period_days(dataset)[rows]
         # Growth is measured from the nearest quarter of the training years, not from their middle.
         eras = np.searchsorted(np.quantile(days, [0.25, 0.5, 0.75]), days)
-        of_eras = [medians(sizes[eras == era]) for era in np.unique(eras)]
-        limits = np.array([usual, np.fmin.reduce(of_eras) - step, np.fmax.reduce(of_eras) + step])
-        distinct = {int(p): np.unique(raw[~np.isnan(raw[:, p]), p]) for p in np.flatnonzero(is_figure)}
-        few = min(_MOST_CODES, len(raw) // 10)
-        codes = {p: values for p, values in distinct.items() if len(values) <= few and not (values % 1).any()}
-        return cls(columns, trained, edges, _shares(_bins(raw, edges)), limits, codes)
+        is_figure = np.array([column.kind is Kind.FIGURE for column in columns.all])
+        parts, codes, few = [], {}, min(_MOST_CODES, len(days) // 10)
+        for some, raw in columns.read_in_parts(dataset, rows):
+            edges = quantiles(raw, np.arange(1, _BINS) / _BINS)
+            parts.append((edges, _shares(_bins(raw, edges)), _limits(raw, is_figure[some], eras)))
+            for place in np.flatnonzero(is_figure[some]).tolist():
+                values = np.unique(raw[~np.isnan(raw[:, place]), place])
+                if len(values) <= few and not (values % 1).any():
+                    codes[some.start + place] = values
+        edges, shares, limits = map(np.vstack, zip(*parts, strict=True))
+        return cls(columns, trained, edges, shares, limits.T, codes)
 
     def compare(self, dataset: Dataset) -> tuple[Muted, tuple[Drift, ...]]:
         """Judge each period's rows to score, helped by earlier ones where they are few, never later."""
@@ -65,17 +66,25 @@ class Reference:
         ids = row_ids(entity_ids(dataset), days)
         rows = np.flatnonzero(find(ids, self.trained) < 0)
         rows = rows[np.lexsort((ids[rows], days[rows]))]
-        raw = self.columns.read(dataset.take(rows))
         periods, starts, counts = np.unique(days[rows], return_index=True, return_counts=True)
         found: list[Drift] = []
-        for day, start, end in zip(periods.tolist(), starts, starts + counts, strict=True):
-            window = raw[max(0, min(start, end - _LEAST_ROWS)) : end]
-            found += self._judge(period_name(day), window, end - start)
+        for some, raw in self.columns.read_in_parts(dataset, rows):
+            part = self._part(some)
+            for day, start, end in zip(periods.tolist(), starts, starts + counts, strict=True):
+                window = raw[max(0, min(start, end - _LEAST_ROWS)) : end]
+                found += part._judge(period_name(day), window, end - start)
+        found.sort(key=lambda drift: drift.period)
         muted: Muted = {}
         for drift in found:
             if drift.muted:
                 muted.setdefault(drift.period, {})[drift.column] = drift.change.value
         return muted, tuple(found)
+
+    def _part(self, some: slice) -> Self:
+        """For these columns alone."""
+        codes = {p - some.start: values for p, values in self.codes.items() if some.start <= p < some.stop}
+        arrays = self.edges[some], self.shares[some], self.sizes[:, some]
+        return type(self)(Columns(self.columns.all[some]), self.trained, *arrays, codes)
 
     def _judge(self, period: str, window: np.ndarray, own: int) -> Iterator[Drift]:
         """The period's own rows are the last of the window."""
@@ -123,6 +132,15 @@ class Reference:
     def _stability(self, window: np.ndarray) -> np.ndarray:
         now, then = _shares(_bins(window, self.edges)) + 0.001, self.shares + 0.001
         return ((now - then) * np.log(now / then)).sum(axis=1)
+
+
+def _limits(raw: np.ndarray, is_figure: np.ndarray, eras: np.ndarray) -> np.ndarray:
+    """For each column, its three `Reference.sizes`."""
+    sizes = _sizes(raw)
+    low, usual, high = quantiles(sizes, np.array([0.16, 0.5, 0.84])).T
+    step = np.where(is_figure, np.clip(1.5 * (high - low), *_UNIT_STEP), np.inf)
+    of_eras = [medians(sizes[eras == era]) for era in np.unique(eras)]
+    return np.column_stack([usual, np.fmin.reduce(of_eras) - step, np.fmax.reduce(of_eras) + step])
 
 
 def _sizes(raw: np.ndarray) -> np.ndarray:

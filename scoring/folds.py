@@ -21,7 +21,7 @@ _CELLS_AT_ONCE = 100_000
 _ROWS_WORTH_THREADS = 100
 _NO_ROWS_PER_CASE = 40
 _NO_ROWS_AT_LEAST = 4000
-_MOST_ROWS = 100_000
+MOST_ROWS = 100_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,7 +29,7 @@ class Training:
     """The rows with a known outcome, in the order of their `row_ids`, which is as good as random.
 
     Attributes:
-        rows: Their positions in the dataset.
+        table: Of the whole dataset, in which `rows` are their positions.
         certain: False for an outcome that may train a model, but not calibrate or validate it.
         loss: The size of each loss, NaN where unknown; None where losses are not learnt.
         amounts, codes: As in `Event`, for a numeric outcome and for several classes.
@@ -44,10 +44,18 @@ class Training:
     amounts: np.ndarray | None = None
     codes: np.ndarray | None = None
 
+    @property
+    def entities(self) -> np.ndarray:
+        return self.table.entities[self.rows]
+
+    def take(self, places: np.ndarray | slice = slice(None)) -> Table:
+        """A copy of some of the training rows, or of all."""
+        return self.table.take(self.rows[places])
+
 
 def assign_folds(training: Training, count: int, seed: int) -> np.ndarray:
     """A fold for each row. An entity's rows stay together, and each fold gets its share of the cases."""
-    _, entity = np.unique(training.table.entities, return_inverse=True)
+    _, entity = np.unique(training.entities, return_inverse=True)
     strata: list[np.ndarray] = [
         np.bincount(entity, rows) > 0 for rows in (training.certain, training.outcome, 1 - training.outcome)
     ]
@@ -88,15 +96,15 @@ class Fold:
         number = training.amounts is not None
         if thin and not number:
             no = random.permutation(no)[: max(_NO_ROWS_PER_CASE * len(yes), _NO_ROWS_AT_LEAST)]
-        if thin and len(yes) + len(no) > _MOST_ROWS:
+        if thin and len(yes) + len(no) > MOST_ROWS:
             # The rarer outcome keeps up to half of the places. A number's rows are all alike.
-            half = _MOST_ROWS * len(yes) // (len(yes) + len(no)) if number else _MOST_ROWS // 2
-            yes = random.permutation(yes)[: max(half, _MOST_ROWS - len(no))]
-            no = random.permutation(no)[: _MOST_ROWS - len(yes)]
+            half = MOST_ROWS * len(yes) // (len(yes) + len(no)) if number else MOST_ROWS // 2
+            yes = random.permutation(yes)[: max(half, MOST_ROWS - len(no))]
+            no = random.permutation(no)[: MOST_ROWS - len(yes)]
         rows = random.permutation(np.concatenate([yes, no]))
         target = (training.outcome if training.amounts is None else training.amounts)[rows]
         preparation, sample = Preparation.learn(
-            training.table.take(rows), target, int(random.integers(2**31)), recipe.sources, recipe.one_hot
+            training.take(rows), target, int(random.integers(2**31)), recipe.sources, recipe.one_hot
         )
         sample = replace(sample, kind=Target.NUMBER if number else Target.EVENT)
         size = None
@@ -153,7 +161,7 @@ class Folds:
         return type(self)(self.models[dealing * self.count :][: self.count], self.held_out[[dealing]])
 
     def each(
-        self, table: Table, work: Callable[[Fold, Table], Result]
+        self, table: Table, work: Callable[[Fold, Table], Result], wanted: np.ndarray | bool = True
     ) -> Iterator[tuple[int, np.ndarray, np.ndarray, Result]]:
         """Ask each fold about its rows: the training rows that it never saw, and the rows to score.
 
@@ -167,7 +175,7 @@ class Folds:
         batches = []
         for number in range(len(self.models)):
             dealing, fold = divmod(number, self.count)
-            rows = np.flatnonzero(np.where(to_score, dealing == 0, own[dealing] == fold))
+            rows = np.flatnonzero(np.where(to_score, dealing == 0, own[dealing] == fold) & wanted)
             batches += [(number, rows[start : start + step]) for start in range(0, len(rows), step)]
 
         def ask(batch: tuple[int, np.ndarray]) -> tuple[int, np.ndarray, np.ndarray, Result]:
@@ -176,10 +184,10 @@ class Folds:
 
         return (in_threads if len(table) >= _ROWS_WORTH_THREADS else map)(ask, batches)
 
-    def predict(self, table: Table) -> np.ndarray:
-        """As `Fold.predict`."""
+    def predict(self, table: Table, wanted: np.ndarray | bool = True) -> np.ndarray:
+        """As `Fold.predict`, with zeros in the rows that are not `wanted`."""
         results = np.zeros((len(table), len(self.models[0].fitted) + 1))
-        for _, rows, shares, predicted in self.each(table, Fold.predict):
+        for _, rows, shares, predicted in self.each(table, Fold.predict, wanted):
             results[rows] += shares * predicted
         return results
 

@@ -16,7 +16,7 @@ from scoring.report import Drift
 from scoring.rows import entity_ids, period_days, previous_rows
 from scoring.settings import Method
 
-_ROWS_AT_ONCE = 20_000
+_ROWS_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,10 +14,12 @@ _MOST_THREADS = 6
 
 def threads() -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(cores or 1, _MOST_THREADS)
+    return cores or 1
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> Generator[Result, None, None]:
+def in_threads(
+    work: Callable[[Item], Result], items: Sequence[Item], most: int = _MOST_THREADS
+) -> Generator[Result, None, None]:
     """The results in order. Work that has not begun is dropped when the caller stops asking."""
-    with ThreadPoolExecutor(threads()) as pool:
+    with ThreadPoolExecutor(max(min(threads(), most), 1)) as pool:
         yield from pool.map(work, items)

@@ -70,10 +70,10 @@ def _from_outcomes(dataset: Dataset, settings: Settings, event: Event, progress:
 
     # Threads inside BLAS would compete with the folds', and their number would change the rounding.
     with threadpool_limits(1, "blas"):
-        reference = Reference.of(design.columns, design.trained, dataset.take(known))
+        reference = Reference.of(design.columns, design.trained, dataset, known)
         muted, drift = reference.compare(dataset)
         if muted:
-            study = replace(study, table=design.table(dataset, muted))
+            study = replace(study, table=design.muted(study.table, dataset, muted))
         settings.check(study.facts)
         progress(0.1, "Training")
         trained = train(study, settings, part_of(progress, 0.1, 0.7))

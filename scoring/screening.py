@@ -29,11 +29,15 @@ def screen(
 ) -> tuple[LeftOut, ...]:
     """What to leave out, unless the user includes it. Without the rows' `outcome`, only identifiers.
 
-    `amounts` are the values of a numeric outcome, whose extreme ones are the cases of `outcome`.
+    With it, only the rows where it is known are read. `amounts` are the values of a numeric outcome, whose
+    extreme ones are the cases of `outcome`.
     """
-    columns, entities = Columns.of(dataset.columns), entity_ids(dataset)
+    rows = np.arange(len(dataset)) if outcome is None else np.flatnonzero(~np.isnan(outcome))
+    outcome, amounts = (None if values is None else values[rows] for values in (outcome, amounts))
+    columns, entities = Columns.of(dataset.columns, rows), entity_ids(dataset)[rows]
+    read = (values for _, part in columns.read_in_parts(dataset, rows) for values in part.T)
     left_out = []
-    for column, values in zip(columns.all, np.ascontiguousarray(columns.read(dataset).T), strict=True):
+    for column, values in zip(columns.all, read, strict=True):
         # A line item that never changes, such as no preferred stock, still counts in ratios.
         is_item = column.name in dataset.items.values()
         found = None if outcome is None or is_item else _constant(column, values)

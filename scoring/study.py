@@ -33,9 +33,8 @@ class Study:
     @classmethod
     def of(cls, dataset: Dataset, event: Event, settings: Settings) -> Self:
         dataset, known = event.applied_to(dataset), event.known
-        labelled, amounts = dataset.take(known), None if event.amounts is None else event.amounts[known]
-        left_out = screening.screen(labelled, settings.include, event.outcome[known], amounts)
-        columns = Columns.of(labelled.columns).without([found.column for found in left_out])
+        left_out = screening.screen(dataset, settings.include, event.outcome, event.amounts)
+        columns = Columns.of(dataset.columns, known).without([found.column for found in left_out])
         return cls(dataset, event, left_out, *Design.choose(dataset, columns, known))
 
     @cached_property
@@ -49,7 +48,7 @@ class Study:
             loss = np.where(outcome == 1, dataset.loss.to_numpy(float)[rows].clip(0), 0)
             loss = loss if (loss > 0).any() else None
         return Training(
-            *(table.take(rows), rows, outcome, period_days(dataset)[rows], certain_rows(dataset)[rows], loss),
+            *(table, rows, outcome, period_days(dataset)[rows], certain_rows(dataset)[rows], loss),
             amounts=None if event.amounts is None else event.amounts[rows],
             codes=None if event.codes is None else event.codes[rows],
         )
@@ -58,7 +57,7 @@ class Study:
     def facts(self) -> Facts:
         return Facts(
             known=len(self.training.rows),
-            entities=len(np.unique(self.training.table.entities)),
+            entities=len(np.unique(self.training.entities)),
             features=len(self.design.features),
             forward=earlier_rows(self.training) is not None,
             numeric=self.event.amounts is not None,

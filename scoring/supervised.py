@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from scoring.blocks import blocks
 from scoring.calibration import Blend, logistic
 from scoring.classes import Classes
 from scoring.dataset import Dataset
@@ -14,7 +15,7 @@ from scoring.events import Definition
 from scoring.features.accounts import Amount, Ratio
 from scoring.features.feature import Feature
 from scoring.features.table import Design, Table
-from scoring.folds import Folds
+from scoring.folds import Folds, Training
 from scoring.ranker import Assessment, Attribution, Muted, Reason
 from scoring.report import Importance
 
@@ -59,8 +60,8 @@ class SupervisedRanker:
     classes: Classes | None = None
     definition: Definition = field(default_factory=Definition)
 
-    def with_usual(self, training: Table) -> Self:
-        sample = training.take(np.arange(min(len(training), _USUAL_ROWS)))
+    def with_usual(self, training: Training) -> Self:
+        sample = training.take(slice(_USUAL_ROWS))
         margins = self.blend.margin(self.folds.predict(sample)[:, :-1])
         return replace(self, usual=self._contributions(sample)[0].astype(np.float32), usual_margins=margins)
 
@@ -71,7 +72,8 @@ class SupervisedRanker:
     def assessment(self, table: Table, predicted: np.ndarray) -> Assessment:
         margins = self.blend.margin(predicted[:, :-1])
         if len(changed := np.flatnonzero(table.muted.any(axis=1))):
-            margins[changed] += self._allowance_for_muted(table.take(changed))
+            for some in blocks(len(changed), len(table.features)):
+                margins[changed[some]] += self._allowance_for_muted(table.take(changed[some]))
         scores = logistic(margins)
         has_loss = any(fold.size is not None for fold in self.folds.models)
 
@@ -120,16 +122,16 @@ class SupervisedRanker:
         places = [np.array([place[type(f), f.label] for f in own]) for own in of_folds]
         return _Layout(features, places, [*starts, len(features)])
 
-    def _contributions(self, table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Rows by the layout's features: their parts in the log-odds, their values, and which are muted."""
+    def _contributions(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+        """Rows by the layout's features: their parts in the log-odds, and their values."""
         parts = np.zeros((len(table), len(self._layout.features)))
-        values, muted = np.full(parts.shape, np.nan), np.zeros(parts.shape, bool)
+        values = np.full(parts.shape, np.nan)
         answers = self.folds.each(table, lambda fold, rows: fold.contributions(rows, self.blend.weights))
         for number, rows, shares, (own_parts, prepared) in answers:
             cells = rows[:, None], self._layout.places[number]
             parts[cells] += shares * own_parts
-            values[cells], muted[cells] = prepared.values, prepared.muted
-        return parts, values, muted
+            values[cells] = prepared.values
+        return parts, values
 
     def _allowance_for_muted(self, table: Table) -> np.ndarray:
         """The log-odds to add: with the same features muted, training rows would keep their mean score.
@@ -137,7 +139,12 @@ class SupervisedRanker:
         Merely dropping contributions would lower the scores: most of a rare event's risk lies with the few
         rows that have extreme values.
         """
-        masks, mask_of_row = np.unique(self._contributions(table)[2], axis=0, return_inverse=True)
+        muted = np.zeros((len(table), len(self._layout.features)), bool)
+        for number, rows, _, prepared in self.folds.each(
+            table, lambda fold, own: fold.preparation.apply(own)
+        ):
+            muted[rows[:, None], self._layout.places[number]] = prepared.muted
+        masks, mask_of_row = np.unique(muted, axis=0, return_inverse=True)
         remaining = self.usual_margins - np.array([self.usual[:, mask].sum(axis=1) for mask in masks])
         wanted, allowance = logistic(self.usual_margins).mean(), np.zeros((len(masks), 1))
         for _ in range(_STEPS):
@@ -146,7 +153,7 @@ class SupervisedRanker:
         return allowance[mask_of_row, 0]
 
     def _attribute(self, table: Table, margins: np.ndarray) -> Attribution:
-        parts, values, _ = self._contributions(table)
+        parts, values = self._contributions(table)
         layout = self._layout
         grouped = np.add.reduceat(parts, layout.starts[:-1], axis=1)
         total = grouped.sum(axis=1)

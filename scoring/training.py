@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from scoring.blocks import blocks
 from scoring.calibration import Blend, logistic
 from scoring.classes import Classes, ClassModel
 from scoring.features.groups import column_groups
-from scoring.features.table import Table
-from scoring.folds import Fold, Folds, Training, assign_folds
+from scoring.folds import MOST_ROWS, Fold, Folds, Training, assign_folds
 from scoring.learners.recipes import FEW_CASES, Recipe, recipe_for
 from scoring.metrics import auc_of, class_errors, number_errors
 from scoring.parallel import in_threads
@@ -26,6 +26,8 @@ from scoring.validation import earlier_rows, sides, validate
 _FEW_ROWS = 500
 # With few cases too, a row's score depends much on which others share its fold. A mean of dealings does less.
 _DEALINGS_FOR_FEW = 3
+# Of the folds that are fitted at once. Each cell takes about 20 bytes.
+_CELLS_IN_TRAINING = 110_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +70,8 @@ class CrossFit:
     """One recipe fitted on all the splits.
 
     Attributes:
-        predicted: `Folds.predict` for the rows of the table.
-        tested: The same for the training rows, from the models that validate them; `scores` follow from it.
+        predicted: `Folds.predict` for the training rows.
+        tested: The same, from the models that validate them; `scores` follow from it.
     """
 
     folds: Folds
@@ -80,9 +82,9 @@ class CrossFit:
     repeat_aucs: tuple[float, ...]
 
     @classmethod
-    def of(cls, recipe: Recipe, training: Training, splits: Splits, table: Table, progress: Progress) -> Self:
-        """`table` holds the training rows, and any others that are to be scored."""
+    def of(cls, recipe: Recipe, training: Training, splits: Splits, progress: Progress) -> Self:
         allowed, earlier = splits.allowed, splits.earlier
+        cells = min(len(training.rows), MOST_ROWS) * len(training.table.features)
 
         def fit(number: int) -> Fold:
             return Fold.fit(recipe, training, allowed[number], (splits.seed, number))
@@ -91,26 +93,26 @@ class CrossFit:
             return Blend.fit(results[rows, :-1], training.outcome[rows])
 
         fitted = []
-        with closing(in_threads(fit, range(len(allowed)))) as results:
+        with closing(in_threads(fit, range(len(allowed)), _CELLS_IN_TRAINING // cells)) as results:
             for fold in results:
                 fitted.append(fold)
                 progress(len(fitted) / len(allowed), f"Trained {len(fitted)} of {len(allowed)} models")
 
         dealings = len(splits.dealings)
         folds = Folds(tuple(fitted[: dealings * splits.count]), np.array(splits.dealings))
-        predicted = folds.predict(table)
-        tested = np.empty((len(training.rows), predicted.shape[1]))
-        tested[table.trained[table.trained >= 0]] = predicted[table.trained >= 0]
+        predicted = folds.predict(training.table, training.table.trained >= 0)[training.rows]
+        tested = predicted.copy()
         blend = tested_blend = calibrate(tested, training.certain)
         aucs: tuple[float, ...] = ()
         if dealings > 1 and earlier is None:
-            repeats = (folds.of_dealing(dealing).predict(training.table) for dealing in range(dealings))
+            repeats = (folds.of_dealing(dealing).predict(training.take()) for dealing in range(dealings))
             fair = training.certain
             aucs = tuple(auc_of(blend.margin(r[fair, :-1]), training.outcome[fair]) for r in repeats)
         if earlier is not None:
             tested_blend = calibrate(tested, training.certain & earlier)
             later = np.flatnonzero(~earlier)
-            tested[later] = fitted[-1].predict(training.table.take(later))
+            for some in blocks(len(later), len(training.table.features)):
+                tested[later[some]] = fitted[-1].predict(training.take(later[some]))
         return cls(folds, blend, predicted, tested, logistic(tested_blend.margin(tested[:, :-1])), aucs)
 
     def validation(self, study: Study, splits: Splits) -> Validation:
@@ -148,7 +150,7 @@ def train(study: Study, settings: Settings, progress: Progress) -> Trained:
     """Fit on the training rows, and score all the rows of the table."""
     training, event, splits = study.training, study.event, Splits.of(study, settings)
     recipe, share = recipe_of(training, settings), 1 / (len(event.classes) or 1)
-    fit = CrossFit.of(recipe, training, splits, study.table, part_of(progress, 0, share))
+    fit = CrossFit.of(recipe, training, splits, part_of(progress, 0, share))
     validation, classes = fit.validation(study, splits), None
     if training.codes is not None:
         classes, chances = _classes(study, settings, splits, part_of(progress, share, 1))
@@ -159,13 +161,15 @@ def train(study: Study, settings: Settings, progress: Progress) -> Trained:
         )
         validation = replace(validation, classes=found)
     ranker = SupervisedRanker(
-        *(study.design, fit.folds, fit.blend, column_groups(training.table, training.outcome)),
+        *(study.design, fit.folds, fit.blend, column_groups(training)),
         exact=recipe.exact,
         number=None if event.amounts is None else (event.centre, event.scale),
         classes=classes,
         definition=event.definition,
-    ).with_usual(training.table)
-    return Trained(recipe, ranker, ranker.assessment(study.table, fit.predicted), validation)
+    ).with_usual(training)
+    predicted = fit.folds.predict(study.table, study.table.trained < 0)
+    predicted[training.rows] = fit.predicted
+    return Trained(recipe, ranker, ranker.assessment(study.table, predicted), validation)
 
 
 def _classes(
@@ -184,7 +188,7 @@ def _classes(
             heard = part_of(
                 progress, code / len(names), (code + 1) / len(names), f"Learning the class {name}"
             )
-            fit = CrossFit.of(recipe_of(training, settings), training, splits, training.table, heard)
+            fit = CrossFit.of(recipe_of(training, settings), training, splits, heard)
             model, tested = replace(model, learnt=(fit.folds, fit.blend)), fit.scores
         models.append(model)
         chances.append(tested)

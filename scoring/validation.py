@@ -39,7 +39,7 @@ def validate(
     """Report on the rows after `earlier`, or on all, from the results of models that never saw them."""
     taught, tested = sides(training, earlier)
     outcomes = training.outcome[tested]
-    against = outcomes, training.table.entities[tested], training.outcome[taught].mean(), seed
+    against = outcomes, training.entities[tested], training.outcome[taught].mean(), seed
     (auc, precision, brier, log_loss), top = estimate(scores[tested], *against)
     loss = None
     if training.loss is not None:

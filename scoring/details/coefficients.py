@@ -28,7 +28,7 @@ def coefficients(study: Study, recipe: Recipe, example: Fold, seed: int) -> Coef
     fitted = whole.fitted[0]
     assert isinstance(fitted, FittedPipeline) and isinstance(fitted.core, FittedLinear)
     core, recoding, gain = fitted.core, fitted.recoding, fitted.gain * event.scale
-    spreads = recoding.apply(whole.preparation.apply(training.table).matrix).std(axis=0)
+    spreads = recoding.apply(whole.preparation.apply(training.take()).matrix).std(axis=0)
     units = np.append(recoding.scale, np.ones(len(recoding.flagged))) / gain
     labels = _labels((*study.design.features, *whole.preparation.added), recoding)
     terms = [

@@ -17,7 +17,7 @@ _CODES_NAMED = 4
 
 def drawing(fold: Fold, training: Training) -> Drawing | None:
     """This fold's first tree, with the known rows that reach each node. None without trees."""
-    table, outcome = training.table.take(np.arange(len(training.rows))[:_ROWS]), training.outcome[:_ROWS]
+    table, outcome = training.take(slice(_ROWS)), training.outcome[:_ROWS]
     features = (*table.features, *fold.preparation.added)
     core: object = getattr(fold.fitted[0], "members", fold.fitted)[0]
     if (trees := _trees_in(core)) is None:

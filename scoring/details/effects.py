@@ -5,7 +5,7 @@ import numpy as np
 from scoring.details.results import Axis, Effect
 from scoring.features.feature import BLANK, Category, Feature
 from scoring.features.ranks import percentiles
-from scoring.features.table import Table
+from scoring.folds import Training
 from scoring.supervised import SupervisedRanker
 
 _MOST_EFFECTS = 12
@@ -18,11 +18,11 @@ def _strongest(usual: np.ndarray) -> list[int]:
     return np.argsort(-np.abs(usual).mean(axis=0), kind="stable").tolist()
 
 
-def effects(ranker: SupervisedRanker, training: Table) -> tuple[Effect, ...]:
+def effects(ranker: SupervisedRanker, training: Training) -> tuple[Effect, ...]:
     """Of the features that the first fold reads, so that a strong pair of figures has its curve too."""
     usual, preparation = ranker.usual_of_first_fold, ranker.folds.models[0].preparation
     features = (*ranker.design.features, *preparation.added)
-    values = preparation.apply(training.take(np.arange(len(usual)))).values
+    values = preparation.apply(training.take(slice(len(usual)))).values
     return tuple(
         _effect(features[place], values[:, place], usual[:, place])
         for place in _strongest(usual)[:_MOST_EFFECTS]

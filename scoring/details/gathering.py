@@ -23,7 +23,7 @@ def details_of(study: Study, trained: Trained, seed: int) -> Details:
         by_period=performance.by_period(study.dataset, rows, *results),
         by_industry=performance.by_industry(study.dataset, rows, *results),
         published=performance.published(study.dataset, rows, *results),
-        effects=effects(ranker, study.training.table),
+        effects=effects(ranker, study.training),
         axes=axes(ranker),
         coefficients=coefficients(study, trained.recipe, first, seed),
         tree=drawing(first, study.training),

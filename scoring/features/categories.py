@@ -20,18 +20,22 @@ class Rates:
     excess: tuple[np.ndarray, ...]
 
     @classmethod
+    def of(cls, table: Table, rows: np.ndarray | slice, target: np.ndarray) -> Self:
+        """From these rows, for each of which `target` has an entry."""
+        sizes = {p: len(f.levels) + 1 for p, f in enumerate(table.features) if isinstance(f, Category)}
+        excess = (_excess(_slots(table.values[rows, place]), target, size) for place, size in sizes.items())
+        return cls(list(sizes), tuple(excess))
+
+    @classmethod
     def learn(cls, table: Table, target: np.ndarray) -> tuple[Self, np.ndarray]:
         """Also returns the encoded training rows, each from the outcomes of other entities only."""
-        sizes = {p: len(f.levels) + 1 for p, f in enumerate(table.features) if isinstance(f, Category)}
-        parts = table.entities % _PARTS
-        encoded, excess = np.zeros((len(table), len(sizes))), []
-        for column, (place, size) in enumerate(sizes.items()):
-            slots = _slots(table.values[:, place])
-            excess.append(_excess(slots, target, size))
-            for part in np.unique(parts):
-                own = parts == part
-                encoded[own, column] = _excess(slots[~own], target[~own], size)[slots[own]]
-        return cls(list(sizes), tuple(excess)), encoded
+        rates, parts = cls.of(table, slice(None), target), table.entities % _PARTS
+        encoded = np.zeros((len(table), len(rates.places)))
+        for part in np.unique(parts):
+            own = parts == part
+            for column, excess in enumerate(cls.of(table, ~own, target[~own]).excess):
+                encoded[own, column] = excess[_slots(table.values[own, rates.places[column]])]
+        return rates, encoded
 
     def encode(self, matrix: np.ndarray) -> None:
         for place, excess in zip(self.places, self.excess, strict=True):

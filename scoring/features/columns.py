@@ -1,6 +1,6 @@
 """The user's columns as one matrix of numbers."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
@@ -9,6 +9,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from scoring.blocks import blocks
 from scoring.dataset import Dataset
 
 UNSEEN = -1
@@ -54,9 +55,13 @@ class Columns:
     all: tuple[Column, ...]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame) -> Self:
+    def of(cls, frame: pd.DataFrame, rows: np.ndarray | slice = slice(None)) -> Self:
+        """The levels are those of these rows."""
+
         def describe(name: str, kind: Kind) -> Column:
-            levels = sorted(map(str, frame[name].dropna().unique())) if kind is Kind.CATEGORY else ()
+            levels = (
+                sorted(map(str, frame[name].iloc[rows].dropna().unique())) if kind is Kind.CATEGORY else ()
+            )
             return Column(name, kind, tuple(levels))
 
         return cls(tuple(map(describe, frame.columns, map(Kind.of, frame.dtypes))))
@@ -71,7 +76,7 @@ class Columns:
     def read(self, dataset: Dataset) -> np.ndarray:
         """Rows by columns. A column that is missing, or now of another kind, is blank."""
         frame = dataset.columns
-        matrix = np.full((len(frame), len(self.all)), np.nan)
+        matrix = np.full((len(frame), len(self.all)), np.nan, order="F")
         sources, places = [], []
         for source, (name, dtype) in enumerate(
             zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
@@ -84,6 +89,12 @@ class Columns:
                 places.append(place)
             else:
                 matrix[:, place] = self.all[place].encode(frame[name])
-        matrix[:, places] = frame.take(sources, axis=1).to_numpy(float)
+        for some in blocks(len(places), len(frame)):
+            matrix[:, places[some]] = frame.take(sources[some], axis=1).to_numpy(float)
         matrix[np.isinf(matrix)] = np.nan
         return matrix
+
+    def read_in_parts(self, dataset: Dataset, rows: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+        """A few columns at a time: their places, and their values in these rows."""
+        for some in blocks(len(self.all), len(dataset)):
+            yield some, np.asfortranarray(type(self)(self.all[some]).read(dataset)[rows])

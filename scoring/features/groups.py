@@ -8,24 +8,24 @@ from scoring.features.accounts import Amount
 from scoring.features.categories import Rates
 from scoring.features.feature import Trend
 from scoring.features.ranks import correlations, spaced
-from scoring.features.table import Table
+from scoring.folds import Training
 
 _ALIKE = 0.75
 _ALIKE_IN_A_SERIES = 0.35
 
 
-def column_groups(table: Table, target: np.ndarray) -> dict[str, str]:
+def column_groups(training: Training) -> dict[str, str]:
     """The name of a group for each of the user's columns that is a feature itself. No score depends on it.
 
     Columns belong together when their ranks are much alike, or somewhat alike under names that differ only
     by a number, such as PAY_1 and PAY_2.
     """
+    table = training.take(spaced(np.arange(len(training.rows))))
     places = [p for p, feature in enumerate(table.features) if not isinstance(feature, Amount | Trend)]
     if not places:
         return {}
-    values = spaced(table.values).copy()
-    Rates.learn(table, target)[0].encode(values)
-    likeness = correlations(values[:, places])
+    Rates.of(training.table, training.rows, training.outcome).encode(table.values)
+    likeness = correlations(table.values[:, places])
     names = [table.features[place].label for place in places]
     stems = np.array([re.sub(r"\d+", "", name) for name in names])
     series = stems[:, None] == stems

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from scipy import special
 
+from scoring.blocks import blocks
 from scoring.features.accounts import Amount
 from scoring.features.feature import Feature, show_number, with_verb
 from scoring.features.ranks import correlations, medians
@@ -76,7 +77,7 @@ def find_pairs(table: Table, sample: Sample) -> Pairs:
         return Pairs((), figures[:0], figures[:0])
     matrix, target = sample.matrix[:_ROWS], sample.target[:_ROWS]
     first = Additive(steps=15).fit(Sample(matrix, target, sample.entities[:_ROWS], sample.seed))
-    effects = first.contributions(matrix)
+    effects = np.vstack([first.contributions(matrix[rows]) for rows in blocks(*matrix.shape)])
     expected = special.expit(first.intercept + effects.sum(axis=1))
     left, right = figures[_candidates(matrix[:, figures], effects[:, figures].std(axis=0))]
     gains = _gains(np.ascontiguousarray(table.values[:_ROWS].T), left, right, target, expected)

@@ -88,4 +88,4 @@ class Preparation:
 
 
 def _narrow(values: np.ndarray) -> np.ndarray:
-    return values.clip(-_LARGEST, _LARGEST).astype(np.float32, order="C")
+    return values.clip(-_LARGEST, _LARGEST, out=np.empty(values.shape, np.float32))

@@ -18,12 +18,10 @@ from scoring.ranker import Muted
 from scoring.report import Change
 from scoring.rows import entity_ids, find, period_days, period_name, previous_rows, row_ids
 from scoring.statements.figures import Figures
-from scoring.statements.periods import values_at
+from scoring.statements.periods import Timeline, values_at
 
 if TYPE_CHECKING:
     from scoring.people.mail import Mail
-
-_CELLS_SORTED_AT_ONCE = 10_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,28 +84,24 @@ class Design:
 
         draft = cls(columns, items, tuple(features), np.sort(row_ids(entities, days)[rows]), facts)
         table = draft.table(dataset, {})
-        known = table.values[rows]
-        kept = np.flatnonzero([varies(values) for values in known.T] & ~echoes(features, known))
-        blocks = np.array_split(known, known.size // _CELLS_SORTED_AT_ONCE + 1, axis=1)
-        peers = np.concatenate([medians(block) for block in blocks])
-        for place in kept:
-            if isinstance(category := features[place], Category):
-                blank = len(category.levels)
-                counts = np.bincount(np.fmin(known[:, place], blank).astype(int), minlength=blank + 1)
-                peers[place] = counts[:blank].argmax()
-                features[place] = replace(category, shares=tuple((counts / len(known)).tolist()))
-        del known, blocks  # A million rows have room for two copies of the table, and not for three.
-        chosen = tuple(replace(features[place], peer=float(peers[place])) for place in kept)
-        cells = {name: getattr(table, name)[:, kept] for name in ("values", "muted", "causes")}
-        table = replace(table, features=chosen, **cells)
-        return replace(draft, features=chosen), table
+        echo, chosen = echoes(features, table.values, rows), list[Feature]()
+        cells = {name: getattr(table, name) for name in ("values", "muted", "causes")}
+        for place, feature in enumerate(features):
+            if varies(known := table.values[:, place][rows]) and not echo[place]:
+                # Closing the gaps in place saves a second copy of the table.
+                for array in cells.values():
+                    array[:, len(chosen)] = array[:, place]
+                chosen.append(_with_peer(feature, known))
+        cells = {name: array[:, : len(chosen)] for name, array in cells.items()}
+        table = replace(table, features=tuple(chosen), **cells)
+        return replace(draft, features=table.features), table
 
     def table(self, dataset: Dataset, muted: Muted) -> Table:
         raw, entities, days = self.columns.read(dataset), entity_ids(dataset), period_days(dataset)
         previous = previous_rows(entities, days)
         figures = Figures(replace(dataset, items=self.items)) if self.items else None
         derived, ids = self.facts.read(dataset), row_ids(entities, days)
-        values = np.empty((len(raw), len(self.features)))
+        values = np.empty((len(raw), len(self.features)), order="F")
         for place, feature in enumerate(self.features):
             if figures is not None and isinstance(feature, Amount):
                 values[:, place] = figures.compute(feature.formula)
@@ -119,17 +113,24 @@ class Design:
             if isinstance(feature, Trend):
                 own = own - values_at(own, previous)
             values[:, place] = days - own if isinstance(feature, Age) else own
-        trained = find(ids, self.trained)
-        silent = (values == UNSEEN) & self._is_category
-        changes = self._changes(muted, days, trained)
-        if changes.any():
-            silent |= self._affected(changes, previous, previous if figures is None else figures.prior)
-        causes = np.full(values.shape, -1, np.int8)
+        unseen = (values == UNSEEN) & self._is_category
+        causes = np.full(values.shape, -1, np.int8, order="F")
         if figures is not None:
             ratios = {place: f.formula for place, f in enumerate(self.features) if isinstance(f, Ratio)}
             blank = np.isnan(values)[:, list(ratios)]
             causes[:, list(ratios)] = find_causes(figures, list(ratios.values()), blank)
-        return Table(self.features, values, silent, causes, entities, trained, ids, dataset.mail)
+        trained = find(ids, self.trained)
+        table = Table(self.features, values, unseen, causes, entities, trained, ids, dataset.mail)
+        return self.muted(table, dataset, muted)
+
+    def muted(self, table: Table, dataset: Dataset, muted: Muted) -> Table:
+        """The dataset's table, with the features of these columns muted in the rows to score."""
+        days = period_days(dataset)
+        if not muted or not (changes := self._changes(muted, days, table.trained)).any():
+            return table
+        previous = previous_rows(table.entities, days)
+        last_year = Timeline(dataset).earlier() if self.items else previous
+        return replace(table, muted=table.muted | self._affected(changes, previous, last_year))
 
     @cached_property
     def _is_category(self) -> np.ndarray:
@@ -161,6 +162,15 @@ class Design:
 def varies(values: np.ndarray) -> bool:
     """Whether there are two different values, of which blank is one."""
     return bool((values != values[0]).any() and not np.isnan(values).all())
+
+
+def _with_peer(feature: Feature, known: np.ndarray) -> Feature:
+    """The feature with what is typical of these values."""
+    if not isinstance(feature, Category):
+        return replace(feature, peer=float(medians(known[:, None])[0]))
+    blank = len(feature.levels)
+    counts = np.bincount(np.fmin(known, blank).astype(int), minlength=blank + 1)
+    return replace(feature, peer=float(counts[:blank].argmax()), shares=tuple((counts / len(known)).tolist()))
 
 
 def _feature(column: Column, dataset: Dataset) -> Feature:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse, special
 
+from scoring.blocks import blocks
 from scoring.features.ranks import quantiles
 from scoring.learners.contract import Sample, Target
 
@@ -54,8 +55,8 @@ class Additive:
 
     def fit(self, sample: Sample) -> FittedAdditive:
         knots = np.nan_to_num(quantiles(sample.matrix, _LEVELS))
-        design = _interpolation(sample.matrix, knots)
-        usage = design.sum(axis=0).reshape(-1, _SLOTS) / len(sample.target)
+        design = _Interpolation(sample.matrix, knots)
+        usage = design.totals(np.ones(len(sample.target))) / len(sample.target)
         basis = self._basis(knots, usage)
         target, mean, counts = sample.target, sample.mean, sample.row_weights
         if sample.kind is Target.EVENT:
@@ -73,9 +74,9 @@ class Additive:
             return np.einsum("fsw,fw->fs", basis, weights[1:].reshape(scale.shape))
 
         def cost(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            margins = start + step * weights[0] + design @ curves(weights).ravel()
+            margins = start + step * weights[0] + design.margins(curves(weights))
             errors = weight * counts * (expected(margins) - target)
-            slopes = np.einsum("fsw,fs->fw", basis, (errors @ design).reshape(-1, _SLOTS)).ravel()
+            slopes = np.einsum("fsw,fs->fw", basis, design.totals(errors)).ravel()
             losses = counts * (total(margins) - target * margins)
             value = weight * losses.sum() + penalty @ weights[1:] ** 2 / 2
             return value, np.append(step * errors.sum(), slopes + penalty * weights[1:])
@@ -126,14 +127,31 @@ def _locate(matrix: np.ndarray, knots: np.ndarray) -> tuple[np.ndarray, np.ndarr
     return np.where(np.isnan(matrix), _BLANK, passed) + features * _SLOTS, shares
 
 
-def _interpolation(matrix: np.ndarray, knots: np.ndarray) -> sparse.csr_array:
-    """The matrix that turns the flattened heights into margins."""
-    slots, shares = _locate(matrix, knots)
-    weights, places = (
-        np.hstack([1 - shares, shares], dtype=float),
-        np.hstack([slots, slots + 1], dtype=np.int32),
-    )
-    starts = np.arange(0, weights.size + 1, weights.shape[1], dtype=np.int32)
-    design = sparse.csr_array((weights.ravel(), places.ravel(), starts), (len(matrix), len(knots) * _SLOTS))
-    design.eliminate_zeros()
-    return design
+class _Interpolation:
+    """The linear map from heights to margins: the height at each value's left, and a share of the step.
+
+    It is the largest thing that a fold holds, so its sparse matrices share their positions and their ones.
+    """
+
+    def __init__(self, matrix: np.ndarray, knots: np.ndarray) -> None:
+        parts = blocks(*matrix.shape)
+        ones, self._parts = np.ones(matrix[parts[0]].size), []
+        for rows in parts:
+            slots, shares = _locate(matrix[rows], knots)
+            starts = np.arange(0, slots.size + 1, len(knots), dtype=np.int32)
+            places, shape = slots.astype(np.int32).ravel(), (len(slots), len(knots) * _SLOTS)
+            left, step = (
+                sparse.csr_array((weights, places, starts), shape)
+                for weights in (ones[: slots.size], shares.astype(float).ravel())
+            )
+            self._parts.append((rows, left, step))
+
+    def margins(self, heights: np.ndarray) -> np.ndarray:
+        heights, steps = heights.ravel(), np.diff(heights.ravel(), append=0)
+        return np.concatenate([left @ heights + step @ steps for _, left, step in self._parts])
+
+    def totals(self, values: np.ndarray) -> np.ndarray:
+        """Features by slots: the sum of the rows' `values`, weighted by their reliance on each height."""
+        at_left = sum(values[rows] @ left for rows, left, _ in self._parts)
+        moved = sum(values[rows] @ step for rows, _, step in self._parts)
+        return (at_left - np.diff(moved, prepend=0)).reshape(-1, _SLOTS)

@@ -65,16 +65,16 @@ def learn_links(table: "Table", sample: "Sample") -> Counted:
     return Counted.links(table.mail, table.entities[sample.target == 1])
 
 
-def echoes(features: Sequence[Feature], values: np.ndarray) -> np.ndarray:
-    """In a small table, the quotients of pay whose ranks mostly repeat those of the part itself.
+def echoes(features: Sequence[Feature], values: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Among few `rows`, the quotients of pay whose ranks mostly repeat those of the part itself.
 
     A few cases cannot tell such twins apart, and each would crowd out the other evidence. No outcome is read.
     """
     found = np.zeros(len(features), bool)
     places = {feature.code: place for place, feature in enumerate(features)}
-    for place, feature in enumerate(features if len(values) < _FEW_ROWS else ()):
+    for place, feature in enumerate(features if rows.sum() < _FEW_ROWS else ()):
         if isinstance(feature, Derived) and (part := places.get(feature.columns[0])) is not None:
-            found[place] = pd.DataFrame(values[:, [place, part]]).corr("spearman").iat[0, 1] >= _ALIKE
+            found[place] = pd.DataFrame(values[:, [place, part]][rows]).corr("spearman").iat[0, 1] >= _ALIKE
     return found
 
 

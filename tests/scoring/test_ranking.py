@@ -68,7 +68,7 @@ def test_probabilities_stay_true_when_no_rows_are_thinned():
 
 @pytest.mark.parametrize("level", [-3, 0, 3])
 def test_probabilities_stay_true_when_a_fold_has_too_many_rows(level, monkeypatch):
-    monkeypatch.setattr("scoring.folds._MOST_ROWS", 600)
+    monkeypatch.setattr("scoring.folds.MOST_ROWS", 600)
     dataset = borrowers(4_000, years=1, level=level)
     run = rank(replace(dataset, outcome=dataset.outcome.mask(dataset.outcome.index >= 3_000)), Settings())
     assert run.scores.score[3_000:].mean() == pytest.approx(dataset.outcome[3_000:].mean(), abs=0.04)

@@ -131,7 +131,8 @@ def test_a_fold_learns_nothing_from_the_rows_that_it_holds_out(settings):
     dataset = replace(dataset, loss=dataset.outcome * dataset.columns["Debt"])
     training = Study.of(dataset, Event.of(dataset, Settings()), Settings()).training
     allowed = np.arange(400) < 300
-    values = np.where(allowed[:, None], training.table.values, training.table.values[::-1])
+    values = training.table.values.copy()
+    values[training.rows[~allowed]] = values[training.rows[:100]]
     other = replace(
         training,
         table=replace(training.table, values=values),
