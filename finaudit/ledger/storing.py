@@ -13,7 +13,8 @@ from finaudit.bulk import BATCH_ROWS, change_rows, insert_rows
 from finaudit.ledger.analysis.benford import first_two_digits
 from finaudit.ledger.analysis.examination import Examination, examine
 from finaudit.ledger.analysis.flagged import reasons
-from finaudit.ledger.analysis.lines import Lines, firsts
+from finaudit.ledger.analysis.grouping import firsts
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.models import EntryText, Hit, Ledger, Line, Run
 from finaudit.portfolios.folding import fold
 from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping
@@ -47,7 +48,7 @@ def make_run(ledger: Ledger, progress: Progress) -> Run:
     line_table = _line_table(lines, examination)
     for model, table, start, share in (
         (Line, line_table, 0.2, 0.7),
-        (Hit, _hit_table(lines, examination), 0.9, 0.05),
+        (Hit, _hit_table(examination), 0.9, 0.05),
         (EntryText, _text_table(line_table), 0.95, 0.05),
     ):
 
@@ -90,7 +91,7 @@ def _line_table(lines: Lines, examination: Examination) -> pd.DataFrame:
     table["score"] = pd.Series(ranking.score[entry], lead)
     bits = np.zeros(len(lines.entry_size), "int64")
     for bit, found in enumerate(examination.hits):
-        bits[lines.entry[found.at]] |= 1 << bit
+        bits[found.entries] |= 1 << bit
     names = {
         mask: ", ".join(found.test.name for bit, found in enumerate(examination.hits) if mask >> bit & 1)
         for mask in np.unique(bits).tolist()
@@ -103,10 +104,10 @@ def _days(dates: pd.Series) -> pd.Series:
     return pd.Series(pa.array(dates).cast(pa.date32()).cast(pa.string()), dtype="str")
 
 
-def _hit_table(lines: Lines, examination: Examination) -> pd.DataFrame:
+def _hit_table(examination: Examination) -> pd.DataFrame:
     rank = examination.ranking.rank
     return pd.concat(
-        pd.DataFrame({"test": found.test.key, "rank": np.unique(rank[lines.entry[found.at]])})
+        pd.DataFrame({"test": found.test.key, "rank": np.sort(rank[found.entries])})
         for found in examination.hits
     )
 

@@ -1,20 +1,13 @@
 """Tests of the amount: round, just under a limit, split under a limit, far out of line."""
 
+import math
 from collections.abc import Iterator
 from itertools import product
 
 import numpy as np
 
-from finaudit.ledger.analysis.lines import (
-    Hits,
-    LedgerTest,
-    Lines,
-    NotRun,
-    by_day,
-    group,
-    in_order,
-    sizes,
-)
+from finaudit.ledger.analysis.grouping import by_day, group, in_order, sizes
+from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun
 from finaudit.ledger.analysis.settings import Setting, Settings, amount, amounts, between
 from finaudit.readers.journal.fields import Field
 
@@ -90,11 +83,15 @@ def _split(lines: Lines, settings: Settings) -> Iterator[Hits]:
     size, entry = lines.size[pool], lines.entry[pool]
     # Parts near the limit are looked for by themselves too, or a busy party's other bills would hide them.
     for (limit, weight, name), (least, least_share) in product(limits, ((0.2, 0.2), (0.75, 0.02))):
-        part = np.flatnonzero((size < limit) & (size >= limit * least))
-        starts = np.flatnonzero(np.diff(moment[part], prepend=-window - 1) > window)
+        part = np.flatnonzero((size < limit) & (size >= math.ceil(limit * least)))
+        paid = np.bincount(payee[part])
+        close = np.diff(moment[part], prepend=-window - 1, append=2**62) <= window
+        # Most amounts stand alone, and are dropped before any more is worked out.
+        chained = np.flatnonzero(close[:-1] | close[1:])
+        part, starts = part[chained], np.flatnonzero(~close[chained])
         count, total = np.diff(starts, append=len(part)), np.add.reduceat(size[part], starts)
         # A party that is paid such amounts all year, or by the hundred, is not splitting them.
-        share = count / np.bincount(payee[part])[payee[part[starts]]]
+        share = count / paid[payee[part[starts]]]
         keep = (total >= limit) & (share >= least_share) & (count <= _MOST_PARTS)
         part, count, total, share = part[np.repeat(keep, count)], count[keep], total[keep], share[keep]
         starts, mean = np.cumsum(count) - count, total / count
@@ -132,13 +129,14 @@ def _out_of_line(lines: Lines, settings: Settings) -> Iterator[Hits]:
         # The yardsticks stay below the few largest amounts, so that several outliers cannot hide each other.
         below_few = np.maximum(last - 4, 0.75 * last)
         usual, high, higher = (
-            ordered[start + np.minimum(share * last, below_few).astype("int64")][codes]
-            for share in (0.5, 0.9, 0.99)
+            ordered[start + np.minimum(share * last, below_few).astype("int64")] for share in (0.5, 0.9, 0.99)
         )
-        far = (size >= multiple * usual) & (size >= 2 * high) & (count[codes] >= _FEWEST_TO_COMPARE)
-        far &= size >= np.where(codes > 0, higher, 3 * higher)
+        least = np.maximum.reduce([multiple * usual, 2 * high, np.append(3 * higher[:1], higher[1:])])
+        far = np.flatnonzero(size >= np.where(count >= _FEWEST_TO_COMPARE, least, np.inf)[codes])
+        at, codes, size = at[far], codes[far], size[far]
+        usual, high, higher = usual[codes], high[codes], higher[codes]
         times, strength = (size / usual).astype("int64"), (size / higher) * np.sqrt(size / high)
-        own, pooled = far & (codes > 0), far & (codes == 0)
+        own, pooled = codes > 0, codes == 0
         sentence = f"The amount is {{:,}} times the usual one for this {field.value}."
         yield Hits(at[own], sentence.format, times[own], strength[own])
         sentence = f"The amount is {{:,}} times the usual one for a seldom-used {field.value}."

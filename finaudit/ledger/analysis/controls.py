@@ -3,7 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from finaudit.ledger.analysis.lines import Lines, day_words, distinct, firsts, mix, sum_by
+from finaudit.ledger.analysis.grouping import distinct, firsts, mix, sum_by
+from finaudit.ledger.analysis.lines import Lines, day_words
 from finaudit.ledger.analysis.summary import Control, State, Totals
 from finaudit.readers.journal.fields import Field
 from scoring.words import counted

@@ -6,19 +6,8 @@ from datetime import date
 
 import numpy as np
 
-from finaudit.ledger.analysis.lines import (
-    Hits,
-    LedgerTest,
-    Lines,
-    NotRun,
-    day_number,
-    day_words,
-    days,
-    firsts,
-    mix,
-    sizes,
-    sum_by,
-)
+from finaudit.ledger.analysis.grouping import firsts, mix, sizes, sum_by
+from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, day_number, day_words, days
 from finaudit.ledger.analysis.settings import Setting, Settings, between, optional_date, words
 from finaudit.readers.journal.fields import Field
 from scoring.words import counted

@@ -7,17 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from finaudit.ledger.analysis.lines import (
-    Hits,
-    LedgerTest,
-    Lines,
-    NotRun,
-    by_day,
-    group,
-    in_order,
-    mix,
-    sizes,
-)
+from finaudit.ledger.analysis.grouping import by_day, group, in_order, mix, sizes
+from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun
 from finaudit.ledger.analysis.settings import Setting, Settings, between
 from finaudit.readers.journal.fields import Field
 from scoring.words import counted

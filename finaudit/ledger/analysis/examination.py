@@ -3,8 +3,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
-import numpy as np
-
 from finaudit.ledger.analysis import catalogue, controls
 from finaudit.ledger.analysis.agreement import agreement
 from finaudit.ledger.analysis.amounts import LIMITS
@@ -14,7 +12,7 @@ from finaudit.ledger.analysis.lines import Lines, day_words
 from finaudit.ledger.analysis.ranking import LineHits, Ranking, rank_entries, run_test
 from finaudit.ledger.analysis.settings import Settings
 from finaudit.ledger.analysis.summary import Summary, Tally
-from finaudit.readers.journal.fields import TEXTS
+from finaudit.readers.journal.fields import TEXTS, Field
 from finaudit.readers.trial_balance import TrialBalance
 from scoring.progress import Progress, unheard
 
@@ -36,9 +34,13 @@ def examine(
     hits: list[LineHits] = []
     # NumPy and Arrow work outside Python's lock, so two tests can run at once.
     with ThreadPoolExecutor(2) as pool:
-        list(pool.map(lines.coded, TEXTS))
+        # What most tests share is worked out first, in two parts that need nothing of each other.
+        shared = pool.submit(lambda: (lines.same_amount, lines.day))
+        list(pool.map(lines.coded, [field for field in TEXTS if field not in (Field.PARTY, Field.ACCOUNT)]))
+        shared.result()
         counts = pool.submit(controls.totals, lines)
         gaps = pool.submit(controls.numbering_gaps, lines)
+        digits = pool.submit(digit_tests, lines)
         for found in pool.map(lambda test: run_test(test, lines, settings), catalogue.TESTS.values()):
             progress(len(hits) / len(catalogue.TESTS), "Running the tests")
             hits.append(found)
@@ -62,8 +64,8 @@ def examine(
     summary = Summary(
         totals=counts.result(),
         controls=[*checks, agreement(lines.both_sides, trial, settings)],
-        tests=[_tally(found, lines) for found in hits],
-        digits=digit_tests(lines),
+        tests=[_tally(found) for found in hits],
+        digits=digits.result(),
         flagged=len(ranking.entries),
         materiality=lines.money(materiality),
         assumed=assumed,
@@ -71,6 +73,6 @@ def examine(
     return Examination(summary, hits, ranking)
 
 
-def _tally(found: LineHits, lines: Lines) -> Tally:
-    entries = int(np.count_nonzero(np.bincount(lines.entry[found.at])))
-    return Tally(found.test.key, found.test.name, found.test.purpose, len(found.at), entries, found.not_run)
+def _tally(found: LineHits) -> Tally:
+    test = found.test
+    return Tally(test.key, test.name, test.purpose, len(found.at), len(found.entries), found.not_run)

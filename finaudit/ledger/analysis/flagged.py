@@ -6,7 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.ledger.analysis.examination import Examination
-from finaudit.ledger.analysis.lines import Lines, in_order
+from finaudit.ledger.analysis.grouping import in_order
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.readers.cells import matches
 from finaudit.readers.journal.reading import Journal
 from finaudit.readers.names import distinct

@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from finaudit.ledger.analysis.lines import Find, Hits, LedgerTest, Lines, NotRun, distinct, group, sizes
+from finaudit.ledger.analysis.grouping import distinct, group, sizes
+from finaudit.ledger.analysis.lines import Find, Hits, LedgerTest, Lines, NotRun
 from finaudit.ledger.analysis.settings import Setting, Settings, between, words
 from finaudit.readers.cells import matches, to_mask
 from finaudit.readers.journal.fields import Field

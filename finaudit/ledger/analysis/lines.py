@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from finaudit.ledger.analysis.grouping import firsts, group, sum_by
 from finaudit.ledger.analysis.settings import Setting, Settings
 from finaudit.readers.journal.fields import Field
 
@@ -64,7 +65,8 @@ class Lines:
         if codes.all() and (day[codes] == self.day).all():
             return codes - 1
         part = group(numbered, self.day)
-        return group(np.where(sum_by(part, self.amount)[part] == 0, part + len(self) + 1, numbered))
+        balanced = sum_by(part, self.amount)[part] == 0
+        return pd.factorize(np.where(balanced, part + len(self) + 1, numbered))[0]
 
     @cached_property
     def entry_size(self) -> np.ndarray:
@@ -170,56 +172,3 @@ def day_number(day: date) -> int:
 def day_words(day: int) -> str:
     moment = np.datetime64(int(day), "D").item()
     return f"{moment.day} {moment:%b %Y}"
-
-
-def mix(*columns: np.ndarray) -> np.ndarray:
-    """One 64-bit hash per position. Among a million keys, a collision has a chance of 1 in 37 million."""
-    mixed, shifted = np.ones((2, len(columns[0])), "uint64")
-    for column in columns:
-        np.add(mixed, column, out=mixed, dtype="uint64", casting="unsafe")
-        for multiplier in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
-            mixed *= np.uint64(multiplier)
-            mixed ^= np.right_shift(mixed, np.uint64(31), out=shifted)
-    return mixed
-
-
-def group(*columns: np.ndarray) -> np.ndarray:
-    """Number the distinct combinations from 0, in order of appearance."""
-    return pd.factorize(mix(*columns) if len(columns) > 1 else columns[0])[0]
-
-
-def sizes(groups: np.ndarray) -> np.ndarray:
-    """For each position, how many positions its group has."""
-    return np.bincount(groups)[groups]
-
-
-def sum_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """Sums in the values' own type; bincount would round large amounts through floats."""
-    totals = np.zeros(groups.max(initial=-1) + 1, values.dtype)
-    np.add.at(totals, groups, values)
-    return totals
-
-
-def firsts(groups: np.ndarray) -> np.ndarray:
-    """The first position of each group that occurs, in the order of the positions."""
-    first = np.full(groups.max(initial=-1) + 1, len(groups))
-    np.minimum.at(first, groups, np.arange(len(groups)))
-    return np.sort(first[first < len(groups)])
-
-
-def by_day(groups: np.ndarray, day: np.ndarray) -> np.ndarray:
-    """One sortable number for a group and a day, in which groups lie further apart than any two dates."""
-    return (groups << 18) + day + (1 << 16)
-
-
-def in_order(keys: np.ndarray) -> np.ndarray:
-    """A stable argsort of keys from 0 up. Sorting them with their positions packed in is faster."""
-    bits = len(keys).bit_length()
-    if keys.max(initial=0) >> (63 - bits):
-        return np.argsort(keys, kind="stable")
-    return np.sort((keys << bits) | np.arange(len(keys))) & ((1 << bits) - 1)
-
-
-def distinct(keys: np.ndarray) -> np.ndarray:
-    ordered = np.sort(keys)
-    return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(keys)]]

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, firsts, in_order, sizes
+from finaudit.ledger.analysis.grouping import firsts, in_order, sizes
+from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun
 from finaudit.ledger.analysis.settings import Settings
 
 # A party's fifteenth hit on a test says less than its first; beyond that it makes no more difference.
@@ -23,11 +24,15 @@ _SIZE = 0.03
 
 @dataclass(frozen=True, eq=False)
 class LineHits:
-    """The lines that a test hit, in the file's order; or, in `not_run`, why it could not look."""
+    """The lines that a test hit, in the file's order; or, in `not_run`, why it could not look.
+
+    `entries` are those of the lines, and `points` what the test gives each.
+    """
 
     test: LedgerTest
     at: np.ndarray
-    strength: np.ndarray
+    entries: np.ndarray
+    points: np.ndarray
     way: np.ndarray
     detail: np.ndarray
     wordings: tuple[Callable[[int], str], ...] = ()
@@ -66,7 +71,7 @@ def run_test(test: LedgerTest, lines: Lines, settings: Settings) -> LineHits:
         ways: list[Hits] = list(test.find(lines, settings))
     except NotRun as reason:
         nothing = np.zeros(0, "int64")
-        return LineHits(test, nothing, nothing, nothing, nothing, not_run=str(reason))
+        return LineHits(test, nothing, nothing, nothing, nothing, nothing, not_run=str(reason))
     at = np.concatenate([hits.at for hits in ways])
     strength = np.concatenate(
         [np.broadcast_to(hits.strength, len(hits.at)) for hits in ways], dtype="float64"
@@ -75,7 +80,10 @@ def run_test(test: LedgerTest, lines: Lines, settings: Settings) -> LineHits:
     way = np.repeat(np.arange(len(ways)), [len(hits.at) for hits in ways])
     keep = _strongest(at, strength)
     keep = keep[in_order(at[keep])]
-    return LineHits(test, at[keep], strength[keep], way[keep], detail[keep], tuple(hits.say for hits in ways))
+    entries, points = _points(test, lines, at[keep], strength[keep])
+    return LineHits(
+        test, at[keep], entries, points, way[keep], detail[keep], tuple(hits.say for hits in ways)
+    )
 
 
 def _strongest(groups: np.ndarray, strength: np.ndarray) -> np.ndarray:
@@ -86,18 +94,20 @@ def _strongest(groups: np.ndarray, strength: np.ndarray) -> np.ndarray:
     return tied[firsts(groups[tied])]
 
 
-def telling_hits(result: LineHits, lines: Lines) -> tuple[np.ndarray, np.ndarray]:
-    """Each hit entry's most telling hit, as a position in `result`, and its points for rarity.
+def _points(
+    test: LedgerTest, lines: Lines, at: np.ndarray, strength: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The entries that were hit, and the points for the rarity of each one's most telling hit.
 
     Rarity is log10 of how many entries there are for each one that the test hit at least as tellingly. So
     a test that hits a third of the ledger earns next to nothing for most of them.
     """
-    habit = np.minimum(sizes(lines.owner[result.at]), _HABIT)
-    telling = result.strength * np.sqrt((lines.size[result.at] + 1) / habit)
-    best = _strongest(lines.entry[result.at], telling)
+    habit = np.minimum(sizes(lines.owner[at]), _HABIT)
+    telling = strength * np.sqrt((lines.size[at] + 1) / habit)
+    best = _strongest(lines.entry[at], telling)
     _, level, ties = np.unique(-telling[best], return_inverse=True, return_counts=True)
     as_telling = np.cumsum(ties)[level] ** (1 - _BREADTH) * len(best) ** _BREADTH
-    return best, np.log10(1 + result.test.weight * len(lines.entry_size) / as_telling)
+    return lines.entry[at[best]], np.log10(1 + test.weight * len(lines.entry_size) / as_telling)
 
 
 def rank_entries(results: list[LineHits], lines: Lines, materiality: int) -> Ranking:
@@ -105,10 +115,8 @@ def rank_entries(results: list[LineHits], lines: Lines, materiality: int) -> Ran
     total, amount = np.zeros(count), np.zeros(count)
     earned, given = np.zeros(count), []
     for result in results:
-        hits, points = telling_hits(result, lines)
-        entry = lines.entry[result.at[hits]]
-        total[entry] += points**_NORM
-        earned[entry] = points
+        total[result.entries] += result.points**_NORM
+        earned[result.entries] = result.points
         given.append(earned[lines.entry[result.at]])
         np.maximum.at(amount, lines.entry[result.at], lines.size[result.at].astype("float64"))
     flagged, score = np.flatnonzero(total), np.zeros(count)
