@@ -1,4 +1,4 @@
-"""Tests for what the books seldom do: accounts, pairs of accounts, posters and descriptions."""
+"""Tests for what the books seldom do: parties, accounts, pairs of accounts, posters and descriptions."""
 
 import re
 from collections.abc import Iterator
@@ -36,6 +36,17 @@ def _entries_using(lines: Lines, codes: np.ndarray) -> np.ndarray:
 
 def _entries(number: int) -> str:
     return counted(number, "entry", "entries")
+
+
+def _seldom_parties(lines: Lines, settings: Settings) -> Iterator[Hits]:
+    party = lines.codes(Field.PARTY)
+    used, named = _entries_using(lines, party), party > 0
+    # Most books have many small dealings with strangers, such as refunds.
+    large = lines.size > np.quantile(lines.size[named], 0.75)
+    at = np.flatnonzero(named & large & (used <= SELDOM.read(settings)))
+    yield Hits(
+        at, lambda n: f"A large amount for a party that is in only {_entries(n)}.", used[at], 1 / used[at]
+    )
 
 
 def _on_both_sides(find: Find) -> Find:
@@ -129,6 +140,14 @@ def _descriptions(lines: Lines, settings: Settings) -> Iterator[Hits]:
 
 
 TESTS = (
+    LedgerTest(
+        "seldom_party",
+        "One-off party",
+        "A large amount goes to or comes from a party that the books hardly know.",
+        _seldom_parties,
+        (Field.PARTY,),
+        (SELDOM,),
+    ),
     LedgerTest(
         "seldom_account",
         "Seldom-used account",

@@ -48,6 +48,12 @@ def test_near_duplicates(second, why):
     assert [why in sentence for sentence in found.values()] == [True, True] if why else not found
 
 
+def test_a_large_amount_for_a_one_off_party():
+    regular = "".join(f"Regular,{amount}\n" for amount in (*range(100, 110), 9000))
+    found = hits("seldom_party", f"vendor,amount\n{regular}Stranger,8000\nRefund,20\n,7000")
+    assert found == {12: "A large amount for a party that is in only 1 entry."}
+
+
 def test_round_amounts():
     found = hits("round", "amount\n50000\n-1300\n1300.01\n500\n7999.99")
     assert found == {
@@ -226,3 +232,8 @@ def test_an_hour_that_is_seldom_worked_outranks_the_nightly_batch():
     batch = "".join(f"2025-03-04 22:{minute:02},{120 + minute}\n" for minute in range(30))
     lines = lines_of("date,amount\n" + batch + "2025-03-05 03:10,100")
     assert examine(lines, {}).ranking.rank[-1] == 1
+
+
+def test_a_setting_of_endless_length_is_refused():
+    with pytest.raises(DataError, match="at most 2,000 characters"):
+        check({"suspect_words": "plug, " * 400})
