@@ -182,3 +182,8 @@ def test_materiality_is_read_as_typed_or_refused(typed, stored, engagement, mana
     response = client_for(manager).post(reverse("cases:edit-engagement", args=[engagement.pk]), values)
     engagement.refresh_from_db()
     assert (response.status_code, engagement.materiality) == (302 if stored else 400, stored)
+
+
+def test_a_report_date_without_room_for_its_deadline_is_refused(engagement, manager):
+    with pytest.raises(UserError, match="year of the report date"):
+        steps.configure(engagement, manager, report_date="9999-12-31")

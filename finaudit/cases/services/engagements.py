@@ -24,6 +24,7 @@ from finaudit.trail.services import record
 from scoring.words import counted
 
 FIELDS = ("name", "materiality", "report_date", "standard", "rule", "team_only")
+REPORT_YEARS = range(1900, 2200)
 
 
 @transaction.atomic
@@ -58,6 +59,8 @@ def _configure(user: User, engagement: Engagement, fields: dict[str, Any], team:
     change = assign(engagement, fields, FIELDS)
     if engagement.materiality is not None and engagement.materiality <= 0:
         raise UserError("Materiality must be more than zero.")
+    if engagement.report_date and engagement.report_date.year not in REPORT_YEARS:
+        raise UserError(f"Check the year of the report date: {engagement.report_date.year} cannot be meant.")
     others = (
         Engagement.objects.visible_to(user).filter(portfolio=engagement.portfolio).exclude(pk=engagement.pk)
     )
