@@ -143,7 +143,11 @@ class SampleForm(forms.Form):
                 Side, ("Debits, or positive amounts", "Credits, or negative amounts", "Both"), strict=True
             )
             self.fields["side"] = forms.ChoiceField(label="Lines", choices=list(sides))
-            self.fields["account"] = forms.CharField(label="Only this account (optional)", required=False)
+            self.fields["account"] = forms.CharField(
+                label="Only this account (optional)",
+                required=False,
+                help_text="In full, as the lines show it.",
+            )
         else:
             figures = [("", "None: count errors only"), *((name, name) for name in figures_of(portfolio))]
             self.fields["engagement"] = engagement_field(user, portfolio)

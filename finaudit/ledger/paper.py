@@ -15,9 +15,11 @@ _STRINGER = (
     "examined. Understatements lower the projection, but never the limit."
 )
 _BINOMIAL = "The upper error rate is the exact binomial limit."
-_WORST_CASE = (
-    " The upper limit in money supposes that the errors lie in the largest items not examined, which a "
-    "sample with equal chances cannot rule out. A monetary-unit sample gives a much closer limit."
+_IN_MONEY = (
+    " Project by ratio if errors grow with an item's amount, and by average if not. The first upper limit "
+    "applies the upper error rate to the book value, and holds only if large items are misstated no more "
+    "often than small ones. The second puts the errors in the largest items not examined, which this sample "
+    "cannot rule out. For a conclusion in money, draw a monetary-unit sample."
 )
 
 
@@ -77,7 +79,14 @@ def narrate(sample: Sample, items: list[SampleItem]) -> Narrative:
             ("Error rate", percent(projection.rate)),
             ("Upper error rate", percent(projection.upper_rate, 2)),
         ]
-    if sample.has_amounts:
+    if projection.by_ratio is not None and projection.upper_if_even is not None and sample.has_amounts:
+        results += [
+            ("Projected misstatement, by ratio", money(projection.by_ratio)),
+            ("Projected misstatement, by average", money(projection.projected)),
+            ("Upper limit, errors spread evenly", money(projection.upper_if_even)),
+            ("Upper limit, worst case", money(projection.upper)),
+        ]
+    elif sample.has_amounts:
         results += [
             ("Projected misstatement", money(projection.projected)),
             ("Upper limit", money(projection.upper)),
@@ -98,7 +107,7 @@ def narrate(sample: Sample, items: list[SampleItem]) -> Narrative:
         results,
         conclusion,
         "good" if projection.within_tolerable else "danger",
-        _STRINGER if by_value else _BINOMIAL + _WORST_CASE * sample.has_amounts,
+        _STRINGER if by_value else _BINOMIAL + _IN_MONEY * sample.has_amounts,
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from finaudit.ledger.analysis.plans import Method, Plan, poisson_factor, upper_rate
 from scoring.errors import DataError
@@ -38,7 +39,9 @@ class Examined:
 class Projection:
     """Minor units, with overstatement positive. Understatements lower `projected` but never `upper`.
 
-    The two rates are shares of the items, and are None for a monetary-unit sample.
+    The rest is None for a monetary-unit sample. The two rates are shares of the items. `by_ratio` applies the
+    sample's share of misstated value to the book value, where `projected` applies its average error to the
+    items. `upper_if_even` holds if large items are misstated no more often than small ones.
     """
 
     errors: int
@@ -46,9 +49,11 @@ class Projection:
     projected: int
     upper: int
     upper_understatement: int | None
-    rate: float | None
-    upper_rate: float | None
     within_tolerable: bool
+    rate: float | None = None
+    upper_rate: float | None = None
+    by_ratio: int | None = None
+    upper_if_even: int | None = None
 
 
 def project(plan: Plan, design: Design, items: Sequence[Examined]) -> Projection:
@@ -61,15 +66,17 @@ def project(plan: Plan, design: Design, items: Sequence[Examined]) -> Projection
         upper, under = (_stringer(plan, design, wrong, sign) for sign in (1, -1))
         within = max(upper, under) <= plan.tolerable * design.book_value
         understated = any(item.audited > item.book for item in wrong)
-        return Projection(
-            len(wrong), found, projected, upper, under if understated else None, None, None, within
-        )
+        return Projection(len(wrong), found, projected, upper, under if understated else None, within)
     upper = max(_worst_case(plan, design, wrong), projected)
     rate = sum(item.weight for item in wrong) / design.count
     highest = (
         max(upper_rate(len(wrong), design.size, plan.confidence), rate) if design.largest_unseen else rate
     )
-    return Projection(len(wrong), found, projected, upper, None, rate, highest, highest <= plan.tolerable)
+    seen = sum(item.weight * item.book for item in items)
+    by_ratio = round(projected * design.book_value / seen) if seen else projected
+    even = min(max(_even_case(plan, design, wrong), projected, by_ratio), upper)
+    within = highest <= plan.tolerable
+    return Projection(len(wrong), found, projected, upper, None, within, rate, highest, by_ratio, even)
 
 
 def _stringer(plan: Plan, design: Design, wrong: Sequence[Examined], sign: int) -> int:
@@ -93,10 +100,23 @@ def _worst_case(plan: Plan, design: Design, wrong: Sequence[Examined]) -> int:
     limit puts them among the largest that were not seen. Normal-theory limits assume otherwise, and fall far
     short of their confidence when errors are rare or amounts skewed.
     """
-    over = [item for item in wrong if item.audited < item.book]
-    taints = [1.0, *sorted((1 - item.audited / item.book for item in over), reverse=True), 0.0]
-    limit = float(sum(item.book - item.audited for item in over))
-    for seen in range(len(over) + 1):
-        others = math.ceil(upper_rate(seen, design.size, plan.confidence) * design.count) - seen
-        limit += (taints[seen] - taints[seen + 1]) * design.worth(others)
+    limit = float(sum(max(item.book - item.audited, 0) for item in wrong))
+    for seen, (taint, rate) in enumerate(_layers(plan, design, wrong)):
+        limit += taint * design.worth(math.ceil(rate * design.count) - seen)
     return math.ceil(limit)
+
+
+def _even_case(plan: Plan, design: Design, wrong: Sequence[Examined]) -> int:
+    """The same with the errors in items of average amount: the upper error rate applied to the book value."""
+    return math.ceil(design.book_value * sum(taint * rate for taint, rate in _layers(plan, design, wrong)))
+
+
+def _layers(plan: Plan, design: Design, wrong: Sequence[Examined]) -> list[tuple[float, float]]:
+    """Slices of an item's value, from the top, each with the upper rate of the items overstated that far."""
+    taints = sorted(
+        (1 - item.audited / item.book for item in wrong if item.audited < item.book), reverse=True
+    )
+    return [
+        (more - less, upper_rate(seen, design.size, plan.confidence))
+        for seen, (more, less) in enumerate(pairwise([1.0, *taints, 0.0]))
+    ]

@@ -50,7 +50,9 @@ def sample_lines(
 ) -> Job:
     """Draw from a ledger's lines in the background. The job's result names the `sample`."""
     ledger = lock_ledger(user, ledger)
-    tested(ledger)
+    if not lines_to_sample(ledger, side, account).exists():
+        hint = " Write the account in full, as the ledger's lines show it." if account else ""
+        raise UserError(f"The ledger has no such lines, so there is nothing to sample.{hint}")
     if plan.method is Method.BY_PEER_GROUP:
         raise UserError("Ledger lines have no peer groups. Stratify them by risk band.")
     return _draw(user, ledger.engagement, name, plan, ledger_id=ledger.pk, side=side, account=account)

@@ -73,6 +73,28 @@ def test_the_upper_limit_covers_the_truth(method, errors):
     assert np.mean([result.projected for result in results]) == pytest.approx(truth, rel=0.3)
 
 
+def test_an_equal_chance_sample_in_money_by_hand():
+    items = [Examined(400, 200, 100), *[Examined(100, 100, 100)] * 58]
+    result = project(Plan(Method.RANDOM, 0), Design(59, 5_900, 1_240_000, 0, [(5_841, 1_233_800)]), items)
+    assert (result.projected, result.by_ratio) == (200 * 100, 200 / 6_200 * 1_240_000)
+    # The published upper rates for 59 items are 4.95% with no error and 7.79% with one.
+    assert result.upper_if_even == pytest.approx(1_240_000 * (0.0495 + 0.5 * (0.0779 - 0.0495)), rel=0.001)
+
+
+@pytest.mark.parametrize("rate", [0.02, 0.2])
+def test_the_even_limit_covers_errors_that_are_unrelated_to_size(rate):
+    items, covered = population(), []
+    for seed in range(200):
+        plan = Plan(Method.RANDOM, seed)
+        audited = items.values * (np.random.default_rng(seed).random(1000) > rate)
+        drawn = select(items, plan)
+        seen = map(Examined, items.values[drawn.at].tolist(), audited[drawn.at].tolist(), drawn.weights)
+        covered.append(
+            project(plan, drawn.design, list(seen)).upper_if_even >= (items.values - audited).sum()
+        )
+    assert np.mean(covered) >= 0.95
+
+
 def test_when_every_item_is_seen_the_limit_is_what_was_found():
     plan, items = Plan(Method.RANDOM, 0), population(20)
     drawn = select(items, plan)
