@@ -30,20 +30,26 @@ def narrow(rows: Rows, portfolio: Portfolio, text: str, path: str = "", *, by_na
     return rows.filter(**{f"{prefix}pk__in": looked_up(ids)})
 
 
+def sqlite_query(words: list[str]) -> str:
+    """What to ask SQLite's index for these words. Blank on PostgreSQL, and where they are too short."""
+    if connection.vendor != "sqlite":
+        return ""
+    runs = sorted({word[i : i + 3] for word in words for i in range(len(word) - 2)})
+    return " ".join('"{}"'.format(run.replace('"', '""')) for run in runs[:MOST_RUNS])
+
+
 def _holding(words: list[str], prefix: str = "") -> Q:
     return Q(*((f"{prefix}folded__contains", word) for word in words))
 
 
 def _first_matches(portfolio: Portfolio, words: list[str], count: int) -> list[int]:
     """PostgreSQL consults its index by itself. SQLite's is a table, which leads the join to stop early."""
-    runs = {word[i : i + 3] for word in words for i in range(len(word) - 2)}
-    if connection.vendor != "sqlite" or not runs:
+    if not (runs := sqlite_query(words)):
         return list(portfolio.entities.filter(_holding(words)).values_list("pk", flat=True)[:count])
-    quoted = " ".join('"{}"'.format(run.replace('"', '""')) for run in sorted(runs)[:MOST_RUNS])
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT e.id FROM entity_search(%s) s CROSS JOIN portfolios_entity e ON e.id = s.rowid"
             f" WHERE e.portfolio_id = %s {'AND instr(e.folded, %s) ' * len(words)} LIMIT %s",
-            [quoted, portfolio.pk, *words, count],
+            [runs, portfolio.pk, *words, count],
         )
         return [pk for (pk,) in cursor.fetchall()]
