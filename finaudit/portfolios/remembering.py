@@ -27,7 +27,7 @@ def propose_for(portfolio: Portfolio, table: "Table", layout: Layout | None = No
 
 
 def remembered_mapping(portfolio: Portfolio) -> ColumnMapping | None:
-    mappings = [mapping for _, mapping in _recent(portfolio)]
+    mappings = [mapping for _, mapping in _recent(portfolio, portfolio.version)]
     if not mappings:
         return None
     schema = portfolio.schema
@@ -49,12 +49,12 @@ def remembered_mapping(portfolio: Portfolio) -> ColumnMapping | None:
     )
 
 
-def left_out_columns(portfolio: Portfolio) -> list[tuple[Import, Column]]:
-    """Columns that recent files had and the portfolio lacks, each with the latest import that had it."""
-    schema = portfolio.schema
+def left_out_columns(portfolio: Portfolio, version: int) -> list[tuple[Import, Column]]:
+    """Columns that recent files had and that version lacks, each with the latest import that had it."""
+    schema = portfolio.schema_at(version)
     seen = {fold(name) for name in (schema.outcome_name, schema.loss_name, *(c.name for c in schema.columns))}
     found = []
-    for upload, mapping in _recent(portfolio):
+    for upload, mapping in _recent(portfolio, version):
         for column in mapping.having(Role.LEFT_OUT):
             if upload.file and fold(column.name) not in seen:
                 seen.add(fold(column.name))
@@ -62,6 +62,7 @@ def left_out_columns(portfolio: Portfolio) -> list[tuple[Import, Column]]:
     return found
 
 
-def _recent(portfolio: Portfolio) -> list[tuple[Import, ColumnMapping]]:
-    applied = portfolio.imports.filter(state=Import.State.APPLIED).defer("report").order_by("-version")
-    return [(upload, ColumnMapping.from_json(upload.options)) for upload in applied[:RECENT_IMPORTS]]
+def _recent(portfolio: Portfolio, version: int) -> list[tuple[Import, ColumnMapping]]:
+    applied = portfolio.imports.filter(state=Import.State.APPLIED, version__lte=version).defer("report")
+    latest = applied.order_by("-version")[:RECENT_IMPORTS]
+    return [(upload, ColumnMapping.from_json(upload.options)) for upload in latest]

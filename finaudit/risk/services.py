@@ -23,8 +23,7 @@ from scoring.settings import Facts, Method, Settings
 TRAIN, REFRESH, TRIAL, CHALLENGE = "risk.train", "risk.refresh", "risk.trial", "risk.challenge"
 ACTIVATE, BANDS, REPAIR = "risk.activate", "risk.bands", "risk.repair"
 COMPARE, BOUNDARY, EXPLORE, BACKTEST = "risk.compare", "risk.boundary", "risk.explore", "risk.backtest"
-#: The jobs that replace the ranking.
-RANKING_JOBS = (TRAIN, REFRESH, ACTIVATE, BANDS, REPAIR)
+_RANKING_JOBS = (TRAIN, REFRESH, ACTIVATE, BANDS, REPAIR)
 _DECISIONS = (
     *("concern", "use_outcomes", "include", "risky_classes", "risky_end", "high_share", "medium_share"),
     *("seed", "validation", "folds", "repeats"),
@@ -146,6 +145,12 @@ def draw_boundary(*, user: Any, run: ModelRun, x: str, y: str) -> Job:
 def describe_data(*, user: Any, portfolio: Portfolio) -> Job:
     _require_data(user, portfolio, Role.AUDITOR)
     return enqueue(EXPLORE, user=user, portfolio=portfolio, arguments={"version": portfolio.version})
+
+
+def job_to_show(portfolio: Portfolio, *kinds: str) -> Job | None:
+    """Of the jobs that replace the ranking, and these: the next to end or, if none is at work, the last."""
+    jobs = portfolio.jobs.filter(kind__in=[*_RANKING_JOBS, *kinds]).order_by("pk")
+    return jobs.active().first() or jobs.last()
 
 
 def ensure_job(kind: str, portfolio: Portfolio, **arguments: Any) -> Job:

@@ -5,15 +5,19 @@ from urllib.parse import urljoin
 import numpy as np
 import pandas as pd
 import pytest
+from django.core.files.base import ContentFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from pypdf import PdfReader
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import cancel
+from finaudit.portfolios.columns import change_columns
+from finaudit.portfolios.uploads import confirm_import, upload_file
 from finaudit.readers.mapping import OutcomeKind
 from finaudit.risk import services
 from finaudit.risk.models import Backtest, Score
+from finaudit.risk.workbench import wording
 from tests.risk.companies import run_ranking
 from tests.risk.loans import loans, ranked_loans, trained
 
@@ -65,6 +69,22 @@ def test_users_text_stays_text_and_the_card_records_the_run(web, portfolio, audi
     assert not any("<img src=x>" in page for page in pages.values())
     assert "Probability of “bad”" in pages["model/"]
     assert all(text in card for text in (name, run.snapshot.sha256, run.model_sha256, "scikit-learn"))
+
+
+def test_the_card_and_the_summary_name_the_columns_that_never_reached_the_run(web, portfolio, auditor):
+    table = loans().assign(gender=["female", "male"] * 150)
+    upload = upload_file(
+        user=auditor, portfolio=portfolio, file=ContentFile(table.to_csv(index=False).encode(), "l.csv")
+    )
+    confirm_import(user=auditor, upload=upload)
+    run_ranking(portfolio)
+    change_columns(user=auditor, portfolio=portfolio, columns={"noise": {"included": False}})
+    run_ranking(portfolio)
+    first, second = (wording.unread_columns(run) for run in portfolio.runs.order_by("number"))
+    assert [sentence.split(". ")[0] for sentence in first] == ["Not imported: gender"]
+    assert second == ["Left out in the column settings: noise.", *first]
+    pages = everything(web, portfolio)
+    assert all("gender. It is a personal characteristic" in pages[name] for name in ("model/", "card"))
 
 
 def test_a_ranking_without_outcomes_is_explained_and_offers_no_models(web, portfolio, auditor):

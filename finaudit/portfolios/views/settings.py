@@ -88,5 +88,6 @@ def columns(request: HttpRequest, portfolio_id: int) -> HttpResponse:
                 request, "Saved. The ranking follows by itself." if changed else "Nothing changed."
             )
             return redirect("portfolios:columns", portfolio.pk)
-    context = {"portfolio": portfolio, "form": form, "left_out": left_out_columns(portfolio)}
+    left_out = left_out_columns(portfolio, portfolio.version)
+    context = {"portfolio": portfolio, "form": form, "left_out": left_out}
     return render(request, "portfolios/columns.html", context)

@@ -65,7 +65,7 @@ def _data(run: ModelRun) -> dict[str, Any]:
             (group["label"], percent(group["share"], 0), group["share"])
             for group in report["importance"][:_MOST_LINES]
         ],
-        "left_out": [found["sentence"] for found in report["left_out"]],
+        "left_out": [*(found["sentence"] for found in report["left_out"]), *wording.unread_columns(run)],
         "drift": [(f.column, f.change, f.periods, number(f.stability, 2)) for f in drift[:_MOST_LINES]],
         "more_drift": len(drift[_MOST_LINES:]),
         "provenance": wording.provenance(run),

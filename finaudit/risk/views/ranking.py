@@ -15,10 +15,8 @@ from finaudit.web.paging import keyset_page
 @require_GET
 def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
-    jobs = portfolio.jobs.filter(kind__in=services.RANKING_JOBS)
     # The job is read first: if it ends in between, its poll reloads the page.
-    job = jobs.active().order_by("pk").first() or jobs.order_by("pk").last()
-    context = {"portfolio": portfolio, "job": job}
+    context = {"portfolio": portfolio, "job": services.job_to_show(portfolio)}
     current = Ranking.objects.current_of(portfolio)
     if current is None:
         return render(request, "risk/no_ranking.html", context)

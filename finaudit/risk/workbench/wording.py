@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from finaudit.portfolios.remembering import left_out_columns
 from finaudit.risk.models import Backtest, ModelRun
 from finaudit.web.formats import BLANK, number, percent
 from scoring.settings import DEFAULTS, OPTIONS
@@ -198,6 +199,18 @@ def provenance(run: ModelRun) -> list[tuple[str, str]]:
         ("Seed", str(run.settings["seed"])),
         ("Libraries", ", ".join(f"{name} {version}" for name, version in run.libraries.items())),
     ]
+
+
+def unread_columns(run: ModelRun) -> list[str]:
+    """Sentences on the columns that never reached the run. Its report names those that it left out itself."""
+    portfolio, version = run.portfolio, run.snapshot.version
+    by_reason: dict[str, list[str]] = {}
+    for _, column in left_out_columns(portfolio, version):
+        by_reason.setdefault(column.reason, []).append(column.name)
+    sentences = [f"Not imported: {', '.join(names)}. {reason}".strip() for reason, names in by_reason.items()]
+    if unused := [column.name for column in portfolio.schema_at(version).columns if not column.included]:
+        sentences.insert(0, f"Left out in the column settings: {', '.join(unused)}.")
+    return sentences
 
 
 def bands_tested(backtest: Backtest) -> Table:

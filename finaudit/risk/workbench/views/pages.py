@@ -24,10 +24,9 @@ def get_run(request: HttpRequest, portfolio_id: int, number: int, role: Role = R
 
 
 def model_page(request: HttpRequest, name: str, portfolio: Portfolio, **context: Any) -> HttpResponse:
-    jobs = portfolio.jobs.filter(kind__in=[*services.RANKING_JOBS, services.TRIAL, services.CHALLENGE])
     shared = {
         "portfolio": portfolio,
-        "job": jobs.active().order_by("pk").first() or jobs.order_by("pk").last(),
+        "job": services.job_to_show(portfolio, services.TRIAL, services.CHALLENGE),
         "waiting": portfolio.runs.waiting(),
     }
     return render(request, f"risk/model/{name}.html", shared | context)

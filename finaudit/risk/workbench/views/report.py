@@ -40,11 +40,7 @@ def _summary(request: HttpRequest, run: ModelRun) -> HttpResponse:
         "drift": wording.drift(ranking.drift if ranking else report["drift"], run.period_labels()),
         "provenance": wording.provenance(run),
         "backtest": backtest and wording.bands_tested(backtest),
-        "unused": [
-            column.name
-            for column in run.portfolio.schema_at(run.snapshot.version).columns
-            if not column.included
-        ],
+        "unread": wording.unread_columns(run),
     }
     if validation := report["validation"]:
         context |= {
