@@ -12,8 +12,14 @@ from benchmarks.harness import print_table
 
 MODES, KILLER = ["production", "embedded"], "killer"
 HEADER = [
-    *("Mode", "Fault", "Moments (import, training, case)", "Writes acknowledged", "Jobs run again"),
-    *("Jobs failed with a reason", "Longest until idle (s)", "Breaches"),
+    *("Mode", "Fault", "Struck inside an import, a training, a write", "Share of the import staged"),
+    *(
+        "Writes acknowledged",
+        "Jobs run again",
+        "Jobs failed with a reason",
+        "Longest until idle (s)",
+        "Breaches",
+    ),
 ]
 
 
@@ -57,6 +63,7 @@ def _row(tally: Tally) -> list[object]:
     return [
         tally.label,
         moments,
+        ", ".join(f"{share:.0%}" for share in tally.staged),
         tally.writes or "",
         tally.retried,
         tally.failed,

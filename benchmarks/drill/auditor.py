@@ -1,11 +1,12 @@
 """A user who works through the pages, and remembers each write that FinAudit acknowledged."""
 
-import hashlib
 import io
 import random
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from hashlib import sha256
 from html.parser import HTMLParser
 from typing import Any
 
@@ -48,7 +49,8 @@ class Auditor:
         self.notes: list[str] = []
         self.procedures: list[str] = []
         self.evidence: list[str] = []
-        self.writing = threading.Event()
+        self.writing = threading.Event()  # set while a write to the case awaits its answer
+        self.write_seconds = 0.03  # the quickest so far
         self._cookies: dict[str, str] = {}
         self._files = 0
         account = {"name": "Drill auditor", "email": "drill@example.com"}
@@ -118,9 +120,7 @@ class Auditor:
 
         def work() -> None:
             while not done.wait(0.4):
-                self.writing.set()
                 self._write()
-                self.writing.clear()
 
         thread = threading.Thread(target=work)
         thread.start()
@@ -132,11 +132,16 @@ class Auditor:
 
     def _write(self) -> None:
         text, kind = self._random.randbytes(12).hex(), self._random.randrange(3)
-        if kind == 0 and self.post(f"{CASE}/notes/", text=text):
-            self.notes.append(text)
-        elif kind == 1 and self.post(f"{CASE}/procedures/", text=text):
-            self.procedures.append(text)
-        elif kind == 2:
-            content = self._random.randbytes(self._random.randint(1, 200_000))
-            if self.post(f"{CASE}/evidence/", {"file": (f"{text}.bin", content)}):
-                self.evidence.append(hashlib.sha256(content).hexdigest())
+        content = self._random.randbytes(self._random.randint(1, 200_000))
+        path, files, remembered, key = [
+            ("notes", None, self.notes, text),
+            ("procedures", None, self.procedures, text),
+            ("evidence", {"file": (f"{text}.bin", content)}, self.evidence, sha256(content).hexdigest()),
+        ][kind]
+        began = time.monotonic()
+        self.writing.set()
+        acknowledged = self.post(f"{CASE}/{path}/", files, text=text)
+        self.writing.clear()
+        if acknowledged:
+            remembered.append(key)
+            self.write_seconds = min(self.write_seconds, time.monotonic() - began)

@@ -1,9 +1,12 @@
-"""Each kind of fault. It strikes, lasts a moment, and ends as an operator would end it."""
+"""Each kind of fault. It strikes on entering, while FinAudit is held still. On leaving, with FinAudit moving
+again, it lasts a moment and ends as an operator would end it.
+"""
 
 import random
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 
 import psutil
@@ -15,55 +18,74 @@ from benchmarks.drill.site import Site
 @dataclass(frozen=True)
 class Fault:
     label: str
-    strike: Callable[[Site, random.Random], None]
+    strike: Callable[[Site, random.Random], AbstractContextManager[None]]
     production_only: bool = False
     # What a job may give as its reason for failing. After any other fault, every job must succeed.
     excuses: tuple[str, ...] = ()
 
 
-def kill_workers(site: Site, rng: random.Random) -> None:
+@contextmanager
+def kill_workers(site: Site, rng: random.Random) -> Iterator[None]:
     for worker in site.workers():
         with suppress(psutil.NoSuchProcess):
             worker.kill()
+    yield
 
 
-def kill_web(site: Site, rng: random.Random) -> None:
+@contextmanager
+def kill_web(site: Site, rng: random.Random) -> Iterator[None]:
     site.kill("web" if site.production else "up", children=False)
+    yield
     site.start()
 
 
-def kill_group(site: Site, rng: random.Random) -> None:
+@contextmanager
+def kill_group(site: Site, rng: random.Random) -> Iterator[None]:
     site.kill()
+    yield
     site.start()
 
 
-def restart_redis(site: Site, rng: random.Random) -> None:
+@contextmanager
+def restart_redis(site: Site, rng: random.Random) -> Iterator[None]:
     """It keeps nothing on disk, so every wake-up is lost."""
     site.redis.close()
+    yield
     time.sleep(rng.uniform(0, 2))
     site.start_redis()
 
 
-def restart_postgresql(site: Site, rng: random.Random) -> None:
+@contextmanager
+def restart_postgresql(site: Site, rng: random.Random) -> Iterator[None]:
     site.postgresql.close()
+    yield
     time.sleep(rng.uniform(0, 2))
     site.start_postgresql()
 
 
-def deliver_twice(site: Site, rng: random.Random) -> None:
+@contextmanager
+def deliver_twice(site: Site, rng: random.Random) -> Iterator[None]:
     broker = site.env.get("REDIS_URL") or f"sqla+sqlite:///{site.home / 'broker.sqlite3'}"
-    with Celery(broker=broker, set_as_current=False) as app:
-        for _ in range(10):
-            for queue in ("short", "long"):
+
+    def send() -> None:
+        with Celery(broker=broker, set_as_current=False) as app:
+            for queue in 10 * ["short", "long"]:
                 app.send_task("finaudit.work", [queue], queue=queue)
-            time.sleep(rng.uniform(0, 0.1))
+
+    with ThreadPoolExecutor() as pool:
+        wait([sent := pool.submit(send)], timeout=2)  # a worker that is held may have SQLite's broker locked
+        yield
+        sent.result()
 
 
-def fill_disk(site: Site, rng: random.Random) -> None:
+@contextmanager
+def fill_disk(site: Site, rng: random.Random) -> Iterator[None]:
     with site.full_disk(room=rng.choice([0, rng.randrange(300_000)])):
+        yield
         time.sleep(rng.uniform(2, 4))
     if site.production and site.postmaster.poll() is not None:  # it stops if it cannot write its log
-        restart_postgresql(site, rng)
+        site.postgresql.close()
+        site.start_postgresql()
 
 
 FAULTS = {

@@ -7,6 +7,23 @@ from benchmarks.drill.auditor import Auditor
 from benchmarks.drill.site import Site
 
 
+def after_a_round(site: Site, auditor: Auditor, last_job: int, excuses: tuple[str, ...]) -> Iterator[str]:
+    """All the checks that need only the database. A job after `last_job` may fail only with an excuse."""
+    failed = failures(site, last_job)
+    yield from (f"{kind} failed: {error}" for kind, error in failed if not error.startswith(excuses))
+    yield from half_applied(site, auditor)
+    yield from lost_writes(site, auditor)
+    yield from published_twice(site)
+    if not failed:
+        yield from stale_ranking(site)
+
+
+def failures(site: Site, last_job: int) -> list[tuple[str, str]]:
+    return site.query(
+        f"SELECT kind, error FROM jobs_job WHERE id > {last_job} AND state IN ('failed', 'cancelled')"
+    )
+
+
 def half_applied(site: Site, auditor: Auditor) -> Iterator[str]:
     """Every file changes every row, so at any moment all that is visible comes from one import."""
     visible = site.query(

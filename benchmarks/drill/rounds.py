@@ -2,21 +2,18 @@
 
 import random
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from itertools import cycle
 
 from benchmarks.drill import promises
 from benchmarks.drill.auditor import Auditor
 from benchmarks.drill.faults import FAULTS, Fault, kill_workers
-from benchmarks.drill.site import Site
+from benchmarks.drill.site import Site, Stuck, paused
 
 IMPORT, TRAINING, CASE_WORK = "portfolios.import", "risk.train", "case work"
-STUCK_SECONDS = 240
-
-
-class Stuck(Exception):
-    pass
+AIMS = 10
 
 
 @dataclass
@@ -25,6 +22,7 @@ class Tally:
 
     label: str
     moments: list[str] = field(default_factory=list)
+    staged: list[float] = field(default_factory=list)
     writes: int = 0
     retried: int = 0
     failed: int = 0
@@ -38,15 +36,14 @@ class Tally:
 class Drill:
     def __init__(self, site: Site, companies: int, seed: int) -> None:
         self.site, self.seed = site, seed
-        self.seconds = {CASE_WORK: 0.03}  # how long each activity takes undisturbed
-        self._wait(lambda: "one-time link" in site.installation.output, "the first start")
+        self.site.wait(lambda: "one-time link" in site.installation.output, "the first start")
         self.auditor = Auditor(site.url, site.installation.printed(r"(http\S+/link/\S+)"), companies, seed)
         assert self.auditor.start_import()
-        self._wait(self._idle, "the first import")
+        self.site.wait(self.site.idle, "the first import")
         self.auditor.open_case()
         self._import()
-        self.seconds |= {kind: self._time(kind) for kind in (IMPORT, TRAINING)}
-        self._wait(self._idle, "the second import")
+        self.training_seconds = self._time(TRAINING)
+        self.site.wait(self.site.idle, "the second import")
 
     def run(self, name: str, moments: int) -> Tally:
         fault, rng = FAULTS[name], random.Random(f"{self.seed} {name}")
@@ -76,11 +73,11 @@ class Drill:
             for (token,) in self.site.query(f"SELECT token {mine} AND state = 'running'"):
                 if token not in seen:
                     seen.add(token)
-                    kill_workers(self.site, random.Random())
-                    tally.moments.append(TRAINING)
-            return len(seen) > 5 or self._idle()
+                    with kill_workers(self.site, random.Random()):
+                        tally.moments.append(TRAINING)
+            return len(seen) > 5 or self.site.idle()
 
-        self._wait(killed_off, "the job to fail")
+        self.site.wait(killed_off, "the job to fail")
         self._judge(last, ("The worker stopped each of the 3 times",), tally)
         if self.site.query(f"SELECT state {mine}") != [("failed",)]:
             tally.note(["The training did not fail."])
@@ -88,49 +85,67 @@ class Drill:
         return tally
 
     def _round(self, fault: Fault, during: str, rng: random.Random, tally: Tally) -> None:
-        last, share = self._last_job(), rng.random()
+        last = self._last_job()
         with self.auditor.working_on_the_case():
-            # Only a moment inside the activity counts. If it ended first, aim earlier in the next import.
-            while not self._reach(during, share * self.seconds[during]):
-                self._wait(self._idle, "the jobs to end")
-                self.seconds[during] /= 2
-            fault.strike(self.site, rng)
+            self._strike(fault, during, rng, tally)
             ended = time.monotonic()
-            tally.moments.append(during)
-            self._wait(self._serving, "the web process")
+            self.site.wait(self._serving, "the web process")
 
             def settled() -> bool:
                 tally.note(promises.half_applied(self.site, self.auditor))
-                return self._idle()
+                return self.site.idle()
 
-            self._wait(settled, "the jobs to end", pause=0.2)
+            self.site.wait(settled, "the jobs to end", pause=0.2)
             tally.slowest = max(tally.slowest, time.monotonic() - ended)
         self._judge(last, fault.excuses, tally)
 
+    def _strike(self, fault: Fault, during: str, rng: random.Random, tally: Tally) -> None:
+        """Only a moment that is seen to be inside the activity counts. After a miss, aim earlier."""
+        share = rng.random()
+        for aim in range(AIMS):
+            if not aim or during != CASE_WORK or self.site.idle():  # another write to the case comes soon
+                self.site.wait(self.site.idle, "the jobs to end")
+                family = self.site.family()
+                self._import()
+            self._aim(during, share)
+            with ExitStack() as lasting, paused(family):
+                if self._inside(during):
+                    tally.moments.append(during)
+                    tally.staged += [self._staged()] if during == IMPORT else []
+                    tally.note(promises.half_applied(self.site, self.auditor))
+                    lasting.enter_context(fault.strike(self.site, rng))
+                    return
+            share /= 2
+        raise Stuck(f"No moment inside {during} was found.")
+
+    def _aim(self, during: str, share: float) -> None:
+        """Wait until about that share of the activity is done."""
+        if during == IMPORT:
+            self.site.wait(lambda: self._staged() > 0.9 * share or not self._active(IMPORT), during, 0.01)
+        elif during == TRAINING:
+            self.site.wait(lambda: self._running(TRAINING) or self.site.idle(), during, 0.05)
+            time.sleep(share * self.training_seconds)
+        else:
+            self.auditor.writing.wait()
+            time.sleep(share * self.auditor.write_seconds)
+
+    def _inside(self, during: str) -> bool:
+        if during == CASE_WORK:
+            return self.auditor.writing.is_set()
+        return self._running(during) and (during == TRAINING or 0 < self._staged() < 1)
+
+    def _staged(self) -> float:
+        """The share of a file's rows that is committed and not yet published."""
+        [(rows,)] = self.site.query(
+            "SELECT count(*) FROM portfolios_observation"
+            " WHERE portfolio_id = 1 AND added_in > (SELECT version FROM portfolios_portfolio)"
+        )
+        return rows / self.auditor.rows
+
     def _judge(self, last: int, excuses: tuple[str, ...], tally: Tally) -> None:
-        jobs = self.site.query(f"SELECT kind, state, attempts, error FROM jobs_job WHERE id > {last}")
-        failed = [(kind, error) for kind, state, _, error in jobs if state != "succeeded"]
-        tally.retried += sum(attempts > 1 for _, _, attempts, _ in jobs)
-        tally.failed += len(failed)
-        tally.note(f"{kind} failed: {error}" for kind, error in failed if not error.startswith(excuses))
-        tally.note(promises.lost_writes(self.site, self.auditor))
-        tally.note(promises.published_twice(self.site))
-        if not failed:
-            tally.note(promises.stale_ranking(self.site))
-
-    def _reach(self, during: str, delay: float) -> bool:
-        def under_way() -> bool:
-            return self.auditor.writing.is_set() if during == CASE_WORK else self._running(during)
-
-        self._import()
-        while True:
-            self._wait(
-                lambda: under_way() or self._idle(), during, pause=0.05 if during == TRAINING else 0.01
-            )
-            time.sleep(delay)
-            # Another write to the case comes soon, so it needs no new import.
-            if (reached := under_way()) or during != CASE_WORK or self._idle():
-                return reached
+        tally.retried += len(self.site.query(f"SELECT 1 FROM jobs_job WHERE id > {last} AND attempts > 1"))
+        tally.failed += len(promises.failures(self.site, last))
+        tally.note(promises.after_a_round(self.site, self.auditor, last, excuses))
 
     def _import(self) -> None:
         """Return when the changes have been accepted, and the job that applies them is queued."""
@@ -138,35 +153,23 @@ class Drill:
         if not number:
             raise Stuck("A file is refused although the fault is over.")
         reviewed = f"SELECT 1 FROM portfolios_import WHERE id = {number} AND state = 'review'"
-        self._wait(lambda: self.site.query(reviewed), "the comparison")
+        self.site.wait(lambda: self.site.query(reviewed), "the comparison")
         self.auditor.accept_import(number)
 
     def _time(self, kind: str) -> float:
-        self._wait(lambda: self._running(kind) or self._idle(), kind, pause=0.01)
+        self.site.wait(lambda: self._running(kind) or self.site.idle(), kind, pause=0.01)
         began = time.monotonic()
-        self._wait(lambda: not self._running(kind), kind, pause=0.01)
+        self.site.wait(lambda: not self._running(kind), kind, pause=0.01)
         return time.monotonic() - began
 
     def _running(self, kind: str) -> bool:
-        return bool(self.site.query(f"SELECT 1 FROM jobs_job WHERE kind = '{kind}' AND state = 'running'"))
+        return (kind, "running") in self.site.unfinished()
 
-    def _unfinished(self) -> list[object]:
-        return self.site.query("SELECT kind, state FROM jobs_job WHERE state IN ('queued', 'running')")
-
-    def _idle(self) -> bool:
-        return not self._unfinished()
+    def _active(self, kind: str) -> bool:
+        return kind in dict(self.site.unfinished())
 
     def _serving(self) -> bool:
         return bool(self.auditor.request("GET", "/health/ready"))
 
     def _last_job(self) -> int:
         return self.site.query("SELECT max(id) FROM jobs_job")[0][0]
-
-    def _wait(self, condition: Callable[[], object], what: str, pause: float = 0.1) -> None:
-        deadline = time.monotonic() + STUCK_SECONDS
-        while not condition():
-            if dead := [name for name, process in self.site.processes.items() if process.poll() is not None]:
-                raise Stuck(f"`finaudit {dead[0]}` ended by itself.")
-            if time.monotonic() > deadline:
-                raise Stuck(f"Gave up waiting for {what}. Unfinished jobs: {self._unfinished()}.")
-            time.sleep(pause)

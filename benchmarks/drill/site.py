@@ -5,7 +5,8 @@ import signal
 import sqlite3
 import subprocess
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -19,6 +20,11 @@ from tests.support.servers import accepting, free_port, postgresql_cluster, redi
 
 DISK_MEGABYTES = 1024
 OTHER_INSTALLATIONS = ("FINAUDIT_", "DATABASE_URL", "REDIS_URL", "S3_", "EMAIL_", "OIDC_")
+STUCK_SECONDS = 240
+
+
+class Stuck(Exception):
+    """Something that should have happened did not."""
 
 
 class Site:
@@ -32,6 +38,7 @@ class Site:
         inherited = self.installation.env.items()
         self.env = self.installation.env = {
             **{name: value for name, value in inherited if not name.startswith(OTHER_INSTALLATIONS)},
+            "DJANGO_SETTINGS_MODULE": "benchmarks.drill.settings",
             "FINAUDIT_HOME": str(self.home),
             "FINAUDIT_LOG_LEVEL": "warning",
             "TMPDIR": str(self.disk / "tmp"),
@@ -90,6 +97,21 @@ class Site:
         with closing(sqlite3.connect(self.home / "finaudit.sqlite3", timeout=60)) as connection:
             return connection.execute(sql).fetchall()
 
+    def unfinished(self) -> list[tuple[str, str]]:
+        return self.query("SELECT kind, state FROM jobs_job WHERE state IN ('queued', 'running')")
+
+    def idle(self) -> bool:
+        return not self.unfinished()
+
+    def wait(self, condition: Callable[[], object], what: str, pause: float = 0.1) -> None:
+        deadline = time.monotonic() + STUCK_SECONDS
+        while not condition():
+            if dead := [name for name, process in self.processes.items() if process.poll() is not None]:
+                raise Stuck(f"`finaudit {dead[0]}` ended by itself.")
+            if time.monotonic() > deadline:
+                raise Stuck(f"Gave up waiting for {what}. Unfinished jobs: {self.unfinished()}.")
+            time.sleep(pause)
+
     @contextmanager
     def full_disk(self, room: int) -> Iterator[None]:
         """Leave `room` bytes on the drill's own disk. Without one, let no file grow beyond that."""
@@ -111,6 +133,23 @@ class Site:
         for process in self.family():
             with suppress(psutil.NoSuchProcess):
                 process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+
+
+@contextmanager
+def paused(processes: list[psutil.Process]) -> Iterator[None]:
+    """Hold the processes still, so that a fault meets them in the state in which they were seen."""
+
+    def send(number: int) -> None:
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                process.send_signal(number)
+
+    send(signal.SIGSTOP)
+    try:
+        time.sleep(0.05)  # for what they have sent already to arrive
+        yield
+    finally:
+        send(signal.SIGCONT)
 
 
 @contextmanager
