@@ -1,13 +1,19 @@
 import base64
+import errno
 import time
 
 import pytest
 from allauth.mfa.models import Authenticator
 from cryptography.hazmat.primitives.hashes import SHA1
 from cryptography.hazmat.primitives.twofactor.totp import TOTP
+from django.core.cache import cache
+from django.db import connection
 from django.test import Client
 
 from finaudit.accounts import services
+from finaudit.accounts.models import User
+from finaudit.trail.models import Event
+from tests.support import PASSWORD
 
 ACTIVATE, AUTHENTICATE = "/accounts/2fa/totp/activate/", "/accounts/2fa/authenticate/"
 
@@ -74,3 +80,36 @@ def test_an_older_session_must_give_the_password_first(auditor, client_for):
 def test_an_administrator_removes_a_lost_authenticator(protected, auditor, administrator, sign_in):
     services.remove_totp(user=administrator, member=auditor)
     assert sign_in(auditor.email).url == "/"
+
+
+@pytest.mark.parametrize(
+    ("page", "action"),
+    [
+        (ACTIVATE, "user.totp_added"),
+        ("/accounts/2fa/totp/deactivate/", "user.totp_removed"),
+        ("/accounts/2fa/recovery-codes/generate/", "user.codes_replaced"),
+        ("/accounts/password/change/", "user.password_set"),
+    ],
+)
+def test_credentials_change_together_with_their_event_or_not_at_all(
+    transactional_db, auditor, sign_in, page, action
+):
+    client, new = sign_in(auditor.email).client, "vouch the sample twice"
+    secret = client.get(ACTIVATE).context["form"].secret if page == ACTIVATE else set_up(client)[0]
+    form = {"code": code(secret), "oldpassword": PASSWORD, "password1": new, "password2": new}
+
+    def credentials():
+        return [*Authenticator.objects.values("data"), *User.objects.values("password")]
+
+    def full_disk(execute, sql, *rest):
+        if sql.startswith('INSERT INTO "trail_event"'):
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return execute(sql, *rest)
+
+    before = credentials()
+    with connection.execute_wrapper(full_disk), pytest.raises(OSError, match="No space"):
+        client.post(page, form)
+    assert credentials() == before
+    cache.clear()  # it remembers the code as used
+    client.post(page, form)
+    assert (credentials() != before, Event.objects.filter(action=action).count()) == (True, 1)
