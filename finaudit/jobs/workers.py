@@ -1,8 +1,10 @@
 """Which workers are alive."""
 
+import hashlib
 import os
 import socket
 from datetime import timedelta
+from pathlib import Path
 
 from django.db.models import QuerySet
 from django.db.models.functions import Now
@@ -15,7 +17,18 @@ SCHEDULER = ""  # it reports like a worker, and serves no queue
 
 
 def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+    return f"{_host()}:{os.getpid()}"
+
+
+def _host() -> str:
+    """Where a process id means something. Cloned machines, and the containers of a pod, share a host name."""
+    try:
+        place = (
+            f"{Path('/proc/sys/kernel/random/boot_id').read_text()} {Path('/proc/self/ns/pid').readlink()}"
+        )
+    except OSError:  # not Linux
+        return socket.gethostname()
+    return f"{socket.gethostname()}-{hashlib.sha256(place.encode()).hexdigest()[:6]}"
 
 
 def report_alive(queue: str) -> None:
@@ -37,7 +50,7 @@ def live_queues() -> set[str]:
 def known_dead(name: str) -> bool:
     """Whether the worker ran on this host and its process is gone, which spares the wait for silence."""
     host, _, pid = name.rpartition(":")
-    if host != socket.gethostname() or os.name != "posix":
+    if host != _host() or os.name != "posix":
         return False
     try:
         os.kill(int(pid), 0)  # signal 0 only asks

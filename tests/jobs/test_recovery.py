@@ -1,3 +1,4 @@
+import socket
 from datetime import timedelta
 from io import BytesIO
 
@@ -9,6 +10,7 @@ from finaudit.jobs.recovery import sweep
 from finaudit.jobs.runner import claim, run
 from finaudit.jobs.scheduler import enqueue_periodic, wake_for_due_jobs
 from finaudit.jobs.services import enqueue
+from finaudit.jobs.workers import worker_name
 
 pytestmark = pytest.mark.django_db
 
@@ -22,6 +24,17 @@ def test_a_job_that_beats_is_left_alone(declare):
     claim()
     sweep()
     assert Job.objects.get().state == "running"
+
+
+def test_a_process_that_is_gone_counts_only_on_its_own_host_and_not_on_a_namesake(declare):
+    enqueue(declare())
+    claim()
+    states = []
+    for host in (socket.gethostname(), worker_name().rpartition(":")[0]):
+        Job.objects.update(worker=f"{host}:{2**22 + 1}")  # above Linux's highest process id
+        sweep()
+        states.append(Job.objects.get().state)
+    assert states == ["running", "queued"]
 
 
 def test_a_worker_thought_dead_cannot_publish_beside_its_successor(declare, settings):
