@@ -48,6 +48,8 @@ services:
     image: postgres:17
     restart: unless-stopped
     shm_size: 256mb
+    # By default it logs each statement that fails, with the client's figures in it.
+    command: [postgres, -c, log_min_error_statement=panic, -c, log_error_verbosity=terse]
     environment:
       POSTGRES_USER: finaudit
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}

@@ -7,6 +7,7 @@ What is written says where in the code something happened, and to which ids.
 import json
 import logging
 import os
+import ssl
 import sys
 import threading
 import traceback
@@ -43,6 +44,8 @@ class JsonFormatter(logging.Formatter):
 def log_uncaught_errors() -> None:
     """Python would print them with their text."""
     logging.captureWarnings(True)
+    logging.raiseExceptions = False  # or a line that cannot be written is printed, with all its values
+    sys.unraisablehook = lambda ignored: logger.warning("A clean-up failed.", exc_info=ignored.exc_value)
     sys.excepthook = lambda *error: logger.critical("The process stopped.", exc_info=error)
     threading.excepthook = lambda thread: logger.error("A thread stopped.", exc_info=thread.exc_value)
 
@@ -59,6 +62,10 @@ def _chain(error: BaseException | None) -> list[dict[str, Any]]:
 
 
 def _code(error: BaseException) -> str | None:
+    if isinstance(error, ssl.SSLError):  # its errno is not the system's, and nor is a mail server's
+        return getattr(error, "reason", None)
+    if hasattr(error, "smtp_code"):
+        return f"SMTP {error.smtp_code}"
     if isinstance(error, OSError) and isinstance(error.errno, int):
         return os.strerror(error.errno)
     return getattr(error, "sqlstate", None) or getattr(error, "sqlite_errorname", None)

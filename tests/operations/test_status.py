@@ -105,13 +105,12 @@ def test_uncaught_errors_and_warnings_are_logged_without_their_text(installation
         "-c",
         "from finaudit.serving.startup import set_up_django; set_up_django(); import threading, warnings;"
         f"warnings.warn('{SECRET}'); thread = threading.Thread(target=float, args=['{SECRET}']);"
-        f"thread.start(); thread.join(); int('{SECRET}')",
+        "thread.start(); thread.join(); import logging;"
+        f"type('Gone', (), {{'__del__': lambda self: int('{SECRET}')}})();"
+        f"logging.getLogger('finaudit.test').error('Not a number: %d', '{SECRET}'); int('{SECRET}')",
     )
-    assert [json.loads(line)["level"] for line in done.stderr.splitlines()] == [
-        "warning",
-        "error",
-        "critical",
-    ]
+    levels = [json.loads(line)["level"] for line in done.stderr.splitlines()]
+    assert levels == ["warning", "error", "warning", "critical"]
     assert SECRET not in done.stderr
 
 
