@@ -1,12 +1,12 @@
 """The one settings file. Everything that differs between installations comes from the environment."""
 
 import os
+import re
 from importlib.metadata import distribution
 from importlib.util import find_spec
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 from zoneinfo import ZoneInfo
 
 import dj_database_url
@@ -41,7 +41,11 @@ DEBUG = env("FINAUDIT_DEBUG") == "1"
 
 # The address that users type. Links in emails and on the command line begin with it.
 SITE_URL = address("FINAUDIT_URL", "https", "http").rstrip("/") or "http://127.0.0.1:8000"
-ALLOWED_HOSTS = [urlsplit(SITE_URL).hostname, "127.0.0.1", "localhost", "[::1]"]
+if not (site := re.fullmatch(r"https?://(?P<host>[\w.-]+|\[[\da-fA-F:]+\])(:\d+)?", SITE_URL)):
+    raise ImproperlyConfigured(
+        "FINAUDIT_URL must name a host and no path, such as https://audit.example.com."
+    )
+ALLOWED_HOSTS = [site["host"], "127.0.0.1", "localhost", "[::1]"]
 CSRF_TRUSTED_ORIGINS = [SITE_URL]
 
 INSTALLED_APPS = [
@@ -202,7 +206,7 @@ EMAIL_HOST_PASSWORD = env("EMAIL_PASSWORD", "")
 EMAIL_USE_SSL = EMAIL_PORT == 465
 EMAIL_USE_TLS = not EMAIL_USE_SSL and env("EMAIL_TLS") != "0"
 EMAIL_TIMEOUT = 15
-DEFAULT_FROM_EMAIL = env("EMAIL_FROM", f"finaudit@{urlsplit(SITE_URL).hostname}")
+DEFAULT_FROM_EMAIL = env("EMAIL_FROM") or f"finaudit@{site['host']}"
 
 # Sign-in
 

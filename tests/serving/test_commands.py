@@ -81,6 +81,7 @@ def test_a_port_in_use_gets_one_sentence(capsys):
         ({}, "is empty or out of date"),
         ({"DATABASE_URL": "mysql://127.0.0.1/audit"}, "DATABASE_URL must begin with"),
         ({"DATABASE_URL": "postgresql://127.0.0.1:port/audit"}, "DATABASE_URL cannot be read"),
+        ({"FINAUDIT_URL": "https://example.com/audit"}, "a host and no path"),
         ({"FINAUDIT_IDLE_MINUTES": "long"}, "must be a whole number"),
         ({"FINAUDIT_TIME_ZONE": "Middle/Earth"}, "FINAUDIT_TIME_ZONE"),
         ({"FINAUDIT_HOME": f"{__file__}/home"}, "Cannot use"),
