@@ -26,6 +26,12 @@ def head() -> Head:
     return Head(end.number, end.hash)
 
 
+@transaction.atomic
+def wait_for_writer() -> None:
+    """Return when a change whose event is recorded already has been committed, or rolled back."""
+    ChainEnd.objects.select_for_update().first()
+
+
 def record(
     *,
     user: Any,

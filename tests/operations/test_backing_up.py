@@ -6,14 +6,16 @@ from zipfile import ZipFile
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection
+from django.db import connection, transaction
 
 from finaudit.errors import UserError
+from finaudit.jobs.runner import run_pending
 from finaudit.operations.backups import tables, writing
 from finaudit.operations.backups.writing import write_backup
 from finaudit.people.services import import_messages
 from finaudit.portfolios.services import create_portfolio
-from finaudit.portfolios.uploads import discard_import, upload_file
+from finaudit.portfolios.uploads import confirm_import, discard_import, upload_file
+from finaudit.trail.services import record
 
 pytestmark = pytest.mark.django_db(transaction=True)
 
@@ -44,6 +46,39 @@ def test_a_write_during_the_backup_goes_through_and_is_wholly_left_out(
     assert (manager.memberships.count(), manifest.rows["portfolios_portfolio"]) == (2, 1)
     assert manifest.rows["portfolios_membership"] == 3
     assert stat.S_IMODE((tmp_path / "b.zip").stat().st_mode) == 0o600
+
+
+def test_an_import_that_publishes_during_the_backup_is_wholly_left_out(
+    portfolio, auditor, monkeypatch, tmp_path
+):
+    confirm_import(user=auditor, upload=draft(auditor, portfolio))
+    before, _ = write_backup(tmp_path / "a.zip")
+    meanwhile(monkeypatch, writing, "_copy", lambda: run_pending("short"))
+    manifest, gone = write_backup(tmp_path / "b.zip")
+    assert (portfolio.observations.count(), manifest.rows["portfolios_observation"]) == (2, 0)
+    assert (manifest.rows, manifest.files, gone) == (before.rows, before.files, [])
+
+
+def test_a_purge_that_has_deleted_its_files_is_waited_for(portfolio, auditor, monkeypatch, tmp_path):
+    upload, deleted, finish = draft(auditor, portfolio), threading.Event(), threading.Event()
+
+    def purge():
+        with transaction.atomic():
+            record(user=auditor, action="messages.purged")
+            upload.file.delete()
+            deleted.set()
+            finish.wait()
+        connection.close()
+
+    (thread := threading.Thread(target=purge)).start()
+    deleted.wait()
+    meanwhile(monkeypatch, writing, "wait_for_writer", threading.Timer(0.2, finish.set).start)
+    try:
+        manifest, gone = write_backup(tmp_path / "b.zip")
+    finally:
+        finish.set()
+        thread.join()
+    assert (manifest.files, gone) == ([], [])
 
 
 def test_a_file_deleted_during_the_backup_leaves_no_row_without_it(portfolio, auditor, monkeypatch, tmp_path):

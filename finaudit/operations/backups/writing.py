@@ -18,6 +18,7 @@ from finaudit.operations import schema
 from finaudit.operations.backups import tables
 from finaudit.operations.backups.manifest import MANIFEST, SECRET_KEY, Manifest, file_member, table_member
 from finaudit.operations.folder import put_in_place
+from finaudit.trail.services import wait_for_writer
 
 # A restore must not revive a session that has ended, or show a worker that is gone.
 PASSING_TABLES = {"django_session", "accounts_cacheentry", "jobs_worker"}
@@ -36,7 +37,7 @@ def write_backup(path: Path) -> tuple[Manifest, list[str]]:
         with ZipFile(draft, "w", ZIP_DEFLATED, compresslevel=1) as archive:
             gone: set[str] = set()
             while not (manifest := _copy_one_moment(archive, gone)):
-                pass
+                wait_for_writer()  # a purge deletes its files just before it commits
             archive.writestr(SECRET_KEY, settings.SECRET_KEY)
             archive.writestr(MANIFEST, manifest.to_json())
         draft.chmod(0o600)
