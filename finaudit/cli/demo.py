@@ -7,10 +7,11 @@ import threading
 import webbrowser
 
 from finaudit.cli.up import serve_everything
-from finaudit.serving.startup import migrate, set_up_django
-from finaudit.serving.web import add_address_arguments, announce, listen
+from finaudit.serving.web import add_address_arguments, announce, start_listening
 
 DEMO_HOME = "~/.finaudit-demo"
+# These would belong to a real installation, which the demo must not touch.
+REAL_SETTINGS = "DATABASE_URL REDIS_URL S3_BUCKET FINAUDIT_URL FINAUDIT_SECRET_KEY EMAIL_HOST OIDC_URL"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,19 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not os.environ.get("FINAUDIT_HOME"):
         os.environ["FINAUDIT_HOME"] = DEMO_HOME
-        # These would belong to a real installation, which the demo must not touch.
-        for name in (
-            "DATABASE_URL",
-            "REDIS_URL",
-            "S3_BUCKET",
-            "FINAUDIT_URL",
-            "FINAUDIT_SECRET_KEY",
-            "EMAIL_HOST",
-        ):
+        for name in REAL_SETTINGS.split():
             os.environ.pop(name, None)
-    listener = listen(args.host, args.port)
-    set_up_django()
-    migrate()
+    listener = start_listening(args)
     from finaudit.demo import runner
 
     if not runner.is_seeded():

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from finaudit.serving.startup import apply_migrations, set_up_django
+from finaudit.serving.startup import set_up_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,7 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     set_up_django()
     from finaudit.operations.backups.restoring import restore_backup
+    from finaudit.operations.upgrading import apply_migrations
 
     manifest = restore_backup(args.file)
-    apply_migrations()
+    apply_migrations(args.file)
     print(f"Restored {manifest}. Check them with `finaudit verify`.")

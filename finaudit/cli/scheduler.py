@@ -2,7 +2,7 @@
 
 import argparse
 
-from finaudit.serving.startup import migrate, set_up_django, stop_signal
+from finaudit.serving.startup import start_up, stop_signal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -10,8 +10,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    set_up_django()
-    migrate()
+    start_up()
     from finaudit.jobs.scheduler import schedule
 
     stop = stop_signal()

@@ -4,8 +4,8 @@ import argparse
 import socket
 from collections.abc import Callable
 
-from finaudit.serving.startup import migrate, set_up_django, stop_signal
-from finaudit.serving.web import add_address_arguments, announce, listen, web_server
+from finaudit.serving.startup import stop_signal
+from finaudit.serving.web import add_address_arguments, announce, start_listening, web_server
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -13,10 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    listener = listen(args.host, args.port)
-    set_up_django()
-    migrate()
-    serve_everything(listener, announce)
+    serve_everything(start_listening(args), announce)
 
 
 def serve_everything(listener: socket.socket, when_ready: Callable[[], None]) -> None:

@@ -2,8 +2,8 @@
 
 import argparse
 
-from finaudit.serving.startup import migrate, set_up_django, stop_signal
-from finaudit.serving.web import add_address_arguments, announce, listen, web_server
+from finaudit.serving.startup import stop_signal
+from finaudit.serving.web import add_address_arguments, announce, start_listening, web_server
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,9 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    listener = listen(args.host, args.port)
-    set_up_django()
-    migrate()
+    listener = start_listening(args)
     stop = stop_signal()
     with web_server(listener):
         announce()

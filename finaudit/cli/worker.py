@@ -2,7 +2,7 @@
 
 import argparse
 
-from finaudit.serving.startup import migrate, set_up_django, stop_signal
+from finaudit.serving.startup import set_up_django, start_up, stop_signal
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,13 +14,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     stop = stop_signal()
-    set_up_django()
+    if args.supervised:  # its parent has started up already
+        set_up_django()
+    else:
+        start_up()
+        print("The worker is running. Press Ctrl-C to stop.", flush=True)
     from finaudit.jobs.kinds import Queue
     from finaudit.serving import supervisor, worker
 
-    if not args.supervised:
-        migrate()
-        print("The worker is running. Press Ctrl-C to stop.", flush=True)
     if args.queue:
         worker.serve(Queue(args.queue), stop, supervised=args.supervised)
     else:

@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-from datetime import UTC, datetime
 
 from finaudit.errors import UserError
 from finaudit.operations.logs import log_uncaught_errors
@@ -32,35 +31,28 @@ def open_installation(*, may_be_older: bool = False) -> None:
     from django.conf import settings
 
     set_up_django()
-    from finaudit.operations import schema
+    from finaudit.operations import hosts, schema
 
     _refuse_newer_data()
     if not schema.applied() or (schema.needs_migration() and not may_be_older):
         where = "at DATABASE_URL" if os.environ.get("DATABASE_URL") else f"in {settings.HOME}"
         raise UserError(f"The database {where} is empty or out of date. Run `finaudit up` first.")
+    hosts.check()  # or a backup would hold the wrong key, and none of the files
 
 
-def migrate() -> None:
-    """Bring the database up to this release, after a backup, and check that this host belongs to it."""
+def start_up() -> None:
+    """Check that this host belongs to the database, and bring that up to this release."""
     from django.db import connection
 
-    from finaudit.operations import hosts, schema
+    set_up_django()
+    from finaudit.operations import hosts, schema, upgrading
 
     schema.take_turn()
     _refuse_newer_data()
     hosts.check()
-    if schema.needs_migration():
-        if hosts.has_users():
-            _back_up()
-        apply_migrations()
+    upgrading.upgrade()
     hosts.note()
     connection.close()
-
-
-def apply_migrations() -> None:
-    from django.core.management import call_command
-
-    call_command("migrate", verbosity=0, interactive=False)
 
 
 def _refuse_newer_data() -> None:
@@ -71,17 +63,6 @@ def _refuse_newer_data() -> None:
             f"This data is from a newer release of FinAudit: it has the migration {migration}. "
             "Upgrade FinAudit, or restore the backup from before that upgrade."
         )
-
-
-def _back_up() -> None:
-    from django.conf import settings
-
-    from finaudit.operations.backups.writing import write_backup
-
-    path = settings.HOME / "backups" / f"before-upgrade-{datetime.now(UTC):%Y%m%d-%H%M%S}.zip"
-    print(f"Backing up to {path} before upgrading the data.", flush=True)
-    path.parent.mkdir(exist_ok=True)
-    write_backup(path)
 
 
 def stop_signal() -> threading.Event:

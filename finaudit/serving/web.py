@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from finaudit.errors import UserError
+from finaudit.serving.startup import start_up
 from finaudit.serving.warming import warming
 
 MAX_REQUEST_BYTES = 2**31  # above every upload limit, so that users meet the page's own message first
@@ -19,8 +20,15 @@ def add_address_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
 
 
-def listen(host: str, port: int) -> socket.socket:
-    """Take the port before anything slow happens. Unless FINAUDIT_URL is set, links will point at it."""
+def start_listening(args: argparse.Namespace) -> socket.socket:
+    """Take the port before anything slow happens, and then start up."""
+    listener = _listen(args.host, args.port)
+    start_up()
+    return listener
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    """Unless FINAUDIT_URL is set, links will point at it."""
     if not 0 <= port <= 65535:
         raise UserError("The port must be a number from 1 to 65535.")
     try:

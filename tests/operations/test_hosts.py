@@ -90,6 +90,7 @@ def test_a_host_without_the_key_or_the_files_does_not_start(new_installation, po
     assert "another secret key" in second.run("worker").stderr
     second.env["FINAUDIT_SECRET_KEY"] = (first.home / "secret_key").read_text()
     assert "files are not in" in second.run("worker").stderr
+    assert "files are not in" in second.run("backup", "incomplete.zip").stderr
 
     second.env["FINAUDIT_ADOPT"] = "1"
     second.shell(START)

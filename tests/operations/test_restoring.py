@@ -7,32 +7,26 @@ from zipfile import ZIP_BZIP2, ZIP_DEFLATED, ZipFile
 
 import pytest
 
-from finaudit import __version__
 from tests.operations.make_backup import FOLDER, KEY
 
-KEPT = FOLDER / f"{__version__}.zip"
+KEPT = FOLDER / "0.1.0-every-table.zip"
 LATER = {"DJANGO_SETTINGS_MODULE": "tests.operations.later.settings"}
-START = "from finaudit.serving.startup import migrate; migrate()"
-USE = """
-from django.test import Client
-from finaudit.jobs.runner import run_pending
-from finaudit.risk.services import retrain
-from finaudit.risk.stored_runs import load_model
-
-user, client = User.objects.get(email="manager@example.com"), Client(headers={"host": "localhost"})
-client.force_login(user)
-for thing in (*Case.objects.all(), *Ledger.objects.all(), *Portfolio.objects.all(), Entity.objects.first()):
-    assert client.get(thing.get_absolute_url(), follow=True).status_code == 200, thing
-assert all(map(load_model, ModelRun.objects.all()))
-retrain(user=user, portfolio=Portfolio.objects.earliest("pk"))
-print({job.state for job in run_pending()})
-"""
+START = "from finaudit.serving.startup import start_up; start_up()"
+USE = f"{START}; from tests.operations.using import use; use()"
 
 
 def succeeds(installation, *arguments):
     done = installation.run(*arguments)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
+
+
+def restore_unmigrated(installation, path):
+    """As the release that made the backup would restore it."""
+    installation.shell(
+        "from pathlib import Path; from finaudit.operations.backups.restoring import restore_backup;"
+        f"restore_backup(Path({str(path)!r}))"
+    )
 
 
 def members(path):
@@ -68,7 +62,7 @@ def test_the_backup_of_each_release_opens_whole(installation, backup):
     succeeds(installation, "restore", backup)
     assert (installation.home / "secret_key").read_text() == KEY
     assert "intact" in succeeds(installation, "verify")
-    assert installation.shell(f"{START}\n{USE}") == "{'succeeded'}"
+    installation.shell(USE)
 
     refusal = installation.run("restore", backup)
     assert (refusal.returncode, "never replaces data" in refusal.stderr) == (2, True)
@@ -79,18 +73,17 @@ def test_nothing_changes_on_the_way_to_postgresql_and_back(new_installation, pos
     for name, settings in [("postgresql", {"DATABASE_URL": postgresql_url}), ("sqlite", {})]:
         installation = new_installation(name, **settings)
         installation.shell(START)  # started once and never used still counts as empty
-        succeeds(installation, "restore", source)
+        restore_unmigrated(installation, source)
         succeeds(installation, "backup", source := tmp_path / f"{name}.zip")
-        assert "intact" in succeeds(installation, "verify")
         assert content(source) == content(KEPT)
-        if settings:
-            assert installation.shell(f"{START}\n{USE}") == "{'succeeded'}"
+        installation.shell(USE if settings else START)
+        assert "intact" in succeeds(installation, "verify")
 
 
 def test_a_later_release_backs_up_and_migrates_and_an_earlier_one_refuses_its_data(new_installation):
     names = "print(*set(User.objects.values_list('name', flat=True)))"
     upgraded = new_installation("upgraded")
-    succeeds(upgraded, "restore", KEPT)
+    restore_unmigrated(upgraded, KEPT)
     later = new_installation("upgraded", **LATER)
     later.up()
     later.stop()
@@ -105,6 +98,29 @@ def test_a_later_release_backs_up_and_migrates_and_an_earlier_one_refuses_its_da
     succeeds(later, "backup", newer := later.folder / "newer.zip")
     for refusal in (upgraded.run("up", "--port", "0"), new_installation("other").run("restore", newer)):
         assert (refusal.returncode, "newer release" in refusal.stderr) == (2, True)
+
+
+def test_an_upgrade_that_keeps_failing_backs_up_once_for_each_state_of_the_data(new_installation):
+    installation = new_installation("failing", **LATER)
+    restore_unmigrated(installation, KEPT)
+    (folder := installation.home / "backups").mkdir()
+    (folder / ".before-upgrade-of-a-killed-process").mkdir()
+    failing = """
+from django.conf import settings
+from django.db import connection
+from finaudit.cli import main
+from finaudit.trail.services import record
+
+refusal = "CREATE TRIGGER no BEFORE UPDATE ON accounts_user BEGIN SELECT RAISE(ABORT, 'No'); END"
+connection.cursor().execute(refusal)
+for attempt in range(4):
+    if attempt == 3:
+        record(user=None, action="earlier.release_used")
+    print(main(["scheduler"]), len([*(settings.HOME / "backups").iterdir()]))
+"""
+    printed = installation.shell(failing).splitlines()
+    assert [line for line in printed if "Backing up" not in line] == ["2 1", "2 1", "2 1", "2 2"]
+    assert content(min(folder.iterdir(), key=lambda path: path.stat().st_mtime)) == content(KEPT)
 
 
 def spoiled_backups(folder):

@@ -1,0 +1,79 @@
+"""The kinds of row and file that the demo lacks, for `make_backup`."""
+
+from datetime import date
+from ipaddress import ip_network
+
+from allauth.mfa.totp.internal.auth import TOTP
+from allauth.socialaccount.models import SocialAccount
+from django.core.files.base import ContentFile
+from django.test import Client, override_settings
+
+from finaudit.accounts import services as accounts
+from finaudit.accounts.models import User
+from finaudit.api.tokens.services import issue_token
+from finaudit.api.webhooks.services import create_webhook
+from finaudit.cases.models import Case, State
+from finaudit.cases.services import engagements, review
+from finaudit.demo.runner import AUDITOR, MANAGER
+from finaudit.jobs.runner import run_pending
+from finaudit.jobs.services import enqueue
+from finaudit.people.services import assign_addresses
+from finaudit.portfolios.models import Portfolio
+from finaudit.portfolios.services import create_portfolio
+from finaudit.portfolios.uploads import accept_changes, confirm_import, upload_file
+from finaudit.trail.services import head
+from finaudit.trial_balances import services as trial_balances
+from tests.operations.using import TOTP_SECRET
+from tests.support.servers import free_port
+
+ACCOUNTS = [
+    {"account": "Bank", "type": "Bank", "debit": "900.10"},
+    {"account": "Sales", "type": "Income", "credit": "900.10"},
+]
+
+
+def seed(companies):
+    """`companies` is the table of the demo's first portfolio."""
+    auditor, manager = (User.objects.get(email=email) for email in (AUDITOR, MANAGER))
+    first, _, staff = Portfolio.objects.order_by("pk")
+    _sign_in(auditor, manager)
+    _integration(manager, first)
+    assign_addresses(user=auditor, portfolio=staff, owners={"private@home.example": staff.entities.first()})
+    engagements.create_engagement(
+        user=manager, portfolio=first, name="Closed", team_only=True, team=[manager]
+    )
+    enqueue("trail.export", user=manager, portfolio=first, arguments={"filters": {}, "last": head().number})
+
+    alone = create_portfolio(user=manager, name="Generated trial balance", generated=True)
+    engagements.set_self_review(user=manager, portfolio=alone, allowed=True)
+    about = {"entity_key": "Generated Ltd", "period_end": date(2025, 12, 31)}
+    trial = trial_balances.receive_records(user=manager, portfolio=alone, rows=ACCOUNTS, **about)
+    trial_balances.map_accounts(user=manager, trial=trial, mapping={})
+    run_pending()
+
+    # Outcomes that arrive later replace observations, and test the earlier scores.
+    later = companies.fillna({"Failed": 0}).to_csv(index=False).encode()
+    upload = upload_file(user=auditor, portfolio=first, file=ContentFile(later, "later.csv"))
+    confirm_import(user=auditor, upload=upload)
+    run_pending()
+    accept_changes(user=auditor, upload=first.imports.get(pk=upload.pk))
+
+
+def _sign_in(auditor, manager):
+    accounts.invite(user=manager, email="invited@example.com", name="Demo newcomer")
+    accounts.require_totp(user=manager, required=False)
+    TOTP.activate(auditor, TOTP_SECRET)
+    SocialAccount.objects.create(user=auditor, provider="sso", uid="generated")
+
+
+def _integration(manager, portfolio):
+    """The token is kept in a note, for `using` to find. The webhook is off before anything is sent."""
+    token = issue_token(user=manager, name="Generated", can_write=True, portfolios=[portfolio], days=36_500)
+    headers = {"host": "localhost", "authorization": f"Bearer {token}", "idempotency-key": "first"}
+    notes = f"/api/v1/entities/{portfolio.entities.first().pk}/notes/"
+    assert Client(headers=headers).post(notes, {"text": token}, "application/json").status_code == 201
+    with override_settings(WEBHOOK_NETWORKS=[ip_network("127.0.0.1")]):
+        create_webhook(user=manager, portfolio=portfolio, url=f"http://127.0.0.1:{free_port()}/")
+    case = Case.objects.filter(state=State.IN_REVIEW).first()
+    review.approve_case(user=manager, case=case, submission=case.submission, outcome=True)
+    portfolio.webhooks.update(active=False)
