@@ -4,6 +4,7 @@ import datetime as dt
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from types import NoneType
 from typing import Any, Self
@@ -48,6 +49,10 @@ class Cells:
             figures = np.array(values, float)
             if int not in types or not (np.abs(figures) >= 10**15).any():  # longer ones are keys
                 return cls(name, rows, None, figures)
+        if types == {str}:
+            with suppress(UnicodeEncodeError):
+                text = pc.replace_substring(pa.array(values, pa.string()).fill_null(""), "\0", "?")
+                return cls(name, rows, pa.chunked_array([text]))
         numeric = [type(v) is float or (type(v) is int and abs(v) < 10**15) for v in values]
         pairs = list(zip(values, numeric, strict=True))
         stored = np.array([v if n else np.nan for v, n in pairs], float) if any(numeric) else None

@@ -95,17 +95,20 @@ def date_order(columns: Iterable[Cells]) -> str | None:
     return orders.pop() if len(orders) == 1 else None
 
 
+def order_question(subject: str) -> Question:
+    text = (
+        f"{subject} may have the day or the month first, and the file does not show which. Which comes first?"
+    )
+    choices = ("dmy", "The day, as in 31/12/2024"), ("mdy", "The month, as in 12/31/2024")
+    return Question("date_order", text, choices)
+
+
 def settle_order(cells: Cells, texts: list[str], order: str | None) -> str | None:
     """The order that the column's distinct `texts` show, else `order`; else raises `Unsettled`."""
     shown, doubtful = shown_order(texts)
     if doubtful and not order:
         row = cells.rows[to_mask(pc.starts_with(cells.text(), doubtful)).argmax()]
-        text = (
-            f"Row {row}, column {quoted(cells.name)}: {quoted(doubtful)} may have the day or the month "
-            "first, and the file does not show which. Which comes first?"
-        )
-        choices = ("dmy", "The day, as in 31/12/2024"), ("mdy", "The month, as in 12/31/2024")
-        raise Unsettled(Question("date_order", text, choices))
+        raise Unsettled(order_question(f"Row {row}, column {quoted(cells.name)}: {quoted(doubtful)}"))
     return shown or order
 
 

@@ -22,7 +22,11 @@ FOOTER_LABEL = (
     r"|(?:printed|generated|prepared|exported|created|run) (?:on|by|at)\b.*"
 )
 _HEAD_ROWS = 60
-_AMOUNT = re.compile(r"(?:[A-Z]{3} |[^\w\s]|\s)*\d[\d\s.,'’]*(?:[eE][-+]?\d+)?(?: [A-Z]{3}|[^\w\s]|\s)*")
+_AMOUNT = re.compile(
+    r"(?:[A-Z]{3} |[^\w\s]|\s)*\d[\d\s.,'’]*(?:[eE][-+]?\d+)?(?: [A-Z]{3}|[^\w\s]|\s)*"
+    # With a scale or a side, but not 12m or 2024 Dr, which may head columns.
+    r"|(?!\d+ ?[mMbB]$|(?:19|20)\d\d\b)\W*\d[\d\s.,'’]*(?i:k|[mb]n?|[mb]illion|[dc]r)\W*"
+)
 
 _UNIT = re.compile(
     rf"[(\[]?(?:(?:in |[kmt]|mn|bn|{CURRENCY}|%|-|['’]?000['’]?s?|thousands?|millions?"

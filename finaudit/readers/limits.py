@@ -30,10 +30,15 @@ def check_unpacked(packed: int, unpacked: int) -> None:
 
 
 def check_shape(rows: int, columns: int) -> None:
-    for count, limit, what in (
-        (columns, MAX_COLUMNS, "columns"),
-        (rows, MAX_ROWS, "rows"),
-        (rows * columns, MAX_CELLS, "cells (rows times columns)"),
-    ):
-        if count > limit:
-            raise DataError(f"The file has more than the limit of {limit:,} {what}. Split it.")
+    _check_count(columns, MAX_COLUMNS, "columns")
+    _check_count(rows, MAX_ROWS, "rows")
+    check_cells(rows * columns)
+
+
+def check_cells(count: int) -> None:
+    _check_count(count, MAX_CELLS, "cells (rows times columns)")
+
+
+def _check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise DataError(f"The file has more than the limit of {limit:,} {what}. Split it.")

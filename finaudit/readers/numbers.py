@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -37,13 +37,20 @@ _DIGITS = rf"[.,]?\d(?:[\d.,{_GAP}]*\d)?(?:[eE][-+]?\d+)?"
 _PARTS = rf"(?s)^(?P<before>(?:\D*\pL\.)?\D*?)(?P<digits>{_DIGITS})(?P<after>\D*)$"
 _NIL = rf"(?:{CURRENCY})?[{_GAP}]*[{_MINUS}]{{1,3}}[{_GAP}]*(?:{CURRENCY}|%)?|nil"
 # What may stand around the digits (#) once spaces and the currency are gone, with its sign.
-_SIGNS = dict.fromkeys(("#", "+#", "#+", "#.", "#,-", "#.-"), 1) | dict.fromkeys(
-    ("-#", "#-", "(#)", "▲#", "△#", "-#,-", "-#.-"), -1
+_SIGNS = dict.fromkeys(("#", "+#", "#+", "#.", "#,-", "#.-", "#x"), 1) | dict.fromkeys(
+    ("-#", "#-", "(#)", "▲#", "△#", "-#,-", "-#.-", "-#x", "(#x)", "(#)x"), -1
 )
-_LEDGER_SIGNS = _SIGNS | {"#dr": 1, "#cr": -1}
+_SIDES = {
+    shape: sign
+    for mark, sign in (("dr", 1), ("cr", -1))
+    for shape in (f"#{mark}", f"#{mark}.", f"{mark}#", f"{mark}.#")
+}
+_POWERS = {"k": 3, "thousand": 3, "tsd": 3} | dict.fromkeys(("m", "mm", "mn", "mio", "million"), 6)
+_POWERS |= dict.fromkeys(("b", "bn", "mrd", "billion"), 9)
+_SCALE = re.compile(rf"(#\)?)({'|'.join(_POWERS)})\b\.?")
 _FEW = 0.05
 _LARGEST = 1e30  # Past this lie only placeholders, which would overflow every sum.
-_NOT_A_NUMBER = "is not a number"
+NOT_A_NUMBER = "is not a number"
 # Below this, rounding a float gives back exactly the whole number of minor units that was written.
 _MAX_MINOR_UNITS = 2**51
 
@@ -61,6 +68,9 @@ class Numbers:
         clash: The cells that use the other decimal mark.
         currencies: The currency signs and codes seen.
         percent: The cells that have a percent sign, if any.
+        scaled: The cells that have a scale, as `1.2m` has, if any. Their values are in ones.
+        sides: 1 for a cell marked Dr, -1 for Cr and else 0, if any is marked. Credits are negative.
+        withheld: Cells that were blanked although they look like numbers, under the reason.
     """
 
     values: np.ndarray
@@ -71,13 +81,31 @@ class Numbers:
     clash: np.ndarray | None = None
     currencies: frozenset[str] = frozenset()
     percent: np.ndarray | None = None
+    scaled: np.ndarray | None = None
+    sides: np.ndarray | None = None
+    withheld: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def withhold(self, cells: np.ndarray | None, problem: str) -> None:
+        """Blank the cells, if any. `problem` continues a cell in a sentence: "may be in thousands"."""
+        if cells is not None:
+            self.values[cells], self.withheld[problem] = np.nan, cells
 
 
-def scan(cells: Cells, decimal: str | None = None, signs: dict[str, int] = _SIGNS) -> Numbers:
+@dataclass(frozen=True)
+class _Dress:
+    """What stands around a cell's digits. `sign` is NaN among words, and `power` is of ten."""
+
+    sign: float
+    power: int = 0
+    side: int = 0
+    currency: str = ""
+
+
+def scan(cells: Cells, decimal: str | None = None) -> Numbers:
     """Read without judging. `decimal` serves only where the cells do not show the mark."""
     numbers = Numbers(np.full(len(cells), np.nan), np.zeros(len(cells), bool))
     if cells.written is not None:
-        numbers = _plain(cells.written) or _dressed(cells.trimmed(), decimal, signs)
+        numbers = _plain(cells.written) or _dressed(cells.trimmed(), decimal)
     if cells.stored is not None:
         np.copyto(numbers.values, cells.stored, where=~np.isnan(cells.stored))
     if (infinite := np.abs(numbers.values) > _LARGEST).any():
@@ -111,14 +139,14 @@ def decimal_mark(columns: Iterable[Cells]) -> str | None:
 
 def parse_numbers(cells: Cells, decimal: str | None = None, report: Report | None = None) -> np.ndarray:
     """The column as floats. Stray cells go blank into the report; without one they raise `RowErrors`."""
-    return _parse(cells, decimal, report, _SIGNS)
+    return _parse(cells, decimal, report, with_sides=False)
 
 
 def parse_amounts(
     cells: Cells, decimal: str | None = None, places: int = 2, report: Report | None = None
 ) -> pd.arrays.IntegerArray:
     """The column exactly, in minor units (cents, with two `places`). `12 CR` is negative."""
-    scaled = _parse(cells, decimal, report, _LEDGER_SIGNS) * 10**places
+    scaled = _parse(cells, decimal, report, with_sides=True) * 10**places
     cells.reject(np.abs(scaled) >= _MAX_MINOR_UNITS, "is too large to be an amount")
     minor = np.rint(scaled)
     finer = np.abs(scaled - minor) > 1e-6 + np.abs(scaled) * 2**-51
@@ -136,16 +164,21 @@ def parse_amounts(
 def parse_number(text: str, decimal: str | None = ".") -> float | None:
     """One number that a user typed; None if blank. Raises `DataError` for anything else."""
     numbers = scan(cells := Cells.from_values("Value", np.ones(1, int), [text]), decimal)
-    if numbers.stray[0]:
-        raise DataError(f"{quoted(text)} {_NOT_A_NUMBER}.")
+    if numbers.stray[0] or numbers.sides is not None:
+        raise DataError(f"{quoted(text)} {NOT_A_NUMBER}.")
     settle(cells, numbers, decimal)
     return None if np.isnan(numbers.values[0]) else float(numbers.values[0])
 
 
-def _parse(cells: Cells, decimal: str | None, report: Report | None, signs: dict[str, int]) -> np.ndarray:
-    numbers = scan(cells, decimal, signs)
+def _parse(cells: Cells, decimal: str | None, report: Report | None, *, with_sides: bool) -> np.ndarray:
+    numbers = scan(cells, decimal)
     settle(cells, numbers, decimal)
-    cells.reject(numbers.stray, _NOT_A_NUMBER, report)
+    cells.reject(numbers.stray, NOT_A_NUMBER, report)
+    numbers.withhold(numbers.scaled, "is rounded to a scale. Write it in full")
+    if numbers.sides is not None and not with_sides:
+        numbers.withhold(numbers.sides != 0, "is marked as a debit or a credit, which has no meaning here")
+    for problem, withheld in numbers.withheld.items():
+        cells.reject(withheld, problem, report)
     return numbers.values
 
 
@@ -171,17 +204,19 @@ def _floats(text: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return np.array(text.cast(pa.float64()).to_numpy(zero_copy_only=False))
 
 
-def _dressed(text: pa.Array, decimal: str | None, signs: dict[str, int]) -> Numbers:
+def _dressed(text: pa.Array, decimal: str | None) -> Numbers:
     text = rewrite(text, r"[\x{ff01}-\x{ff5e}]", lambda cell: cell.translate(_FULL_WIDTH))
-    sign, percent = np.ones(len(text)), np.zeros(len(text), bool)
+    dresses, worn = [_Dress(1)], np.zeros(len(text), np.int32)
     blank, nil = to_mask(pc.equal(text, "")), np.zeros(len(text), bool)
-    currencies: set[str] = set()
     digits = text
     if (dressed := ~blank & ~matches(text, r"-?[\d.,]*\d")).any():
         rest = text.filter(dressed)
         blank[dressed], nil[dressed] = matches(rest, UNKNOWN), matches(rest, _NIL)
-        bare, sign[dressed], percent[dressed], currencies = _undress(rest, signs)
+        bare, found, codes = _undress(rest)
+        dresses, worn[dressed] = dresses + found, codes + 1
         digits = pc.replace_with_mask(text, dressed, bare)
+    sign = np.array([dress.sign for dress in dresses], float)[worn]
+    currencies = {dress.currency for dress in dresses} - {""}
 
     fits = {mark: matches(digits, pattern) & ~np.isnan(sign) for mark, pattern in _FITS.items()}
     only = {".": fits["."] & ~fits[","], ",": fits[","] & ~fits["."]}
@@ -203,24 +238,37 @@ def _dressed(text: pa.Array, decimal: str | None, signs: dict[str, int]) -> Numb
     clean = pc.replace_substring(pc.if_else(fits[used], digits, ""), other, "")
     for gap in _GAP if dressed.any() else ():
         clean = pc.replace_substring(clean, gap, "")
-    values = _floats(pc.replace_substring(clean, ",", ".")) * sign + 0.0
-    if percent.any():  # By exponent, since 7.51 / 100 is not quite 0.0751.
-        scaled = percent & fits[used] & ~matches(clean, ".*e.*")
-        values[percent] /= 100
-        shifted = pc.binary_join_element_wise(pc.replace_substring(clean.filter(scaled), ",", "."), "e-2", "")
-        values[scaled] = _floats(shifted) * sign[scaled]
+    power = np.array([dress.power for dress in dresses], np.int8)[worn]
+    sides = np.array([dress.side for dress in dresses], np.int8)[worn] * fits[used]
+    values = _times_ten(pc.replace_substring(clean, ",", "."), power * fits[used]) * sign + 0.0
     values[nil] = 0
-    stray = ~(fits[used] | blank | nil)
     return Numbers(
         values,
-        stray,
+        ~(fits[used] | blank | nil),
         mark,
         doubt,
         witness,
         only[other],
         frozenset(currencies),
-        percent if percent.any() else None,
+        percent=_if_any(power < 0),
+        scaled=_if_any((power > 0) & fits[used]),
+        sides=_if_any(sides),
     )
+
+
+def _if_any(marks: np.ndarray) -> np.ndarray | None:
+    return marks if marks.any() else None
+
+
+def _times_ten(digits: pa.Array, power: np.ndarray) -> np.ndarray:
+    """By exponent where it can be, since 7.51 / 100 is not quite 0.0751."""
+    values = _floats(digits)
+    if power.any():
+        values *= 10.0**power
+        exact = (power != 0) & ~matches(digits, ".*e.*")
+        exponents = pa.array(power[exact]).cast(pa.string())
+        values[exact] = _floats(pc.binary_join_element_wise(digits.filter(exact), exponents, "e"))
+    return values
 
 
 def _commas_group(digits: pa.Array) -> bool:
@@ -229,19 +277,22 @@ def _commas_group(digits: pa.Array) -> bool:
     return list(found) == [True, True, False]
 
 
-def _undress(text: pa.Array, signs: dict[str, int]) -> tuple[pa.Array, np.ndarray, np.ndarray, set[str]]:
-    """Each cell's digits, its sign (NaN among words), whether it is a percentage; and the currencies."""
+def _undress(text: pa.Array) -> tuple[pa.Array, list[_Dress], np.ndarray]:
+    """Each cell's digits, the distinct dresses, and each cell's position among them."""
     parts = pc.extract_regex(text, _PARTS)
     before, digits, after = (pc.struct_field(parts, index).fill_null("") for index in range(3))
     frames = pc.binary_join_element_wise(before, after, "#").dictionary_encode()
-    sign, percent, currencies = [], [], set()
-    for frame in frames.dictionary.to_pylist():
-        frame = re.sub(f"[{_MINUS}]", "-", re.sub(f"[{_GAP}]", "", frame))
-        found = re.search(CURRENCY, frame, re.IGNORECASE)
-        shape = (frame.replace(found[0], "", 1) if found else frame).replace("%", "", 1).lower()
-        sign.append(signs.get(shape, np.nan))
-        percent.append("%" in frame and shape in signs)
-        if found and shape in signs:
-            currencies.add(found[0].upper())
-    codes = frames.indices.to_numpy()
-    return digits, np.array(sign, float)[codes], np.array(percent, bool)[codes], currencies
+    return digits, list(map(_dress, frames.dictionary.to_pylist())), frames.indices.to_numpy()
+
+
+def _dress(frame: str) -> _Dress:
+    """`frame` is a cell with # for its digits. Asterisks and daggers only point to a footnote."""
+    frame = re.sub(f"[{_MINUS}]", "-", re.sub(f"[{_GAP}]", "", frame)).rstrip("*†‡")
+    currency = found[0] if (found := re.search(CURRENCY, frame, re.IGNORECASE)) else ""
+    shape, power = frame.replace(currency, "", 1).lower(), 0
+    if "%" in shape:
+        shape, power = shape.replace("%", "", 1), -2
+    elif scale := _SCALE.search(shape):
+        shape, power = shape.replace(scale[0], scale[1], 1), _POWERS[scale[2]]
+    sign = _SIGNS.get(shape) or _SIDES.get(shape)
+    return _Dress(sign, power, _SIDES.get(shape, 0), currency.upper()) if sign else _Dress(np.nan)

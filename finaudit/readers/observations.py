@@ -13,13 +13,14 @@ from finaudit.readers.conventions import file_order, scan_figures
 from finaudit.readers.dates import parse_dates
 from finaudit.readers.identity import Periods, check_unique, complete_keys
 from finaudit.readers.layouts import arrange
+from finaudit.readers.magnitudes import to_common_scale
 from finaudit.readers.mapping import INPUT_ROLES, Column, ColumnMapping, Role
 from finaudit.readers.names import fold, listed, quoted
-from finaudit.readers.numbers import Numbers, settle
+from finaudit.readers.numbers import NOT_A_NUMBER, Numbers, settle
 from finaudit.readers.outcomes import parse_outcomes
 from finaudit.readers.report import Finding, Kind, Report, RowErrors
 from finaudit.readers.sifting import exclude, sift
-from finaudit.readers.signs import to_usual_signs
+from finaudit.readers.signs import to_own_sides, to_usual_signs
 from finaudit.readers.table import Table
 from scoring.dataset import Dataset
 from scoring.errors import DataError
@@ -66,9 +67,7 @@ def read(
     mapping.check()
     table = arrange(table, mapping)
     mapping = _fitted(mapping, table)
-    report = Report()
-    for finding in table.findings:
-        report.add(finding)
+    report = Report.starting_with(table.findings)
     for column in mapping.having(Role.LEFT_OUT):
         report.add(
             Finding(
@@ -109,6 +108,8 @@ def read(
 
     for finding in mixed_scales(scanned, table.rows, keep):
         report.add(finding)
+    to_common_scale(table, scanned, mapping, report)
+    to_own_sides(scanned, mapping, report)
     loss_name = mapping.name_of(Role.LOSS)
     loss = pd.Series(_figure(table, mapping.column(loss_name), scanned, keep, report)) if loss_name else None
     to_usual_signs(scanned, mapping, report)
@@ -204,8 +205,12 @@ def _figure(
         settle(cells, numbers, ".")
         if stray.sum() > max(1, np.isfinite(values).sum()):
             hint = "The column holds more words than numbers: make it a category, or leave it out."
-            raise RowErrors(list(cells.findings(stray, "is not a number")), int(stray.sum()), hint)
-        cells.reject(stray, "is not a number", report)
+            raise RowErrors(list(cells.findings(stray, NOT_A_NUMBER)), int(stray.sum()), hint)
+        cells.reject(stray, NOT_A_NUMBER, report)
+    for problem, withheld in numbers.withheld.items():
+        few = (withheld & keep).sum() <= max(1, np.isfinite(values).sum())
+        cells.reject(withheld & keep, problem, report if few else None)
+        stray |= withheld
     if column.blank_is_zero:
         values[np.isnan(values) & ~stray[keep]] = 0
     return values

@@ -32,6 +32,7 @@ _LENGTHS = {
     for word, months in {"three": 3, "six": 6, "nine": 9, "twelve": 12}.items()
     for count in (word, months)
 }
+_FOOTNOTE = re.compile(r"(?:[*†‡¹²³⁴-⁹]+|[(\[][a-z\d][)\]])\s*$")
 _NOISE = re.compile(
     r"^(?:as (?:of|at)|at) |[ t]\d\d?:\d\d[\d:.+z]*(?: [ap]m)?$"
     r"|\s*\(?\b(?:restated|(?:un)?audited|actual)\)?$"
@@ -50,7 +51,7 @@ class Period:
 
 def parse_period(text: str, order: str | None = None, year_end: int = 12) -> Period | None:
     """One period, or None. A year is named for the calendar year in which it ends, in month `year_end`."""
-    text = _NOISE.sub("", fold(text[:100]))
+    text = _NOISE.sub("", fold(_FOOTNOTE.sub("", text[:100])))
     if year := re.fullmatch(rf"{_YEAR}(?:[.,]0+| ?fy|a)?", text):
         named = len(year["year"]) == 4 or text[0].isalpha()
         return _year(full_year(year["year"]), year_end) if named else None

@@ -14,6 +14,7 @@ from finaudit.readers.periods import parse_period
 from finaudit.readers.report import Report
 from finaudit.readers.table import Table
 from finaudit.readers.totals import mentions_total
+from scoring.statements.items import item_named
 
 SAMPLE_ROWS = 1000
 
@@ -45,7 +46,15 @@ class Profile:
 
     @cached_property
     def values(self) -> np.ndarray:
-        return scan(self.known).values
+        numbers = scan(self.known)
+        amounts = item_named(self.name) or parse_period(self.name) or self.called("amount|value")
+        if numbers.scaled is not None and not amounts and self._only_codes(numbers.scaled):
+            numbers.values[numbers.scaled] = np.nan
+        return numbers.values
+
+    def _only_codes(self, scaled: np.ndarray) -> bool:
+        """On their own, 36m may be months and 10K the name of a form."""
+        return bool(matches(self.known.text(), r"[\d.]+ ?mm|\d+ ?[mb]|(?-i:\d+K)")[scaled].all())
 
     @cached_property
     def numeric(self) -> bool:

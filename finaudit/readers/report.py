@@ -75,6 +75,13 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     counts: Counter[Kind] = field(default_factory=Counter)
 
+    @classmethod
+    def starting_with(cls, findings: Iterable[Finding]) -> Self:
+        report = cls()
+        for finding in findings:
+            report.add(finding)
+        return report
+
     def add(self, finding: Finding) -> None:
         self.extend(finding.kind, [finding], 1)
 

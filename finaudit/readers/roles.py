@@ -208,6 +208,7 @@ def _key_rank(column: Profile, with_period: list[Profile]) -> tuple[bool, ...]:
         len(with_period) > 1 and _uniqueness([column]) == 1,
         _uniqueness(with_period) < 0.75,
         not column.called(_CODE),
+        column.called(".*name"),
     )
 
 
@@ -218,12 +219,10 @@ def _uniqueness(columns: Sequence[Profile]) -> float:
 
 
 def _names(column: Profile, key: Profile | None) -> bool:
-    """Whether the column has about one value for each key."""
-    return (
-        key is not None
-        and not column.numeric
-        and 0.7 < len(column.distinct) / max(len(key.distinct), 1) < 1.3
-    )
+    """Whether the column has about one value for each key. An entity or two may have been renamed."""
+    if key is None or column.numeric:
+        return False
+    return 0.7 * len(key.distinct) < len(column.distinct) < 1.3 * len(key.distinct) + 1
 
 
 def _may_be_outcome(column: Profile) -> bool:

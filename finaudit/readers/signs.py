@@ -17,6 +17,43 @@ _LIABILITIES = [
 ]
 
 
+# The line items that are positive as credits. For every other figure a debit is positive.
+_CREDITS = {
+    *_LIABILITIES,
+    *("temporary_equity", "preferred_stock", "retained_earnings", "noncontrolling_interest", "equity"),
+    *("liabilities_and_equity", "revenue", "gross_profit", "ebitda", "ebit", "pretax_income"),
+    *("continuing_income", "net_income", "equity_issued", "debt_issued", "securities_issued"),
+}  # fmt: skip
+_CRORE = "may be a credit, or a number of crore. Write it in full, or mark the debits Dr"
+
+
+def to_own_sides(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
+    """Give cells marked Dr or Cr the sign that the mark has for their line item, in place."""
+    marked = {name: numbers.sides for name, numbers in figures.items() if numbers.sides is not None}
+    if not marked:
+        return
+    # Indian accounts write Cr for ten million, after all their amounts.
+    rupees = mapping.currency == "INR" or any(
+        sign.startswith(("₹", "RS", "INR")) for name in marked for sign in figures[name].currencies
+    )
+    amounts = [column.name for column in mapping.having(Role.FIGURE) if column.item] or list(marked)
+    unmarked = any(
+        ((np.abs(figures[name].values) > 0) & (marked.get(name, 0) == 0)).any() for name in amounts
+    )
+    if not any((sides > 0).any() for sides in marked.values()) and (rupees or not unmarked):
+        for name, sides in marked.items():
+            figures[name].withhold(sides < 0, _CRORE)
+        return
+    for name, sides in marked.items():
+        if mapping.column(name).item in _CREDITS:
+            figures[name].values[sides != 0] *= -1
+    note = (
+        f"Dr and Cr were read in {listed(list(marked))}. A credit is positive for liabilities, equity, "
+        "revenue and profit, and negative for all else."
+    )
+    report.add(Finding(Kind.NOTE, note))
+
+
 def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
     """Turn liabilities that are deducted throughout, as UK accounts print them, in place."""
 

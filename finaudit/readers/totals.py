@@ -12,17 +12,17 @@ import pyarrow.compute as pc
 
 from finaudit.readers.cells import matches, to_mask
 
-_WORD = (
+TOTAL_WORD = (
     r"(?:grand |sub[- ]?|sous-)?total(?:s|e|en|es)?|totaal|totaux|sum"
     r"|(?:zwischen|gesamt)?summe|(?:ins)?gesamt"
 )
-TOTAL_LABEL = rf"\W*(?:{_WORD})\b"
+TOTAL_LABEL = rf"\W*(?:{TOTAL_WORD})\b"
 _AVERAGE = r"average|mean|median"
-_BARE = rf"\W*(?:{_WORD}|all (?:companies|entities|clients)|overall)(?: \(.*\))?\W*"
+_BARE = rf"\W*(?:{TOTAL_WORD}|all (?:companies|entities|clients)|overall)(?: \(.*\))?\W*"
 _SURE = r"\W*(?:grand total|.*\b(?:sub[- ]?|sous-)totals?\b.*|totals? (?:for .*|g[ée]n[ée]ral))\W*"
 _COMPANY = r"total\b.* (?:s\.?a|s\.?e|inc|ltd|limited|llc|llp|plc|gmbh|ag|corp|corporation|co|[bn]\.?v)\.?"
 _MOST_CELLS = 500_000
-_POSSIBLE = rf"{TOTAL_LABEL}.*|.*\b(?:{_WORD})\W*|{_BARE}|{_SURE}|{_AVERAGE}"
+_POSSIBLE = rf"{TOTAL_LABEL}.*|.*\b(?:{TOTAL_WORD})\W*|{_BARE}|{_SURE}|{_AVERAGE}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -159,5 +159,5 @@ def _outgrown(at: np.ndarray, periods: np.ndarray, figures: Sequence[np.ndarray]
 
 def _names_a_key(text: pa.Array, keys: pa.Array) -> np.ndarray:
     """Whether the label is another row's key with "Total" after it, as Excel writes subtotals."""
-    rest = pc.replace_substring_regex(text, rf"(?i)\W+(?:{_WORD})\W*$", "")
+    rest = pc.replace_substring_regex(text, rf"(?i)\W+(?:{TOTAL_WORD})\W*$", "")
     return to_mask(pc.not_equal(rest, text)) & to_mask(pc.is_in(rest, keys.unique()))

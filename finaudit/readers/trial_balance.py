@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
@@ -9,22 +10,33 @@ from decimal import Decimal
 import numpy as np
 
 from finaudit.readers.cells import Cells, matches
-from finaudit.readers.journal.amounts import credits_positive, exact_amounts
+from finaudit.readers.dates import order_question, shown_order
+from finaudit.readers.journal.amounts import by_side, credits_positive, exact_amounts, side_column
 from finaudit.readers.journal.fields import plain
 from finaudit.readers.journal.rows import TOTAL
+from finaudit.readers.mapping import Unsettled
 from finaudit.readers.names import listed, quoted
 from finaudit.readers.periods import parse_period, parse_periods
 from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.statements.columns import period_of_title
 from finaudit.readers.table import Table
+from finaudit.readers.totals import mentions_total
 from scoring.errors import DataError
 
-_NUMBER = r"(gl|nominal)?(account|acct)?(no|number|num|code|id|#)"
-_NAME = r"(gl|ledger|nominal)?(account|acct)(full)?(name|title|description)?|(full)?name|description"
+_NUMBER = (
+    r"(gl|nominal)?(account|acct)?(no|number|num|code|id|#)|nominal|(sach)?konto(nr|nummer)?|compte|cuenta"
+)
+_NAME = (
+    r"(gl|ledger|nominal)?(account|acct)(full)?(name|title|description)?|(full)?name|description|particulars"
+    r"|(konto|konten)?(bezeichnung|beschriftung)|libellé|intitulé"
+)
+_DEBIT, _CREDIT = "d[eé]bits?|dr|soll|debe", "cr[eé]dits?|cr|haben|haber"
+_SIDE = rf"(?i)[ ,:-]*\b({_DEBIT}|{_CREDIT})\.?$"
 _KIND = r"(account)?(type|class|category)"
 _PERIOD = r"period(end(ing)?)?(date)?|date|asof|asat|month|year"
 _AMOUNT = re.compile(
-    r"(?P<when>opening|beginning|closing|ending|ytd|)(balance)?"
-    r"(?P<side>debits?|dr|credits?|cr|)(balance|amount)?(?P<ytd>yeartodate|ytd|)"
+    r"(?P<when>opening|beginning|closing|ending|ytd|)(balance|saldo|solde)?"
+    rf"(?P<side>{_DEBIT}|{_CREDIT}|)(balance|amount)?(?P<ytd>yeartodate|ytd|)"
 )
 
 
@@ -69,7 +81,7 @@ def read_trial_balance(
     table: Table, decimal: str | None = None, date_order: str | None = None
 ) -> TrialBalance:
     """Periods may run across the columns or down one. Raises `DataError`, or `Unsettled` with a question."""
-    report = Report()
+    report = Report.starting_with(table.findings)
     number, kind = _column(table, _NUMBER), _column(table, _KIND)
     name = _column(table, _NAME) or (None if number else table.names[0])
     table, amounts = _across(table, date_order)
@@ -81,12 +93,13 @@ def read_trial_balance(
     priced = np.any([table[column].filled() for _, _, column in amounts], axis=0)
     named = np.any([cells.filled() for cells in labels], axis=0)
     total = ~named | np.any([matches(cells.text(), f"{TOTAL}|total for .*") for cells in labels], axis=0)
-    for row in table.rows[total & priced].tolist():
-        report.add(Finding(Kind.TOTAL_ROW, f"Row {row} is a total.", row))
-    table = table.take(priced & ~total)
-    if not len(table):
-        raise DataError("The trial balance has no account with a balance.")
+    table = _without_totals(table, priced, total, report)
     values, places = exact_amounts([table[column] for _, _, column in amounts], decimal, report)
+    if len(amounts) == 1 and (side := side_column(table)):
+        values = [by_side(values[0], table[side])]
+    subtotal = _subtotals(table, name, number, np.column_stack(values))
+    table = _without_totals(table, np.ones(len(table), bool), subtotal, report)
+    values = [column[~subtotal] for column in values]
     texts = [
         table[column].text().to_pylist() if column else [""] * len(table) for column in (name, number, kind)
     ]
@@ -113,6 +126,33 @@ def read_trial_balance(
     return trial
 
 
+def _without_totals(table: Table, priced: np.ndarray, total: np.ndarray, report: Report) -> Table:
+    for row in table.rows[total & priced].tolist():
+        report.add(Finding(Kind.TOTAL_ROW, f"Row {row} is a total.", row))
+    if not (priced & ~total).any():
+        raise DataError("The trial balance has no account with a balance.")
+    return table.take(priced & ~total)
+
+
+def _subtotals(table: Table, name: str | None, number: str | None, values: np.ndarray) -> np.ndarray:
+    """Rows such as "Total assets" that have no number among numbered accounts, or add up the rows above.
+
+    So "Total Energies loan" stays an account.
+    """
+    labelled = np.any([mentions_total(table[column].text()) for column in (name, number) if column], axis=0)
+    numbered = matches(table[number].text(), r".*\d.*") if number else np.zeros(len(table), bool)
+    found = labelled & ~numbered & (numbered.any() and numbered[~labelled].all())
+    # A sum of the rows just above is the difference of two running totals.
+    running = np.zeros(values.shape[1], np.int64)
+    earlier = {running.tobytes()}
+    for at, amounts in enumerate(values):
+        found[at] |= labelled[at] and (running - amounts).tobytes() in earlier
+        if not found[at]:
+            running += amounts
+            earlier.add(running.tobytes())
+    return found
+
+
 def _in_time(when: BalanceDate) -> tuple[bool, date]:
     return not when.opening, when.end or date.max
 
@@ -122,16 +162,17 @@ def _column(table: Table, pattern: str) -> str | None:
 
 
 def _sign(side: str) -> int:
-    return -1 if side.lower().startswith("c") else 1
+    return -1 if re.fullmatch(_CREDIT, side, re.IGNORECASE) else 1
 
 
 def _across(table: Table, order: str | None) -> tuple[Table, list[tuple[BalanceDate, int, str]]]:
     """Columns headed by periods, each with its sign. A row of Debit and Credit may stand below them."""
     below = [cells.at(0).lower() if len(table) else "" for cells in table.columns]
-    two_rows = "debit" in below and "credit" in below
+    two_rows = all(any(re.fullmatch(side, text) for text in below) for side in (_DEBIT, _CREDIT))
+    order = _order_of(table.header or table.names, order)
     amounts, period = [], None
     for name, heading, side in zip(table.names, table.header or table.names, below, strict=True):
-        if found := re.search(r"(?i)[ ,:-]*\b(debit|credit)$", heading):
+        if found := re.search(_SIDE, heading):
             heading, side = heading[: found.start()], found[1]
         elif not two_rows:
             period, side = None, ""
@@ -141,11 +182,16 @@ def _across(table: Table, order: str | None) -> tuple[Table, list[tuple[BalanceD
     return table.take(slice(1, None)) if two_rows and amounts else table, amounts
 
 
+def _order_of(headings: Sequence[str], order: str | None) -> str | None:
+    shown, doubtful = shown_order(headings)
+    if doubtful and not order:
+        raise Unsettled(order_question(f"The heading {quoted(doubtful)}"))
+    return shown or order
+
+
 def _named(table: Table, order: str | None, titled: bool) -> list[tuple[BalanceDate, int, str]]:
     """Opening and closing balances. Beside a closing balance, plain debits and credits are movements."""
-    dates = (parse_period(title, order) for title in table.titles if titled)
-    period = next(filter(None, dates), None)
-    closing = BalanceDate(period.label, period.end) if period else BalanceDate("closing", None)
+    closing = (titled and _date_of_title(table, order)) or BalanceDate("closing", None)
     opening, closings, sides = [], [], []
     for name in table.names:
         if not plain(name) or not (found := _AMOUNT.fullmatch(plain(name))):
@@ -169,6 +215,16 @@ def _named(table: Table, order: str | None, titled: bool) -> list[tuple[BalanceD
             f"The trial balance has {quoted(opening[0][2])}, but no column for the closing balance."
         )
     return opening + (closings or sides)
+
+
+def _date_of_title(table: Table, order: str | None) -> BalanceDate | None:
+    """None where the titles leave it open, as "Trial balance 2024" and "As at 01/02/2024" do."""
+    stated = period_of_title(table)
+    shown, doubtful = shown_order([stated])
+    period = None if doubtful and not order else parse_period(stated, shown or order)
+    if not period or (period.label.isdigit() and stated not in table.titles):
+        return None
+    return BalanceDate(period.label, period.end)
 
 
 def _row_dates(cells: Cells, order: str | None) -> list[BalanceDate]:

@@ -30,7 +30,13 @@ def workbook(merge=(), first_column_format=None, **sheets):
 
 
 def ods(text):
+    """A cell written as `123=00123` is the number 123, shown as 00123."""
+
     def cell(value):
+        if "=" in value:
+            number, shown = value.split("=")
+            kind = f'office:value-type="float" office:value="{number}"'
+            return f"<table:table-cell {kind}><text:p>{shown}</text:p></table:table-cell>"
         return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'
 
     rows = "".join(

@@ -46,4 +46,6 @@ def test_quarterly_entity_among_yearly_ones_keeps_its_quarters(load):
 
 
 def test_line_item_that_is_not_written_in_numbers_is_named(load):
-    assert '"Revenue" is no figure' in notes(load("company,Cash,Revenue\nA,1,2.4m\nB,2,3bn\nC,3,3bn\n"))
+    assert '"Revenue" is no figure' in notes(
+        load("company,Cash,Revenue\nA,1,2-4m\nB,2,over 3bn\nC,3,over 3bn\n")
+    )

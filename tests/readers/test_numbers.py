@@ -31,6 +31,7 @@ from tests.readers.views import cells, figures, plain, rows_of
         ("$1,234", 1234),
         ("0,125", 0.125),
         (".5", 0.5),
+        ("1200.5*", 1200.5),
     ],
 )
 def test_number_is_read_as_written(text, value):
@@ -95,6 +96,8 @@ def test_a_typed_figure():
 
 def test_amounts_know_debit_and_credit_and_never_round_unseen():
     assert parse_amounts(cells("12.10 DR", "3.05CR", 0.1 + 0.2)).tolist() == [1210, -305, 30]
+    with pytest.raises(RowErrors, match="Write it in full"):
+        parse_amounts(cells("1.2k"))
     with pytest.raises(RowErrors, match="more than 2 decimals"):
         parse_amounts(cells("0.125"))
 

@@ -93,3 +93,8 @@ def test_cell_that_is_no_period_refuses_the_file(load):
 def test_firsts_of_months_are_months_where_each_entity_has_one_row(load):
     dataset = load("loan,date,x\nA,2011-07-01,1.5\nB,2011-09-01,2.5\nC,2011-09-01,3.5\n").dataset
     assert dataset.period_months.tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize("text", ["FY2022*", "2022 (1)", "2022¹", "2022 (restated) [a]"])
+def test_footnote_mark_does_not_hide_a_period(text):
+    assert parse_period(text).label == "2022"

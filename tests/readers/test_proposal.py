@@ -139,3 +139,8 @@ def test_our_own_export_imports_again_without_its_results(load, tmp_path, kind):
 def test_date_of_issue_is_the_period_of_a_loan(load):
     result = load("loan,amount,issued\n7,100,2010-10-01\n9,250,2009-03-01\n")
     assert result.mapping.name_of(Role.PERIOD) == "issued"
+
+
+def test_key_and_name_are_told_apart_in_any_order_and_after_a_renaming(load):
+    result = load("Name,Company,Year,x\nAsh,01,2023,1\nAsh Ltd,01,2024,2\nElm,02,2023,3\nElm,02,2024,4\n")
+    assert (result.mapping.name_of(Role.KEY), result.mapping.name_of(Role.NAME)) == ("Company", "Name")

@@ -3,6 +3,7 @@ from decimal import Decimal
 import pytest
 
 from finaudit.readers.files import open_table
+from finaudit.readers.mapping import Unsettled
 from finaudit.readers.report import Kind
 from finaudit.readers.trial_balance import read_trial_balance
 
@@ -30,3 +31,42 @@ def test_trial_balances_down_or_across(table, text):
         ("40 Sales", "Income", (-5, 0)),
     ]
     assert [finding.period for finding in trial.report.of(Kind.TOTAL_MISMATCH)] == ["2025-02"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Code,Account,Debit,Credit\n1,Bank,500,\n2,Till,300,\n,Total assets,801,\n3,Total SA,,800\n",
+        "Account,Debit,Credit\nBank,500,\nTill,300,\nTotal assets,800,\nTotal SA,,800\nTotal,800,800\n",
+        "Code,Name,Balance\n1,Bank,500\n2,Till,300\n9,Sum,800\n10,Total assets,800\n11,Total SA,-800\n",
+        "Account,Balance,Dr/Cr\nBank,500,Dr\nTill,300,Dr\nTotal SA,800,Cr\n",
+        "Konto;Bezeichnung;Soll;Haben\n1;Bank;500;\n2;Till;300;\n3;Total SA;;800,00\nSumme;;800;800\n",
+        "Account,2024 Dr,2024 Cr\nBank,500,\nTill,300,\nTotal SA,,800\n",
+    ],
+)
+def test_subtotals_and_sides_give_the_same_accounts(table, text):
+    accounts = read_trial_balance(table(text)).accounts
+    assert {a.name: a.balances for a in accounts} == {
+        "Bank": (500,),
+        "Till": (300,),
+        "Total SA": (-800,),
+    }
+
+
+@pytest.mark.parametrize(
+    ("title", "label"),
+    [
+        ("Printed 2 May 2024\nTrial balance as at 31 March 2024", "2024-03-31"),
+        ("Trial balance 2024", "closing"),
+        ("As at 01/02/2024", "closing"),
+    ],
+)
+def test_title_gives_the_date_only_where_it_is_plain(table, title, label):
+    assert read_trial_balance(table(f"{title}\nAccount,Balance\nBank,5\n")).periods[0].label == label
+
+
+def test_order_of_day_and_month_in_headings_is_asked(table):
+    months = table("Account,1/1/2024,2/1/2024\nBank,5,6\n")
+    with pytest.raises(Unsettled, match="2/1/2024"):
+        read_trial_balance(months)
+    assert read_trial_balance(months, date_order="mdy").periods[1].label == "2024-02-01"

@@ -16,6 +16,7 @@ import pyarrow.csv
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells, to_mask
 from finaudit.readers.grid import table_from_grid
+from finaudit.readers.names import quoted
 from finaudit.readers.report import Finding, Kind
 from finaudit.readers.table import Table
 from scoring.errors import DataError
@@ -24,8 +25,8 @@ _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 512 * 1024
 _BLOCK_BYTES = 16 * 1024**2
 _FEW_ROWS = 20
-# Among many digits, a few Western accents pass for these.
-_LOOKALIKE_ENCODINGS = ("big5hkscs", "cp1257", "cp874", "tis-620")
+# Among many digits, a few Western accents pass for these. Without Windows-1250, "è" is never read as "č".
+_LOOKALIKE_ENCODINGS = ("big5hkscs", "cp1250", "cp1257", "cp874", "tis-620")
 _NOT_A_TABLE = "The file is binary, or is not a table. Use CSV, TSV, XLSX, XLS, ODS or Parquet."
 _OPEN_QUOTE = "opens a quotation mark that is never closed, so the rows after it cannot be told apart."
 
@@ -56,7 +57,9 @@ def read_delimited(data: bytes, *, complete: bool = True) -> Table:
     table = table_from_grid(columns, widths)
     if encoding.startswith(("utf", "ascii")):
         return replace(table, complete=complete)
-    note = f"The text was read as {encoding}. If accented letters look wrong, save the file as CSV UTF-8."
+    word = re.search(r"\w{0,30}[^\0-\x7f]\S{0,30}", head.replace(separator, " "))
+    example = f", as in {quoted(word[0])}" if word else ""
+    note = f"The text was read as {encoding}{example}. If letters look wrong, save the file as CSV UTF-8."
     return replace(table, complete=complete, findings=(*table.findings, Finding(Kind.NOTE, note)))
 
 

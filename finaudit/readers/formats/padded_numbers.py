@@ -1,38 +1,89 @@
-"""Numbers that an XLSX sheet shows with leading zeros. As keys, `00123` and `123` are two entities."""
+"""Numbers that a sheet shows with leading zeros. As keys, `00123` and `123` are two entities.
 
+The library that loads sheets gives values without their formats, so each kind of workbook is asked again.
+"""
+
+import io
 import re
 import zipfile
 from collections import defaultdict
+from contextlib import suppress
+from itertools import product
+from typing import IO
 from xml.etree import ElementTree
 
-from finaudit.readers.formats.sheet_extents import BLOCK_BYTES, column_number
+import xlrd
 
+from finaudit.readers.formats.sheet_extents import blocks, column_number, walk_ods
+
+# The digits shown in a cell, by row and then column, counted from 0.
+Padding = dict[int, dict[int, int]]
+
+_ZEROS = re.compile("0{2,30}")
 _STYLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>]*? s="(\d{1,9})"')
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
+_SHOWN_WITH_ZERO = re.compile(rb'value-type="float"[^<>]*>\s*<text:p>0\d')
 
 
-def padded_cells(archive: zipfile.ZipFile, sheet: str) -> dict[int, dict[int, int]]:
-    """The digits shown in each cell with a format such as `00000`, by row and column counted from 0."""
-    cells: dict[int, dict[int, int]] = defaultdict(dict)
-    if not (digits := _padding_styles(archive)):
-        return cells
-    with archive.open(_part_of(archive, sheet)) as stream:
-        tail = b""
-        while block := stream.read(BLOCK_BYTES):
-            for letters, row, style in _STYLED_CELL.findall(tail + block):
-                if int(style) in digits:
-                    cells[int(row) - 1][column_number(letters) - 1] = digits[int(style)]
-            tail = block[-200:]
-    return cells
+def padded_cells(stream: IO[bytes], archive: zipfile.ZipFile | None, sheets: list[str]) -> dict[str, Padding]:
+    """Each sheet's cells with a format such as `00000`. `archive` is the same file, for XLSX and ODS."""
+    padded: dict[str, Padding] = {sheet: defaultdict(dict) for sheet in sheets}
+    if archive is None:
+        _in_xls(stream, padded)
+    elif "content.xml" in archive.namelist():
+        _in_ods(archive, padded)
+    else:
+        _in_xlsx(archive, padded)
+    return padded
 
 
-def _padding_styles(archive: zipfile.ZipFile) -> dict[int, int]:
+def _in_xlsx(archive: zipfile.ZipFile, padded: dict[str, Padding]) -> None:
     if "xl/styles.xml" not in archive.namelist():
-        return {}
+        return
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
     codes = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
-    used = (codes.get(style.get("numFmtId"), "") for style in styles.iterfind("{*}cellXfs/{*}xf"))
-    return {place: len(code) for place, code in enumerate(used) if re.fullmatch("0{2,30}", code)}
+    digits = _digits([codes.get(xf.get("numFmtId"), "") for xf in styles.iterfind("{*}cellXfs/{*}xf")])
+    for sheet, cells in padded.items() if digits else ():
+        for block in blocks(archive, _part_of(archive, sheet)):
+            for letters, row, style in _STYLED_CELL.findall(block):
+                if int(style) in digits:
+                    cells[int(row) - 1][column_number(letters) - 1] = digits[int(style)]
+
+
+def _in_xls(stream: IO[bytes], padded: dict[str, Padding]) -> None:
+    stream.seek(0)
+    # The values have been read by now. xlrd has no one error for a file that it alone cannot follow.
+    with suppress(Exception):
+        book = xlrd.open_workbook(
+            file_contents=stream.read(),
+            logfile=io.StringIO(),
+            formatting_info=True,
+            on_demand=True,
+            ragged_rows=True,
+        )
+        digits = _digits([book.format_map[xf.format_key].format_str or "" for xf in book.xf_list])
+        for name, cells in padded.items() if digits else ():
+            sheet = book.sheet_by_name(name)
+            for row in range(sheet.nrows):
+                styles = enumerate(cell.xf_index for cell in sheet.row(row))
+                cells[row] = {column: digits[style] for column, style in styles if style in digits}
+
+
+def _in_ods(archive: zipfile.ZipFile, padded: dict[str, Padding]) -> None:
+    """An ODS cell holds the text that it shows beside its value."""
+
+    def look(sheet: str, rows: range, columns: range, shown: str) -> None:
+        if sheet in padded and re.fullmatch(r"0\d{1,29}", shown):
+            for row, column in product(rows, columns):
+                padded[sheet][row][column] = len(shown)
+
+    if any(map(_SHOWN_WITH_ZERO.search, blocks(archive, "content.xml"))):
+        walk_ods(archive, look)
+
+
+def _digits(formats: list[str]) -> dict[int, int]:
+    """For each style that pads numbers, the digits that it shows."""
+    return {style: len(code) for style, code in enumerate(formats) if _ZEROS.fullmatch(code)}
 
 
 def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:

@@ -4,18 +4,24 @@ A sheet is loaded as a full rectangle, so one far-off cell in a small file could
 """
 
 import re
+import string
 import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import IO
 from xml.parsers import expat
+
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from finaudit.readers import limits
 from finaudit.readers.report import Finding, Kind
 from scoring.errors import DataError
 
-BLOCK_BYTES = 4 * 1024**2
+_BLOCK_BYTES = 4 * 1024**2
 _SPARSE_CELLS = 20_000_000
-_FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?r="([A-Z]{1,3})(\d{1,9})"[^>/]*>')
+_ODS_CELLS = ("table:table-cell", "table:covered-table-cell")
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3}\d{1,9})"[^>/]*>')
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
@@ -45,11 +51,10 @@ def inspect_sheets(archive: zipfile.ZipFile) -> tuple[Finding, ...]:
         raise DataError("Binary workbooks (XLSB) cannot be read. Save the file as XLSX.")
     uncalculated = None
     for part in archive.infolist():
-        with archive.open(part) as stream:
-            if part.filename == "content.xml":
-                _measure_ods(stream)
-            else:
-                uncalculated = _measure_xlsx(stream, "worksheets/" in part.filename) or uncalculated
+        if part.filename == "content.xml":
+            _measure_ods(archive)
+        else:
+            uncalculated = _measure_xlsx(archive, part) or uncalculated
     if not uncalculated:
         return ()
     note = (
@@ -59,41 +64,70 @@ def inspect_sheets(archive: zipfile.ZipFile) -> tuple[Finding, ...]:
     return (Finding(Kind.NOTE, note),)
 
 
-def _measure_xlsx(stream: IO[bytes], is_sheet: bool) -> str | None:
-    """Returns the address of a formula without a result, if there is one."""
-    extent, tail, uncalculated = _Extent(), b"", None
-    while block := stream.read(BLOCK_BYTES):
-        text, tail = tail + block, block[-200:]
-        if is_sheet and (found := _FILLED_CELL.findall(text)):
-            letters, rows = map(set, zip(*found, strict=True))
-            extent.reach(max(map(int, rows)), max(map(column_number, letters)), len(found))
-            uncalculated = uncalculated or (_UNCALCULATED.search(text) if b"</f>" in text else None)
-    return uncalculated[1].decode() if uncalculated else None
+def blocks(archive: zipfile.ZipFile, part: str | zipfile.ZipInfo) -> Iterator[bytes]:
+    """A part in pieces that overlap, so that each cell's tag is whole in one of them."""
+    tail = b""
+    with archive.open(part) as stream:
+        while block := stream.read(_BLOCK_BYTES):
+            yield tail + block
+            tail = block[-200:]
 
 
 def column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def _measure_ods(stream: IO[bytes]) -> None:
-    extent, row, column = _Extent(), 0, 0
+def walk_ods(archive: zipfile.ZipFile, visit: Callable[[str, range, range, str], None]) -> None:
+    """Tell `visit` the sheet, rows, columns and text of each filled cell, which may repeat both ways."""
+    sheet, rows, columns, filled = "", range(0), range(0), False
+    text: list[str] = []
 
-    def element(name: str, attributes: dict[str, str]) -> None:
-        nonlocal extent, row, column
+    def start(name: str, attributes: dict[str, str]) -> None:
+        nonlocal sheet, rows, columns, filled
         if name == "table:table":
-            extent, row = _Extent(), 0
+            sheet, rows = attributes.get("table:name", ""), range(0)
         elif name == "table:table-row":
-            row, column = row + int(attributes.get("table:number-rows-repeated", 1)), 0
-        elif name in ("table:table-cell", "table:covered-table-cell"):
-            column += int(attributes.get("table:number-columns-repeated", 1))
-            if any(attribute.startswith("office:") for attribute in attributes):
-                extent.reach(row, column, 1)
+            rows, columns = _after(rows, attributes.get("table:number-rows-repeated")), range(0)
+        elif name in _ODS_CELLS:
+            columns = _after(columns, attributes.get("table:number-columns-repeated"))
+            filled = any(attribute.startswith("office:") for attribute in attributes)
+        elif name == "text:p":  # The last paragraph is the cell's own. A comment comes before it.
+            text.clear()
+
+    def end(name: str) -> None:
+        if filled and name in _ODS_CELLS:
+            visit(sheet, rows, columns, "".join(text).strip())
+            text.clear()
 
     parser = expat.ParserCreate()
-    parser.StartElementHandler = element
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler = text.append
     try:
-        parser.ParseFile(stream)
+        with archive.open("content.xml") as stream:
+            parser.ParseFile(stream)
     except DataError:
         raise
     except (expat.ExpatError, ValueError, LookupError) as error:
         raise DataError("The workbook is damaged. Save it again as XLSX.") from error
+
+
+def _after(places: range, repeated: str | None) -> range:
+    return range(places.stop, places.stop + int(repeated or 1))
+
+
+def _measure_ods(archive: zipfile.ZipFile) -> None:
+    extents: dict[str, _Extent] = defaultdict(_Extent)
+    walk_ods(archive, lambda sheet, rows, columns, _: extents[sheet].reach(rows.stop, columns.stop, 1))
+
+
+def _measure_xlsx(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> str | None:
+    """Returns the address of a formula without a result, if there is one."""
+    extent, uncalculated = _Extent(), None
+    for text in blocks(archive, part):
+        if "worksheets/" in part.filename and (found := _FILLED_CELL.findall(text)):
+            addresses = pa.array(found, pa.string())
+            rows = pc.ascii_ltrim(addresses, string.ascii_uppercase).cast(pa.int64())
+            letters = pc.ascii_rtrim(addresses, string.digits).unique().cast(pa.binary()).to_pylist()
+            extent.reach(pc.max(rows).as_py(), max(map(column_number, letters)), len(found))
+            uncalculated = uncalculated or (_UNCALCULATED.search(text) if b"</f>" in text else None)
+    return uncalculated[1].decode() if uncalculated else None

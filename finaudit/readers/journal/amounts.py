@@ -47,18 +47,22 @@ def exact_amounts(columns: list[Cells], decimal: str | None, report: Report) -> 
     return amounts, places
 
 
+def by_side(amount: np.ndarray, side: Cells) -> np.ndarray:
+    """The amounts with debits positive, where a column marks each as a debit or a credit."""
+    debit, credit = matches(side.text(), _DEBIT), matches(side.text(), _CREDIT)
+    side.reject(~debit & ~credit & (amount != 0), "says neither debit nor credit")
+    signed = amount.copy()
+    signed[credit] = -credits_positive(amount[credit])
+    return signed
+
+
 def signed_amounts(
     table: Table, columns: Mapping[Field, str], money: Mapping[str, np.ndarray], places: int, report: Report
 ) -> np.ndarray:
     """From the columns of `money` as they are written to one amount with debits positive."""
     if Field.AMOUNT in columns:
-        amount = money[columns[Field.AMOUNT]].copy()
-        if Field.SIDE in columns:
-            side = table[columns[Field.SIDE]]
-            debit, credit = matches(side.text(), _DEBIT), matches(side.text(), _CREDIT)
-            side.reject(~debit & ~credit & (amount != 0), "says neither debit nor credit")
-            amount[credit] = -credits_positive(amount[credit])
-        return amount
+        amount = money[columns[Field.AMOUNT]]
+        return by_side(amount, table[columns[Field.SIDE]]) if Field.SIDE in columns else amount.copy()
     names = columns[Field.DEBIT], columns[Field.CREDIT]
     debit, credit = money[names[0]], credits_positive(money[names[1]])
     if netted := np.count_nonzero((debit < 0) | (credit < 0) | ((debit != 0) & (credit != 0))):

@@ -15,7 +15,7 @@ from finaudit.readers.dates import date_order, parse_dates, parse_times
 from finaudit.readers.journal import quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, side_column, signed_amounts
 from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping, plain, recognise
-from finaudit.readers.journal.rows import TOTAL, fill_down, line_rows, money_columns
+from finaudit.readers.journal.rows import TOTAL, fill_down, line_rows, money_columns, numbered_through
 from finaudit.readers.names import find_name, listed, quoted
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
@@ -66,9 +66,9 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         )
     if Field.AMOUNT in columns and {Field.DEBIT, Field.CREDIT} & set(columns):
         raise DataError("Choose either a signed amount or debit and credit columns, not both.")
-    report = Report()
-    for finding in table.findings:
-        report.add(finding)
+    report = Report.starting_with(table.findings)
+    if several_sheets := (np.diff(table.rows) <= 0).any():
+        table = numbered_through(table, report)
     table, by_account = quickbooks.with_sections(table, columns, report)
     whole, table = table, table.take(line_rows(table, columns, report))
     if not len(table):
@@ -91,7 +91,8 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
     else:
         fill_down(lines, report)
     _check_currency(table, report)
-    _check_stated_total(whole, table, columns, mapping.decimal, report)
+    if not several_sheets:
+        _check_stated_total(whole, table, columns, mapping.decimal, report)
     return Journal(lines.dropna(axis="columns", how="all"), decimals, table, money, columns, report)
 
 

@@ -1,21 +1,31 @@
 """Which rows of a printed journal are lines, and what its lines leave to the line above."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from finaudit.readers.cells import UNKNOWN, matches, to_mask
+from finaudit.readers.cells import UNKNOWN, Cells, matches, to_mask
+from finaudit.readers.dates import MONTHS
+from finaudit.readers.grid import any_filled
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold, quoted
 from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report
 from finaudit.readers.table import Table
+from finaudit.readers.totals import TOTAL_WORD
 
-TOTAL = r"(?:grand |sub-? ?|report )?totals?:?|summe|gesamt"
-_BALANCE = r"(?:beginning|opening|closing|ending) balance|balance [bc]/?f.*"
-_SUMMARY = rf"{TOTAL}|(?:sub-? ?)?totals? .*|.* totals?:?|{_BALANCE}"
+TOTAL = rf"(?:report )?(?:{TOTAL_WORD}):?"
+_BALANCE = (
+    r"(?:beginning|opening|closing|ending) balance|balance [bc]/?f.*"
+    r"|(?:balance )?(?:brought|carried) (?:forward|down)|[üu]e?bertrag|saldovortrag"
+)
+_SUMMARY = rf"{TOTAL}(?: .*)?|.* totals?:?|{_BALANCE}"
+_PERIOD = rf"(?:{'|'.join(MONTHS)}|day|week|month|period|quarter|year|q[1-4])(?:[ -]\d+)?"
+# No party is called so.
+_PERIOD_TOTAL = rf"(?:grand |sub-? ?)totals?:?|{_PERIOD} (?:sub-? ?)?totals?:?|totals? (?:for )?{_PERIOD}:?"
 
 
 def money_columns(columns: Mapping[Field, str]) -> list[str]:
@@ -25,7 +35,7 @@ def money_columns(columns: Mapping[Field, str]) -> list[str]:
 def line_rows(table: Table, columns: Mapping[Field, str], report: Report) -> np.ndarray:
     """False for headings, totals and footers, which go into the report.
 
-    A row with a date is never a total, so a payment to Total Energies stays.
+    A row with a date is a total only if it says of which period, so a payment to Total Energies stays.
     """
     money = money_columns(columns)
     priced = np.any([~_wordy(table[name].text(), UNKNOWN) for name in money], axis=0)
@@ -41,12 +51,41 @@ def line_rows(table: Table, columns: Mapping[Field, str], report: Report) -> np.
     named = [doubtful[name].filled() for name in columns.values() if name not in money]
     if named and 2 * (bare := ~np.any(named, axis=0) & priced[~dated]).sum() < priced.sum():
         total[~dated] |= bare
+    total |= _dated_totals(table, columns)
     spellings, code = doubtful[money[0]].spellings()
     header[~dated] = np.array([fold(text) == fold(money[0]) for text in spellings], bool)[code]
     _set_aside(table, priced & total, Kind.TOTAL_ROW, "is a total", report)
     _set_aside(table, header | (~priced & ~dated), Kind.TITLE, "is no line", report)
     _set_aside(table, ~priced & dated, Kind.NO_FIGURES, "has no amount", report)
     return priced & ~total & ~header
+
+
+def _dated_totals(table: Table, columns: Mapping[Field, str]) -> np.ndarray:
+    """Rows such as "March total", which lack the number and the account that a line has."""
+    marks = [
+        table[columns[field]] for field in (Field.ENTRY, Field.ACCOUNT, Field.REFERENCE) if field in columns
+    ]
+    found = ~any_filled(marks) if marks else np.ones(len(table), bool)
+    labels = [
+        table[columns[field]].take(found) for field in (Field.PARTY, Field.DESCRIPTION) if field in columns
+    ]
+    found[found] = np.any([_names_period_total(cells) for cells in labels], axis=0)
+    return found
+
+
+def _names_period_total(cells: Cells) -> np.ndarray:
+    distinct = cells.trimmed().dictionary_encode()
+    return matches(distinct.dictionary, _PERIOD_TOTAL)[distinct.indices.to_numpy()]
+
+
+def numbered_through(table: Table, report: Report) -> Table:
+    """A line is known by its row, so the rows of each further sheet are counted on from the one before."""
+    steps = np.diff(table.rows, prepend=0)
+    rows = np.cumsum(np.where(steps > 0, steps, table.rows))
+    report.add(
+        Finding(Kind.NOTE, "The rows of each sheet are counted on from the last row of the one before.")
+    )
+    return replace(table, columns=tuple(replace(cells, rows=rows) for cells in table.columns))
 
 
 def _wordy(text: pa.Array, pattern: str) -> np.ndarray:

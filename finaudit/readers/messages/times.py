@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells, matches
-from finaudit.readers.dates import parse_dates, parse_times
-from finaudit.readers.mapping import Question, Unsettled
+from finaudit.readers.dates import order_question, parse_dates, parse_times
+from finaudit.readers.mapping import Unsettled
 from finaudit.readers.messages.columns import MessageColumns
 from finaudit.readers.names import quoted, words
 from finaudit.readers.report import Report
@@ -55,9 +55,8 @@ def read_times(columns: MessageColumns, zone: ZoneInfo, order: str | None) -> Ti
     zoned = matches(text, _WITH_ZONE)
     try:
         written = parse_dates(cells, order, Report())
-    except Unsettled as unsettled:  # Its sentence would quote a message's time.
-        asked = "The dates may have the day or the month first, and the file does not show which."
-        raise Unsettled(Question("date_order", asked, unsettled.question.choices)) from None
+    except Unsettled:  # Its sentence would quote a message's time.
+        raise Unsettled(order_question("The dates")) from None
     shift = (written - parse_dates(cells, order, Report(), utc=True)) if zoned.any() else written - written
     if columns.clock is not None:
         clock = parse_times(columns.clock, Report())

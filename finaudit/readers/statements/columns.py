@@ -13,6 +13,7 @@ from finaudit.readers.periods import heads_period, month_end, parse_period
 from finaudit.readers.table import Table
 
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
+_PRINTED = re.compile(r"\b(?:printed|generated|prepared|exported|created|run)\b", re.IGNORECASE)
 _RELATIVE_YEARS = "(?:current|this) year", "(?:prior|previous|last) year"
 _NO_SUBJECT = re.compile(
     r"\b(?:debit|credit|budget|forecast|plan|prior|previous|last|this|change|variance|amount|balance|notes?"
@@ -54,13 +55,13 @@ def paired_columns(table: Table) -> dict[str, Head]:
 
 def company_columns(table: Table, names: list[str]) -> dict[str, Head]:
     """Those of the named columns that a company heads. Their period is the title's, if it gives one."""
-    period = _period_of_title(table)
+    period = period_of_title(table)
     return {name: Head(period, name) for name in names if not _NO_SUBJECT.search(name)}
 
 
 def titled_columns(table: Table, names: list[str]) -> dict[str, Head]:
     """One column of amounts, or this year's beside last year's, whose period stands in the title."""
-    period = _period_of_title(table)
+    period = period_of_title(table)
     if len(names) == 1:
         return {names[0]: Head(period)}
     now, before = ([name for name in names if re.match(word, name, re.I)] for word in _RELATIVE_YEARS)
@@ -93,8 +94,10 @@ def with_inner_columns(table: Table, across: dict[str, Head]) -> Table:
     )
 
 
-def _period_of_title(table: Table) -> str:
-    heads = (Head(title) if heads_period(title) else _split(title) for title in table.titles)
+def period_of_title(table: Table) -> str:
+    """The period that the titles name, or "". The day on which a report was printed is none."""
+    titles = sorted((t for t in table.titles if not _PRINTED.search(t)), key=lambda t: not heads_period(t))
+    heads = (Head(title) if heads_period(title) else _split(title) for title in titles)
     return next((head.period for head in heads if head), "")
 
 

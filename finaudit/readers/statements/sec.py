@@ -8,8 +8,10 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 
+from finaudit.readers.names import listed
 from finaudit.readers.report import Finding, Kind
 from finaudit.readers.statements.sec_facts import TAGS, table_of_facts
 from finaudit.readers.table import Table
@@ -19,6 +21,12 @@ from scoring.statements.periods import DAYS_IN_MONTH
 # The largest companies' facts take about 10 MB, and JSON is read whole.
 MAX_JSON_BYTES = 200 * 1024**2
 _ANNUAL_FORMS = ("10-K", "20-F", "40-F")
+_SHEET_TOTALS = (":Assets", ":LiabilitiesAndStockholdersEquity", ":EquityAndLiabilities")
+_WHOLE = "whole"
+_STAND_INS = {
+    "parent": "Filers that tag every figure to a legal entity were read from those of the parent company",
+    "successor": "Filers that were taken over in the period were read from the successor's balances alone",
+}
 _PERIOD = ["cik", "end", "months"]
 _SUBMISSION_FIELDS = ("adsh", "cik", "name", "sic", "period", "fp", "filed")
 _NUMBER_FIELDS = ("adsh", "tag", "version", "ddate", "qtrs", "uom", "segments", "coreg", "value")
@@ -63,7 +71,7 @@ def _read_company_facts(stream: IO[bytes]) -> Table | None:
         periods = facts[facts["months"] == 3]
         note = "The company has no annual report yet, so each row is a quarter. Years to date are set aside."
     companies = pd.DataFrame({"name": str(document.get("entityName", ""))}, index=facts["cik"].unique())
-    return table_of_facts(facts, periods[_PERIOD], companies, Finding(Kind.NOTE, note))
+    return table_of_facts(facts, periods[_PERIOD], companies, [Finding(Kind.NOTE, note)])
 
 
 def _company_facts(taxonomies: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -80,9 +88,9 @@ def _read_data_set(stream: IO[bytes]) -> Table | None:
         if not {"sub.txt", "num.txt"} <= members.keys():
             return None
         filings = pd.concat(_chunks(archive, members["sub.txt"], _SUBMISSION_FIELDS))
-        facts = pd.concat(map(_consolidated, _chunks(archive, members["num.txt"], _NUMBER_FIELDS)))
+        facts = pd.concat(map(_usable, _chunks(archive, members["num.txt"], _NUMBER_FIELDS)))
     filings = filings.sort_values(["filed", "adsh"])
-    facts = facts.merge(filings[["adsh", "cik", "period", "fp", "filed"]], on="adsh")
+    facts = _of_the_group(facts.merge(filings[["adsh", "cik", "period", "fp", "filed"]], on="adsh"))
     facts["end"] = pd.to_datetime(facts["ddate"], format="%Y%m%d", errors="coerce")
     facts["months"], facts["value"] = 3 * facts["qtrs"].astype(int), facts["value"].astype(float)
 
@@ -99,7 +107,11 @@ def _read_data_set(stream: IO[bytes]) -> Table | None:
         "Each row is a filing's own quarter or year, or the year before in an annual report. "
         "Years to date, segments and co-registrants are set aside."
     )
-    return table_of_facts(facts, pd.concat([own, earlier])[_PERIOD], companies, Finding(Kind.NOTE, note))
+    notes = [Finding(Kind.NOTE, note)]
+    for scope, remark in _STAND_INS.items():
+        if names := companies["name"][facts.loc[facts["scope"] == scope, "cik"].unique()].tolist():
+            notes.append(Finding(Kind.NOTE, f"{remark}: {listed(names, 50)}."))
+    return table_of_facts(facts, pd.concat([own, earlier])[_PERIOD], companies, notes)
 
 
 def _chunks(archive: zipfile.ZipFile, member: str, fields: tuple[str, ...]) -> Iterator[pd.DataFrame]:
@@ -116,10 +128,28 @@ def _chunks(archive: zipfile.ZipFile, member: str, fields: tuple[str, ...]) -> I
         )
 
 
-def _consolidated(numbers: pd.DataFrame) -> pd.DataFrame:
-    """The whole company's facts under standard tags. A filer's own tag has the filing as its version."""
+def _usable(numbers: pd.DataFrame) -> pd.DataFrame:
+    """The facts that may be the whole company's, under standard tags."""
+    # A filer's own tag has the filing as its version.
     taxonomy = numbers["version"].str.replace(r"(-full)?/.*", "", regex=True)
     numbers = numbers.assign(tag=taxonomy + ":" + numbers["tag"]).rename(columns={"uom": "currency"})
     # Older data sets hold no segments, and have no column for them.
-    whole = (numbers["coreg"] == "") & (numbers.get("segments", "") == "")
-    return numbers[whole & numbers["tag"].isin(TAGS) & (numbers["value"] != "")]
+    segments = numbers.get("segments", "")
+    parent = (numbers["coreg"] == "ParentCompany") & (
+        (segments == "") | (segments == "LegalEntity=ParentCompany;")
+    )
+    # A successor's flows begin on the day of the takeover, whatever length the data set rounds them to.
+    successor = (numbers["coreg"] == "") & (segments == "Scenario=Successor;") & (numbers["qtrs"] == "0")
+    whole = (numbers["coreg"] == "") & (segments == "")
+    numbers["scope"] = np.select([whole, parent, successor], [_WHOLE, *_STAND_INS], "")
+    return numbers[(numbers["scope"] != "") & numbers["tag"].isin(TAGS) & (numbers["value"] != "")]
+
+
+def _of_the_group(facts: pd.DataFrame) -> pd.DataFrame:
+    """Each filing's facts of one scope: the whole company's, unless only a stand-in has a balance sheet.
+
+    Beside the group's own balance sheet, "parent company" means the parent without its subsidiaries.
+    """
+    sheets = facts[facts["tag"].str.endswith(_SHEET_TOTALS) & (facts["ddate"] == facts["period"])]
+    scopes = sheets.sort_values("scope", key=lambda scope: scope != _WHOLE).groupby("adsh")["scope"].first()
+    return facts[facts["scope"] == facts["adsh"].map(scopes).fillna(_WHOLE)]

@@ -35,7 +35,7 @@ _FLOW_TAGS = frozenset(tag for name, tags in _ITEM_TAGS.items() if ITEMS[name].i
 
 
 def table_of_facts(
-    facts: pd.DataFrame, periods: pd.DataFrame, companies: pd.DataFrame, note: Finding
+    facts: pd.DataFrame, periods: pd.DataFrame, companies: pd.DataFrame, notes: list[Finding]
 ) -> Table:
     """One row for each period, in the currency of most facts. Of repeated facts the last filed counts.
 
@@ -61,7 +61,7 @@ def table_of_facts(
     rows = amounts.index.to_frame(index=False)
     about = pd.DataFrame({"cik": rows["cik"], "period": rows["end"].dt.strftime("%Y-%m-%d")})
     about = about.assign(months=rows["months"]).join(companies, on="cik")
-    findings = [note]
+    findings = list(notes)
     if others := sorted(set(facts["currency"]) - {currency}):
         text = f"Amounts are in {currency}. Those in {', '.join(others)} are set aside, never converted."
         findings.append(Finding(Kind.NOTE, text))

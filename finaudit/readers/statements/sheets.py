@@ -5,10 +5,14 @@ from dataclasses import replace
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.currencies import stated_currencies
+from finaudit.readers.dates import MONTHS
+from finaudit.readers.journal.fields import Field
+from finaudit.readers.journal.fields import recognise as recognise_fields
 from finaudit.readers.layouts import detect_layout
 from finaudit.readers.mapping import Layout, Role
+from finaudit.readers.names import fold
 from finaudit.readers.periods import Period, heads_period, parse_period
-from finaudit.readers.profiles import Profile
+from finaudit.readers.profiles import Profile, sample
 from finaudit.readers.roles import identify, names_entities
 from finaudit.readers.statements.columns import period_columns
 from finaudit.readers.statements.lines import company_in
@@ -17,22 +21,34 @@ from scoring.statements.items import recognise
 from scoring.statements.units import stated_unit
 
 
+def names_period(sheet: str) -> bool:
+    return heads_period(sheet) or fold(sheet) in MONTHS
+
+
 def join_periods(sheets: dict[str, Table]) -> tuple[Table, list[str]] | None:
     """Sheets that are named for periods and have the first one's columns, one below another."""
     first_name, first = next(iter(sheets.items()))
+    roles = identify([Profile(cells) for cells in sample(first).columns], {})
+    dated = any(role == Role.PERIOD for role, _ in roles.values()) or Field.DATE in recognise_fields(
+        first.names, {}
+    )
+    # "March" has no year, so it will do only for rows that have their own dates.
+    named = names_period if dated else heads_period
     alike = {
-        n: t
-        for n, t in sheets.items()
-        if heads_period(n) and t.names == first.names and _scale(t) == _scale(first)
+        n: t for n, t in sheets.items() if named(n) and t.names == first.names and _scale(t) == _scale(first)
     }
-    names = sorted(alike)
+    names = sorted(alike, key=_in_time)
     if first_name not in names or len(names) < 2 or period_columns(first):
         return None
     columns = [Cells.join([alike[name][column] for name in names]) for column in first.names]
-    roles = identify([Profile(cells) for cells in first.columns], {})
-    if all(role != Role.PERIOD for role, _ in roles.values()):
+    if all(role != Role.PERIOD for role, _ in roles.values()) and all(map(heads_period, names)):
         columns.append(Cells.join([Cells.repeating("period", name, alike[name].rows) for name in names]))
     return replace(first, columns=tuple(columns), header=()), names
+
+
+def _in_time(sheet: str) -> dt.date:
+    period = parse_period(sheet)
+    return period.end if period else dt.date.min.replace(month=MONTHS[fold(sheet)])
 
 
 def join_statements(sheets: dict[str, Table]) -> tuple[Table, list[str]] | None:

@@ -26,7 +26,7 @@ def statement_table(
     columns = [Column(name, _ROLES.get(name, Role.KEY), reason) for name in about]
     columns += [Column(item.label, Role.FIGURE, reason, item=item.name) for item in items]
     mapping = ColumnMapping(
-        tuple(columns), unit=1, currency=currency, industry="sic" if "sic" in about else None
+        tuple(columns), unit=1.0, currency=currency, industry="sic" if "sic" in about else None
     )
     frame = about.assign(**{item.label: amounts[item.name].to_numpy(float) for item in items})
     return Table.from_frame(frame, mapping=mapping, findings=tuple(findings))

@@ -10,6 +10,7 @@ from finaudit.readers.mapping import Unsettled
 from finaudit.readers.report import Kind
 from finaudit.readers.table import Table
 from scoring.errors import DataError
+from tests.readers.saved import workbook
 
 
 @pytest.mark.parametrize(
@@ -90,3 +91,23 @@ def test_datev_dates_take_their_year_from_the_financial_year(table):
     lines = read_journal(table(text), JournalMapping()).lines
     assert lines["date"].astype("str").tolist() == ["2024-12-31", "2025-01-03"]
     assert lines[["amount", "contra"]].values.tolist() == [[1050, "1200"], [-700, "1200"]]
+
+
+@pytest.mark.parametrize(
+    "total", [",Zwischensumme März,", ",Übertrag,", ",Carried forward,", "2025-03-31,March total,"]
+)
+def test_subtotal_is_no_line(table, total):
+    text = f"Date,Vendor,Invoice,Amount\n2025-03-14,Total,,5\n2025-03-15,Elm,7,6\n{total},11\n"
+    assert read_journal(table(text), JournalMapping()).lines["amount"].tolist() == [500, 600]
+
+
+@pytest.mark.parametrize("year", ["", " 2025"])
+def test_a_sheet_for_each_month_gives_all_lines_with_rows_of_their_own(table, year):
+    header = ["Date", "Amount"]
+    months = {
+        f"Jan{year}": [header, ["2025-01-03", 5], ["Total", 5]],
+        f"Feb{year}": [header, ["2025-02-03", 6], ["2025-02-04", 7], ["Total", 13]],
+    }
+    journal = read_journal(table(workbook(**months)), JournalMapping())
+    assert journal.lines[["row", "amount"]].values.tolist() == [[2, 500], [5, 600], [6, 700]]
+    assert not journal.report.of(Kind.TOTAL_MISMATCH)

@@ -69,6 +69,8 @@ def test_data_set_takes_the_whole_company_and_its_own_quarter(tmp_path):
         "adsh,cik,name,sic,period,fp,filed",
         "a,1,ONE INC,0100,20240630,Q2,20240801",
         "b,2,TWO KK,3711,20240630,Q2,20240801",
+        "c,3,PARENT INC,0100,20240630,Q2,20240801",
+        "d,4,BOUGHT LLC,0100,20240630,Q2,20240801",
     ]
     numbers = [
         "adsh,tag,version,ddate,qtrs,uom,segments,coreg,value",
@@ -79,17 +81,27 @@ def test_data_set_takes_the_whole_company_and_its_own_quarter(tmp_path):
         "a,SalesRevenueGoodsNet,us-gaap/2024,20240630,1,USD,,,50",
         "a,SalesRevenueServicesNet,us-gaap/2024,20240630,1,USD,,,10",
         "a,Revenues,us-gaap/2024,20240630,2,USD,,,110",
+        "a,Assets,us-gaap/2024,20240630,0,USD,LegalEntity=ParentCompany;,ParentCompany,90",
+        "a,NetIncomeLoss,us-gaap/2024,20240630,1,USD,LegalEntity=ParentCompany;,ParentCompany,9",
         "b,Assets,us-gaap/2024,20240630,0,JPY,,,80000",
+        "c,Assets,us-gaap/2024,20240630,0,USD,LegalEntity=ParentCompany;,ParentCompany,300",
+        "c,Revenues,us-gaap/2024,20240630,1,USD,LegalEntity=ParentCompany;,ParentCompany,30",
+        "c,Assets,us-gaap/2024,20240630,0,USD,LegalEntity=Power;,Power,120",
+        "d,Assets,us-gaap/2024,20240630,0,USD,Scenario=Successor;,,400",
+        "d,Revenues,us-gaap/2024,20240630,1,USD,Scenario=Successor;,,20",
     ]
     with zipfile.ZipFile(tmp_path / "q.zip", "w") as archive:
         for name, lines in (("q/sub.txt", filings), ("q/num.txt", numbers)):
             archive.writestr(name, "\n".join(lines).replace(",", "\t"))
     found = observations(tmp_path / "q.zip")
-    assert by_item(found).to_dict("index") == {
-        ("1", "2024-06-30"): {"total_assets": 500, "revenue": 60, "months": 3}
+    assert by_item(found).astype(object).fillna("blank").to_dict("index") == {
+        ("1", "2024-06-30"): {"total_assets": 500, "revenue": 60, "months": 3},
+        ("3", "2024-06-30"): {"total_assets": 300, "revenue": 30, "months": 3},
+        ("4", "2024-06-30"): {"total_assets": 400, "revenue": "blank", "months": 3},
     }
-    assert found.dataset.columns[found.dataset.industry].tolist() == ["0100"]
-    assert any("TWO KK" in finding.message for finding in found.report.findings)
+    assert found.dataset.columns[found.dataset.industry].tolist() == ["0100"] * 3
+    for name in ("TWO KK", "PARENT INC", "BOUGHT LLC"):
+        assert any(name in finding.message for finding in found.report.findings)
 
 
 @pytest.mark.parametrize(
