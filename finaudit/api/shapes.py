@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+import orjson
 from django.db.models import Model
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers as s
@@ -122,6 +123,13 @@ class Records(s.Field):
 @extend_schema_field(CELLS)
 class Document(s.JSONField):
     """An object whose fields the schema leaves open."""
+
+
+class StoredDocument(Document):
+    """One that is stored as JSON text, and is sent as it is."""
+
+    def to_representation(self, value: str) -> Any:
+        return orjson.Fragment(value)
 
 
 Finding = gives(

@@ -1,5 +1,6 @@
 """Segment a snapshot and store, still unseen, all that the pages will show."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -63,6 +64,7 @@ def build(portfolio: Portfolio, settings: Settings, projection: Projection, prog
         outcomes = pd.Series(np.nan, index=frozen.dataset.keys.index)
     labels = [found.table.choices.get(axis, axis) for axis in found.space.axes]
     moved = found.table.latest & (was_in >= 0) & (was_in != found.numbers)
+    findings = {"misfits": list(map(asdict, misfits)), "industries": industries and asdict(industries)}
     segmentation = Segmentation.objects.create(
         portfolio=portfolio,
         version=snapshot.version,
@@ -97,10 +99,7 @@ def build(portfolio: Portfolio, settings: Settings, projection: Projection, prog
             "left_out": list(found.space.left_out.items()),
             "choices": list(found.table.choices.items()),
         },
-        findings={
-            "misfits": [asdict(each) for each in misfits],
-            "industries": industries and asdict(industries),
-        },
+        findings_json=json.dumps(findings, separators=(",", ":"), allow_nan=False),
     )
 
     moves = pd.Series(was_in).where(moved).astype("Int64")

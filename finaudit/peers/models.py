@@ -6,6 +6,7 @@ A job stores everything that the pages show, so no page reads more than a few hu
 from functools import cached_property
 from typing import Any, Self
 
+import orjson
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
@@ -34,11 +35,14 @@ class Basis(models.TextChoices):
 
 class SegmentationQuerySet(MemberQuerySet["Segmentation"]):
     def visible_to(self, user: Any) -> Self:
-        return super().visible_to(user).filter(state=Segmentation.State.ACTIVE)
+        return super().visible_to(user).active()
+
+    def active(self) -> Self:
+        """Without the long fields, which load when they are read."""
+        return self.filter(state=Segmentation.State.ACTIVE).defer("diagnostics", "findings_json")
 
     def active_in(self, portfolio: Portfolio) -> "Segmentation | None":
-        active = self.filter(portfolio=portfolio, state=Segmentation.State.ACTIVE)
-        return active.defer("diagnostics", "findings").first()
+        return self.active().filter(portfolio=portfolio).first()
 
 
 class Segmentation(models.Model):
@@ -70,7 +74,8 @@ class Segmentation(models.Model):
     has_outcomes = models.BooleanField()
     layout = models.JSONField(help_text="The figures in the order of Placement.values, and those used.")
     diagnostics = models.JSONField(help_text="The curves of k, the dendrogram and the map's loadings.")
-    findings = models.JSONField(help_text="Members that do not fit, and the check of industries.")
+    # Text, so that the API can pass on thousands of them without the database or Python parsing any.
+    findings_json = models.TextField(help_text="Members that do not fit, and the check of industries.")
 
     objects = SegmentationQuerySet.as_manager()
 
@@ -94,6 +99,10 @@ class Segmentation(models.Model):
     @cached_property
     def figures(self) -> dict[str, Figure]:
         return {each["name"]: Figure(**each) for each in self.layout["figures"]}
+
+    @property
+    def findings(self) -> dict[str, Any]:
+        return orjson.loads(self.findings_json)
 
     @property
     def verdict(self) -> str:

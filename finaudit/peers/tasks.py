@@ -50,7 +50,7 @@ def recount(attempt: Attempt) -> None:
 @job_kind("peers.catch_up", label="Checking that peer groups are up to date", every=timedelta(days=1))
 def catch_up(attempt: Attempt) -> None:
     """Refresh wherever the groups are older than the data, as after a cancelled or failed refresh."""
-    current = Segmentation.objects.filter(state=Segmentation.State.ACTIVE, version=F("portfolio__version"))
+    current = Segmentation.objects.active().filter(version=F("portfolio__version"))
     behind = Portfolio.objects.filter(observation_count__gte=FEWEST_ROWS).exclude(
         pk__in=current.values("portfolio")
     )

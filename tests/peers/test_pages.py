@@ -15,6 +15,7 @@ from finaudit.peers import services
 from finaudit.peers.models import Segmentation
 from finaudit.readers.mapping import OutcomeKind
 from finaudit.trail.models import Event
+from tests.api.calling import Caller
 from tests.portfolios.loading import load_frame
 
 PAGES = ["overview", "misfits", "industries", "moved", "method"]
@@ -66,6 +67,20 @@ def test_pages_make_no_more_queries_for_a_larger_portfolio(load, companies, view
         return len(captured)
 
     assert queries(load(companies.head(120))) >= queries(load(companies))
+
+
+def test_the_page_and_the_api_name_the_same_misfit(load, companies, viewer, client_for):
+    odd = companies.Company.iloc[-1]
+    companies.loc[companies.Company == odd, "Receivables"] *= 300
+    companies.loc[companies.Company == odd, "Inventory"] *= 300
+    segmentation, api = load(companies), Caller(viewer)
+    page = client_for(viewer).get(reverse("peers:misfits", args=[segmentation.portfolio_id]))
+    keys = {member["row"]: member["key"] for member in api.all(f"segmentations/{segmentation.pk}/members/")}
+    found = [
+        keys[each["row"]] for each in api.get(f"segmentations/{segmentation.pk}/")["findings"]["misfits"]
+    ]
+    assert found == [misfit.entity.key for misfit in page.context["rows"]]
+    assert odd in found
 
 
 def test_settings_that_cannot_work_keep_the_form(segmentation, auditor, client_for, run_jobs):

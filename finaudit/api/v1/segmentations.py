@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 from clustering.settings import Method, Projection
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
-from finaudit.api.shapes import choice, gives, takes, whole
+from finaudit.api.shapes import StoredDocument, choice, gives, takes, whole
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
 from finaudit.peers import services
@@ -17,7 +17,15 @@ from finaudit.portfolios.models import Entity, Portfolio
 
 _FIELDS = "id portfolio method k suggested_k stability structure entity_count snapshot_sha256 created_at"
 Listed = gives("ListedSegmentation", Segmentation, _FIELDS)
-Shown = gives("Segmentation", Segmentation, f"{_FIELDS} columns projection findings")
+Shown = gives(
+    "Segmentation",
+    Segmentation,
+    f"{_FIELDS} columns projection",
+    findings=StoredDocument(
+        source="findings_json",
+        help_text="The `misfits`, and the `lookalikes` under `industries`. Each names its member's `row`.",
+    ),
+)
 Request = takes(
     "SegmentationSettings",
     method=choice(Method),
@@ -31,7 +39,7 @@ GroupEdit = takes("GroupEdit", name=s.CharField(), notes=s.CharField(allow_blank
 Placed = gives(
     "Placement",
     Placement,
-    "entity period_end moved_from x y",
+    "row entity period_end moved_from x y",
     key=s.CharField(source="entity.key"),
     group_number=s.IntegerField(source="number"),
 )
@@ -55,7 +63,7 @@ Compared = gives(
 @listing("portfolios/{portfolio}/segmentations/", Listed, "created_at")
 def list_segmentations(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
     """Only the active one is kept."""
-    return call.visible("segmentation").defer("diagnostics", "findings", "layout")
+    return call.visible("segmentation").defer("layout")
 
 
 @operation("POST portfolios/{portfolio}/segmentations/", Started, Request, status=202)
