@@ -114,7 +114,7 @@ class Delivery(models.Model):
         DELIVERED = "delivered"
         FAILED = "failed"
 
-    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries", db_index=False)
     portfolio = models.ForeignKey(Portfolio, models.CASCADE, related_name="+")
     engagement_id = models.BigIntegerField(null=True)
     message_id = models.UUIDField(default=uuid4, help_text="The `webhook-id` header. A replay keeps it.")
@@ -122,11 +122,20 @@ class Delivery(models.Model):
     payload = models.JSONField()
     state = models.CharField(max_length=9, choices=State, default=State.PENDING)
     attempts = models.JSONField(default=list)
-    next_attempt_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
+    next_attempt_at = models.DateTimeField(null=True, default=timezone.now)
     created_at = models.DateTimeField(auto_now_add=True)
     updated_at = models.DateTimeField(auto_now=True)
 
     objects = DeliveryQuerySet.as_manager()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["webhook", "id"], name="delivery_log"),
+            models.Index(fields=["webhook", "state", "id"], name="delivery_state"),
+            models.Index(fields=["webhook", "event", "id"], name="delivery_event"),
+            models.Index(fields=["webhook", "updated_at"], name="delivery_updated"),
+            models.Index(fields=["next_attempt_at", "id"], name="delivery_due"),
+        ]
 
     def __str__(self) -> str:
         return f"Delivery {self.pk}"

@@ -35,7 +35,17 @@ def api(auditor):
 
 @pytest.fixture
 def receiver(names, settings):
-    """A server on loopback that keeps what it is sent, and answers with its `statuses` in turn, then 204."""
+    """A server on loopback that keeps what it is sent, and answers with its `statuses` in turn, then 204.
+
+    Give it a `tls` context, and it speaks HTTPS.
+    """
+
+    class Server(ThreadingHTTPServer):
+        tls = None
+
+        def get_request(self):
+            connection, address = super().get_request()
+            return self.tls.wrap_socket(connection, server_side=True) if self.tls else connection, address
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
@@ -50,7 +60,7 @@ def receiver(names, settings):
         def log_message(self, *arguments):
             pass
 
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with Server(("127.0.0.1", 0), Handler) as server:
         server.received, server.statuses = [], []
         server.url = f"http://receiver.test:{server.server_port}/hook"
         names["receiver.test"] = ["127.0.0.1"]

@@ -3,6 +3,7 @@ import threading
 from ipaddress import ip_network
 
 import pytest
+from django.urls import reverse
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
 
@@ -12,6 +13,7 @@ from finaudit.api.webhooks.services import announce
 from finaudit.cases.services.opening import open_case
 from finaudit.risk.models import Score
 from tests.api.calling import Caller
+from tests.api.certificates import self_signed
 from tests.cases.steps import configure
 from tests.risk.companies import companies, ranked
 
@@ -93,6 +95,43 @@ def test_a_receiver_that_is_gone_switches_its_webhook_off_and_the_trail_says_so(
     assert (send_one(portfolio).state, Webhook.objects.get().active) == ("failed", False)
     event = portfolio.events.get(action="webhook.stopped")
     assert (event.user, event.after["active"]) == (None, False)
+
+
+@pytest.mark.parametrize(
+    ("host", "trusted", "error"),
+    [
+        ("receiver.test", True, ""),
+        ("receiver.test", False, "The receiver's certificate was refused: self-signed certificate."),
+        ("another.test", True, "The receiver's certificate was refused: Hostname mismatch"),
+    ],
+)
+def test_https_delivers_only_to_a_trusted_certificate_of_that_name(
+    api, receiver, portfolio, tmp_path, monkeypatch, host, trusted, error
+):
+    receiver.tls = self_signed(host, tmp_path / "receiver.pem")
+    if trusted:
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "receiver.pem"))
+    hook = api.post(
+        f"portfolios/{portfolio.pk}/webhooks/", {"url": receiver.url.replace("http", "https")}, 201
+    )
+    delivery = send_one(portfolio)
+    assert delivery.attempts[0]["error"].startswith(error)
+    expected = ("pending", []) if error else ("delivered", [{"portfolio": portfolio.pk}])
+    assert (delivery.state, heard(receiver, hook, "run.finished")) == expected
+
+
+def test_the_page_shows_the_log_of_one_visible_webhook(
+    hook, receiver, portfolio, auditor, manager, client_for
+):
+    other = Caller(manager).post(f"portfolios/{portfolio.pk}/webhooks/", {"url": receiver.url}, 201)
+    send_one(portfolio)
+
+    def logged(user, webhook):
+        page = client_for(user).get(reverse("api:webhooks", args=[portfolio.pk]), {"webhook": webhook["id"]})
+        return [delivery.webhook_id for delivery in page.context["page"]]
+
+    assert logged(manager, other) == [other["id"]]
+    assert logged(manager, hook) == logged(auditor, other) == [hook["id"]]
 
 
 def test_a_redirect_is_not_followed(hook, receiver, portfolio):

@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import ssl
 import time
 from collections.abc import Callable
 from datetime import timedelta
@@ -52,7 +53,7 @@ def _attempt(delivery: Delivery) -> None:
     except UserError as refusal:
         error, final = str(refusal), True
     except (OSError, HTTPException, ValueError) as fault:
-        error = getattr(fault, "strerror", None) or "No HTTP answer came in time."
+        error = _in_words(fault)
         # Its other deliveries would each wait as long, for nothing.
         rested = timezone.now() + REST
         webhook.deliveries.filter(next_attempt_at__lt=rested).update(next_attempt_at=rested)
@@ -69,6 +70,12 @@ def _attempt(delivery: Delivery) -> None:
     attempts = [*delivery.attempts, {"at": now.isoformat(), "status": status, "error": error}]
     row = Delivery.objects.filter(pk=delivery.pk)
     row.update(state=state, next_attempt_at=again, attempts=attempts, updated_at=now)
+
+
+def _in_words(fault: Exception) -> str:
+    if isinstance(fault, ssl.SSLCertVerificationError):
+        return f"The receiver's certificate was refused: {fault.verify_message.rstrip('.')}."
+    return getattr(fault, "strerror", None) or "No HTTP answer came in time."
 
 
 def _headers(delivery: Delivery, body: bytes) -> dict[str, str]:

@@ -4,6 +4,7 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from finaudit.accounts.access import acting_user
@@ -12,7 +13,7 @@ from finaudit.api.webhooks import services
 from finaudit.portfolios.access import get_portfolio, role_for_method
 from finaudit.portfolios.models import Role
 from finaudit.web.errors import refusals_on
-from finaudit.web.paging import numbered_page
+from finaudit.web.paging import keyset_page
 
 
 class WebhookForm(forms.Form):
@@ -34,13 +35,17 @@ def webhooks(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         with refusals_on(form):
             webhook = services.create_webhook(user=user, portfolio=portfolio, **form.cleaned_data)
             secret, form = services.secret_of(webhook), WebhookForm()
-    log = Delivery.objects.visible_to(user).filter(portfolio=portfolio).defer("payload").order_by("-pk")
+    listed = list(portfolio.webhooks.visible_to(user).select_related("owner", "token").order_by("pk"))
+    chosen = [each for each in listed if str(each.pk) == request.GET.get("webhook")]
+    logged = next(iter(chosen + listed), None)
+    log = Delivery.objects.visible_to(user).filter(webhook=logged).defer("payload").order_by("-pk")
     context = {
         "portfolio": portfolio,
         "form": form,
         "secret": secret,
-        "webhooks": portfolio.webhooks.visible_to(user).select_related("owner", "token").order_by("pk"),
-        "page": numbered_page(request, log),
+        "webhooks": listed,
+        "logged": logged,
+        "page": logged and keyset_page(request, log),
     }
     return render(request, "api/webhooks.html", context)
 
@@ -58,4 +63,6 @@ def replay(request: HttpRequest, delivery_id: int) -> HttpResponse:
     delivery = get_object_or_404(Delivery.objects.visible_to(request.user), pk=delivery_id)
     services.replay_delivery(user=acting_user(request), delivery=delivery)
     messages.success(request, "The message will be sent again.")
-    return redirect("api:webhooks", delivery.portfolio_id)
+    return redirect(
+        reverse("api:webhooks", args=[delivery.portfolio_id], query={"webhook": delivery.webhook_id})
+    )
