@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Generic, TypeVar
 
+import orjson
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
@@ -73,7 +74,7 @@ def keyset_page(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE
         rows = rows.reverse()
     try:
         if cursor:
-            rows = rows.filter(_beyond(order, json.loads(cursor), backwards))
+            rows = rows.filter(_beyond(order, _values(cursor), backwards))
         found = list(rows[: size + 1])
     except (ValueError, TypeError, OverflowError, ValidationError):
         raise UserError("The address names a page that does not exist.") from None
@@ -93,6 +94,14 @@ def keyset_page(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE
         next=query_with(request, after=place(found[-1])) if on and found else "",
         last=query_with(request, before="") if on else "",
     )
+
+
+def _values(cursor: str) -> Any:
+    """PostgreSQL's driver fails on a null character."""
+    values = orjson.loads(cursor)
+    if any("\0" in str(value) for value in values):
+        raise ValueError
+    return values
 
 
 def _beyond(order: list[str], values: list[Any], backwards: bool) -> Q:
