@@ -14,8 +14,8 @@ _STEPS = 120
 _WIDTHS = (0.6, 1.4, 3)
 _KINDS = {
     "other": ("Other people", "circle", "var(--low)"),
-    "high": ("High band", "triangle-up", "var(--medium)"),
-    "case": ("Known case", "diamond", "var(--high)"),
+    "high": ("High band", "triangle-up", "var(--high)"),
+    "case": ("Known case", "diamond", "var(--navy)"),
 }
 
 
@@ -46,12 +46,9 @@ def network(profiles: Sequence[Profile], bands: Mapping[int, str], *, around_fir
             ties[min(number, other), max(number, other)] = count
     points = _ring(len(profiles)) if around_first else _spread(len(profiles), ties)
     data: list[dict[str, Any]] = []
+    ceiling = max(ties.values(), default=0) + 1
     for level, width in enumerate(_WIDTHS):
-        ends = [
-            p
-            for p, count in ties.items()
-            if int((count / (max(ties.values()) + 1)) ** 0.5 * len(_WIDTHS)) == level
-        ]
+        ends = [pair for pair, count in ties.items() if int((count / ceiling) ** 0.5 * len(_WIDTHS)) == level]
         x, y = ([v for a, b in ends for v in (points[a][axis], points[b][axis], None)] for axis in (0, 1))
         line = {"width": width, "color": "rgba(100,116,139,0.35)"}
         data.append({"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False})
@@ -97,8 +94,9 @@ def _spread(count: int, ties: Mapping[tuple[int, int], int]) -> list[list[float]
     import numpy as np
 
     pull = np.zeros((count, count))
+    strongest = math.log1p(max(ties.values(), default=1))
     for pair, messages in ties.items():
-        pull[pair] = pull[pair[::-1]] = np.log1p(messages) / np.log1p(max(ties.values()))
+        pull[pair] = pull[pair[::-1]] = math.log1p(messages) / strongest
     points = np.sqrt(np.arange(count) + 1) * np.exp(2.4j * np.arange(count))
     for heat in np.geomspace(count**0.5, 0.02, _STEPS):
         apart = points[:, None] - points

@@ -11,6 +11,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from finaudit.portfolios.models import Entity, MemberQuerySet, Portfolio
+from scoring.words import counted
 
 
 class MessageImport(models.Model):
@@ -54,6 +55,10 @@ class MessageImport(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("people:import", args=[self.portfolio_id, self.pk])
+
+    @property
+    def summary(self) -> str:
+        return "" if self.state == self.State.RUNNING else counted(self.added, "new message")
 
     @property
     def file_name(self) -> str:

@@ -1,3 +1,5 @@
+from itertools import combinations
+
 import pytest
 from django.urls import reverse
 
@@ -51,6 +53,13 @@ def test_a_score_is_explained_and_exported_without_the_messages(inquiry, viewer,
         assert score.entity.key.encode() in export.getvalue()
 
 
+def overlap(one, other):
+    return all(
+        one[start] < other[start] + other[size] and other[start] < one[start] + one[size]
+        for start, size in [("x", "width"), ("y", "height")]
+    )
+
+
 def test_the_enron_insiders_through_the_pages(people, auditor, shared_data, page_for, settle):
     page = page_for(auditor)
     page.goto(reverse("portfolios:imports", args=[people.pk]))
@@ -85,6 +94,12 @@ def test_the_enron_insiders_through_the_pages(people, auditor, shared_data, page
     assert [found["column"] for found in left_out] == [name for name in columns if "_poi" in name]
     page.click("text=See the network")
     page.wait_for_selector(".chart[data-drawn]")
+    page.set_viewport_size({"width": 375, "height": 800})
+    page.evaluate("Plotly.Plots.resize(document.querySelector('.chart'))")
+    names = page.locator(".textpoint text:visible").evaluate_all(
+        "all => all.map(name => name.getBoundingClientRect().toJSON())"
+    )
+    assert len(names) > 8 and not any(overlap(*pair) for pair in combinations(names, 2))
     page.click("table >> text=LAY KENNETH L")
     page.wait_for_selector(".chart[data-drawn]")
     assert page.text_content("tr:has-text('Messages sent') td") == "36"

@@ -18,6 +18,7 @@ from finaudit.trail.services import record
 
 NEIGHBOURS = 14
 SIZES = (30, 60, 120)
+_OWN_PAGE = ("pay", "addresses", "months", "contacts")  # the fields that only a person's own page shows
 MAIL_ORDER = (
     "sent received contacts reciprocity centrality external bcc out_of_hours to_cases from_cases with_cases"
 )
@@ -45,7 +46,8 @@ def person(request: HttpRequest, entity_id: int) -> HttpResponse:
     if profile := profiles.filter(entity=entity).first():
         near = [other for other, _ in profile.ties[:NEIGHBOURS]]
         listed = [contact["entity"] for contact in profile.contacts if "entity" in contact]
-        others = {other.entity_id: other for other in profiles.filter(entity__in=near + listed)}
+        related = profiles.filter(entity__in=near + listed).defer("mail", *_OWN_PAGE)
+        others = {other.entity_id: other for other in related}
         drawn = [profile, *(others[other] for other in near if other in others)]
         bands = _bands(entity.portfolio, [entity.pk, *others])
         context |= {
@@ -63,7 +65,8 @@ def network(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
     context = state_of(portfolio)
     size = next((size for size in SIZES if str(size) == request.GET.get("people")), SIZES[1])
-    if shown := list(_profiles(request, context).filter(position__lt=size).order_by("position")):
+    profiles = _profiles(request, context).defer(*_OWN_PAGE)
+    if shown := list(profiles.filter(position__lt=size).order_by("position")):
         bands = _bands(portfolio, [profile.entity_id for profile in shown])
         context |= {
             "graph": charts.network(shown, bands, around_first=False),

@@ -10,6 +10,7 @@
       gridcolor: "#edf0f4",
       linecolor: token("--line"),
       zerolinecolor: token("--line-strong"),
+      ticklabelstandoff: 4,
       title: { standoff: 8 },
     };
     return {
@@ -32,6 +33,22 @@
       document.head.append(Object.assign(document.createElement("script"), { src, onload })),
     ));
 
+  // Plotly lets the names of points overlap and run off the edge. A hidden name still shows on hover.
+  function untangle(element) {
+    const frame = element.getBoundingClientRect();
+    const placed = [];
+    for (const label of [...element.querySelectorAll(".scatterlayer .textpoint text")].reverse()) {
+      label.style.translate = "";
+      const { left, right } = label.getBoundingClientRect();
+      label.style.translate = `${Math.max(frame.left - left, 0) + Math.min(frame.right - right, 0)}px`;
+      const own = label.getBoundingClientRect();
+      const covers = (box) => own.left < box.right && box.left < own.right && own.top < box.bottom && box.top < own.bottom;
+      const hidden = placed.some(covers);
+      label.style.visibility = hidden ? "hidden" : "";
+      if (!hidden) placed.push(own);
+    }
+  }
+
   async function draw(element) {
     element.dataset.drawing = "";
     const { data, layout, config } = JSON.parse(element.querySelector("script").textContent, withColours);
@@ -42,6 +59,8 @@
       { template: { layout: theme() }, ...layout },
       { displayModeBar: false, displaylogo: false, responsive: true, ...config, showSendToCloud: false },
     );
+    untangle(element);
+    element.on("plotly_afterplot", () => untangle(element));
     element.on("plotly_click", ({ points: [point] }) => {
       const link = point.data.links?.[point.pointNumber];
       if (link) location.assign(link);
