@@ -22,6 +22,7 @@ from finaudit.trail.services import record
 from scoring.people.features import MAIL
 
 WRITER = "purge"
+JOURNAL_WAIT_MS = 3000
 
 
 def purge(attempt: Attempt) -> None:
@@ -66,4 +67,10 @@ def _empty_journal() -> None:
     """SQLite's write-ahead log keeps the earlier contents of pages, and so the deleted addresses."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
-            cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            # Every writer waits while the checkpoint waits for a reader, such as a backup.
+            (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
+            cursor.execute(f"PRAGMA busy_timeout = {JOURNAL_WAIT_MS}")
+            try:
+                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            finally:
+                cursor.execute(f"PRAGMA busy_timeout = {usual}")
