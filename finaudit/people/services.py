@@ -33,17 +33,6 @@ def import_messages(
 
     `zone` is where the people work, by default the installation's. `date_order` is "dmy" or "mdy".
     """
-    return _queue(user, portfolio, file, zone, date_order)
-
-
-def import_message_records(
-    *, user: User, portfolio: Portfolio, records: Sequence[Mapping[str, Any]], zone: str = ""
-) -> MessageImport:
-    """As `import_messages`, for the JSON of `finaudit.readers.messages.reading.read_message_records`."""
-    return _queue(user, portfolio, RecordsFile(records, "API batch"), zone, "")
-
-
-def _queue(user: User, portfolio: Portfolio, file: File, zone: str, order: str) -> MessageImport:
     from finaudit.readers.messages.times import time_zone
 
     require_role(user, portfolio, Role.AUDITOR)
@@ -58,12 +47,19 @@ def _queue(user: User, portfolio: Portfolio, file: File, zone: str, order: str) 
             upload=kept.key,
             sha256=kept.sha256,
             zone=zone,
-            date_order=order,
+            date_order=date_order,
         )
         arguments, label = {"import_id": batch.pk}, f"Import of {batch.name}"
         batch.job_id = enqueue(IMPORT, user=user, portfolio=portfolio, arguments=arguments, label=label).pk
         batch.save(update_fields=["job_id"])
     return batch
+
+
+def import_message_records(
+    *, user: User, portfolio: Portfolio, records: Sequence[Mapping[str, Any]], zone: str = ""
+) -> MessageImport:
+    """As `import_messages`, for the JSON of `finaudit.readers.messages.reading.read_message_records`."""
+    return import_messages(user=user, portfolio=portfolio, file=RecordsFile(records, "API batch"), zone=zone)
 
 
 def _without_subject(name: str) -> str:

@@ -126,7 +126,7 @@ def run_ledger_tests(call: Call, ledger: Ledger) -> Job:
     Flagged,
     test=s.CharField(required=False),
     mark=choice([*Verdict.values, ranking.UNMARKED]),
-    find=s.CharField(required=False, help_text="A whole entry number, party, account or reference."),
+    find=s.CharField(required=False, help_text="Any part of an entry's text, such as its party."),
 )
 def list_flagged_entries(call: Call, ledger: Ledger) -> Listing:
     """In order of rank, each by its largest line that a test hit."""

@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
@@ -79,6 +79,4 @@ def assign_addresses(call: Call, portfolio: Portfolio) -> None:
 
 @operation("GET entities/{entity}/contacts/", Contacts)
 def get_contacts(call: Call, entity: Entity) -> Profile:
-    if (profile := Profile.objects.visible_to(call.user).filter(entity=entity).first()) is None:
-        raise Http404
-    return profile
+    return get_object_or_404(Profile.objects.visible_to(call.user), entity=entity)

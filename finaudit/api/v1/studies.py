@@ -2,7 +2,8 @@
 
 from io import BytesIO
 
-from django.http import FileResponse, Http404
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, operation
@@ -27,9 +28,7 @@ def describe_data(call: Call, portfolio: Portfolio) -> Job:
 @operation("GET portfolios/{portfolio}/description/", Described)
 def get_data_description(call: Call, portfolio: Portfolio) -> Exploration:
     """The latest one, with the version of the data that it describes. 404 until there is one."""
-    if (found := Exploration.objects.visible_to(call.user).filter(portfolio=portfolio).first()) is None:
-        raise Http404
-    return found
+    return get_object_or_404(Exploration.objects.visible_to(call.user), portfolio=portfolio)
 
 
 @operation("POST model-runs/{run}/boundary/", Started, Axes, status=202)
