@@ -70,6 +70,10 @@ class TrialBalance(models.Model):
         return [self._statement(at, date.fromisoformat(end)) for at, end in enumerate(self.period_ends)]
 
     @property
+    def latest_end(self) -> date:
+        return date.fromisoformat(max(self.period_ends))
+
+    @property
     def unmapped(self) -> list[str]:
         return [account.label for account in self.accounts if account.is_unmapped]
 

@@ -1,63 +1,32 @@
 """Uploading a trial balance, and checking its mapping before it is imported."""
 
 from calendar import month_name
+from functools import cache
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.html import format_html_join
 from django.views.decorators.http import require_http_methods
 
 from finaudit.accounts.access import acting_user
 from finaudit.errors import UserError
 from finaudit.portfolios.access import get_portfolio, role_for_method
 from finaudit.portfolios.models import Role
-from finaudit.readers.mapping import DATE_ORDERS
 from finaudit.trial_balances import services
+from finaudit.trial_balances.forms import UploadForm
 from finaudit.trial_balances.items import Item
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import numbered_page
 
-_AS_SHOWN = ("", "As the file shows")
 _HEADLINES = ("total_assets", "total_liabilities", "equity", "revenue", "net_income")
-
-
-class UploadForm(forms.Form):
-    entity_key = forms.CharField(
-        label="Company", max_length=200, help_text="Its key in this portfolio. A new key adds the company."
-    )
-    file = forms.FileField(
-        label="Trial balance", help_text="A QuickBooks export, or accounts with their balances."
-    )
-    account_list = forms.FileField(
-        label="Account list (optional)",
-        required=False,
-        help_text="With each account’s type, fewer need mapping.",
-    )
-    period_end = forms.DateField(
-        label="Date of the balances",
-        required=False,
-        widget=forms.DateInput({"type": "date"}),
-        help_text="Only if the file does not say.",
-    )
-    year_end = forms.TypedChoiceField(
-        label="The financial year ends in",
-        coerce=int,
-        required=False,
-        empty_value=None,
-        choices=[("", "As before, or December"), *((n, month_name[n]) for n in range(1, 13))],
-    )
-    decimal = forms.ChoiceField(
-        label="Decimal mark", required=False, choices=[_AS_SHOWN, (".", "Point"), (",", "Comma")]
-    )
-    date_order = forms.ChoiceField(label="Dates", required=False, choices=[_AS_SHOWN, *DATE_ORDERS.items()])
 
 
 @require_http_methods(["GET", "POST"])
 def trial_balances(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id, role_for_method(request, Role.AUDITOR))
-    form = UploadForm(request.POST or None, request.FILES or None)
+    form = UploadForm(portfolio, request.POST or None, request.FILES or None)
     if form.is_valid():
         with refusals_on(form):
             user = acting_user(request)
@@ -84,14 +53,23 @@ def trial_balance(request: HttpRequest, portfolio_id: int, trial_balance_id: int
         except UserError as refusal:
             messages.error(request, f"The mapping is saved, but nothing was imported. {refusal}")
         return redirect(trial.upload if trial.upload and trial.upload.state == "running" else trial)
+    unmapped_first = sorted(enumerate(trial.accounts), key=lambda pair: not pair[1].is_unmapped)
     context = {
         "portfolio": portfolio,
         "trial": trial,
+        "entity": portfolio.entities.published(portfolio.version).filter(key=trial.entity_key).first(),
         "year_end": month_name[trial.year_end],
         "statements": [
             (each, [each.items.get(item) for item in _HEADLINES]) for each in trial.statements[::-1]
         ],
-        "accounts": sorted(enumerate(trial.accounts), key=lambda pair: not pair[1].is_unmapped),
-        "items": Item.choices,
+        "accounts": [(place, account, _options(account.item)) for place, account in unmapped_first],
     }
     return render(request, "trial_balances/trial_balance.html", context)
+
+
+@cache
+def _options(chosen: str) -> str:
+    """Made once for each item: a template would take seconds over thousands of accounts."""
+    choices = Item.choices if chosen else [("", "Choose…"), *Item.choices]
+    marked = ((value, " selected" * (value == chosen), label) for value, label in choices)
+    return format_html_join("", '<option value="{}"{}>{}</option>', marked)

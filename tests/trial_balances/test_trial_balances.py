@@ -104,6 +104,19 @@ def test_the_page_imports_into_the_portfolios_own_columns_and_unit(api, client_f
     assert (values["turnover"], values["Inventory"]) == (pytest.approx(1.0001), 0.2)
 
 
+def test_a_companys_name_does_not_add_it_a_second_time(client_for, auditor, portfolio):
+    figures = pd.DataFrame({"id": ["C1"], "name": "Acme Ltd", "year": 2024, "turnover": 0.8})
+    load_frame(portfolio, auditor, figures, key="id", name="name")
+    for typed, key in (("ACME LTD", "C1"), ("Bolt", "Bolt")):
+        file = SimpleUploadedFile("tb.csv", pd.DataFrame(BOOKS).to_csv(index=False).encode())
+        form = {"entity_key": typed, "file": file, "period_end": "2025-12-31"}
+        page = client_for(auditor).post(
+            reverse("trial_balances:list", args=[portfolio.pk]), form, follow=True
+        )
+        assert page.context["trial"].entity_key == key
+        assert ("new to this portfolio" in page.text) == (key == "Bolt")
+
+
 @pytest.mark.parametrize(
     ("name", "kind", "is_debit", "item"),
     [
