@@ -41,7 +41,7 @@ class CaseFilter(filters.FilterSet):
         empty_label="Any",
     )
     assignee = filters.ModelChoiceFilter(
-        label="Assignee", queryset=User.objects.none(), empty_label="Anyone", null_label="Nobody"
+        label="Assignee", queryset=User.objects.none(), empty_label="Any", null_label="Nobody"
     )
     priority = filters.ChoiceFilter(label="Priority", choices=Priority.choices, empty_label="Any")
     band = filters.ChoiceFilter(label="Band", choices=[b for b in BANDS.items() if b[0]], empty_label="Any")
@@ -54,6 +54,8 @@ class CaseFilter(filters.FilterSet):
         self.portfolio = portfolio
         self.filters["engagement"].queryset = portfolio.engagements.visible_to(user)
         self.filters["assignee"].queryset = User.objects.filter(memberships__portfolio=portfolio)
+        for name in ("engagement", "assignee", "age"):  # so that the filters fit on one row
+            self.filters[name].extra["widget"] = forms.Select({"style": "max-width:8em"})
 
     def search(self, cases: CaseQuerySet, _: str, text: str) -> CaseQuerySet:
         if text.isdecimal() and len(text) < 10:  # Part of a key would match far too much.

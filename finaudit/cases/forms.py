@@ -8,15 +8,10 @@ from django.db.models import Q, QuerySet
 
 from finaudit.accounts.models import User
 from finaudit.cases.guard import people_of
-from finaudit.cases.models import Assertion, Case, Conclusion, Engagement, Priority, Procedure, Standard
+from finaudit.cases.models import MEANINGS, Assertion, Case, Engagement, Priority, Procedure, Standard
 from finaudit.cases.services.evidence import LARGEST_MB
 from finaudit.portfolios.models import Portfolio, Role
 
-MEANINGS = {
-    Conclusion.CONFIRMED: "The work supports the concern.",
-    Conclusion.CLEARED: "The work explains what was flagged.",
-    Conclusion.INCONCLUSIVE: "The evidence does not settle it.",
-}
 ASSERTIONS = [("", "None"), *Assertion.choices]
 
 
@@ -124,7 +119,7 @@ class ConclusionForm(Versioned):
     rationale = prose("Rationale", 6, required=False)
     amount = AmountField(
         label="Misstatement",
-        help_text="In the unit of materiality. Positive if it overstates profit or net assets, "
+        help_text="In the same unit as materiality. Positive if it overstates profit or net assets, "
         "negative if it understates them.",
     )
     account = forms.CharField(max_length=200, required=False)

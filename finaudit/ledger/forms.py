@@ -117,8 +117,20 @@ class SetupForm(forms.Form):
 
 class SampleForm(forms.Form):
     name = forms.CharField(max_length=120, help_text="What is tested, such as “Payments: occurrence”.")
-    tolerable = forms.FloatField(label="Tolerable error (%)", initial=5, min_value=0, max_value=99)
-    expected = forms.FloatField(label="Expected error (%)", initial=0, min_value=0, max_value=99)
+    tolerable = forms.FloatField(
+        label="Tolerable error (%)",
+        initial=5,
+        min_value=0,
+        max_value=99,
+        help_text="The most that you could accept.",
+    )
+    expected = forms.FloatField(
+        label="Expected error (%)",
+        initial=0,
+        min_value=0,
+        max_value=99,
+        help_text="What you expect to find. More needs a larger sample.",
+    )
     tolerable_amount = AmountField(
         label="Or tolerable error as an amount",
         help_text="For a monetary-unit sample. It replaces both percentages.",
@@ -127,9 +139,10 @@ class SampleForm(forms.Form):
     confidence = forms.FloatField(label="Confidence (%)", initial=95, min_value=50, max_value=99.9)
     top = forms.IntegerField(label="Items, if top by risk", initial=25, min_value=1, max_value=LARGEST_SAMPLE)
     seed = forms.IntegerField(
+        label="Random seed",
         required=False,
         min_value=0,
-        help_text="Leave it empty for a new one, or give an earlier sample's to repeat it.",
+        help_text="Leave it empty, unless you want to repeat an earlier draw.",
     )
 
     def __init__(self, user: User, portfolio: Portfolio, ledger: Ledger | None, *args: Any) -> None:

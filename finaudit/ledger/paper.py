@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from finaudit import pdf
+from finaudit.cases.exports.papers import render_paper
 from finaudit.ledger.analysis.plans import Method
 from finaudit.ledger.models import Sample, SampleItem
-from finaudit.trail.services import head
 from finaudit.web.formats import day, number, percent
 
 TEMPLATE = Path(__file__).with_name("papers") / "sample.typ"
@@ -136,12 +135,11 @@ def working_paper(sample: Sample) -> bytes:
         "title": sample.name,
         "subtitle": f"{subject} · {sample.engagement}",
         "reference": f"{sample.engagement.portfolio} · {sample.engagement} · Sample {sample.pk}",
-        "stamp": "Incomplete" if any(item.audited is None for item in items) else None,
-        "head": str(head()),
+        "stamp": "Incomplete" if any(item.audited is None for item in items) else "",
         "population": sample.population,
         "sha256": sample.population_sha256,
         "drawn": f"Drawn by {sample.author} on {day(sample.created_at)}.",
         "amounts": amounts,
         "items": list(map(row, items)),
     }
-    return pdf.render(TEMPLATE, data)
+    return render_paper(TEMPLATE, sample.engagement, data)

@@ -7,18 +7,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from finaudit.bulk import chunks
 from finaudit.errors import UserError
 from finaudit.ledger.analysis.plans import Method
 from finaudit.ledger.analysis.selection import Population
 from finaudit.ledger.listing import tested
-from finaudit.ledger.models import Ledger
+from finaudit.ledger.models import Ledger, Line
 from finaudit.ledger.services.samples import Side, lines_to_sample
 from finaudit.peers.models import Segmentation
+from finaudit.planning import looked_up
 from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.portfolios.schema import UNITS
 from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
 from finaudit.risk.models import Score
+from finaudit.web.formats import day
 from scoring.bands import Band
 
 _HIGH, _MEDIUM = 0.05, 0.15
@@ -55,19 +56,8 @@ def ledger_lines(ledger: Ledger, method: Method, side: str, account: str) -> Sou
 
     def describe(at: np.ndarray) -> list[dict[str, Any]]:
         rows = lines["row"].iloc[at].tolist()
-        return [
-            {
-                "entry_row": line.entry_row,
-                "label": " · ".join(
-                    filter(
-                        None,
-                        [f"Row {line.row}", str(line.date or ""), line.account, line.party, line.reference],
-                    )
-                ),
-            }
-            for batch in chunks(rows, 500)
-            for line in sorted(run.lines.filter(row__in=batch), key=lambda line: batch.index(line.row))
-        ]
+        found = {line.row: line for line in run.lines.filter(row__in=looked_up(rows))}
+        return [{"entry_row": found[row].entry_row, "label": _label(found[row])} for row in rows]
 
     kind = {Side.DEBITS: "Debit or positive", Side.CREDITS: "Credit or negative"}.get(
         Side(side), "All non-zero"
@@ -80,6 +70,12 @@ def ledger_lines(ledger: Ledger, method: Method, side: str, account: str) -> Sou
         rank,
     )
     return Source(population, words, run.decimals, describe)
+
+
+def _label(line: Line) -> str:
+    return " · ".join(
+        filter(None, [f"Row {line.row}", day(line.date), line.account, line.party, line.reference])
+    )
 
 
 def portfolio_entities(portfolio: Portfolio, method: Method, figure: str) -> Source:

@@ -6,9 +6,9 @@ from django.db.models import Exists, OuterRef, Q
 from finaudit.ledger.models import Run
 from finaudit.planning import looked_up
 from finaudit.portfolios.folding import fold
+from finaudit.portfolios.search import sqlite_query
 
 FEW = 500
-MOST_RUNS = 40
 
 
 def holding(run: Run, text: str) -> Q:
@@ -25,16 +25,14 @@ def holding(run: Run, text: str) -> Q:
 
 def _first_matches(run: Run, text: str, count: int) -> list[int]:
     """PostgreSQL consults its index by itself. SQLite's is a table, which leads the join to stop early."""
-    runs = sorted({text[i : i + 3] for i in range(len(text) - 2)})[:MOST_RUNS]
-    if connection.vendor != "sqlite" or not runs:
+    if not (query := sqlite_query([text])):
         return list(run.texts.filter(folded__contains=text).values_list("rank", flat=True)[:count])
     # A run's texts are written in the order of their ranks, so two ids fence off the other ledgers.
     ids = run.texts.order_by("rank").values_list("pk", flat=True)
-    quoted = " ".join('"{}"'.format(letters.replace('"', '""')) for letters in runs)
     with connection.cursor() as cursor:
         cursor.execute(
             "SELECT t.rank FROM entry_search(%s) s CROSS JOIN ledger_entrytext t ON t.id = s.rowid"
             " WHERE s.rowid BETWEEN %s AND %s AND t.run_id = %s AND instr(t.folded, %s) LIMIT %s",
-            [quoted, ids.first() or 0, ids.last() or 0, run.pk, text, count],
+            [query, ids.first() or 0, ids.last() or 0, run.pk, text, count],
         )
         return [rank for (rank,) in cursor.fetchall()]

@@ -35,7 +35,7 @@ def test_from_a_journal_to_a_marked_entry_and_a_projected_sample(
     press("Mark as exception")
     page.locator("tbody tr", has_text="Exception").get_by_role("link").click()
     press("Attach to case 1")
-    expect(page.get_by_text("Entries attached")).to_be_visible()
+    expect(page.get_by_text("Attached 1 entry")).to_be_visible()
     assert case.evidence.count() == 1
 
     press("Digits", "link")

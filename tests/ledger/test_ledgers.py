@@ -1,5 +1,7 @@
 import csv
+import html
 import io
+import re
 from decimal import Decimal
 
 import pandas as pd
@@ -18,7 +20,7 @@ from finaudit.ledger.exports import archive_files
 from finaudit.ledger.listing import Filters, leads, ranked
 from finaudit.ledger.models import Ledger, Line, Sample, Verdict
 from finaudit.ledger.services import entries, ledgers, samples
-from finaudit.ledger.verification import file_faults
+from finaudit.ledger.verification import file_faults, work_faults
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.storage import RecordsFile
 from finaudit.trail.models import Event
@@ -190,6 +192,35 @@ def test_verify_notices_a_changed_file(ledger):
     with default_storage.open(ledger.file.name, "ab") as file:
         file.write(b"\n")
     assert list(file_faults()) == ["The file of the ledger journal.csv no longer matches its SHA-256."]
+
+
+def test_the_seal_warns_of_unfinished_work_and_verify_notices_changes_after_it(
+    ledger, auditor, manager, run_jobs, client_for
+):
+    for version, verdict in enumerate(Verdict):
+        mark(auditor, ledger, 2, version, verdict)
+    samples.sample_lines(user=auditor, ledger=ledger, name="Sales", plan=Plan(Method.RANDOM, 1))
+    run_jobs()
+    sample = Sample.objects.get()
+    samples.record_items(user=auditor, sample=sample, showed={1: samples.Showed(True, 0, Decimal("0.1"))})
+    client, url = client_for(manager), reverse("cases:seal", args=[ledger.engagement_id])
+    assert "Sales</a> has items that are not examined" in client.get(url).text
+    client.post(url, {"understood": "on"})
+    assert not list(work_faults())
+    ledger.marks.update(verdict=Verdict.EXPLAINED)
+    sample.items.filter(number=1).update(audited=11)
+    assert list(work_faults()) == [
+        "The marks of the ledger journal.csv were altered after its seal.",
+        "The items of the sample Sales were altered after its seal.",
+    ]
+
+
+def test_a_case_that_is_opened_from_a_ledger_joins_its_engagement(ledger, auditor, client_for):
+    ledger.engagement.portfolio.engagements.create(name="Later")
+    client = client_for(auditor)
+    page = client.get(reverse("ledger:entries", args=[ledger.pk])).text
+    link = html.unescape(re.search(r'href="([^"]*)">Open a case to attach to', page)[1])
+    assert f'<option value="{ledger.engagement_id}" selected>First engagement' in client.get(link).text
 
 
 def test_the_lines_behind_a_bar_are_those_that_it_counts(ledger, viewer, client_for):

@@ -48,6 +48,11 @@ def test_a_sample_of_lines_can_be_drawn_again(ledger, auditor, draw, run_jobs, m
     assert ["other items" in job.error for job in run_jobs()] == [True, False]
 
 
+def test_an_account_that_the_ledger_lacks_is_refused_at_once(ledger, draw):
+    with pytest.raises(UserError, match="Write the account in full"):
+        draw(sample_lines, Method.RANDOM, ledger=ledger, account="1000")
+
+
 def test_an_outsider_cannot_have_a_sample_drawn_again(ledger, outsider, draw):
     sample = draw(sample_lines, Method.MONETARY_UNIT, ledger=ledger)
     with pytest.raises(NotPermitted):

@@ -1,1 +1,1 @@
-"""What leaves FinAudit: working papers, the engagement report, lists and the sealed archive."""
+"""What leaves FinAudit: working papers, the engagement report and the case list."""

@@ -14,9 +14,8 @@ from finaudit import pdf
 from finaudit.accounts.models import User
 from finaudit.cases.basis import Picture
 from finaudit.cases.dashboard import BANDS, by_band
-from finaudit.cases.forms import MEANINGS
 from finaudit.cases.misstatements import misstated, sum_misstatements
-from finaudit.cases.models import Activity, Addendum, Case, Conclusion, Dismissal, Engagement, State
+from finaudit.cases.models import Activity, Addendum, Case, Dismissal, Engagement, State
 from finaudit.cases.services.review import self_review_allowed
 from finaudit.trail.services import head
 from finaudit.web import formats
@@ -68,7 +67,7 @@ def working_paper(case: Case) -> bytes:
         "notes": [(_by(a.user, a.created_at), a.text) for a in activities if a.kind == Activity.Kind.NOTED],
         "addenda": _addenda(case.addenda.select_related("author", "case")),
     }
-    return _render("case.typ", engagement, data)
+    return render_paper(TEMPLATES / "case.typ", engagement, data)
 
 
 def _conclusion(case: Case) -> dict[str, Any]:
@@ -80,7 +79,7 @@ def _conclusion(case: Case) -> dict[str, Any]:
     ]
     return {
         "conclusion": case.get_conclusion_display(),
-        "meaning": MEANINGS[Conclusion(case.conclusion)] if case.conclusion else "",
+        "meaning": case.meaning,
         "rationale": case.rationale,
         "misstatement": facts if any(value for _, value in facts) else [],
         "management_response": case.management_response,
@@ -198,18 +197,17 @@ def engagement_report(engagement: Engagement) -> bytes:
         "signatures": [_seal(engagement)],
         "addenda": _addenda(engagement.addenda.select_related("author", "case")),
     }
-    return _render("engagement.typ", engagement, data)
+    return render_paper(TEMPLATES / "engagement.typ", engagement, data)
 
 
 def _more(count: int, where: str) -> str:
     return f"These are the first {MOST_LISTED:,} of {count:,}. {where}." if count > MOST_LISTED else ""
 
 
-def _render(template: str, engagement: Engagement, data: dict[str, Any]) -> bytes:
+def render_paper(template: Path, engagement: Engagement, data: dict[str, Any]) -> bytes:
+    """With the trail's head, and a stamp that also says if the data is generated."""
     marks = [data["stamp"], "Generated data" if engagement.portfolio.generated else ""]
-    return pdf.render(
-        TEMPLATES / template, data | {"head": str(head()), "stamp": " · ".join(filter(None, marks))}
-    )
+    return pdf.render(template, data | {"head": str(head()), "stamp": " · ".join(filter(None, marks))})
 
 
 def _addenda(addenda: Iterable[Addendum]) -> list[tuple[str, str, str]]:
@@ -224,7 +222,7 @@ def _seal(engagement: Engagement) -> tuple[str, str, str]:
 
 
 def _amount(amount: Decimal | None) -> str:
-    return "" if amount is None else f"{amount:,.2f}".replace("-", "−")
+    return "" if amount is None else formats.number(amount, 2)
 
 
 def _moment(moment: datetime.datetime | None) -> str:

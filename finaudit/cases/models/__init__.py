@@ -1,4 +1,5 @@
 from finaudit.cases.models.case import (
+    MEANINGS,
     Assertion,
     Basis,
     Case,
@@ -14,6 +15,7 @@ from finaudit.cases.models.notification import Notification
 from finaudit.cases.models.work import Activity, Evidence, Procedure, ReviewNote
 
 __all__ = [
+    "MEANINGS",
     "Activity",
     "Addendum",
     "Assertion",

@@ -37,6 +37,13 @@ class Conclusion(models.TextChoices):
     INCONCLUSIVE = "inconclusive", "Inconclusive"
 
 
+MEANINGS = {
+    Conclusion.CONFIRMED: "The work supports the concern.",
+    Conclusion.CLEARED: "The work explains what was flagged.",
+    Conclusion.INCONCLUSIVE: "The evidence does not settle it.",
+}
+
+
 class Assertion(models.TextChoices):
     EXISTENCE = "existence", "Existence"
     OCCURRENCE = "occurrence", "Occurrence"
@@ -166,6 +173,10 @@ class Case(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("cases:case", args=[self.pk])
+
+    @property
+    def meaning(self) -> str:
+        return MEANINGS[Conclusion(self.conclusion)] if self.conclusion else ""
 
     @property
     def correction(self) -> str:

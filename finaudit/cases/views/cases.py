@@ -75,7 +75,6 @@ def detail(request: HttpRequest, case_id: int) -> HttpResponse:
         "activities": case.activities.select_related("user").order_by("-pk"),
         "addenda": case.addenda.select_related("author", "case").prefetch_related("evidence"),
         "earlier": others.filter(pk__lt=case.pk, state=State.CLOSED).order_by("-pk")[:3],
-        "meaning": forms.MEANINGS.get(case.conclusion),  # type: ignore[call-overload]
         "missing": review.missing_for_review(case),
         "colleagues": people_of(case.engagement).exclude(pk=user.pk),
     }

@@ -1,30 +1,23 @@
 """Downloads: the working paper, the engagement report, the case list and the sealed archive."""
 
-from io import BytesIO
-
-from django.http import FileResponse, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from finaudit.accounts.access import acting_user
-from finaudit.cases.archive import safe_name
 from finaudit.cases.filters import CaseFilter
 from finaudit.cases.services import exports
 from finaudit.cases.views.pages import get_case, get_engagement
 from finaudit.portfolios.access import get_portfolio
 from finaudit.portfolios.models import Role
-from finaudit.web.downloads import sheet_response
-
-
-def _download(content: bytes, name: str) -> FileResponse:
-    return FileResponse(BytesIO(content), as_attachment=True, filename=name)
+from finaudit.web.downloads import pdf_response, sheet_response
 
 
 @require_GET
-def working_paper(request: HttpRequest, case_id: int) -> FileResponse:
+def working_paper(request: HttpRequest, case_id: int) -> HttpResponseBase:
     case = get_case(request, case_id)
     paper = exports.export_working_paper(user=acting_user(request), case=case)
-    return _download(paper, f"Case {case.number} {safe_name(case.entity_name)}.pdf")
+    return pdf_response(paper, str(case))
 
 
 @require_GET
@@ -33,7 +26,7 @@ def report(request: HttpRequest, engagement_id: int) -> HttpResponseBase:
     if engagement.cases.count() > exports.LARGEST_REPORT_WITHOUT_A_JOB:
         return redirect(exports.export_later(user=user, kind="cases.report", about=engagement))
     paper = exports.export_report(user=user, engagement=engagement)
-    return _download(paper, f"{safe_name(engagement.name)} report.pdf")
+    return pdf_response(paper, f"{engagement} report")
 
 
 @require_POST

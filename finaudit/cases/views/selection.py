@@ -95,7 +95,7 @@ def open_cases(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     ranking = Ranking.objects.current_of(portfolio)
     shown = ranking.pk if ranking else 0
     scores = Score.objects.filter(ranking=shown, is_latest=True, entity__in=entities)
-    initial = {"assignee": user, "ranking_seen": shown}
+    initial = {"assignee": user, "ranking_seen": shown, "engagement": request.GET.get("engagement")}
     form = forms.OpenForm(_confirmed(request), portfolio=portfolio, user=user, initial=initial)
     title = "Open a case" if len(entities) == 1 else f"Open {len(entities):,} cases"
     return _selection_page(

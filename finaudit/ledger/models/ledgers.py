@@ -17,6 +17,7 @@ from finaudit.cases.models import Case, Engagement
 from finaudit.jobs.models import Job
 from finaudit.ledger.analysis.summary import Summary
 from finaudit.portfolios.models import Entity
+from finaudit.readers.journal.fields import Field
 from finaudit.readers.report import Report
 
 M = TypeVar("M", bound=models.Model)
@@ -30,6 +31,9 @@ class EngagementWork(models.QuerySet[M]):
 class LedgerQuerySet(EngagementWork["Ledger"]):
     def visible_to(self, user: User) -> Self:
         return super().visible_to(user).filter(discarded=False)
+
+    def untested(self) -> Self:
+        return self.filter(discarded=False, run=None)
 
 
 class Ledger(models.Model):
@@ -109,6 +113,18 @@ class Run(models.Model):
     @property
     def report(self) -> Report:
         return Report.from_json(self.report_json)
+
+    @property
+    def columns_read(self) -> list[tuple[str, str]]:
+        return [(field.label, self.columns[field]) for field in Field if field in self.columns]
+
+    @property
+    def settings_used(self) -> list[tuple[str, str]]:
+        from finaudit.ledger.analysis.catalogue import SETTINGS
+
+        return [
+            (setting.label, self.settings[key]) for key, setting in SETTINGS.items() if key in self.settings
+        ]
 
 
 class Line(models.Model):

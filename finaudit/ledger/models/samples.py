@@ -1,6 +1,7 @@
 """A sample as it was drawn, and what each of its items showed."""
 
 from decimal import Decimal
+from typing import Self
 
 from django.db import models
 from django.db.models import Q
@@ -12,6 +13,11 @@ from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.analysis.projection import Design, Examined, Projection, project
 from finaudit.ledger.models.ledgers import EngagementWork, Ledger
 from finaudit.portfolios.models import Entity
+
+
+class SampleQuerySet(EngagementWork["Sample"]):
+    def unfinished(self) -> Self:
+        return self.filter(pk__in=SampleItem.objects.filter(audited=None).values("sample"))
 
 
 class Sample(models.Model):
@@ -29,7 +35,7 @@ class Sample(models.Model):
     population_sha256 = models.CharField(max_length=64)
     decimals = models.PositiveSmallIntegerField(null=True, help_text="Null where items have no amount.")
 
-    objects = EngagementWork["Sample"].as_manager()
+    objects = SampleQuerySet.as_manager()
 
     class Meta:
         ordering = ["-pk"]

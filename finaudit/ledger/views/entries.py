@@ -23,6 +23,7 @@ from finaudit.portfolios.models import Role
 from finaudit.spreadsheets import CONTENT_TYPES
 from finaudit.web.downloads import DIRECT_XLSX_ROWS, sheet_response
 from finaudit.web.paging import keyset_page
+from scoring.words import counted
 
 
 def _ledger_for(request: HttpRequest, ledger_id: int) -> Ledger:
@@ -39,6 +40,7 @@ def _act(request: HttpRequest, ledger: Ledger) -> bool:
     """Mark or attach the posted entries. After a refusal the page is shown again with what was typed."""
     user, action = acting_user(request), request.POST.get("action", "")
     seen = _picked(request)
+    picked = counted(len(seen), "entry", "entries")
     try:
         if action in Verdict.values:
             mark_entries(
@@ -48,10 +50,10 @@ def _act(request: HttpRequest, ledger: Ledger) -> bool:
                 verdict=Verdict(action),
                 note=request.POST.get("note", ""),
             )
-            messages.success(request, f"Entries marked as {action}: {len(seen)}.")
+            messages.success(request, f"Marked {picked} as {action}.")
         elif case := open_case(user, ledger):
             attach_entries(user=user, ledger=ledger, entry_rows=seen, case=case)
-            messages.success(request, f"Entries attached to case {case.number}: {len(seen)}.")
+            messages.success(request, f"Attached {picked} to case {case.number}.")
         else:
             raise UserError(f"{ledger.entity} has no open case in {ledger.engagement}.")
     except NotPermitted:

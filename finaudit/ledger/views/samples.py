@@ -21,6 +21,7 @@ from finaudit.trail.models import Event
 from finaudit.web.downloads import file_name, pdf_response, sheet_response
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import numbered_page
+from scoring.words import counted
 
 ITEMS_ON_A_PAGE = 100
 
@@ -65,10 +66,8 @@ def _plan(request: HttpRequest, portfolio: Portfolio, ledger: Ledger | None) -> 
 
 @require_http_methods(["GET", "POST"])
 def sample(request: HttpRequest, sample_id: int) -> HttpResponse:
-    sample, user = (
-        get_sample(request, sample_id, role_for_method(request, Role.AUDITOR)),
-        acting_user(request),
-    )
+    sample = get_sample(request, sample_id, role_for_method(request, Role.AUDITOR))
+    user = acting_user(request)
     items = list(sample.items.select_related("examiner"))
     page = numbered_page(request, items, ITEMS_ON_A_PAGE)
     forms = [ItemForm(sample, item, request.POST or None) for item in page]
@@ -82,7 +81,7 @@ def sample(request: HttpRequest, sample_id: int) -> HttpResponse:
         except UserError as refusal:
             messages.error(request, f"Nothing was saved. {refusal}")
         else:
-            messages.success(request, f"Items recorded: {len(showed)}.")
+            messages.success(request, f"Recorded {counted(len(showed), 'item')}.")
             return redirect(request.get_full_path())
     portfolio = sample.engagement.portfolio
     context = {
