@@ -57,7 +57,7 @@ def _check_output(args: argparse.Namespace) -> None:
     """Before any work is done, refuse an `--out` that cannot be written or would replace an input."""
     output_kind(args.out)
     inputs = [path for name, path in vars(args).items() if name != "out" and isinstance(path, Path)]
-    if any(path.resolve() == args.out.resolve() for path in inputs):
+    if args.out.exists() and any(path.exists() and path.samefile(args.out) for path in inputs):
         raise UserError(f"--out would overwrite {args.out}, which is an input. Choose another name.")
 
 

@@ -30,8 +30,6 @@ def dataset_with_messages(args: Namespace, observations: Observations) -> Datase
     from finaudit.readers.messages.reading import read_messages
     from scoring.people.mail import address_book, with_mail
 
-    if args.out.exists() and args.messages.exists() and args.out.samefile(args.messages):
-        raise UserError(f"{args.out} is the file of messages. Give --out another name.")
     if not (book := address_book(dataset.keys, observations.emails)):
         raise UserError(f"{args.file} needs a column of email addresses, to match messages to people.")
     with naming_options():

@@ -73,7 +73,7 @@ def _upload(user: User, portfolio: Portfolio, file: File, mapping: ColumnMapping
 
 def _refuse_mailbox(upload: Import) -> None:
     """Before it is read as a table, since that would quote the subjects which name an archive's files."""
-    from finaudit.readers.messages.reading import holds_mailbox
+    from finaudit.readers.messages.mailboxes import holds_mailbox
 
     with local_copy(str(upload.file.name)) as path:
         if holds_mailbox(path, upload.name):

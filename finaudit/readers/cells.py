@@ -3,9 +3,10 @@
 import datetime as dt
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from types import NoneType
 from typing import Any, Self
 
@@ -92,6 +93,10 @@ class Cells:
     def repeating(cls, name: str, text: str, rows: np.ndarray) -> Self:
         return cls(name, rows, pa.chunked_array([pa.repeat(text, len(rows))]))
 
+    def reworded(self, text: pa.Array) -> Self:
+        """The same rows with other text."""
+        return replace(self, written=pa.chunked_array([text]), stored=None)
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -103,6 +108,10 @@ class Cells:
 
     def text(self) -> pa.Array:
         """Every cell as trimmed text; blank is "". The apostrophe that guards a formula sign is dropped."""
+        return self._text
+
+    @cached_property
+    def _text(self) -> pa.Array:
         text = self.trimmed()
         if pc.any(pc.starts_with(text, "'")).as_py():
             text = pc.replace_substring_regex(text, r"^'('*[=+\-@\t\r])", r"\1")
@@ -124,11 +133,19 @@ class Cells:
         return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
     def filled(self) -> np.ndarray:
-        written = to_mask(pc.not_equal(self.trimmed(), ""))
+        written = np.zeros(len(self), bool)
+        if self.written is not None:
+            written = to_mask(pc.not_equal(self.written, ""))
+            # Only a cell that begins with a space, or outside ASCII, may be nothing but padding.
+            doubtful = written & to_mask(pc.or_(pc.less(self.written, "!"), pc.greater(self.written, "~")))
+            if doubtful.any():
+                written[doubtful] = to_mask(pc.not_equal(self.take(doubtful).trimmed(), ""))
         return written if self.stored is None else written | ~np.isnan(self.stored)
 
     def take(self, positions: np.ndarray | slice, rows: np.ndarray | None = None) -> Self:
         """The cells at the given positions, or where a boolean array is true; `rows` if already taken."""
+        if rows is None and selects_all(positions):
+            return self
         written = self.written
         if written is not None and isinstance(positions, slice):
             written = written[positions]
@@ -164,6 +181,20 @@ class Cells:
         report.extend(Kind.STRAY, self.findings(bad, problem), count)
 
 
+def selects_all(positions: np.ndarray | slice) -> bool:
+    return isinstance(positions, np.ndarray) and positions.dtype == bool and bool(positions.all())
+
+
+def may_hold(text: pa.Array | pa.ChunkedArray, character: str) -> bool:
+    """False if no cell has this ASCII character. The bytes are far quicker to search than the cells."""
+    return any(ord(character) in block for block in _bytes(text))
+
+
+def _bytes(text: pa.Array | pa.ChunkedArray) -> Iterator[np.ndarray]:
+    for chunk in text.chunks if isinstance(text, pa.ChunkedArray) else [text]:
+        yield np.frombuffer(chunk.buffers()[2] or b"", np.uint8)
+
+
 def to_mask(flags: pa.Array) -> np.ndarray:
     return flags.fill_null(False).to_numpy(zero_copy_only=False).astype(bool)
 
@@ -175,7 +206,7 @@ def matches(text: pa.Array, pattern: str) -> np.ndarray:
 
 def rewrite(text: pa.Array, pattern: str, change: Callable[[str], str]) -> pa.Array:
     """Apply `change` to the cells that hold a character of `pattern`, which is never ASCII."""
-    if pc.all(pc.string_is_ascii(text), min_count=0).as_py():
+    if all(block.max(initial=0) < 128 for block in _bytes(text)):
         return text
     found = pc.match_substring_regex(text, pattern)
     distinct = text.filter(found).dictionary_encode()

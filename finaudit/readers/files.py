@@ -69,6 +69,11 @@ def check_archive(archive: zipfile.ZipFile) -> None:
         raise DataError("The archive is protected by a password. Save a copy without one.")
 
 
+def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
+    """The files that the user packed, without those that macOS adds."""
+    return [p for p in archive.infolist() if not p.is_dir() and not p.filename.startswith("__MACOSX/")]
+
+
 def _read(stream: IO[bytes], sheet: str | None, preview: bool, packed: bool = False) -> Table:
     start = stream.read(64)
     stream.seek(0)
@@ -106,9 +111,7 @@ def _check_not_nested(packed: bool) -> None:
 
 
 def _only_member(archive: zipfile.ZipFile) -> bytes:
-    names = [
-        p.filename for p in archive.infolist() if not p.is_dir() and not p.filename.startswith("__MACOSX/")
-    ]
+    names = [part.filename for part in members(archive)]
     if len(names) != 1:
         raise DataError(f"The archive holds {listed(names) or 'nothing'}. Unpack it and choose one file.")
     return archive.read(names[0])

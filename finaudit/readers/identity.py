@@ -39,7 +39,7 @@ class Periods:
             letter = "M" if "month" in part_name.lower() or matches(part, r"0\d|[5-9]|1[0-2]").any() else "Q"
             part = pc.replace_substring_regex(part, r"^(\d\d?)(?:\.0)?$", rf"{letter}\1")
             joined = pc.utf8_trim_whitespace(pc.binary_join_element_wise(cells.text(), part, " "))
-            cells = replace(cells, written=pa.chunked_array([joined]), stored=None)
+            cells = cells.reworded(joined)
         parsed, codes = parse_periods(cells, order, mapping.year_end)
         position = {period: i for i, period in enumerate(dict.fromkeys(filter(None, parsed)))}
         return cls(cells, list(position), np.array([position[p] if p else -1 for p in parsed])[codes])

@@ -12,9 +12,7 @@ from finaudit.readers.pivoting import pivot, without
 from finaudit.readers.profiles import Profile
 from finaudit.readers.report import Kind
 from finaudit.readers.roles import identify, names_entities
-from finaudit.readers.statements.columns import (
-    period_columns,
-)
+from finaudit.readers.statements.columns import period_columns
 from finaudit.readers.statements.layout import from_statement, with_subjects
 from finaudit.readers.table import Table
 from finaudit.readers.totals import mentions_total

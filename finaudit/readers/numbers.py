@@ -1,6 +1,5 @@
 """Numbers as people write them. Each column keeps to one convention, which its own cells show."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
@@ -11,18 +10,17 @@ import pyarrow.compute as pc
 
 from finaudit.readers.cells import UNKNOWN, Cells, matches, rewrite, to_mask
 from finaudit.readers.currencies import CURRENCY
+from finaudit.readers.dresses import GAP, MINUS, Dress, undress
 from finaudit.readers.mapping import Question, Unsettled
 from finaudit.readers.names import quoted
 from finaudit.readers.report import Finding, Kind, Report
 from scoring.errors import DataError
 
-_GAP = " \u00a0\u2007\u2009\u202f'’"
-_MINUS = "-−–—‒‐"
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 
 
 def _pattern(decimal: str, grouped: str) -> str:
-    whole = rf"\d+|\d{{1,3}}(?:[{_GAP}]\d{{3}})+|{grouped}"
+    whole = rf"\d+|\d{{1,3}}(?:[{GAP}]\d{{3}})+|{grouped}"
     return rf"-?(?:(?:{whole})(?:{decimal}\d*)?|{decimal}\d+)(?:e[-+]?\d+)?"
 
 
@@ -32,22 +30,7 @@ _FITS = {
     ),  # The second is lakh and crore.
     ",": _pattern(",", r"[1-9]\d{0,2}(?:\.\d{3})+"),
 }
-_DIGITS = rf"[.,]?\d(?:[\d.,{_GAP}]*\d)?(?:[eE][-+]?\d+)?"
-# The point in "Rs.100" belongs to the letters.
-_PARTS = rf"(?s)^(?P<before>(?:\D*\pL\.)?\D*?)(?P<digits>{_DIGITS})(?P<after>\D*)$"
-_NIL = rf"(?:{CURRENCY})?[{_GAP}]*[{_MINUS}]{{1,3}}[{_GAP}]*(?:{CURRENCY}|%)?|nil"
-# What may stand around the digits (#) once spaces and the currency are gone, with its sign.
-_SIGNS = dict.fromkeys(("#", "+#", "#+", "#.", "#,-", "#.-", "#x"), 1) | dict.fromkeys(
-    ("-#", "#-", "(#)", "▲#", "△#", "-#,-", "-#.-", "-#x", "(#x)", "(#)x"), -1
-)
-_SIDES = {
-    shape: sign
-    for mark, sign in (("dr", 1), ("cr", -1))
-    for shape in (f"#{mark}", f"#{mark}.", f"{mark}#", f"{mark}.#")
-}
-_POWERS = {"k": 3, "thousand": 3, "tsd": 3} | dict.fromkeys(("m", "mm", "mn", "mio", "million"), 6)
-_POWERS |= dict.fromkeys(("b", "bn", "mrd", "billion"), 9)
-_SCALE = re.compile(rf"(#\)?)({'|'.join(_POWERS)})\b\.?")
+_NIL = rf"(?:{CURRENCY})?[{GAP}]*[{MINUS}]{{1,3}}[{GAP}]*(?:{CURRENCY}|%)?|nil"
 _FEW = 0.05
 _LARGEST = 1e30  # Past this lie only placeholders, which would overflow every sum.
 NOT_A_NUMBER = "is not a number"
@@ -89,16 +72,6 @@ class Numbers:
         """Blank the cells, if any. `problem` continues a cell in a sentence: "may be in thousands"."""
         if cells is not None:
             self.values[cells], self.withheld[problem] = np.nan, cells
-
-
-@dataclass(frozen=True)
-class _Dress:
-    """What stands around a cell's digits. `sign` is NaN among words, and `power` is of ten."""
-
-    sign: float
-    power: int = 0
-    side: int = 0
-    currency: str = ""
 
 
 def scan(cells: Cells, decimal: str | None = None) -> Numbers:
@@ -206,13 +179,13 @@ def _floats(text: pa.Array | pa.ChunkedArray) -> np.ndarray:
 
 def _dressed(text: pa.Array, decimal: str | None) -> Numbers:
     text = rewrite(text, r"[\x{ff01}-\x{ff5e}]", lambda cell: cell.translate(_FULL_WIDTH))
-    dresses, worn = [_Dress(1)], np.zeros(len(text), np.int32)
+    dresses, worn = [Dress(1)], np.zeros(len(text), np.int32)
     blank, nil = to_mask(pc.equal(text, "")), np.zeros(len(text), bool)
     digits = text
     if (dressed := ~blank & ~matches(text, r"-?[\d.,]*\d")).any():
         rest = text.filter(dressed)
         blank[dressed], nil[dressed] = matches(rest, UNKNOWN), matches(rest, _NIL)
-        bare, found, codes = _undress(rest)
+        bare, found, codes = undress(rest)
         dresses, worn[dressed] = dresses + found, codes + 1
         digits = pc.replace_with_mask(text, dressed, bare)
     sign = np.array([dress.sign for dress in dresses], float)[worn]
@@ -236,7 +209,7 @@ def _dressed(text: pa.Array, decimal: str | None) -> Numbers:
     used = (mark or decimal or ".") if witness is None else (decimal or mark or ".")
     other = "," if used == "." else "."
     clean = pc.replace_substring(pc.if_else(fits[used], digits, ""), other, "")
-    for gap in _GAP if dressed.any() else ():
+    for gap in GAP if dressed.any() else ():
         clean = pc.replace_substring(clean, gap, "")
     power = np.array([dress.power for dress in dresses], np.int8)[worn]
     sides = np.array([dress.side for dress in dresses], np.int8)[worn] * fits[used]
@@ -275,24 +248,3 @@ def _commas_group(digits: pa.Array) -> bool:
     """Whether 1,800 stands beside 950. A format that keeps the zeros of 1,800 would write 950,000."""
     found = (matches(digits, shape).any() for shape in (r"-?\d+,\d\d0", r"-?[1-9]\d{1,2}", r".*\..*"))
     return list(found) == [True, True, False]
-
-
-def _undress(text: pa.Array) -> tuple[pa.Array, list[_Dress], np.ndarray]:
-    """Each cell's digits, the distinct dresses, and each cell's position among them."""
-    parts = pc.extract_regex(text, _PARTS)
-    before, digits, after = (pc.struct_field(parts, index).fill_null("") for index in range(3))
-    frames = pc.binary_join_element_wise(before, after, "#").dictionary_encode()
-    return digits, list(map(_dress, frames.dictionary.to_pylist())), frames.indices.to_numpy()
-
-
-def _dress(frame: str) -> _Dress:
-    """`frame` is a cell with # for its digits. Asterisks and daggers only point to a footnote."""
-    frame = re.sub(f"[{_MINUS}]", "-", re.sub(f"[{_GAP}]", "", frame)).rstrip("*†‡")
-    currency = found[0] if (found := re.search(CURRENCY, frame, re.IGNORECASE)) else ""
-    shape, power = frame.replace(currency, "", 1).lower(), 0
-    if "%" in shape:
-        shape, power = shape.replace("%", "", 1), -2
-    elif scale := _SCALE.search(shape):
-        shape, power = shape.replace(scale[0], scale[1], 1), _POWERS[scale[2]]
-    sign = _SIGNS.get(shape) or _SIDES.get(shape)
-    return _Dress(sign, power, _SIDES.get(shape, 0), currency.upper()) if sign else _Dress(np.nan)

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from finaudit.readers import limits
-from finaudit.readers.cells import Cells
+from finaudit.readers.cells import Cells, selects_all
 from finaudit.readers.mapping import ColumnMapping
 from finaudit.readers.names import distinct, find_name
 from finaudit.readers.report import Finding
@@ -89,6 +89,8 @@ class Table:
 
     def take(self, positions: np.ndarray | slice) -> Self:
         """The rows at the given positions, or where a boolean array is true."""
+        if selects_all(positions):
+            return self
         if isinstance(positions, np.ndarray) and positions.dtype == bool:
             kept = np.flatnonzero(positions)
             if len(kept) and kept[-1] - kept[0] == len(kept) - 1:  # A slice copies nothing.

@@ -5,9 +5,7 @@ from tests.readers.views import figures, items
 
 
 def test_side_gives_each_line_item_its_own_sign(load):
-    lines = (
-        'Revenue,"1,200.00 Cr",1100 CR\nNet income,20 Dr,15 Cr\nCash,Cr 5,7 Dr.\nTotal assets,900 Dr,800\n'
-    )
+    lines = 'Revenue,"1,200.00 Cr",1100 CR\nNet income,20 Dr,15 Cr\nCash,5Cr,7 Dr.\nTotal assets,900 Dr,800\n'
     assert items(load(f"Acme\n,2024,2023\n{lines}")) == {
         "revenue": [1200, 1100],
         "net_income": [-20, 15],

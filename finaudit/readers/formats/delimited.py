@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from finaudit.readers import limits
-from finaudit.readers.cells import Cells, to_mask
+from finaudit.readers.cells import Cells, may_hold, to_mask
 from finaudit.readers.grid import table_from_grid
 from finaudit.readers.names import quoted
 from finaudit.readers.report import Finding, Kind
@@ -23,7 +23,7 @@ from scoring.errors import DataError
 
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 512 * 1024
-_BLOCK_BYTES = 16 * 1024**2
+_BLOCK_BYTES = 4 * 1024**2  # Also the longest row. Larger blocks are slower.
 _FEW_ROWS = 20
 # Among many digits, a few Western accents pass for these. Without Windows-1250, "è" is never read as "č".
 _LOOKALIKE_ENCODINGS = ("big5hkscs", "cp1250", "cp1257", "cp874", "tis-620")
@@ -47,13 +47,13 @@ def read_delimited(data: bytes, *, complete: bool = True) -> Table:
         width = max(line.count(b"\t") for line in data[:_HEAD_BYTES].splitlines() or [b""]) + 1
     elif re.search(rf'{re.escape(separator)} +"[^"{separator}\r\n]', head):
         data = re.sub(re.escape(separator).encode() + rb' +"(?!")', separator.encode() + b'"', data)
-    limits.check_shape(max(data.count(b"\n"), data.count(b"\r")) - 1, width)
+    limits.check_shape(max(data.count(end) if end in data else 0 for end in (b"\n", b"\r")) - 1, width)
 
     columns, widths = _parse(data, separator, width)
     if not complete:
         columns, widths = [cells.take(slice(0, len(cells) - 1)) for cells in columns], widths[:-1]
-    elif b'"' in data:
-        _check_quotes(columns, separator, width, odd=data.count(b'"') % 2 == 1)
+    elif b'"' in data and width > 1:
+        _check_quotes(data, columns, separator, width)
     table = table_from_grid(columns, widths)
     if encoding.startswith(("utf", "ascii")):
         return replace(table, complete=complete)
@@ -161,9 +161,12 @@ def _ragged_row(text: str, separator: str, row: int) -> list[str]:
     return lines[0]
 
 
-def _check_quotes(columns: list[Cells], separator: str, width: int, odd: bool) -> None:
+def _check_quotes(data: bytes, columns: list[Cells], separator: str, width: int) -> None:
     """Refuse a cell that has swallowed whole rows, which would otherwise vanish unseen."""
-    for cells in columns if width > 1 else ():
+    if not (columns := [cells for cells in columns if may_hold(cells.written, "\n")]):
+        return
+    odd = data.count(b'"') % 2 == 1
+    for cells in columns:
         broken = cells.take(to_mask(pc.match_substring(cells.written, "\n")))
         breaks, cuts = (pc.count_substring(broken.written, part).to_numpy() for part in ("\n", separator))
         swallowed = cuts >= width - 1 if odd else (cuts == breaks * (width - 1)) & (width > 3)

@@ -46,7 +46,7 @@ def with_sections(table: Table, columns: dict[Field, str], report: Report) -> tu
     field = Field.ACCOUNT if by_account else Field.ENTRY
     name = headings.name if field.label in table.names else field.label
     columns[field] = name
-    cells = Cells(name, headings.rows, pa.chunked_array([text]))
+    cells = replace(headings.reworded(text), name=name)
     message = (
         f"The lines stand in sections by {field}, whose {marked.sum():,} headings and totals were set aside."
     )
@@ -68,7 +68,7 @@ def _headings_apart(table: Table, dates: Cells) -> Table:
         return table
     heading, text = np.array([text in labels for text in spellings])[code], dates.text()
     apart, left = (
-        Cells(name, dates.rows, pa.chunked_array([pc.if_else(kept, text, "")]))
+        replace(dates.reworded(pc.if_else(kept, text, "")), name=name)
         for name, kept in ((_SECTION, heading), (dates.name, ~heading))
     )
     return replace(table, columns=(apart, *(left if c is dates else c for c in table.columns)))

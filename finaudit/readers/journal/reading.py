@@ -21,6 +21,7 @@ from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 
+_DAY = 24 * 60 * 60
 _WORDS = (*TEXTS, Field.CONTRA)
 
 
@@ -84,7 +85,8 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         moments = _moments(table, columns, mapping.date_order, report)
     fields = {field: text.result() for field, text in texts.items()} | moments
     lines = pd.DataFrame(
-        {"row": table.rows, Field.AMOUNT.value: amount} | {f.value: v for f, v in fields.items()}
+        {"row": table.rows.copy(), Field.AMOUNT.value: amount} | {f.value: v for f, v in fields.items()},
+        copy=False,
     )
     if by_account:
         quickbooks.restore_entries(lines, table, columns, report)
@@ -109,28 +111,32 @@ def _moments(
     if Field.DATE in dated:
         dated[Field.DATE] = _with_datev_year(dated[Field.DATE], table.titles)
     if len(dated) > 1 and not order:
-        order = date_order(
-            cells.take(np.arange(0, len(cells), len(cells) // 2000 + 1)) for cells in dated.values()
-        )
+        spread = slice(None, None, len(table) // 2000 + 1)
+        order = date_order(cells.reworded(cells.text()).take(spread) for cells in dated.values())
     moments: dict[Field, pd.Series] = {}
     for field, cells in dated.items():
         values = parse_dates(cells, order, report)
         impossible = (values < np.datetime64("1900")) | (values > np.datetime64("2200"))
         cells.reject(impossible, "is not a date that books could have", report)
         values[impossible] = np.datetime64("NaT", "s")
-        day = values.astype("datetime64[D]")
-        moments[field] = pd.Series(day.astype("datetime64[s]"))
-        if (minutes := (values - day) / np.timedelta64(1, "m"))[~np.isnat(values)].any():
+        known = ~np.isnat(values)
+        seconds = values.view("int64") % _DAY * known
+        moments[field] = pd.Series((values.view("int64") - seconds).view("datetime64[s]"), copy=False)
+        if seconds.any():
             # A spreadsheet writes a date without a time as midnight.
-            moments[Field.TIME] = pd.Series(np.where(minutes > 0, minutes, np.nan))
+            moments[Field.TIME] = pd.Series(np.where(seconds > 0, seconds / 60, np.nan), copy=False)
     if Field.TIME in columns:
         moments[Field.TIME] = pd.Series(
             parse_times(_with_colons(table[columns[Field.TIME]]), report) / np.timedelta64(1, "m")
         )
-    if Field.TIME in moments and moments[Field.TIME].nunique() == 1 < moments[Field.TIME].count():
+    if Field.TIME in moments and _all_alike(moments[Field.TIME]):
         del moments[Field.TIME]
         report.add(Finding(Kind.NOTE, "Every line has the same time of day, so the time was left out."))
     return moments
+
+
+def _all_alike(times: pd.Series) -> bool:
+    return times.min() == times.max() and times.count() > 1
 
 
 def _with_datev_year(cells: Cells, titles: tuple[str, ...]) -> Cells:
@@ -145,7 +151,7 @@ def _with_datev_year(cells: Cells, titles: tuple[str, ...]) -> Cells:
         return f"{int(start[1]) + (day < start[2])}{day}"
 
     spellings, code = cells.spellings()
-    return Cells(cells.name, cells.rows, pa.chunked_array([pa.array(map(dated, spellings)).take(code)]))
+    return cells.reworded(pa.array(map(dated, spellings)).take(code))
 
 
 def _with_colons(cells: Cells) -> Cells:
@@ -156,7 +162,7 @@ def _with_colons(cells: Cells) -> Cells:
         pc.utf8_lpad(cells.text(), 6, "0"), r"^(\d\d)(\d\d)(\d\d)$", r"\1:\2:\3"
     )
     written = pc.if_else(matches(cells.text(), r"\d+"), text, cells.text())
-    return Cells(cells.name, cells.rows, pa.chunked_array([written]))
+    return cells.reworded(written)
 
 
 def _check_currency(table: Table, report: Report) -> None:

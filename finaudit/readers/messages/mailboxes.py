@@ -1,24 +1,31 @@
 """The address, date and id headers of an mbox or a ZIP of `.eml` files. Nothing else is kept or decoded."""
 
+import gzip
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.parser import HeaderParser
 from email.utils import parsedate_to_datetime
 from functools import partial
-from typing import IO
+from itertools import chain
+from pathlib import Path
+from typing import IO, cast
 
 import pyarrow as pa
 
 from finaudit.readers import limits
+from finaudit.readers.files import GZIP, ZIP, check_archive, members, reading
+from finaudit.readers.formats.workbooks import is_workbook
 from finaudit.readers.messages.addresses import addresses_in
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from scoring.progress import Progress
 
+_START_BYTES = 64 * 1024
 _LONGEST_LINE = 1024**2
 _LONGEST_HEADERS = 8 * 1024**2
 _FIELDS = ("message-id", "from", "to", "cc", "bcc", "date")
@@ -28,7 +35,7 @@ _HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
 _SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.{0,300}\d\d?:\d\d|[^\s,;|]* *\r?$)")
 
 
-def is_mailbox(start: bytes) -> bool:
+def _is_mailbox(start: bytes) -> bool:
     """Whether a file that starts so is an mbox or one message."""
     start = start.lstrip(b"\xef\xbb\xbf\r\n").replace(b"\r", b"\n")
     return bool(
@@ -37,19 +44,52 @@ def is_mailbox(start: bytes) -> bool:
     )
 
 
-def mailbox_parts(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
-    """The archive's messages and mailboxes; none if it is a workbook or holds a table."""
-    parts = []
-    for part in archive.infolist():
-        if not part.is_dir() and not part.filename.startswith("__MACOSX/"):
-            with archive.open(part) as content:
-                if part.filename.lower().endswith(".eml") or is_mailbox(content.read(64 * 1024)):
-                    parts.append(part)
-    return parts
+def holds_mailbox(path: Path, name: str) -> bool:
+    """Whether the file is an mbox, a message, or an archive with either."""
+    with reading(name), path.open("rb") as stream, _mailboxes_in(stream) as (mailboxes, _):
+        return next(mailboxes, None) is not None
 
 
-def read_mailboxes(streams: Iterable[IO[bytes]], progress: Progress) -> Table:
-    """A row for each message, with its headers as columns. `progress` hears only words."""
+def open_mailbox(path: Path, name: str, progress: Progress) -> tuple[Table | None, int]:
+    """The messages, or None for a file that is no mailbox; and the number of other files in an archive."""
+    if not path.is_file():
+        return None, 0
+    limits.check_size(size := path.stat().st_size)
+    with reading(name or path), path.open("rb") as stream, _mailboxes_in(stream) as (mailboxes, others):
+        if first := next(mailboxes, None):
+            table = _read(
+                chain([first], mailboxes), lambda words: progress(0.5 * stream.tell() / size, words)
+            )
+            return table, others
+    if others > 1:
+        raise DataError("The archive holds no .eml files. Outlook's .msg and .pst are not read.")
+    return None, 0
+
+
+@contextmanager
+def _mailboxes_in(stream: io.BufferedReader) -> Iterator[tuple[Iterator[IO[bytes]], int]]:
+    """A file's mailboxes and messages, and how many other files stand beside them."""
+    start = stream.peek(4)
+    if start.startswith(ZIP):
+        with zipfile.ZipFile(stream) as archive:
+            check_archive(archive)
+            files = members(archive)
+            parts = [part for part in files if _holds_mail(archive, part)]
+            yield map(archive.open, parts), 0 if is_workbook(archive) else len(files) - len(parts)
+    else:
+        with gzip.open(stream) if start.startswith(GZIP) else stream as content:
+            found = _is_mailbox(content.read(_START_BYTES))
+            content.seek(0)
+            yield iter([cast("IO[bytes]", content)] if found else []), 0
+
+
+def _holds_mail(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bool:
+    with archive.open(part) as content:
+        return part.filename.lower().endswith(".eml") or _is_mailbox(content.read(_START_BYTES))
+
+
+def _read(streams: Iterable[IO[bytes]], tell: Callable[[str], None]) -> Table:
+    """A row for each message, with its headers as columns."""
     columns: dict[str, list[str]] = {name: [] for name in _FIELDS}
     count = 0
     for stream in streams:
@@ -57,7 +97,7 @@ def read_mailboxes(streams: Iterable[IO[bytes]], progress: Progress) -> Table:
             count += 1
             limits.check_shape(count, len(_FIELDS))
             if count % 1000 == 0:
-                progress(0, f"Read {count:,} messages")
+                tell(f"Read {count:,} messages")
             headers = HeaderParser().parsestr(b"".join(lines).decode(errors="replace"))
             for name in ("to", "cc", "bcc"):
                 columns[name].append(_addresses(headers.get_all(name, [])))

@@ -3,12 +3,10 @@
 No error or report quotes the file: it holds what people wrote, and errors are stored and logged.
 """
 
-import gzip
-import zipfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -16,13 +14,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from finaudit.readers import limits
 from finaudit.readers.cells import UNKNOWN, matches, to_mask
-from finaudit.readers.files import GZIP, ZIP, check_archive, open_table, reading
-from finaudit.readers.formats.workbooks import is_workbook
+from finaudit.readers.files import open_table
 from finaudit.readers.messages.addresses import addresses_by_row
 from finaudit.readers.messages.columns import MessageColumns
-from finaudit.readers.messages.mailboxes import is_mailbox, mailbox_parts, read_mailboxes
+from finaudit.readers.messages.mailboxes import open_mailbox
 from finaudit.readers.messages.report import MessageReport, Tally
 from finaudit.readers.messages.times import Times, read_times, time_zone
 from finaudit.readers.table import Table
@@ -54,8 +50,7 @@ def read_messages(
         zone: Where the people work, for times that are in UTC or name no zone.
     """
     office = time_zone(zone)
-    with reading(name or path):
-        table, others = _open_mailbox(Path(path), progress)
+    table, others = open_mailbox(Path(path), name, progress)
     if table is None:
         return _read(open_table(path, name=name), office, date_order, progress)
     return _read(table, office, date_order, progress, mailbox=True, other_files=others)
@@ -77,48 +72,6 @@ def read_message_records(records: Sequence[Mapping[str, Any]], *, zone: str = "U
                 f"{tally.count:,} of the messages have {fault}. The first is number {tally.rows[0]}."
             )
     return found
-
-
-def holds_mailbox(path: Path, name: str) -> bool:
-    """Whether the file is an mbox, a message, or an archive with either."""
-    with reading(name), path.open("rb") as stream:
-        start = stream.peek(4)
-        if start.startswith(ZIP):
-            with zipfile.ZipFile(stream) as archive:
-                check_archive(archive)
-                return bool(mailbox_parts(archive))
-        with gzip.open(stream) if start.startswith(GZIP) else stream as content:
-            return is_mailbox(content.read(64 * 1024))
-
-
-def _open_mailbox(path: Path, progress: Progress) -> tuple[Table | None, int]:
-    """None for a file that is no mailbox. Also the number of other files in an archive."""
-    if not path.is_file():
-        return None, 0
-    size = path.stat().st_size
-    limits.check_size(size)
-    with path.open("rb") as stream:
-        start = stream.peek(4)
-
-        def advance(_: float, words: str) -> None:
-            progress(0.5 * stream.tell() / size, words)
-
-        if start.startswith(ZIP):
-            with zipfile.ZipFile(stream) as archive:
-                check_archive(archive)
-                parts = mailbox_parts(archive)
-                files = sum(
-                    not p.is_dir() and not p.filename.startswith("__MACOSX/") for p in archive.infolist()
-                )
-                if not parts and files > 1 and not is_workbook(archive):
-                    raise DataError("The archive holds no .eml files. Outlook's .msg and .pst are not read.")
-                return read_mailboxes(map(archive.open, parts), advance) if parts else None, files - len(
-                    parts
-                )
-        with gzip.open(stream) if start.startswith(GZIP) else stream as content:
-            found = is_mailbox(content.read(64 * 1024))
-            content.seek(0)
-            return read_mailboxes([cast("IO[bytes]", content)], advance) if found else None, 0
 
 
 def _read(

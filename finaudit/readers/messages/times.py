@@ -6,10 +6,9 @@ from zoneinfo import ZoneInfo, available_timezones
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from finaudit.readers.cells import Cells, matches
+from finaudit.readers.cells import matches
 from finaudit.readers.dates import order_question, parse_dates, parse_times
 from finaudit.readers.mapping import Unsettled
 from finaudit.readers.messages.columns import MessageColumns
@@ -51,7 +50,7 @@ def read_times(columns: MessageColumns, zone: ZoneInfo, order: str | None) -> Ti
     if matches(text, rf".* (?:{'|'.join(_NAMED_ZONES)})").any():
         for name, hours in _NAMED_ZONES.items():
             text = pc.replace_substring_regex(text, f" {name}$", f" -0{hours}00")
-    cells = Cells(columns.time.name, columns.time.rows, pa.chunked_array([text]))
+    cells = columns.time.reworded(text)
     zoned = matches(text, _WITH_ZONE)
     try:
         written = parse_dates(cells, order, Report())
