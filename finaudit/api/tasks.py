@@ -9,7 +9,8 @@ from finaudit.api.webhooks import sending, services
 from finaudit.bulk import change_rows, chunks
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
-from finaudit.risk.models import Band, Ranking
+from finaudit.risk.models import Ranking
+from scoring.bands import Band
 
 CHANGES_IN_A_MESSAGE = 500
 LOG_KEPT_FOR = timedelta(days=30)

@@ -8,6 +8,7 @@ from django.db.models import Count, Q
 from django.utils import timezone
 
 from finaudit.cases.models import CaseQuerySet, Conclusion, State
+from finaudit.risk.models import BAND_CHOICES
 
 # The filter's value, its label, and the age in days from which and below which it applies.
 AGES = (
@@ -16,7 +17,7 @@ AGES = (
     ("quarter", "30 to 89 days", 30, 90),
     ("older", "90 days or more", 90, None),
 )
-BANDS = {"high": "High", "medium": "Medium", "low": "Low", "": "No score"}
+BANDS = BAND_CHOICES | {"": "No score"}
 
 
 @dataclass(frozen=True)

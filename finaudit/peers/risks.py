@@ -7,7 +7,8 @@ from typing import Any
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from finaudit.peers.models import Placement, Profile, Segmentation
-from finaudit.risk.models import Band, Score
+from finaudit.risk.models import Score
+from scoring.bands import Band
 
 
 def with_bands(segmentation: Segmentation, placements: QuerySet[Placement]) -> QuerySet[Any]:

@@ -9,7 +9,7 @@ from django.db.models import Q
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios import search
 from finaudit.portfolios.models import Portfolio
-from finaudit.risk.models import Band, Ranking, ScoreQuerySet
+from finaudit.risk.models import BAND_CHOICES, Ranking, ScoreQuerySet
 
 CaseFilter = Callable[[Any, Any, str], Any]
 
@@ -31,7 +31,7 @@ class RankingFilter(forms.Form):
         widget=forms.SearchInput({"placeholder": "Name or key", "data-key": "/"}),
     )
     period = forms.ChoiceField(label="Show", required=False)
-    band = forms.ChoiceField(choices=[("", "Any"), *Band.choices], required=False)
+    band = forms.ChoiceField(choices=[("", "Any"), *BAND_CHOICES.items()], required=False)
     case = forms.ChoiceField(required=False)
     sort = forms.ChoiceField(
         choices=[(sign + name, name) for name in SORTS for sign in ("", "-")],

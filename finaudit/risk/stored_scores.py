@@ -18,7 +18,7 @@ from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.portfolios.schema import Schema
 from finaudit.portfolios.tables import Frozen
 from finaudit.readers.mapping import OutcomeKind
-from finaudit.risk.models import Band, ModelRun, Ranking, Score
+from finaudit.risk.models import BAND_CHOICES, ModelRun, Ranking, Score
 from scoring.dataset import Dataset
 from scoring.model import Model, Scores
 from scoring.progress import Progress
@@ -55,7 +55,7 @@ def store_ranking(
         ladder=_ladder(scores.priority[table.index[table.is_listed]]),
         muted=model.muted,
         drift=[asdict(finding) for finding in drift],
-        counts={band: int(listed.get(band, 0)) for band in Band.values},
+        counts={band: int(listed.get(band, 0)) for band in BAND_CHOICES},
         periods=periods[["period_end", "period_label"]].to_numpy()[::-1].tolist(),
         has_losses=scores.expected_loss is not None,
         has_changes=comparable is not None,

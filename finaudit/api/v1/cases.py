@@ -13,7 +13,7 @@ from finaudit.cases.models import Case, Conclusion, Dismissal, Engagement, Prior
 from finaudit.cases.services import dismissals, exports, opening, review, work
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Portfolio, Role
-from finaudit.risk.models import Band
+from finaudit.risk.models import BAND_CHOICES
 from finaudit.web.downloads import sheet_response
 
 MOST_ENTITIES = 1000
@@ -55,7 +55,7 @@ def _filters() -> dict[str, s.Field]:
         "engagement": whole(required=False),
         "assignee": whole(required=False),
         "priority": s.ChoiceField(Priority.choices, required=False),
-        "band": choice(Band.values),
+        "band": choice(list(BAND_CHOICES)),
         "conclusion": choice(Conclusion.values),
         "tag": s.CharField(required=False),
     }

@@ -13,7 +13,7 @@ from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.risk import exports
 from finaudit.risk.explaining import explain
 from finaudit.risk.filters import RankingFilter
-from finaudit.risk.models import Band, Ranking, Score
+from finaudit.risk.models import BAND_CHOICES, Ranking, Score
 from finaudit.web.downloads import sheet_response
 
 MOST_ROWS = 1000
@@ -54,7 +54,7 @@ RowScore = gives(
     key=s.CharField(),
     period=s.CharField(),
     score=s.FloatField(),
-    band=choice(Band.values),
+    band=choice(list(BAND_CHOICES)),
     expected_loss=s.FloatField(allow_null=True),
     predicted=s.FloatField(allow_null=True, help_text="The value of a numeric outcome."),
     classes=s.DictField(child=s.FloatField(), help_text="The probability of each of several classes."),
@@ -70,7 +70,7 @@ RowScores = gives(
 
 def _filters() -> dict[str, s.Field]:
     return {
-        "band": choice(Band.values),
+        "band": choice(list(BAND_CHOICES)),
         "period": s.CharField(
             required=False,
             help_text="A period's last day, or `all`. By default, each entity's latest open one.",

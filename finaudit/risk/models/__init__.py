@@ -1,10 +1,10 @@
 from finaudit.risk.models.runs import ModelRun, ModelRunQuerySet, Occasion, Ranking, Standing
-from finaudit.risk.models.scores import Band, Score, ScoreQuerySet, likeliest_of
+from finaudit.risk.models.scores import BAND_CHOICES, Score, ScoreQuerySet, likeliest_of
 from finaudit.risk.models.studies import Backtest, Comparison, Exploration
 
 __all__ = [
+    "BAND_CHOICES",
     "Backtest",
-    "Band",
     "Comparison",
     "Exploration",
     "ModelRun",

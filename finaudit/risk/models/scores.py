@@ -8,12 +8,9 @@ from django.db.models import Q, Subquery
 
 from finaudit.portfolios.models import Entity, MemberQuerySet, Portfolio
 from finaudit.risk.models.runs import Ranking
+from scoring.bands import Band
 
-
-class Band(models.TextChoices):
-    HIGH = "high"
-    MEDIUM = "medium"
-    LOW = "low"
+BAND_CHOICES = {band.value: band.label for band in Band}
 
 
 class ScoreQuerySet(MemberQuerySet["Score"]):
@@ -55,11 +52,11 @@ class Score(models.Model):
     expected_loss = models.FloatField(null=True)
     predicted = models.FloatField(null=True, help_text="The value of a numeric outcome.")
     classes = models.JSONField(null=True, help_text="The probability of each, where there are several.")
-    band = models.CharField(max_length=6, choices=Band)
+    band = models.CharField(max_length=6, choices=BAND_CHOICES)
     reasons = models.JSONField(help_text="Up to three, each with `text` and `code`. None in the low band.")
     outcome = models.TextField(blank=True, help_text="In words, where it is known.")
     previous_score = models.FloatField(null=True)
-    previous_band = models.CharField(max_length=6, choices=Band, blank=True)
+    previous_band = models.CharField(max_length=6, choices=BAND_CHOICES, blank=True)
 
     is_latest = models.BooleanField()
     is_listed = models.BooleanField()
