@@ -70,9 +70,11 @@ def django_db_modify_db_settings(request):
     flush = operations.execute_sql_flush
 
     def flush_everything(self, statements):
-        """The append-only triggers would refuse it, and without triggers the search index is left behind."""
-        if connection.vendor == "sqlite" and "entity_search" in connection.introspection.table_names():
-            statements = [*statements, "INSERT INTO entity_search (entity_search) VALUES ('delete-all')"]
+        """The append-only triggers would refuse it, and without triggers the search indexes stay full."""
+        if connection.vendor == "sqlite":
+            indexes = "SELECT name FROM sqlite_master WHERE sql LIKE 'CREATE VIRTUAL TABLE%'"
+            for (name,) in connection.cursor().execute(indexes).fetchall():
+                statements = [*statements, f"INSERT INTO {name} ({name}) VALUES ('delete-all')"]
         with without_triggers():
             flush(self, statements)
 
