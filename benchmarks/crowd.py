@@ -166,6 +166,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder, databases(args.database) as database:
         installation = Installation(Path(folder))
         installation.env["DATABASE_URL"] = database(f"crowd_{secrets.token_hex(4)}")
+        os.environ.clear()
         os.environ.update(installation.env)
         django.setup()
         logging.disable(logging.WARNING)

@@ -19,7 +19,6 @@ from tests.support.installation import Installation
 from tests.support.servers import accepting, free_port, postgresql_cluster, redis_server, wait_until
 
 DISK_MEGABYTES = 1024
-OTHER_INSTALLATIONS = ("FINAUDIT_", "DATABASE_URL", "REDIS_URL", "S3_", "EMAIL_", "OIDC_")
 STUCK_SECONDS = 240
 
 
@@ -35,9 +34,8 @@ class Site:
         self.installation = Installation(folder)
         self.url, self.home = self.installation.url, self.disk / "home"
         (self.disk / "tmp").mkdir()
-        inherited = self.installation.env.items()
-        self.env = self.installation.env = {
-            **{name: value for name, value in inherited if not name.startswith(OTHER_INSTALLATIONS)},
+        self.env = self.installation.env
+        self.env |= {
             "DJANGO_SETTINGS_MODULE": "benchmarks.drill.settings",
             "FINAUDIT_HOME": str(self.home),
             "FINAUDIT_LOG_LEVEL": "warning",

@@ -13,6 +13,8 @@ import pytest
 from tests.support.servers import free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
+# Settings in the environment belong to a real installation, which must not be touched.
+REAL_SETTINGS = ("FINAUDIT_", "DATABASE_URL", "REDIS_URL", "S3_", "EMAIL_", "OIDC_")
 
 
 class Installation:
@@ -22,7 +24,8 @@ class Installation:
         self.home = folder / "home"
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.env = os.environ | {
+        self.env = {
+            **{name: value for name, value in os.environ.items() if not name.startswith(REAL_SETTINGS)},
             "FINAUDIT_HOME": str(self.home),
             "DJANGO_SETTINGS_MODULE": "finaudit.settings",
             "PYTHONPATH": str(ROOT),
