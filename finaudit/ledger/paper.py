@@ -120,7 +120,7 @@ def working_paper(sample: Sample) -> bytes:
             number(v, sample.decimals) for v in (item.book_value, item.audited_value, item.misstatement)
         ]
         showed = "" if item.audited is None else "Misstated" if item.misstated else "Correct"
-        signed = f"{item.examiner}, {day(item.examined_at)}" if item.examiner else ""
+        signed = f"{item.examiner}\n{day(item.examined_at)}" if item.examiner else ""
         about = " · ".join(filter(None, (item.label, item.stratum)))
         return [
             str(item.number),

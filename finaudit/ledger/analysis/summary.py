@@ -101,6 +101,10 @@ class Summary:
     def differences(self) -> list[Control]:
         return [control for control in self.controls if control.state is State.DIFFERS]
 
+    @property
+    def any_control_run(self) -> bool:
+        return any(control.state is not State.NOT_RUN for control in self.controls)
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         """The reverse of `dataclasses.asdict`."""
