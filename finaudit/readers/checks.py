@@ -1,5 +1,6 @@
 """What looks wrong in the observations that were read. Nothing is corrected."""
 
+import calendar
 import re
 from collections.abc import Iterator
 
@@ -10,7 +11,10 @@ from finaudit.readers.components import find_sums
 from finaudit.readers.currencies import currency_code
 from finaudit.readers.names import amount, listed, quoted
 from finaudit.readers.numbers import Numbers
+from finaudit.readers.periods import parse_period
 from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.statements.columns import period_of_title
+from finaudit.readers.table import Table
 from scoring.dataset import Dataset
 from scoring.statements.checks import check_statements
 from scoring.statements.items import item_named
@@ -65,6 +69,20 @@ def mixed_scales(scanned: dict[str, Numbers], rows: np.ndarray, keep: np.ndarray
             Kind.NOTE,
             f"The amounts are in several currencies ({listed(sorted(currencies))}) and were not converted.",
         )
+
+
+def check_year_end(table: Table, labels: pd.Series | None, year_end: int, report: Report) -> None:
+    """Note years that end in another month than the title's, such as "Year ended 31 March 2024"."""
+    stated = parse_period(title := period_of_title(table))
+    if labels is None or not stated or stated.months != 12 or stated.label.isdigit():
+        return
+    if stated.end.month != year_end and (labels == str(stated.end.year)).any():
+        used, meant = calendar.month_name[year_end], calendar.month_name[stated.end.month]
+        note = (
+            f"The title says {quoted(title)}, but years were taken to end in {used}. "
+            f"Choose {meant} as the year end to follow the title."
+        )
+        report.add(Finding(Kind.NOTE, note))
 
 
 def check_columns(dataset: Dataset, report: Report) -> None:

@@ -24,23 +24,24 @@ def to_common_scale(
 ) -> None:
     """In place. Line items go into ratios together, so they must agree across their columns."""
     columns = mapping.having(Role.FIGURE, Role.LOSS)
-    if not (scaled := [column for column in columns if figures[column.name].scaled is not None]):
+    scaled = {c: cells for c in columns if (cells := figures[c.name].scaled) is not None}
+    if not scaled:
         return
     amounts = [column for column in columns if _is_amount(column)]
     amounts_agree = _plainly_in_ones([figures[c.name] for c in amounts if not stated_unit(c.name)])
-    read = []
-    for column in scaled:
+    read = {}
+    for column, cells in scaled.items():
         numbers = figures[column.name]
         if unit := stated_unit(column.name) or (mapping.unit if _is_amount(column) else None):
-            numbers.values[numbers.scaled] /= unit
+            numbers.values[cells] /= unit
         elif not (amounts_agree if _is_amount(column) else _plainly_in_ones([numbers])):
-            numbers.withhold(numbers.scaled, _IN_DOUBT)
+            numbers.withhold(cells, _IN_DOUBT)
             continue
-        read.append(column.name)
+        first = int(cells.argmax())
+        read[column.name] = f"{quoted(table[column.name].at(first))} as {amount(numbers.values[first])}"
     if read:
-        first = int(np.argmax(figures[read[0]].scaled))
-        example = f"{quoted(table[read[0]].at(first))} as {amount(figures[read[0]].values[first])}"
-        report.add(Finding(Kind.NOTE, f"Figures with a scale were read in {listed(read)}: {example}."))
+        note = f"Figures with a scale were read in {listed(list(read))}: {next(iter(read.values()))}."
+        report.add(Finding(Kind.NOTE, note))
 
 
 def _is_amount(column: Column) -> bool:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells
-from finaudit.readers.checks import check_columns, check_sums, mixed_scales
+from finaudit.readers.checks import check_columns, check_sums, check_year_end, mixed_scales
 from finaudit.readers.conventions import file_order, scan_figures
 from finaudit.readers.dates import parse_dates
 from finaudit.readers.identity import Periods, check_unique, complete_keys
@@ -142,6 +142,7 @@ def read(
     if checks:
         check_sums(dataset, keys.rows, labels, report)
         check_columns(dataset, report)
+        check_year_end(table, labels, mapping.year_end, report)
     spelt = [keys, *(cells for role in (Role.PERIOD, Role.PERIOD_PART) if (cells := kept(role)) is not None)]
     identity = pd.DataFrame({cells.name: cells.text().to_pandas() for cells in spelt})
     names = kept(Role.NAME)

@@ -49,3 +49,9 @@ def test_line_item_that_is_not_written_in_numbers_is_named(load):
     assert '"Revenue" is no figure' in notes(
         load("company,Cash,Revenue\nA,1,2-4m\nB,2,over 3bn\nC,3,over 3bn\n")
     )
+
+
+def test_year_end_that_differs_from_the_title_is_named(load):
+    text = "Acme\nFor the year ended 31 March 2024\n,2024,2023\nRevenue,10,9\nNet income,2,1\n"
+    assert "Choose March as the year end" in notes(load(text))
+    assert "year end" not in notes(load(text, year_end=3))

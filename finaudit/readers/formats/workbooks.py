@@ -94,8 +94,9 @@ def read_workbook(
 
 
 def _worth_reading(workbook: CalamineWorkbook, names: list[str], merges: bool) -> list[CalamineSheet]:
-    """The most promising sheet, and then those that may belong with it. None if all are empty."""
-    chosen, kept = None, []
+    """The most promising sheet, and then those that may belong with it. No sheet if all are empty."""
+    chosen = None
+    kept: list[CalamineSheet] = []
     for name in names:
         sheet = workbook.get_sheet_by_name(name, load_merged_cells=merges)
         if sheet.end is not None:

@@ -12,7 +12,7 @@ from finaudit.readers.layouts import detect_layout
 from finaudit.readers.mapping import Layout, Role
 from finaudit.readers.names import fold
 from finaudit.readers.periods import Period, heads_period, parse_period
-from finaudit.readers.profiles import Profile, sample
+from finaudit.readers.profiles import SAMPLE_ROWS, Profile, sample
 from finaudit.readers.roles import identify, names_entities
 from finaudit.readers.statements.columns import period_columns
 from finaudit.readers.statements.lines import company_in
@@ -97,7 +97,7 @@ def join_statements(sheets: dict[str, Table]) -> tuple[Table, list[str]] | None:
 
 
 def _labels(table: Table) -> Cells | None:
-    shape = detect_layout(table)
+    shape = detect_layout(table.take(slice(0, SAMPLE_ROWS)))
     if shape.layout != Layout.STATEMENT or any(map(names_entities, table.names)) or not shape.item_column:
         return None
     return table[shape.item_column]
