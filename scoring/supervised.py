@@ -14,6 +14,7 @@ from scoring.dataset import Dataset
 from scoring.events import Definition
 from scoring.features.accounts import Amount, Ratio
 from scoring.features.feature import Feature
+from scoring.features.pairs import Pair, is_plain_figure
 from scoring.features.table import Design, Table
 from scoring.folds import Folds, Training
 from scoring.ranker import Assessment, Attribution, Muted, Reason
@@ -122,6 +123,11 @@ class SupervisedRanker:
         places = [np.array([place[type(f), f.label] for f in own]) for own in of_folds]
         return _Layout(features, places, [*starts, len(features)])
 
+    @cached_property
+    def _figures(self) -> dict[str, int]:
+        """The place in the design of each column that may be one of a pair."""
+        return {f.columns[0]: place for place, f in enumerate(self.design.features) if is_plain_figure(f)}
+
     def _contributions(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
         """Rows by the layout's features: their parts in the log-odds, and their values."""
         parts = np.zeros((len(table), len(self._layout.features)))
@@ -171,6 +177,12 @@ class SupervisedRanker:
             feature = layout.features[leader]
             if isinstance(feature, Ratio) and causes[row, leader] >= 0:
                 return feature.blank_because(causes.item(row, leader))
+            if isinstance(feature, Pair):
+                places = [self._figures[name] for name in feature.columns]
+                sides = [table.features[place] for place in places]
+                return feature.reason_from(
+                    values.item(row, leader), sides, table.values[row, places].tolist()
+                )
             return feature.reason(values.item(row, leader))
 
         return Attribution(base, grouped * slope[:, None], describe, self.exact)

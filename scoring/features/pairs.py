@@ -1,20 +1,23 @@
 """The search for two figures whose quotient or difference says what neither says alone."""
 
+import math
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 from scipy import special
 
 from scoring.blocks import blocks
 from scoring.features.accounts import Amount
-from scoring.features.feature import Feature, show_number, with_verb
+from scoring.features.feature import Feature
 from scoring.features.ranks import correlations, medians
 from scoring.features.table import Table
 from scoring.learners.additive import Additive
 from scoring.learners.contract import Sample
-from scoring.statements.measure import Format
+from scoring.ranker import Reason
 
 _MOST = 20
 _MOST_PER_FIGURE = 4
@@ -22,34 +25,53 @@ _BINS = 12
 _LEADERS = 40
 _NEIGHBOURS = 6
 _ROWS = 20_000
+_COMPARABLE_SIZES = 20
 # At most this many pairs may clear the bar by luck. A useless pair costs less than a missed one.
 _FALSE_ALARMS = 3
 _SMOOTH = np.cos(np.pi * np.outer(np.arange(_BINS) + 0.5, [1, 2]) / _BINS) * (2 / _BINS) ** 0.5
 
 
 @dataclass(frozen=True)
-class Quotient(Feature):
-    def say(self, value: float) -> str:
-        first, second = self.columns
-        return f"{with_verb(first)} {self._phrase(value).replace('%', '% of')} {second}"
+class Pair(Feature):
+    """Two figures that a model reads together."""
 
-    def say_peers(self, value: float) -> str:
-        return f"peers: {self._phrase(self.peer)}"
-
-    def _phrase(self, value: float) -> str:
-        return f"{show_number(100 * value)}%" if abs(value) < 0.5 else f"{Format.NUMBER.show(value)} times"
+    noun: ClassVar[str]
 
     def say_blank(self) -> str:
-        return f"{self.label} cannot be computed because {with_verb(self.columns[1])} zero or one is blank"
+        return f"{self.label} cannot be computed"
+
+    def reason_from(self, value: float, sides: Sequence[Feature], values: Sequence[float]) -> Reason:
+        """Names both figures. Their ratio or difference is added only where they share a unit."""
+        said = [
+            side.say_blank() if math.isnan(own) else side.say(own)
+            for side, own in zip(sides, values, strict=True)
+        ]
+        if _comparable(*sides) and math.isfinite(value) and self.peer_value:
+            sentence = f"{' and '.join(said)}: a {self.noun} of {self.show(value)} (peers: {self.peer_value})"
+            return Reason(self.code, self.label, sentence, self.columns, self.show(value), self.peer_value)
+        shown = " and ".join(side.reason(own).value for side, own in zip(sides, values, strict=True))
+        peers, label = " and ".join(side.peer_value for side in sides), " with ".join(self.columns)
+        return Reason(
+            self.code, label, f"{' while '.join(said)} (peers: {peers})", self.columns, shown, peers
+        )
 
 
 @dataclass(frozen=True)
-class Difference(Feature):
-    def say(self, value: float) -> str:
-        return f"{self.label} is {self.show(value)}"
+class Quotient(Pair):
+    noun = "ratio"
 
-    def say_blank(self) -> str:
-        return f"{self.label} cannot be computed because one of them is blank"
+
+@dataclass(frozen=True)
+class Difference(Pair):
+    noun = "difference"
+
+
+def _comparable(first: Feature, second: Feature) -> bool:
+    """Most columns state no unit, so figures of very different sizes are taken to be in different ones."""
+    if isinstance(first, Amount) and isinstance(second, Amount):
+        return True
+    small, large = sorted((abs(first.peer), abs(second.peer)))
+    return first.unit == second.unit and large <= _COMPARABLE_SIZES * small
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +94,7 @@ class Pairs:
 
 def find_pairs(table: Table, sample: Sample) -> Pairs:
     """The pairs that explain a first model's errors better than the luckiest of as much noise would."""
-    figures = np.flatnonzero([_is_plain_figure(feature) for feature in table.features])
+    figures = np.flatnonzero([is_plain_figure(feature) for feature in table.features])
     if len(figures) < 2:
         return Pairs((), figures[:0], figures[:0])
     matrix, target = sample.matrix[:_ROWS], sample.target[:_ROWS]
@@ -95,7 +117,7 @@ def find_pairs(table: Table, sample: Sample) -> Pairs:
     return Pairs(tuple(features), left[chosen], right[chosen])
 
 
-def _is_plain_figure(feature: Feature) -> bool:
+def is_plain_figure(feature: Feature) -> bool:
     return type(feature) in (Feature, Amount)
 
 

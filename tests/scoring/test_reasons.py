@@ -9,8 +9,8 @@ import pytest
 from finaudit.demo.companies import generate_companies
 from scoring.explanations import top_reasons
 from scoring.features.columns import Columns
-from scoring.features.feature import Trend
-from scoring.features.pairs import Quotient
+from scoring.features.feature import Feature, Trend
+from scoring.features.pairs import Difference, Quotient
 from scoring.features.table import Design
 from scoring.ranker import Attribution, Reason
 from scoring.ranking import rank
@@ -63,13 +63,36 @@ def test_a_percentage_is_said_as_one(use_outcomes):
     assert found.reasons[0].sentence.startswith("Rate is 90.3% (peers: 0.")
 
 
-def test_trends_and_pairs_of_plain_figures():
+def test_the_trend_of_a_plain_figure():
     trend = Trend("Rate", "Rate, change", ("Rate",), 0.005, "%")
     assert trend.reason(-0.02).sentence == (
         "Rate fell by 2 points since the previous period (peers: rose by 0.5 points)"
     )
-    pair = Quotient("Fees", "Fees to Pay", ("Fees", "Pay"), 9.9e-7)
-    assert pair.reason(3).sentence == "Fees are 3.00 times Pay (peers: 0.000099%)"
+
+
+FEES, PAY = Feature("Fees", "Fees", ("Fees",), 4000), Feature("Pay", "Pay", ("Pay",), 50_000)
+RATE, AGE = Feature("Rate", "Rate", ("Rate",), 0.1, "%"), Feature("Age", "Age", ("Age",), 0.5)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sides", "values", "sentence"),
+    [
+        (Quotient, (FEES, PAY), (900, 300, 3), "Fees are 900 and Pay is 300: a ratio of 3 (peers: 0.08)"),
+        (Difference, (FEES, PAY), (5, 3, 2), "Fees are 5 and Pay is 3: a difference of 2 (peers: 0.08)"),
+        (Quotient, (FEES, PAY), (9, 0, np.nan), "Fees are 9 while Pay is 0 (peers: 4,000 and 50,000)"),
+        (
+            Quotient,
+            (FEES, PAY),
+            (np.nan, 3, np.nan),
+            "Fees are blank while Pay is 3 (peers: 4,000 and 50,000)",
+        ),
+        (Difference, (RATE, AGE), (0.9, 2, -1.1), "Rate is 90% while Age is 2 (peers: 10% and 0.5)"),
+        (Quotient, (AGE, PAY), (2, 400, 0.005), "Age is 2 while Pay is 400 (peers: 0.5 and 50,000)"),
+    ],
+)
+def test_a_pair_names_both_figures_and_mixes_no_units(kind, sides, values, sentence):
+    pair = kind("", "", tuple(side.label for side in sides), 0.08)
+    assert pair.reason_from(values[2], sides, values[:2]).sentence == sentence
 
 
 def test_a_category_says_how_common_its_level_is():
