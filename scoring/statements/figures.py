@@ -10,11 +10,12 @@ import pandas as pd
 from scoring.dataset import Dataset
 from scoring.statements.catalogue import DEFINITIONS, MEASURES
 from scoring.statements.formula import function_of, parse
-from scoring.statements.items import DERIVATIONS, ITEMS, Kind
+from scoring.statements.items import DERIVATIONS, ITEMS, LOSSES, Kind
 from scoring.statements.periods import Timeline, values_at
 from scoring.statements.units import common_unit, currency_column, scale_of
 
-# The US GDP deflator with 1968 as 100, Ohlson's base, rounded. An error of 5% moves his score by 0.02.
+# The US GDP deflator with 1968 as 100, Ohlson's base: within 6% of the BEA's series from 1979 to 2025,
+# which is 0.03 of his score. Stored rankings by distress rest on these values.
 _PRICE_INDEX = {1968: 100, 1980: 215, 1990: 320, 2000: 395, 2010: 485, 2020: 575, 2024: 680}
 
 
@@ -106,6 +107,8 @@ class Figures:
         """Whether a sum or product needs an item that no row has, which saves computing it."""
         if isinstance(node, ast.BinOp):
             return self._is_absent(node.left) or self._is_absent(node.right)
+        if isinstance(node, ast.UnaryOp):
+            return self._is_absent(node.operand)
         return isinstance(node, ast.Name) and self[node.id] is self._blank
 
     @cached_property
@@ -116,6 +119,12 @@ class Figures:
         if name not in self.dataset.items:
             return self._blank
         own = stated_item(self.dataset, name)
+        if name in LOSSES.values():
+            own = np.abs(own)
+        elif LOSSES.get(name) in self.dataset.items:
+            # With a column for each, the one that does not apply to a period is blank or nil.
+            loss = np.abs(stated_item(self.dataset, LOSSES[name]))
+            own = np.where((np.nan_to_num(own) == 0) & (loss > 0), -loss, own)
         if not ITEMS[name].is_flow:
             return own
         months = self.timeline.months

@@ -102,6 +102,8 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
     _item("retained_earnings", "Retained earnings", BALANCE,
           "retained profits; accumulated profits; profit and loss reserve", "RE",
           "RetainedEarningsAccumulatedDeficit", "RetainedEarnings"),
+    _item("accumulated_deficit", "Accumulated deficit", BALANCE,
+          "accumulated losses; retained losses; retained deficit"),
     _item("noncontrolling_interest", "Non-controlling interest", BALANCE, "minority interests", "MIBN",
           "MinorityInterest OtherMinorityInterests", "NoncontrollingInterests"),
     _item("equity", "Equity", BALANCE,
@@ -148,7 +150,10 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
           "earnings before interest and taxes; earnings before interest and tax; operating income; "
           "operating profit; net operating income; income from operations", "OIADP",
           "OperatingIncomeLoss", "ProfitLossFromOperatingActivities"),
-    _item("interest_expense", "Interest expense", COST, "interest payable and similar charges; finance cost",
+    _item("operating_loss", "Operating loss", FLOW,
+          "loss from operations; loss from operating activities"),
+    _item("interest_expense", "Interest expense", COST,
+          "interest payable and similar charges; finance cost; interest payable and similar expenses",
           "XINT", "InterestExpense InterestExpenseNonoperating", "InterestExpense FinanceCosts"),
     _item("pretax_income", "Income before tax", FLOW,
           "profit before tax; income before taxes; income before income taxes; earnings before tax; EBT; "
@@ -157,6 +162,9 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
           "IncomeLossFromContinuingOperationsBeforeIncomeTaxesExtraordinaryItemsNoncontrollingInterest "
           "IncomeLossFromContinuingOperationsBeforeIncomeTaxesMinorityInterestAndIncomeLossFromEquityMethod"
           "Investments", "ProfitLossBeforeTax"),
+    _item("pretax_loss", "Loss before tax", FLOW,
+          "loss before taxes; loss before taxation; loss before income tax; loss before income taxes; "
+          "pre-tax loss"),
     _item("income_tax", "Income tax", FLOW, "income tax expense; income taxes; tax expense; taxation; "
           "provision for income taxes; tax on profit", "TXT",
           "IncomeTaxExpenseBenefit", "IncomeTaxExpenseContinuingOperations"),
@@ -165,8 +173,12 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
           "IncomeLossFromContinuingOperations", "ProfitLossFromContinuingOperations"),
     _item("net_income", "Net income", FLOW,
           "net profit; net earnings; profit after tax; profit for the year; profit for the period; "
-          "profit for the financial year; profit after taxation; net result", "NI",
+          "profit for the financial year; profit after taxation; net result; net profit/loss; "
+          "net profit or loss; net income or loss; net profit after tax; net profit for the year", "NI",
           "NetIncomeLoss ProfitLoss", "ProfitLoss ProfitLossAttributableToOwnersOfParent"),
+    _item("net_loss", "Net loss", FLOW,
+          "loss for the year; loss for the period; loss for the financial year; loss after tax; "
+          "loss after taxation; net loss for the year; net loss for the period"),
     _item("operating_cash_flow", "Operating cash flow", FLOW,
           "cash flow from operations; cash from operations; cash flow from operating activities; "
           "cash flows from operating activities; net cash from operating activities; "
@@ -175,6 +187,9 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
           "NetCashProvidedByUsedInOperatingActivities "
           "NetCashProvidedByUsedInOperatingActivitiesContinuingOperations",
           "CashFlowsFromUsedInOperatingActivities"),
+    _item("operating_cash_outflow", "Cash used in operations", FLOW,
+          "net cash used in operating activities; cash used in operating activities; "
+          "net cash used in operations; net cash outflow from operating activities"),
     _item("funds_from_operations", "Funds from operations", FLOW, "FFO", "FOPT"),
     _item("capital_expenditure", "Capital expenditure", COST, "capital expenditures; capex", "CAPX",
           "PaymentsToAcquirePropertyPlantAndEquipment PaymentsToAcquireProductiveAssets",
@@ -191,8 +206,18 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
 )}
 # fmt: on
 
+#: An item, and the one that names its negative. Statements print a loss with either sign, so its size counts.
+LOSSES: Mapping[str, str] = {
+    "retained_earnings": "accumulated_deficit",
+    "ebit": "operating_loss",
+    "pretax_income": "pretax_loss",
+    "net_income": "net_loss",
+    "operating_cash_flow": "operating_cash_outflow",
+}
+
 # Tried in this order, and only where the item is blank, so a given figure is never replaced.
 DERIVATIONS: tuple[tuple[str, str], ...] = (
+    *((name, f"-{loss}") for name, loss in LOSSES.items()),
     ("total_assets", "liabilities_and_equity"),
     ("total_assets", "current_assets + noncurrent_assets"),
     ("total_liabilities", "current_liabilities + noncurrent_liabilities"),
@@ -220,6 +245,8 @@ _UNIT = r"(?:in|of|usd?|eur|gbp|chf|cad|aud|000s?|thousands?|[mb]illions?|mn|bn|
 _DECORATION = re.compile(
     rf"^(?:us-?gaap|ifrs(?:-full)?)[:_]"
     rf"|[(\[](?:{_UNIT}++|loss|deficit|accumulated deficit|used in|expense|benefit|net|a/[rp])[)\]]"
+    r"|^(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] +)?(?:less\b:? )?(?=.)"  # "1.", "(a)", "III." and "Less:"
+    r"|[(\[](?:(?:note )?\d{1,2}|[a-h])[)\]]$|[¹²³⁴⁵⁶⁷⁸⁹]+$"  # Footnotes
     r"|[ _](?:usd|eur|gbp|[$€£](?:k|m|000)?)$"
 )
 

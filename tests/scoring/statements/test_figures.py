@@ -100,3 +100,26 @@ def test_every_measure_is_a_finite_number_or_says_why_not(changes):
     for working in found:
         assert working.blank_reason if working.value is None else np.isfinite(working.value)
         assert not (working.blank_reason and working.shown)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+@pytest.mark.parametrize(
+    ("name", "item"),
+    [
+        ("Net loss", "net_income"),
+        ("Loss for the year (£000)", "net_income"),
+        ("Loss from operations", "ebit"),
+        ("Loss before income taxes", "pretax_income"),
+        ("Accumulated deficit", "retained_earnings"),
+        ("Net cash used in operating activities", "operating_cash_flow"),
+    ],
+)
+def test_a_loss_is_negative_with_or_without_its_brackets(name, item, sign):
+    assert Figures(statements(["2020-12-31"], **{name: [sign * 40]}))[item][0] == -40
+
+
+@pytest.mark.parametrize("nothing", [0, np.nan])
+def test_quarters_of_profit_and_of_loss_in_two_columns_add_up(nothing):
+    columns = {"Net profit": [10, nothing, 30, nothing], "Net loss": [nothing, 25, nothing, 45]}
+    year = statements(["2020-03-31", "2020-06-30", "2020-09-30", "2020-12-31"], months=3, **columns)
+    assert Figures(year)["net_income"][3] == 10 - 25 + 30 - 45

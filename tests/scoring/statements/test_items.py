@@ -23,6 +23,17 @@ from scoring.statements.items import ITEMS, item_named, recognise
         ("oancf", "operating_cash_flow"),
         ("us-gaap:AssetsCurrent", "current_assets"),
         ("ifrs-full_ProfitLoss", "net_income"),
+        ("Revenue (1)", "revenue"),
+        ("Total assets [a]", "total_assets"),
+        ("Net income²", "net_income"),
+        ("III. Gross profit", "gross_profit"),
+        ("(a) Inventories", "inventory"),
+        ("2. Less: Cost of sales", "cost_of_sales"),
+        ("Net (loss) income", "net_income"),
+        ("Net loss", "net_loss"),
+        ("Net loss per share", None),
+        ("Revenue (2023)", None),
+        ("Revenue less cost of sales", None),
         ("Revenue (prior year)", None),
         ("Revenue %", None),
         ("Other current assets", None),
@@ -43,6 +54,10 @@ def test_no_name_is_claimed_by_two_items():
 def test_column_order_does_not_decide_between_two_claims():
     columns = ["Net Sales", "Total Revenue"]
     assert recognise(columns) == recognise(columns[::-1]) == {"revenue": "Total Revenue"}
+
+
+def test_a_name_without_a_footnote_wins_over_its_repeat():
+    assert recognise(["Revenue (2)", "Revenue"]) == {"revenue": "Revenue"}
 
 
 def test_short_mnemonic_needs_company():

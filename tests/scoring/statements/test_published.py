@@ -6,7 +6,7 @@ from scoring.statements.figures import Figures
 from scoring.statements.formula import names_in
 from scoring.statements.published import PUBLISHED
 from scoring.statements.working import working_of
-from tests.scoring.statements.tables import three_years
+from tests.scoring.statements.tables import statements, three_years
 
 
 def from_terms(score, values):
@@ -81,3 +81,21 @@ def test_piotroski_counts_its_signals():
 )
 def test_limits_fall_on_the_published_side(score, value, reading):
     assert PUBLISHED[score].zone(value).reading == reading
+
+
+# The means of the quarters in the BEA's implicit price deflator of GDP (FRED's GDPDEF), with 2017 as 100.
+@pytest.mark.parametrize(
+    ("year", "deflator"),
+    [
+        (1979, 36.11),
+        (1982, 45.76),
+        (1995, 66.94),
+        (2007, 86.35),
+        (2016, 98.24),
+        (2022, 118.01),
+        (2025, 128.96),
+    ],
+)
+def test_the_price_index_follows_the_official_deflator(year, deflator):
+    index = Figures(statements([f"{year}-12-31"], total_assets=[1]))["price_index"][0]
+    assert index == pytest.approx(100 * deflator / 18.28, rel=0.06)
