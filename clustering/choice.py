@@ -7,7 +7,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.metrics import pairwise_distances, silhouette_score
 
-from clustering.islands import count_islands
+from clustering.islands import FEWEST_MEMBERS, count_islands
 from scoring.rows import rows_by_label
 
 SAMPLE = 2_000
@@ -18,7 +18,6 @@ REFERENCE_SETS = 10
 PRICE_OF_A_GROUP = 0.0125
 # Among few entities any clump of chance looks like a group, so the price is at least this over their number.
 SMALL_SAMPLE_PRICE = 5
-FEWEST_MEMBERS = 3
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,11 @@ class Figure:
     family: str = ""
     format: str = ""
 
+    @property
+    def is_ratio(self) -> bool:
+        """A column of the user's that bears a ratio's name is none: it may be in any unit."""
+        return self.family not in ("", SIZE_FAMILY)
+
     def show(self, value: float | None) -> str:
         """The value rounded for reading; blank is an empty string."""
         if self.format:

@@ -40,8 +40,7 @@ class Trait:
             return "large" if high else "small"
         if name not in RATIOS:
             return f"{'high' if high else 'low'} {self.figure.label}"
-        # A column of the user's that bears a ratio's name has no format, and may be in any unit.
-        if self.figure.format and self.median is not None:
+        if self.figure.is_ratio and self.median is not None:
             if name == "liabilities_to_assets" and self.median > 1:
                 return "liabilities exceed assets"
             for limit, words in _LEVELS.get(name, ()):

@@ -71,8 +71,7 @@ def segment(
     progress(0.0, "Scaling the figures")
     table = build_table(dataset, settings.columns)
     order = sampling_order(dataset, settings.seed)
-    share = np.bincount(table.entities).max() / len(order)
-    space = build_space(table.values[list(table.chosen)], order, share, _settled(table, earlier))
+    space = build_space(table.values[list(table.chosen)], order, table.entities, _settled(table, earlier))
     tame = order[~space.wild[order]]
     points = space.points[tame]
     # Any category splits a table perfectly, so groups are counted on the figures alone where there are some.
@@ -127,7 +126,7 @@ def segment(
 
 def _settled(table: Table, earlier: Earlier | None) -> Sharpening | None:
     """Each ratio matters to an accountant, and a few new rows must not change the scales under the groups."""
-    if any(figure.format for figure in table.figures if figure.name in table.chosen):
+    if any(figure.is_ratio for figure in table.figures if figure.name in table.chosen):
         return Sharpening()
     if earlier and earlier.same_settings and (earlier.groups >= NOISE).mean() > 0.8:
         return earlier.sharpening

@@ -47,7 +47,7 @@ def proportional(sample: pd.DataFrame) -> list[str]:
     gains = spread(tamed[names]) - spread(logs) - logs.mean()
     names = list(gains.index[gains > CLEAR_GAIN])
     tamed[names] = logs[names]
-    points = ((tamed - tamed.mean()) / tamed.std()).fillna(0).to_numpy()
+    points = ((tamed - tamed.mean()) / tamed.std().where(lambda spread: spread > 0)).fillna(0).to_numpy()
     return names if names and _stand_apart(points, (3, 5, 8)) else []
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from clustering.choice import SAMPLE
-from clustering.nearest import CHUNK
+from clustering.nearest import CHUNK, nearest
 from clustering.sharpening import Sharpening, proportional, unrelated
 from scoring.errors import DataError
 
@@ -16,6 +16,12 @@ MOST_LEVELS = 12
 CATEGORY_WEIGHT = 0.35
 UNRELATED_WEIGHT = 0.2
 DONORS = 500
+# This many entities that lie together, and one for every 200 rows, are a small group, and not outliers.
+_COMPANY = 4
+# In standard deviations. Further out, what rows have in common is a slip or a placeholder such as 999999.
+_FURTHEST_GROUP = 12
+# Winsorising would put such a group on top of its neighbour, so it is pulled in only this far.
+_EDGE = 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,14 +49,14 @@ class Space:
 
 
 def build_space(
-    table: pd.DataFrame, order: np.ndarray, entity_share: float, settled: Sharpening | None = None
+    table: pd.DataFrame, order: np.ndarray, entities: np.ndarray, settled: Sharpening | None = None
 ) -> Space:
-    """`order` lists the rows as samples take them. No entity has more than `entity_share` of the rows.
+    """`order` lists the rows as samples take them. `entities` numbers each row's entity.
 
     The sharpening is learnt from the table unless it is `settled`.
     """
     # A giant is extreme in each of its periods, so a tail must hold all the rows of one entity.
-    one_entity = min(1.01 * entity_share, 0.2)
+    one_entity = min(1.01 * (np.bincount(entities).max() / len(order)), 0.2)
     left_out = {name: why for name in table if (why := _useless(table[name]))}
     usable = [name for name in table if name not in left_out]
     if not usable:
@@ -76,6 +82,8 @@ def build_space(
     # Where so many rows have some extreme figure, extremes are part of the portfolio's shape.
     if wild.mean() > 0.1 + one_entity:
         wild[:] = False
+    together = _in_company(unclipped, wild, order, entities)
+    points[together, : len(figures)], wild[together] = unclipped[together].clip(-_EDGE, _EDGE), False
     with threadpool_limits(1):
         tame = points[order[~wild[order]][:SAMPLE], : len(figures)]
         sharpening = settled or Sharpening(
@@ -87,6 +95,24 @@ def build_space(
     return Space(
         points, unclipped, wild, (*figures, *levels), tuple(figures), tuple(categories), left_out, sharpening
     )
+
+
+def _in_company(
+    unclipped: np.ndarray, wild: np.ndarray, order: np.ndarray, entities: np.ndarray
+) -> np.ndarray:
+    """The wild rows that lie apart from the rest, and close to those of other entities."""
+    sample, near = order[:SAMPLE], wild & (np.abs(unclipped) < _FURTHEST_GROUP).all(axis=1)
+    rows, sampled = np.flatnonzero(near), sample[near[sample]]
+    one_each = sampled[np.unique(entities[sampled], return_index=True)[1]]
+    enough = max(_COMPANY, len(sample) // 200)
+    if len(one_each) < enough:
+        return rows[:0]
+    tame = np.nan_to_num(unclipped[sample[~wild[sample]]])
+    usual = np.median(nearest(tame, tame, enough)[0][:, -1])
+    company = nearest(unclipped[one_each], unclipped[rows], enough)[0][:, -1]
+    apart = nearest(tame, unclipped[rows])[0][:, 0]
+    core = rows[(company < 5 * usual) & (apart > 2 * company)]
+    return rows[apart > 2 * nearest(unclipped[core], unclipped[rows])[0][:, 0]] if len(core) else core
 
 
 def _levels(column: pd.Series) -> list[object]:

@@ -6,12 +6,13 @@ import numpy as np
 import pandas as pd
 
 from clustering.figure import SIZE, SIZE_FAMILY, SIZES, Figure
-from scoring.dataset import Dataset
+from scoring.dataset import LARGEST, Dataset
 from scoring.errors import DataError
 from scoring.people.names import contact_counts
 from scoring.rows import period_days
 from scoring.statements.figures import Figures
 from scoring.statements.industries import industry_of
+from scoring.statements.measure import Format
 from scoring.statements.ratios import RATIOS
 
 # One or two ratios per family. With all of them, profit would count seven times and size not at all.
@@ -59,7 +60,7 @@ def build_table(dataset: Dataset, picked: tuple[str, ...] = ()) -> Table:
     # A column of the user's outranks a ratio of the same name, but sizes must be those behind the ratios.
     derived = {name: column for name, column in ratios.items() if name not in own or name in SIZES}
     available = own | derived
-    described = {name: _describe(name) if name in derived else Figure(name, name) for name in available}
+    described = {name: _describe(name) if name in derived else _own(name, dataset) for name in available}
     if unknown := [name for name in picked if name not in available]:
         raise DataError(f"There is no column or ratio called “{unknown[0]}”. Choose the columns again.")
 
@@ -92,7 +93,7 @@ def _finite(column: pd.Series) -> pd.Series:
     if not pd.api.types.is_numeric_dtype(column):
         return column
     numbers = column.astype(float)
-    return numbers.mask(np.isinf(numbers)) if np.isinf(numbers).any() else numbers
+    return numbers.mask(huge) if (huge := numbers.abs() > LARGEST).any() else numbers
 
 
 def _ratios(dataset: Dataset) -> dict[str, pd.Series]:
@@ -103,6 +104,10 @@ def _ratios(dataset: Dataset) -> dict[str, pd.Series]:
     return {
         name: pd.Series(figures[item]) for name, item in sources.items() if not np.isnan(figures[item]).all()
     }
+
+
+def _own(name: str, dataset: Dataset) -> Figure:
+    return Figure(name, name, format=Format.PERCENT.value if name in dataset.percentages else "")
 
 
 def _describe(name: str) -> Figure:

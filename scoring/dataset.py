@@ -9,6 +9,9 @@ import pandas as pd
 if TYPE_CHECKING:
     from scoring.people.mail import Mail
 
+#: Far beyond any figure. The difference of two such values still fits a float32, and their square a float64.
+LARGEST = 1e30
+
 
 @dataclass(frozen=True, eq=False)
 class Dataset:

@@ -50,8 +50,7 @@ class Amount:
 def implied(ratio: Figure, value: float, median: float, own: Mapping[str, float]) -> Amount | None:
     """`own` holds the entity's figures by name. None for a figure that is no quotient of two line items."""
     item, size = _QUOTIENTS.get(ratio.name, ("", ""))
-    # A column of the user's that bears a ratio's name has no format, and may be in any unit.
-    if not ratio.format or size not in own:
+    if not ratio.is_ratio or size not in own:
         return None
     base = own[size] / (365 if ratio.format == Format.DAYS else 1)
     # Multiplying back leaves rounding dust on an amount that must tie to the books.

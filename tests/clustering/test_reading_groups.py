@@ -16,6 +16,7 @@ from clustering.misfits import check_industries, find_misfits
 from clustering.nearest import nearest_entities
 from clustering.segmentation import segment
 from clustering.settings import Method, Projection, Settings
+from clustering.table import build_table
 from scoring.errors import DataError
 from tests.clustering.planted import dataset_of, planted
 
@@ -132,3 +133,9 @@ def test_a_umap_map_without_the_extra_says_what_to_install(three, monkeypatch):
     monkeypatch.setattr("clustering.maps.find_spec", lambda name: None)
     with pytest.raises(DataError, match=r"Install finaudit\[umap\]"):
         draw_map(three[3].space, Projection.UMAP)
+
+
+def test_a_column_of_percentages_is_shown_as_such():
+    rates = np.linspace(0.01, 0.3, 30)
+    figures = build_table(dataset_of({"Rate": rates, "Share": rates}, percentages=("Rate",))).figures
+    assert [figure.show(0.203) for figure in figures] == ["20%", "0.203"]

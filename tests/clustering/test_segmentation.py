@@ -8,6 +8,7 @@ from sklearn.metrics import adjusted_rand_score
 
 from clustering.choice import centres
 from clustering.identity import Earlier
+from clustering.islands import count_islands
 from clustering.segmentation import segment
 from clustering.settings import NOISE, Method, Settings, Structure
 from clustering.sharpening import Sharpening
@@ -35,6 +36,18 @@ def test_planted_groups_are_found_despite_scales_and_outliers(k, shape):
     assert adjusted_rand_score(truth, found.numbers) >= 0.95
     assert found.structure == Structure.DISTINCT
     assert found.stability > 0.95
+
+
+def test_a_small_group_beyond_all_others_is_not_taken_for_outliers():
+    truth = np.repeat(np.arange(4), (90, 80, 70, 11))
+    found = segment(dataset_of(np.array([(0, 0), (12, 0), (0, 12), (-40, 5)])[truth] + random(len(truth), 2)))
+    assert adjusted_rand_score(truth, found.numbers) == 1
+
+
+@pytest.mark.parametrize(("distance", "islands"), [(12, 2), (2, 1)])
+def test_a_handful_of_rows_stands_apart_only_when_far_away(distance, islands):
+    labels = np.repeat([0, 1], (50, 4))
+    assert count_islands(random(54, 2) + distance * labels[:, None], labels) == islands
 
 
 @pytest.mark.parametrize("method", [Method.HIERARCHICAL, Method.DBSCAN, Method.SOM])
