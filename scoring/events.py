@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from scoring.dataset import Dataset
+from scoring.dataset import LARGEST, Dataset
 from scoring.features.feature import show_number
+from scoring.features.ranks import tamed
 from scoring.options import SettingError
 from scoring.rows import outcomes
 from scoring.scales import best_to_worst
@@ -33,7 +34,7 @@ class Definition:
             return np.where(series.isna(), np.nan, series.astype(str).isin(self.risky))
         if series is not None and self.limit is not None:
             values = series.to_numpy(float)
-            return np.where(np.isfinite(values), self.sign * values >= self.sign * self.limit, np.nan)
+            return np.where(np.abs(values) <= LARGEST, self.sign * values >= self.sign * self.limit, np.nan)
         return outcomes(dataset)
 
 
@@ -106,7 +107,7 @@ class Event:
 
     @classmethod
     def _of_numbers(cls, dataset: Dataset, values: np.ndarray, high: bool) -> Self:
-        values, sign = np.where(np.isfinite(values), values, np.nan), 1 if high else -1
+        values, sign = np.where(np.abs(values) <= LARGEST, values, np.nan), 1 if high else -1
         known = np.sort(sign * values[~np.isnan(values)])
         count = max(1, min(max(round(_EXTREME_SHARE * len(known)), _ENOUGH_CASES), len(known) // 2))
         # Where most values are equal, such as nil, those are no cases.
@@ -114,6 +115,7 @@ class Event:
         definition = Definition(limit=float(sign * limit), sign=sign)
         outcome = definition.outcome(dataset)
         side = f"or {'more (the highest' if high else 'less (the lowest'} {np.nanmean(outcome):.0%})"
-        centre, scale = float(sign * known.mean()), sign * (float(known.std()) or 1)
+        usual = tamed(known)
+        centre, scale = float(sign * usual.mean()), sign * (float(usual.std()) or 1)
         words = f"the outcome is {show_number(sign * limit)} {side}"
         return cls(outcome, words, definition, amounts=(values - centre) / scale, centre=centre, scale=scale)

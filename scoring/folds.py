@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self, TypeVar
 import numpy as np
 
 from scoring.features.preparation import Preparation, Prepared
-from scoring.features.ranks import percentiles
+from scoring.features.ranks import percentiles, tamed
 from scoring.features.table import Table
 from scoring.learners.contract import Fitted, Target
 from scoring.parallel import in_threads
@@ -102,7 +102,7 @@ class Fold:
             yes = random.permutation(yes)[: max(half, MOST_ROWS - len(no))]
             no = random.permutation(no)[: MOST_ROWS - len(yes)]
         rows = random.permutation(np.concatenate([yes, no]))
-        target = (training.outcome if training.amounts is None else training.amounts)[rows]
+        target = training.outcome[rows] if training.amounts is None else tamed(training.amounts[rows])
         preparation, sample = Preparation.learn(
             training.take(rows), target, int(random.integers(2**31)), recipe.sources, recipe.one_hot
         )

@@ -15,7 +15,7 @@ class Ranked:
         self.order = np.argsort(-scores, kind="stable")
         scores, self._outcomes = scores[self.order], outcomes[self.order]
         self._last_of_tie = np.flatnonzero(np.append(np.diff(scores), 1))
-        self._squared = (scores - self._outcomes) ** 2
+        self._squared = (scores.clip(0, 1) - self._outcomes) ** 2
         self._surprise = -np.log(np.where(self._outcomes == 1, scores, 1 - scores).clip(1e-15))
 
     def figures(self, weights: np.ndarray) -> np.ndarray:

@@ -127,7 +127,10 @@ def _without_learning(
     assessment = fitted.ranker.assess(dataset, {})
     progress(0.7, "Finding the reasons")
     model = Model(method, fitted.ranker, fitted.cutoffs or _cutoffs(assessment, known, settings))
-    report = Report(method, f"{obstacle}. {fitted.sentence}", fitted.name, fitted.meaning, left_out=left_out)
+    alike = not fitted.cutoffs and not np.ptp(assessment.scores)
+    warnings = ("Every row has the same score: nothing in the columns sets one apart.",) * alike
+    why = f"{obstacle}. {fitted.sentence}"
+    report = Report(method, why, fitted.name, fitted.meaning, warnings=warnings, left_out=left_out)
     return Run(model, model.scores_of(assessment), report)
 
 

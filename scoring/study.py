@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 
 from scoring import screening
-from scoring.dataset import Dataset
+from scoring.dataset import LARGEST, Dataset
 from scoring.events import Event
 from scoring.features.columns import Columns
 from scoring.features.table import Design, Table
@@ -46,6 +46,7 @@ class Study:
         if dataset.loss is not None:
             # A recovery above the debt is no loss, and where nothing happened nothing was lost.
             loss = np.where(outcome == 1, dataset.loss.to_numpy(float)[rows].clip(0), 0)
+            loss[loss > LARGEST] = np.nan
             loss = loss if (loss > 0).any() else None
         return Training(
             *(table, rows, outcome, period_days(dataset)[rows], certain_rows(dataset)[rows], loss),

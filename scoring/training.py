@@ -27,7 +27,7 @@ _FEW_ROWS = 500
 # With few cases too, a row's score depends much on which others share its fold. A mean of dealings does less.
 _DEALINGS_FOR_FEW = 3
 # Of the folds that are fitted at once. Each cell takes about 20 bytes.
-_CELLS_IN_TRAINING = 110_000_000
+_CELLS_IN_TRAINING = 80_000_000
 
 
 @dataclass(frozen=True, eq=False)

@@ -6,15 +6,13 @@ from typing import Protocol, Self
 
 import numpy as np
 
+from scoring.dataset import LARGEST
 from scoring.features.categories import Rates
 from scoring.features.feature import Category, Feature
 from scoring.features.ranks import medians
 from scoring.features.table import Table
 from scoring.learners.contract import Sample
 from scoring.people.facts import learn_links
-
-# Far beyond any figure, and the difference of two such values still fits a float32.
-_LARGEST = 1e30
 
 
 class Learnt(Protocol):
@@ -88,4 +86,4 @@ class Preparation:
 
 
 def _narrow(values: np.ndarray) -> np.ndarray:
-    return values.clip(-_LARGEST, _LARGEST, out=np.empty(values.shape, np.float32))
+    return values.clip(-LARGEST, LARGEST, out=np.empty(values.shape, np.float32))

@@ -24,6 +24,13 @@ def percentiles(values: np.ndarray) -> np.ndarray:
     return ranks
 
 
+def tamed(values: np.ndarray) -> np.ndarray:
+    """With wild values pulled in to ten times the width of the bulk. One slip would outweigh all the rest."""
+    low, high = np.quantile(values, 0.01, method="higher"), np.quantile(values, 0.99, method="lower")
+    reach = 10 * (high - low) or np.inf
+    return values.clip(low - reach, high + reach)
+
+
 def spaced(matrix: np.ndarray) -> np.ndarray:
     """At most 2,000 rows, evenly spaced."""
     return matrix[:: (len(matrix) - 1) // 2000 + 1]

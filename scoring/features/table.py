@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from scoring.dataset import Dataset
+from scoring.dataset import LARGEST, Dataset
 from scoring.features.accounts import Amount, Ratio, account_features
 from scoring.features.blanks import find_causes
 from scoring.features.columns import UNSEEN, Column, Columns, Kind
@@ -111,6 +111,7 @@ class Design:
                 continue
             own = raw[:, self.columns.place[feature.columns[0]]]
             if isinstance(feature, Trend):
+                own = own.clip(-LARGEST, LARGEST)
                 own = own - values_at(own, previous)
             values[:, place] = days - own if isinstance(feature, Age) else own
         unseen = (values == UNSEEN) & self._is_category

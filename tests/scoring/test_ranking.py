@@ -8,6 +8,7 @@ from sklearn.metrics import roc_auc_score
 from finaudit.demo.companies import generate_companies
 from scoring.bands import Band, Cutoffs
 from scoring.errors import DataError
+from scoring.features.feature import show_number
 from scoring.model import Model
 from scoring.ranking import rank
 from scoring.settings import Method, Settings
@@ -83,7 +84,11 @@ def test_a_quotient_that_neither_column_shows_is_found():
         replace(with_columns(dataset, Billed=billed, Shipped=billed * shipped), outcome=outcome), Settings()
     )
     assert run.report.validation.auc.value > 0.9
-    assert " times Shipped (peers: 1.00 times)" in run.scores.reasons[run.scores.score.argmax()][0].sentence
+    top = run.scores.score.argmax()
+    first, second = (show_number(value) for value in (billed[top], billed[top] * shipped[top]))
+    assert run.scores.reasons[top][0].sentence == (
+        f"Billed is {first} and Shipped is {second}: a ratio of {1 / shipped[top]:.3g} (peers: 1)"
+    )
     assert run.report.details.effects[0].label.endswith(" to Shipped")
 
 
@@ -182,3 +187,26 @@ def test_with_losses_the_top_that_is_reported_is_that_of_expected_loss():
     assert validation.top[1].found == dataset.outcome[top].sum()
     lost = dataset.outcome * size
     assert validation.loss.shares_in_top[1] == pytest.approx(lost[top].sum() / lost.sum())
+
+
+def test_rows_that_nothing_tells_apart_get_a_warning():
+    report = rank(
+        replace(SMALL, columns=pd.DataFrame({"Same": [1.0] * 150, "Blank": np.nan})), Settings()
+    ).report
+    assert "Every row has the same score" in report.warnings[0]
+
+
+def test_one_slip_in_a_numeric_outcome_does_not_spoil_the_ranking():
+    outcome = (np.log(SMALL.columns["Debt"]) + SMALL.columns["Noise"] / 5).mask(SMALL.keys == "B1", 1e9)
+    run = rank(replace(SMALL, outcome=outcome), Settings(folds=3))
+    assert run.report.validation.auc.low > 0.75
+    assert np.median(np.abs(run.scores.predicted - outcome)) < 1
+
+
+def test_an_infinite_figure_or_loss_is_blank():
+    def ranked(value):
+        odd = SMALL.keys == SMALL.keys[SMALL.outcome.idxmax()]
+        dataset = with_columns(SMALL, Debt=SMALL.columns["Debt"].mask(odd, value))
+        return rank(replace(dataset, loss=(100 * SMALL.outcome).mask(odd, value)), Settings(folds=2)).scores
+
+    assert np.array_equal(ranked(np.inf).expected_loss, ranked(np.nan).expected_loss)
