@@ -68,7 +68,7 @@ def _on_cases(known: Mapping[str, int]) -> list[Write]:
     empty = {"engagement_id": Engagement.objects.filter(cases=None).earliest("pk").pk}
     sealed = {"engagement_id": Engagement.objects.filter(sealed_at__isnull=False).earliest("pk").pk}
     case = Case.objects.filter(state=State.IN_PROGRESS).earliest("pk")
-    working, conclusion = {"case_id": case.pk}, {"conclusion": "cleared", "version": case.version}
+    working, conclusion = {"case_id": case.pk}, {"conclusion": "cleared", "version": case.conclusion_version}
     submission = {"submission": Case.objects.get(pk=known["case_id"]).submission}
     return [
         ("POST", "portfolio-cases", {"entity": last, "engagement": known["engagement_id"]}, {}),
