@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import connection
+from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.models import QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 
@@ -15,6 +16,12 @@ PARTIAL_ROWS = 800_000
 
 class _HiddenArray(Subquery):
     template = "(SELECT unnest(ARRAY(%(subquery)s)))"
+
+
+def tune(connection: BaseDatabaseWrapper, **_: Any) -> None:
+    """For each new connection. Compiling a query, or starting workers for it, takes longer than a page."""
+    if connection.vendor == "postgresql":
+        connection.connection.execute("SET jit = off; SET max_parallel_workers_per_gather = 0")
 
 
 def looked_up(ids: list[int] | QuerySet[Any]) -> RawSQL | Subquery:

@@ -1,0 +1,11 @@
+from django.apps import AppConfig
+from django.db.backends.signals import connection_created
+
+from finaudit.planning import tune
+
+
+class OperationsConfig(AppConfig):
+    name = "finaudit.operations"
+
+    def ready(self) -> None:
+        connection_created.connect(tune)
