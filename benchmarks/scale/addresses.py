@@ -10,9 +10,11 @@ from django.urls import URLResolver, get_resolver, reverse
 
 from benchmarks.scale.building import team
 from benchmarks.scale.writes import writes
+from finaudit.accounts.models import User
 from finaudit.cases.filters import SORTS as CASE_SORTS
-from finaudit.cases.models import Case, Evidence, State
+from finaudit.cases.models import Case, Evidence, ReviewNote, State
 from finaudit.ledger.models import Ledger
+from finaudit.people.models import MessageImport
 from finaudit.portfolios.models import EntityKind, Portfolio
 from finaudit.risk.filters import SORTS
 from finaudit.risk.models import Score
@@ -45,6 +47,8 @@ QUERIES = {
     "peers:export": FORMATS,
     "cases:list": ["", "state=overdue", *WORDS[::3], *(f"sort={sort}" for sort in list(CASE_SORTS)[:3])],
     "cases:export": FORMATS,
+    "cases:open": ["entity=1"],
+    "cases:dismiss": ["entity=1"],
     "ledger:entries": [*_LEDGER_FILTERS, *_LEDGER_SEARCHES, *FORMATS],
     "people:network": ["", "people=100"],
     "trail:events": ["", "q=zzyzx"],
@@ -77,6 +81,8 @@ class Address:
 def addresses() -> Iterator[Address]:
     known, wanted_by = _arguments(), dict(routes(get_resolver()))
 
+    others = _other_arguments()
+
     def url_of(name: str, given: Mapping[str, int]) -> str:
         chosen = {**known, **(_of_people() if name.startswith(OF_PEOPLE) else {}), **given}
         values = {argument: chosen.get(argument) or _any_row(argument) for argument in wanted_by[name]}
@@ -84,7 +90,7 @@ def addresses() -> Iterator[Address]:
 
     for name in wanted_by:
         if not name.startswith(LEFT_OUT):
-            url = url_of(name, {})
+            url = url_of(name, others.get(name, {}))
             for query in QUERIES.get(name, [""]):
                 yield Address(f"{name} {query}".strip(), url and f"{url}?{query}")
     for method, name, body, given in writes(known):
@@ -119,9 +125,17 @@ def _arguments() -> dict[str, int]:
         "segmentation_id": portfolio.segmentations.latest("pk").pk,
         "run_id": portfolio.runs.latest("pk").pk,
         "number": portfolio.runs.latest("pk").number,
+        "account_id": User.objects.get(is_service_account=True).pk,
+        "batch_id": MessageImport.objects.earliest("pk").pk,
         "score_id": Score.objects.listed_in(portfolio)[0].pk,
         "place": 1,
     }
+
+
+def _other_arguments() -> dict[str, dict[str, int]]:
+    """For the routes that the usual rows do not suit."""
+    note = ReviewNote.objects.earliest("pk")
+    return {"cases:clear-note": {"case_id": note.case_id, "note_id": note.pk}}
 
 
 def _of_people() -> dict[str, int]:
