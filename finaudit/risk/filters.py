@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from typing import Any, Self
 
 from django import forms
-from django.db.models import Q
+from django.db.models import F, Q, QuerySet
 
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios import search
 from finaudit.portfolios.models import Portfolio
-from finaudit.risk.models import BAND_CHOICES, Ranking, ScoreQuerySet
+from finaudit.risk.models import BAND_CHOICES, Ranking, Score, ScoreQuerySet
 
 CaseFilter = Callable[[Any, Any, str], Any]
 
@@ -77,4 +77,20 @@ class RankingFilter(forms.Form):
         scores = search.narrow(scores, self.ranking.portfolio, text, "entity", by_name="entity" in sort)
         for _, narrow in _case_filters:
             scores = narrow(scores, self.user, case)
-        return scores.order_by("-" * sort.startswith("-") + SORTS[sort.lstrip("-") or "rank"])
+        return scores.order_by(self._order)
+
+    def places(self) -> QuerySet[Any]:
+        """Only where each score stands, which an index can tell. `scores_at` reads the rows of one page."""
+        return self.scores().values_list(self._order.lstrip("-"), named=True)
+
+    def scores_at(self, places: list[Any]) -> list[Score]:
+        """Each with its entity, and its `shown_rank`."""
+        found = self.ranking.scores.filter(**{f"{self._order.lstrip('-')}__in": [at for (at,) in places]})
+        return list(
+            found.annotate(shown_rank=F(self.rank_field)).select_related("entity").order_by(self._order)
+        )
+
+    @property
+    def _order(self) -> str:
+        sort = self.cleaned_data["sort"]
+        return "-" * sort.startswith("-") + SORTS[sort.lstrip("-") or "rank"]

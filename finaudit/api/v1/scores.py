@@ -95,18 +95,10 @@ def list_scores(call: Call, portfolio: Portfolio) -> Listing:
         return Listing(Score.objects.none())
     key = call.query.pop("key", None)
     chosen = RankingFilter(ranking, call.user, call.query)
-    rows = chosen.scores().annotate(shown_rank=F(chosen.rank_field))
+    rows = chosen.places()
     if key:
         rows = rows.filter(entity__in=portfolio.entities.filter(key=key))
-    return Listing(rows, "position", _with_entities, ranking.pk)
-
-
-def _with_entities(scores: list[Score]) -> list[Score]:
-    # `prefetch_related` joins one condition for each, and SQLite refuses a thousand.
-    entities = {each.pk: each for each in Entity.objects.filter(pk__in=[score.entity_id for score in scores])}
-    for score in scores:
-        score.entity = entities[score.entity_id]
-    return scores
+    return Listing(rows, "position", chosen.scores_at, ranking.pk)
 
 
 @operation("GET portfolios/{portfolio}/scores.csv", "text/csv", query=_filters())

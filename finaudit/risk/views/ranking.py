@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
@@ -22,7 +24,8 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         return render(request, "risk/no_ranking.html", context)
     current.portfolio = portfolio
     chosen = RankingFilter(current, request.user, request.GET)
-    page = keyset_page(request, chosen.scores().prefetch_related("entity"))
+    page = keyset_page(request, chosen.places())
+    page = replace(page, rows=chosen.scores_at(page.rows))
     return render(
         request,
         "risk/ranking.html",
@@ -36,7 +39,6 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
             "muted": sorted({column for columns in current.muted.values() for column in columns}),
             "filter": chosen,
             "page": page,
-            "rows": [(score, getattr(score, chosen.rank_field)) for score in page],
             "entity_ids": [score.entity_id for score in page],
             "shows_outcomes": any(score.outcome for score in page),
         },
