@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from finaudit.bulk import BATCH_ROWS, change_rows, insert_rows
+from finaudit.bulk import change_rows, insert_rows
 from finaudit.ledger.analysis.benford import first_two_digits
 from finaudit.ledger.analysis.examination import Examination, examine
 from finaudit.ledger.analysis.flagged import reasons
@@ -23,6 +23,9 @@ from finaudit.readers.report import Kind
 from finaudit.readers.trial_balance import read_trial_balance
 from finaudit.storage import stored_table
 from scoring.progress import Progress, part_of
+
+# Every commit rewrites most of the index by digits, so there are fewer than usual.
+BATCH_ROWS = 40_000
 
 
 def make_run(ledger: Ledger, progress: Progress) -> Run:
@@ -55,7 +58,9 @@ def make_run(ledger: Ledger, progress: Progress) -> Run:
         def report(done: int, start: float = start, step: float = share / max(len(table), 1)) -> None:
             progress(start + done * step, "Storing the lines")
 
-        insert_rows(model, ["run", *table.columns], _tuples(table, run.pk), each_batch=report)
+        insert_rows(
+            model, ["run", *table.columns], _tuples(table, run.pk), each_batch=report, batch_rows=BATCH_ROWS
+        )
     return run
 
 
