@@ -14,9 +14,10 @@ from finaudit.readers.numbers import scan
 from finaudit.readers.periods import parse_period, parse_periods, usual_months
 from finaudit.readers.profiles import SAMPLE_ROWS, Profile, sample
 from finaudit.readers.roles import EMPTY, describe, identify, is_export, is_industry
+from finaudit.readers.signs import DOUBTFUL_LOSS, is_doubtful_loss
 from finaudit.readers.statements.lines import company_in
 from finaudit.readers.table import Table
-from scoring.statements.items import recognise
+from scoring.statements.items import item_named, recognise
 from scoring.statements.units import CURRENCY_COLUMN, UNIT_COLUMN, stated_unit
 
 _EXTRA_PAY = ".*(?:bonus|overtime|commission|allowance|severance|incentive|stock options|director fees).*"
@@ -125,7 +126,9 @@ def _columns(profiles: list[Profile], old: ColumnMapping, in_file: list[str]) ->
         if (known[p.name].role if p.name in known else guesses[p.name][0]) == Role.FIGURE
     }
     used = {column.item for column in known.values() if column.role == Role.FIGURE}
-    items = {name: item for item, name in recognise(figures).items() if item not in used}
+    doubtful = {name for name, p in figures.items() if item_named(name) and is_doubtful_loss(name, p.values)}
+    guesses |= dict.fromkeys(doubtful, (Role.FIGURE, f"It {DOUBTFUL_LOSS}"))
+    items = {name: item for item, name in recognise(figures.keys() - doubtful).items() if item not in used}
     nil = _blank_is_zero(figures) if figures.keys() - known.keys() else set()
     columns = []
     for p in profiles:

@@ -6,6 +6,7 @@ from finaudit.readers.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.names import listed, quoted
 from finaudit.readers.numbers import Numbers
 from finaudit.readers.report import Finding, Kind, Report
+from scoring.statements.items import LOSSES, item_named
 
 _LIABILITIES = [
     "payables",
@@ -24,7 +25,16 @@ _CREDITS = {
     *("liabilities_and_equity", "revenue", "gross_profit", "ebitda", "ebit", "pretax_income"),
     *("continuing_income", "net_income", "equity_issued", "debt_issued", "securities_issued"),
 }  # fmt: skip
+DOUBTFUL_LOSS = (
+    "names a loss but holds both signs. If positive amounts are profits, choose its line item, such as "
+    "net income, yourself."
+)
 _CRORE = "may be a credit, or a number of crore. Write it in full, or mark the debits Dr"
+
+
+def is_doubtful_loss(name: str, values: np.ndarray) -> bool:
+    """Whether a column such as "Net loss" holds both signs, so that either could stand for a profit."""
+    return item_named(name) in LOSSES.values() and bool((values > 0).any() and (values < 0).any())
 
 
 def to_own_sides(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
@@ -70,6 +80,9 @@ def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: 
             np.abs(figures[name].values, out=figures[name].values)
         note = f"{listed(turned)} are negative throughout, and were read as amounts owed."
         report.add(Finding(Kind.NOTE, note))
+    for column in mapping.having(Role.FIGURE):
+        if column.item not in LOSSES and is_doubtful_loss(column.name, figures[column.name].values):
+            report.add(Finding(Kind.NOTE, f"{quoted(column.name)} {DOUBTFUL_LOSS}", column=column.name))
     for name in credits("revenue"):
         note = (
             f"{quoted(name)} is negative throughout. If credits carry a minus sign, reverse the signs of "

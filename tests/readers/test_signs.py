@@ -1,7 +1,7 @@
 import pytest
 
 from finaudit.readers.report import RowErrors
-from tests.readers.views import figures, items
+from tests.readers.views import figures, items, notes
 
 
 def test_side_gives_each_line_item_its_own_sign(load):
@@ -22,3 +22,11 @@ def test_credits_alone_may_be_marked(load):
 def test_cr_that_may_mean_crore_is_refused(load, rows):
     with pytest.raises(RowErrors, match="may be a credit, or a number of crore"):
         load(f"company,Revenue,Total assets\n{rows}")
+
+
+def test_loss_with_both_signs_is_left_for_the_user_to_place(load):
+    assert items(load("company,Net loss\nA,5\nB,7\n")) == {"net_loss": [5, 7]}
+    result = load("company,Net loss\nA,5\nB,(7)\n")
+    assert (items(result), figures(result)) == ({}, {"Net loss": [5, -7]})
+    assert "holds both signs" in result.mapping.column("Net loss").reason
+    assert '"Net loss" names a loss but holds both signs' in notes(result)
