@@ -41,7 +41,6 @@ class Fitted:
     sentence: str
     cutoffs: Cutoffs | None = None
     meaning: str = "percentile"
-    concern: Concern | None = None
 
 
 def fit_concern(dataset: Dataset, concern: str | None = None) -> Fitted:
@@ -66,7 +65,7 @@ def fit_concern(dataset: Dataset, concern: str | None = None) -> Fitted:
 
 def _described(ranker: Ranker, concern: Concern) -> Fitted:
     sentence = f"Each observation is ranked by {_RANKS_BY[concern]}. {_PERCENTILE}"
-    return Fitted(ranker, concern.label, sentence, concern=concern)
+    return Fitted(ranker, concern.label, sentence)
 
 
 def _without_peers(ranker: DirectedRanker) -> Fitted:
@@ -75,7 +74,7 @@ def _without_peers(ranker: DirectedRanker) -> Fitted:
         f"{_RANKS_BY[ranker.concern]}, against fixed limits. The score is a warning level, not a probability."
     )
     name = f"{ranker.concern.label}: published scores and trends"
-    return Fitted(ranker, name, sentence, _WITHOUT_PEERS, "warning level", ranker.concern)
+    return Fitted(ranker, name, sentence, _WITHOUT_PEERS, "warning level")
 
 
 def fit_likeness(dataset: Dataset, cases: np.ndarray) -> Fitted:

@@ -13,8 +13,7 @@ def _term(name: str, label: str, expression: str, format: Format = Format.NUMBER
 def _score(
     name: str, label: str, expression: str, risky: Risky, *zones: Zone, format: Format = Format.NUMBER
 ) -> Measure:
-    high, low = f"high {label}", f"low {label}"
-    return Measure(name, label, Family.PUBLISHED, expression, risky, format, "", high, low, zones)
+    return Measure(name, label, Family.PUBLISHED, expression, risky, format, zones=zones)
 
 
 def _altman_zones(distress: float, safe: float) -> tuple[Zone, ...]:

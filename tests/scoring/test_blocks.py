@@ -1,8 +1,15 @@
+import tracemalloc
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 import pytest
 
+from scoring.drift import Reference
+from scoring.events import Event
 from scoring.ranking import rank
 from scoring.settings import Settings
+from scoring.study import Study
 from tests.scoring.loans import blank, borrowers, with_columns
 
 
@@ -23,3 +30,18 @@ def test_a_table_worked_on_in_many_parts_gets_the_same_results(monkeypatch):
     assert parts.report.drift == whole.report.drift
     assert parts.model.muted == {"2023-12-31": {"Cash": "unit", "Grade": "codes"}}
     assert [found.column for found in parts.report.left_out] == ["Same", "Result"]
+
+
+def test_making_ready_to_train_keeps_one_copy_of_the_table_and_needs_room_for_two(monkeypatch):
+    monkeypatch.setattr("scoring.blocks._CELLS", 20_000)
+    figures = np.random.default_rng(0).normal(size=(5000, 100))
+    dataset = replace(borrowers(5000, years=1), columns=pd.DataFrame(figures).add_prefix("Figure "))
+    tracemalloc.start()
+    try:
+        study = Study.of(dataset, Event.of(dataset, Settings()), Settings())
+        Reference.of(study.design.columns, study.design.trained, dataset, study.training.rows)
+        kept, peak = np.array(tracemalloc.get_traced_memory()) / figures.nbytes
+    finally:
+        tracemalloc.stop()
+    assert kept < 1.6
+    assert peak < 2.8

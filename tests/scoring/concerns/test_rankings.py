@@ -124,9 +124,9 @@ def test_one_client_gets_published_scores_and_trends():
 
 
 def test_the_default_is_distress_only_for_statements():
-    assert fit_concern(DATASET).concern == "distress"
+    assert fit_concern(DATASET).name == "Financial distress"
     sales = replace(plain(Sales=np.arange(30.0)), items={"revenue": "Sales"})
-    assert fit_concern(sales).concern == "unusual"
+    assert fit_concern(sales).name == "Unusual figures"
 
 
 @pytest.mark.parametrize("values", [[1.0], [2.0] * 30, [np.nan] * 30])
