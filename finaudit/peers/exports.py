@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from clustering.figure import Figure
+from finaudit.errors import Conflict
 from finaudit.peers.amounts import Amount
 from finaudit.peers.comparison import Comparison
 from finaudit.peers.models import Placement, Segmentation
@@ -24,16 +25,19 @@ def members_sheet(segmentation: Segmentation, members: QuerySet[Placement]) -> S
     groups = {group.number: group for group in segmentation.portfolio.peer_groups.all()}
     figures = list(segmentation.figures.values())
     fields = ("row", "entity__key", "entity__name", "period_label", "number", "industry", "outcome", "values")
+    count = members.count()
 
     def rows() -> Iterator[list[Any]]:
         # Short queries, so that a slow download keeps no read open on the database.
-        last, noted = -1, set()
+        last, sent, noted = -1, 0, set()
         while batch := list(members.filter(row__gt=last).values_list(*fields)[:_BATCH]):
-            last = batch[-1][0]
+            last, sent = batch[-1][0], sent + len(batch)
             for _, key, name, period, number, industry, outcome, values in batch:
                 notes = "" if number in noted else groups[number].notes
                 noted.add(number)
                 yield [key, name, period, groups[number].name, industry, outcome, *unpack(values), notes]
+        if sent < count:  # A download must break off rather than end as if it were whole.
+            raise Conflict("The peer groups were formed again during the export. Start it again.")
 
     header = ["Key", "Name", "Period", "Peer group", "Industry", "Outcome"]
     formats = {figure.label: "0.0%" if figure.format == Format.PERCENT else "#,##0.00" for figure in figures}

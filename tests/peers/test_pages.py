@@ -10,6 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from playwright.sync_api import expect
 
+from finaudit.errors import Conflict
 from finaudit.jobs.models import Job
 from finaudit.peers import services
 from finaudit.peers.models import Segmentation
@@ -109,6 +110,15 @@ def test_exports_hold_each_member_once_and_are_recorded(
     with Job.objects.get(kind="peers.export").result_file.open() as file:
         assert openpyxl.load_workbook(file).active.max_row == 1 + 90
     assert Event.objects.filter(action="peers.exported").count() == 2
+
+
+def test_an_export_that_outlasts_its_segmentation_breaks_off(segmentation, auditor, client_for, run_jobs):
+    download = client_for(auditor).get(reverse("peers:export", args=[segmentation.portfolio_id]))
+    for k in (2, 3):
+        services.request_segmentation(user=auditor, portfolio=segmentation.portfolio, k=k)
+        run_jobs()
+    with pytest.raises(Conflict, match="formed again"):
+        download.getvalue()
 
 
 def test_a_lasso_selects_entities_and_a_click_opens_one(page_for, segmentation, auditor):
