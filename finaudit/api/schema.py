@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import render
 from django.urls import URLPattern, path, resolve
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
@@ -31,13 +32,14 @@ _REFUSALS = {
     429: "Too many calls. See Retry-After.",
 }
 _BODY_REFUSALS = {413: "The body is too large.", 415: "The body is of another media type."}
+_TYPE_LIMITS = [("maximum", 2**63 - 1), ("maximum", 2**31 - 1)]
 _KEY = OpenApiParameter(
     "Idempotency-Key", str, "header", description="Any unique text. It makes a retry safe."
 )
 
 
 def url_for(route: str, operations: dict[str, Operation]) -> URLPattern:
-    """ "cases/{case}/notes/" takes `case_id`, and is named "case-notes"."""
+    """The route "cases/{case}/notes/" takes `case_id`, and is named "case-notes"."""
     methods = {method: _method(operation, "{" in route) for method, operation in operations.items()}
     view: Any = type("Route", (Endpoint,), methods)
     name = "-".join(re.findall(r"[a-z]+", re.sub(r"[\w-]+/\{", "", route))) or "caller"
@@ -70,13 +72,30 @@ def _method(operation: Operation, has_role: bool) -> Any:
 def document() -> bytes:
     from drf_spectacular.generators import SchemaGenerator
 
-    return orjson.dumps(SchemaGenerator().get_schema(public=True), default=str)
+    return orjson.dumps(_without_type_limits(SchemaGenerator().get_schema(public=True)), default=str)
+
+
+def _without_type_limits(part: Any) -> Any:
+    """Tools take a `maximum` for an example, and would show every count as 9223372036854776000."""
+    if isinstance(part, list):
+        return list(map(_without_type_limits, part))
+    if isinstance(part, dict):
+        return {
+            key: _without_type_limits(each) for key, each in part.items() if (key, each) not in _TYPE_LIMITS
+        }
+    return part
 
 
 @login_not_required
 @require_safe
 def openapi(request: HttpRequest) -> HttpResponse:
     return HttpResponse(document(), JSON)
+
+
+@login_not_required
+@require_safe
+def reference(request: HttpRequest) -> HttpResponse:
+    return render(request, "api/reference.html")
 
 
 @csrf_exempt

@@ -2,7 +2,6 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 from django.urls import include, path
-from drf_spectacular.views import SpectacularSwaggerSplitView
 
 from finaudit.api import schema, v1
 from finaudit.api.operations import ROUTES
@@ -11,8 +10,6 @@ from finaudit.api.webhooks import views as webhooks
 
 for module in iter_modules(v1.__path__):
     import_module(f"{v1.__name__}.{module.name}")
-
-docs = SpectacularSwaggerSplitView.as_view(url_name="api:schema", authentication_classes=[], schema=None)
 
 app_name = "api"
 urlpatterns = [
@@ -24,7 +21,7 @@ urlpatterns = [
     path("webhooks/<int:webhook_id>/delete/", webhooks.delete, name="webhook-delete"),
     path("deliveries/<int:delivery_id>/replay/", webhooks.replay, name="delivery-replay"),
     path("api/v1/schema/", schema.openapi, name="schema"),
-    path("api/v1/docs/", docs, name="docs"),
+    path("api/v1/docs/", schema.reference, name="docs"),
     path("api/v1/", include(([schema.url_for(*route) for route in ROUTES.items()], "v1"))),
     path("api/v1/<path:rest>", schema.no_such_route, name="no-such-route"),
 ]
