@@ -20,7 +20,8 @@ class Input(s.Serializer):
     def to_internal_value(self, data: Any) -> Any:
         """A misspelt field is refused, since to ignore it would do something else than was asked."""
         if isinstance(data, dict) and (unknown := sorted(data.keys() - self.fields.keys())):
-            raise s.ValidationError({name: ["There is no such field."] for name in unknown})
+            message = f"There is no such field. This takes: {', '.join(self.fields) or 'none'}."
+            raise s.ValidationError({name: [message] for name in unknown})
         for field in self.fields.values():
             if isinstance(field, s.ChoiceField):
                 known = (

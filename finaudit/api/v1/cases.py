@@ -6,13 +6,14 @@ from django.http import FileResponse, HttpResponseBase
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
+from finaudit.api.paging import Listing
 from finaudit.api.shapes import Document, Reference, choice, gives, takes, text, whole
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
 from finaudit.cases.filters import CaseFilter
 from finaudit.cases.models import Case, Conclusion, Dismissal, Engagement, Priority, State
 from finaudit.cases.services import dismissals, exports, opening, review, work
 from finaudit.jobs.models import Job
-from finaudit.portfolios.models import Portfolio, Role
+from finaudit.portfolios.models import Entity, Portfolio, Role
 from finaudit.risk.models import BAND_CHOICES
 from finaudit.web.downloads import sheet_response
 
@@ -93,10 +94,21 @@ Dismissals = gives("Dismissals", results=Dismissed(many=True))
 
 
 @listing("portfolios/{portfolio}/cases/", Listed, "updated_at", entity=whole(required=False), **_filters())
-def list_cases(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
+def list_cases(call: Call, portfolio: Portfolio) -> Listing:
     of_entity = {"entity": call.query.pop("entity")} if "entity" in call.query else {}
     cases = CaseFilter(call.query, user=call.user, portfolio=portfolio).cases().filter(**of_entity)
-    return cases.select_related("entity").prefetch_related("tags")
+    return Listing(cases.prefetch_related("tags"), convert=_with_entities)
+
+
+def _with_entities(cases: list[Case]) -> list[Case]:
+    """A join would look up the entity of every case before sorting out one page.
+
+    `prefetch_related` makes a condition of each, and SQLite refuses a thousand.
+    """
+    entities = {each.pk: each for each in Entity.objects.filter(pk__in=[case.entity_id for case in cases])}
+    for case in cases:
+        case.entity = entities[case.entity_id]
+    return cases
 
 
 @operation("GET portfolios/{portfolio}/cases.csv", "text/csv", query=_filters())

@@ -1,8 +1,9 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import FileResponse, Http404
+from django.http import FileResponse
 from rest_framework import serializers as s
+from rest_framework.exceptions import NotFound
 
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.shapes import Document, choice, gives
@@ -50,7 +51,7 @@ def cancel_job(call: Call, job: Job) -> Job:
 @operation("GET jobs/{job}/download/", ANY_FILE)
 def download_job_file(call: Call, job: Job) -> FileResponse:
     if not job.result_file:
-        raise Http404
+        raise NotFound("This job has no file: it makes none, has not finished, or its file has expired.")
     return attachment(job.result_file.open("rb"), job.file_name)
 
 

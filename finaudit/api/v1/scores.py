@@ -1,8 +1,9 @@
 from typing import Any
 
 from django.db.models import Exists, F, Q
-from django.http import Http404, HttpResponseBase
+from django.http import HttpResponseBase
 from rest_framework import serializers as s
+from rest_framework.exceptions import NotFound
 
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
@@ -28,7 +29,7 @@ Explanation = gives(
     since=s.CharField(help_text="The previous period, if there is one."),
     movements=Step(many=True, help_text="What moved the score since then."),
 )
-_MEANING = "What a score is: a probability or a percentile. It is a reason to look, not a finding."
+_MEANING = "What the score, from 0 to 1, is: such as `probability` or `percentile`."
 
 
 def _shape(title: str, **more: s.Field) -> Any:
@@ -77,7 +78,8 @@ def _filters() -> dict[str, s.Field]:
         ),
         "q": s.CharField(required=False, help_text="Any part of a name or key."),
         "case": s.CharField(
-            required=False, help_text="As on the ranking page, which hides dismissed entities."
+            required=False,
+            help_text="`any`, `none`, `dismissed`, or a case's state. By default, all but the dismissed.",
         ),
     }
 
@@ -121,7 +123,7 @@ def get_score(call: Call, entity: Entity) -> Score:
     """The entity's score, by default for its latest period, taken apart."""
     scores = call.visible("score").filter(entity=entity, **call.query or {"is_latest": True})
     if (score := scores.annotate(shown_rank=F("rank")).first()) is None:
-        raise Http404
+        raise NotFound("This entity has no score for that period. It may be excluded, or not ranked yet.")
     score.explanation = explain(score.ranking, score)
     return score
 

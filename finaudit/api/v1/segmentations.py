@@ -1,8 +1,8 @@
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import Http404
 from rest_framework import serializers as s
+from rest_framework.exceptions import NotFound
 
 from clustering.settings import Method, Projection
 from finaudit.api.operations import Call, listing, operation
@@ -48,7 +48,7 @@ Standing = gives(
     figure=s.CharField(source="figure.label"),
     **{name: s.FloatField(allow_null=True) for name in ("value", "percentile", "median", "low", "high")},
 )
-Neighbour = gives("Neighbour", Placement, "entity period_end outcome")
+Neighbour = gives("Neighbour", Placement, "entity period_end outcome", key=s.CharField(source="entity.key"))
 Compared = gives(
     "Comparison",
     group=Group(),
@@ -100,5 +100,7 @@ def edit_peer_group(call: Call, group: PeerGroup) -> PeerGroup:
 def compare_with_peers(call: Call, entity: Entity) -> Comparison:
     """The entity's figures and ratios against its peers', and the entities most like it."""
     if (comparison := compare(entity, **call.query)) is None:
-        raise Http404
+        raise NotFound(
+            "This entity is in no peer group for that period. It may be excluded, or not grouped yet."
+        )
     return comparison

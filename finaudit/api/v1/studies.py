@@ -3,8 +3,8 @@
 from io import BytesIO
 
 from django.http import FileResponse
-from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
+from rest_framework.exceptions import NotFound
 
 from finaudit.api.operations import Call, operation
 from finaudit.api.shapes import Document, gives, takes
@@ -28,7 +28,10 @@ def describe_data(call: Call, portfolio: Portfolio) -> Job:
 @operation("GET portfolios/{portfolio}/description/", Described)
 def get_data_description(call: Call, portfolio: Portfolio) -> Exploration:
     """The latest one, with the version of the data that it describes. 404 until there is one."""
-    return get_object_or_404(Exploration.objects.visible_to(call.user), portfolio=portfolio)
+    try:
+        return Exploration.objects.visible_to(call.user).get(portfolio=portfolio)
+    except Exploration.DoesNotExist:
+        raise NotFound("The data has not been described yet. POST to this address first.") from None
 
 
 @operation("POST model-runs/{run}/boundary/", Started, Axes, status=202)
