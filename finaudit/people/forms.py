@@ -1,14 +1,21 @@
+from functools import cache
 from zoneinfo import available_timezones
 
 from django import forms
 from django.conf import settings
 
 
+@cache
+def _zones() -> list[tuple[str, str]]:
+    """Finding them opens every file of the zone database."""
+    return [(name, name) for name in sorted(available_timezones())]
+
+
 class UploadForm(forms.Form):
     file = forms.FileField()
     zone = forms.ChoiceField(
         label="Time zone where the people work",
-        choices=lambda: [(name, name) for name in sorted(available_timezones())],
+        choices=_zones,
         initial=settings.TIME_ZONE,
         help_text="For times in UTC or with no zone. It decides what is out of hours.",
     )

@@ -37,7 +37,8 @@
   function untangle(element) {
     const frame = element.getBoundingClientRect();
     const placed = [];
-    for (const label of [...element.querySelectorAll(".scatterlayer .textpoint text")].reverse()) {
+    const topFirst = [...element.querySelectorAll(".scatterlayer .trace")].reverse();
+    for (const label of topFirst.flatMap((trace) => [...trace.querySelectorAll(".textpoint text")])) {
       label.style.translate = "";
       const { left, right } = label.getBoundingClientRect();
       label.style.translate = `${Math.max(frame.left - left, 0) + Math.min(frame.right - right, 0)}px`;
