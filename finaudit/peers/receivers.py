@@ -21,8 +21,8 @@ def refresh_groups(portfolio: Portfolio, version: int, **_: Any) -> None:
     """A large portfolio's groups take minutes to form and hardly feel a correction, so those are gathered."""
     if portfolio.observation_count < FEWEST_ROWS:
         return
-    added = portfolio.observations.filter(added_in=version)
-    gather = portfolio.observation_count > LARGE and added.exists() and not added[FEW_CHANGES:].exists()
+    changed = portfolio.observations.filter(added_in=version)[: FEW_CHANGES + 1].count()
+    gather = portfolio.observation_count > LARGE and 0 < changed <= FEW_CHANGES
     job = enqueue(SEGMENT, portfolio=portfolio, delay=GATHERING * gather)
     if not gather:
         portfolio.jobs.filter(pk=job.pk).update(run_after=timezone.now())
