@@ -54,7 +54,7 @@ def restore_backup(path: Path) -> Manifest:
         manifest, key = _inspect(archive, path.stat().st_size)
         draft = settings.HOME / f"{KEY_FILE}.new"
         # SQLite lets its schema change inside a transaction only if this comes first.
-        with ExitStack() as undo, connection.constraint_checks_disabled():
+        with ExitStack() as undo, tables.written_once(), connection.constraint_checks_disabled():
             with transaction.atomic():
                 _require_empty()
                 _restore_tables(archive, manifest)

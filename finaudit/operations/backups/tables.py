@@ -7,10 +7,10 @@ gives them on SQLite, which PostgreSQL reads too, and bytes are Base64.
 import json
 from binascii import a2b_base64, b2a_base64
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import IO, Any
 
-from django.db import connection
+from django.db import OperationalError, connection
 
 from finaudit.bulk import insert_rows
 from finaudit.errors import UserError
@@ -78,6 +78,20 @@ def _lines(fields: list[Any], rows: Sequence[Any]) -> Iterator[bytes]:
         yield from _lines(fields, rows[half:])
     else:
         raise UserError(f"A row of {fields[0].model._meta.db_table} is too large for a backup.")
+
+
+@contextmanager
+def written_once() -> Iterator[None]:
+    """Around one huge transaction. SQLite's write-ahead log would hold a second copy of it, and grow slow."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor, suppress(OperationalError):  # another process has it open
+            cursor.execute("PRAGMA cache_size=-250000")
+            cursor.execute("PRAGMA journal_mode=DELETE")
+    try:
+        yield
+    finally:
+        if connection.vendor == "sqlite":
+            connection.close()  # the next connection has the usual settings
 
 
 def load(model: Any, fields: list[Any], stream: IO[bytes]) -> int:
