@@ -268,7 +268,8 @@ REST_FRAMEWORK = {"DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema", 
 SPECTACULAR_SETTINGS = {
     "TITLE": "FinAudit",
     "VERSION": "1",
-    "DESCRIPTION": "Make a token on your profile page, and send it as `Authorization: Bearer TOKEN`.",
+    "DESCRIPTION": "Make a token under [API tokens](/profile/tokens/), choose **Authorize** and paste it. "
+    "A program sends it as `Authorization: Bearer TOKEN`.",
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],
     "SWAGGER_UI_DIST": "SIDECAR",
