@@ -1,5 +1,7 @@
 """Grouping and sorting of integer arrays, several times as fast as a DataFrame's."""
 
+import math
+
 import numpy as np
 
 _CACHED = 32_768
@@ -21,9 +23,11 @@ def mix(*columns: np.ndarray) -> np.ndarray:
 
 def group(*columns: np.ndarray) -> np.ndarray:
     """Number the distinct combinations from 0, in no particular order."""
+    spans = [int(column.max(initial=0)) + 1 for column in columns]
+    if math.prod(spans) <= 2 * len(columns[0]) and all(column.min() >= 0 for column in columns):
+        cell = np.ravel_multi_index([column.astype("int64") for column in columns], spans)
+        return (np.cumsum(np.bincount(cell) > 0) - 1)[cell]
     keys = mix(*columns) if len(columns) > 1 else columns[0]
-    if keys.min(initial=0) >= 0 and keys.max(initial=0) < 2 * len(keys):
-        return (np.cumsum(np.bincount(keys.astype("int64")) > 0) - 1)[keys]
     order = np.argsort(keys)
     ordered, numbers = keys[order], np.zeros(len(keys), "int64")
     numbers[order[1:]] = np.cumsum(ordered[1:] != ordered[:-1])
