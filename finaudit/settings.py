@@ -272,9 +272,6 @@ SPECTACULAR_SETTINGS = {
     "A program sends it as `Authorization: Bearer TOKEN`.",
     "COMPONENT_SPLIT_REQUEST": True,
     "POSTPROCESSING_HOOKS": [],
-    "SWAGGER_UI_DIST": "SIDECAR",
-    "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},  # its default validator is a website
 }
 
 # Security
