@@ -129,7 +129,7 @@ class Document(s.JSONField):
 class StoredDocument(Document):
     """One that is stored as JSON text, and is sent as it is."""
 
-    def to_representation(self, value: str) -> Any:
+    def to_representation(self, value: Any) -> Any:
         return orjson.Fragment(value)
 
 

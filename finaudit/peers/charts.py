@@ -51,9 +51,8 @@ def profile_chart(traits: list[dict[str, Any]]) -> Chart:
         "marker": {"color": ["var(--accent)" if trait["shift"] > 0 else "var(--low)" for trait in traits]},
         "hovertemplate": "%{y}: %{customdata[0]} (portfolio: %{customdata[1]})<extra></extra>",
     }
-    title = "Below or above the portfolio, in standard deviations"
     layout = {
-        "xaxis": {"range": [-reach, reach], "title": {"text": title}},
+        "xaxis": {"range": [-reach, reach], "title": {"text": "Standard deviations"}},
         "yaxis": {"type": "category", "autorange": "reversed", "dtick": 1, "ticksuffix": "  "},
     }
     return {"data": [bars], "layout": layout}
