@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+import pyarrow as pa
+
 from finaudit.readers.files import open_table
 from finaudit.readers.identity import NEEDS_PERIOD
 from finaudit.readers.mapping import (
@@ -111,6 +113,9 @@ def read_observations(args: Namespace) -> Observations:
     table = open_table(args.file, sheet=args.sheet)
     with naming_options():
         observations = read(table, _mapping(table, args))
+    del table
+    # Arrow keeps freed memory for itself, and on a large file the analysis needs it.
+    pa.default_memory_pool().release_unused()
     print_report(observations.report)
     return observations
 
