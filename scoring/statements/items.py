@@ -82,14 +82,16 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
           "CurrentBorrowingsAndCurrentPortionOfNoncurrentBorrowings CurrentPortionOfLongtermBorrowings "
           "ShorttermBorrowings"),
     _item("current_liabilities", "Current liabilities", BALANCE,
-          "short-term liabilities; creditors due within one year; "
+          "short-term liabilities; creditors due within one year; creditors within one year; "
+          "creditors < 1 year; creditors < 1 yr; creditors due within 1 year; "
           "creditors amounts falling due within one year", "LCT", "LiabilitiesCurrent", "CurrentLiabilities"),
     _item("long_term_debt", "Long-term debt", BALANCE,
           "long-term borrowings; non-current borrowings; long-term loans; LT debt", "DLTT",
           "LongTermDebtNoncurrent LongTermDebtAndCapitalLeaseObligations ConvertibleDebtNoncurrent",
           "NoncurrentPortionOfNoncurrentBorrowings LongtermBorrowings"),
     _item("noncurrent_liabilities", "Non-current liabilities", BALANCE,
-          "long-term liabilities; creditors amounts falling due after more than one year", "",
+          "long-term liabilities; creditors amounts falling due after more than one year; "
+          "creditors due after one year; creditors after one year; creditors > 1 year; creditors > 1 yr", "",
           "LiabilitiesNoncurrent", "NoncurrentLiabilities"),
     _item("total_liabilities", "Total liabilities", BALANCE, "", "LT", "Liabilities", "Liabilities"),
     _item("temporary_equity", "Temporary equity", BALANCE, "mezzanine equity", "MIB",
@@ -253,7 +255,7 @@ _DECORATION = re.compile(
 
 def _spelling(name: str) -> str:
     plain = _DECORATION.sub("", name.strip().casefold())
-    return re.sub(r"[^\w%]|_", "", plain.replace("&", "and"))
+    return re.sub(r"[^\w%]|_", "", plain.replace("&", "and").replace("<", "under").replace(">", "over"))
 
 
 def _spellings() -> dict[str, tuple[str, int]]:

@@ -30,6 +30,8 @@ from scoring.statements.items import ITEMS, item_named, recognise
         ("(a) Inventories", "inventory"),
         ("2. Less: Cost of sales", "cost_of_sales"),
         ("Net (loss) income", "net_income"),
+        ("Creditors < 1 year", "current_liabilities"),
+        ("Creditors >1 year", "noncurrent_liabilities"),
         ("Net loss", "net_loss"),
         ("Net loss per share", None),
         ("Revenue (2023)", None),
