@@ -1,4 +1,4 @@
-"""Failures of the machinery around the code. They pass, so the same work may succeed later."""
+"""Failures of the machinery around the code. They pass or are mended, so the same work may succeed later."""
 
 import errno
 
@@ -6,6 +6,7 @@ from django.db import InterfaceError, OperationalError
 
 NO_DATABASE = "The database is unavailable."
 _FULL_CODES = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, "SQLITE_FULL", "53100"}
+_NO_PRIVILEGE = "42501"
 
 
 def outage(error: BaseException | None) -> str | None:
@@ -17,6 +18,8 @@ def outage(error: BaseException | None) -> str | None:
     codes = {str(getattr(e, name, "")) for e in chain for name in ("errno", "sqlite_errorname", "sqlstate")}
     if codes & set(map(str, _FULL_CODES)):
         return "The disk is full."
+    if _NO_PRIVILEGE in codes:
+        return "PostgreSQL denies FinAudit’s user a right. That user must own the database and its tables."
     if any(isinstance(link, OperationalError | InterfaceError) for link in chain):
         return NO_DATABASE
     if any(isinstance(link, ConnectionError) and link.errno == errno.EIO for link in chain):

@@ -144,6 +144,8 @@ if DATABASE_URL := address("DATABASE_URL", "postgresql", "postgres", "sqlite"):
         DATABASES["default"] = dj_database_url.parse(DATABASE_URL)
     except ValueError:
         raise ImproperlyConfigured("DATABASE_URL cannot be read. Percent-encode its password.") from None
+    if not (DATABASES["default"]["NAME"] or "service" in DATABASES["default"].get("OPTIONS", {})):
+        raise ImproperlyConfigured("DATABASE_URL must end with the name of the database, such as /finaudit.")
 DATABASES["default"] |= {"CONN_MAX_AGE": 600, "CONN_HEALTH_CHECKS": True}
 if "sqlite" in DATABASES["default"]["ENGINE"]:
     DATABASES["default"]["OPTIONS"] = {
@@ -184,6 +186,10 @@ DATA_UPLOAD_MAX_NUMBER_FIELDS = 10_000  # an import's preview posts a role for e
 REDIS_URL = address("REDIS_URL", "redis", "rediss")
 BROKER_FILE = HOME / "broker.sqlite3"
 if REDIS_URL:
+    if not re.fullmatch(r"\w+://([^/?#]*@)?([\w.-]*|\[[\da-fA-F:]+\])(:\d+)?(/\d*)?(\?.*)?", REDIS_URL):
+        raise ImproperlyConfigured(
+            "REDIS_URL must look like redis://host:6379/0, with any password percent-encoded."
+        )
     CELERY_BROKER_URL = REDIS_URL
     CELERY_TASK_ACKS_LATE = True  # with a prefetch of one, a busy worker leaves wake-ups to idle ones
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1

@@ -49,6 +49,11 @@ def main(argv: Sequence[str] | None = None) -> int:
         sentence = f"Cannot use {error.filename}: {cause.lower()}." if error.filename else f"{cause}."
     except KeyboardInterrupt:
         return 130
+    except Exception as error:
+        from finaudit.outages import outage  # imports Django, which the file commands do without
+
+        if not (sentence := outage(error) or ""):
+            raise
     print(sentence, file=sys.stderr)
     return 2
 

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+from collections.abc import Iterable
 from contextlib import suppress
 
 from django.db import Error as DatabaseError
@@ -9,7 +10,7 @@ from django.db import close_old_connections
 from django.db.models import Q
 from django.utils import timezone
 
-from finaudit.jobs.kinds import KINDS
+from finaudit.jobs.kinds import KINDS, Queue
 from finaudit.jobs.models import ACTIVE, Job, State
 from finaudit.jobs.recovery import sweep
 from finaudit.jobs.services import enqueue, wake
@@ -50,7 +51,7 @@ def enqueue_periodic() -> None:
                 enqueue(name)
 
 
-def wake_for_due_jobs() -> None:
-    due = Job.objects.filter(state=State.QUEUED, run_after__lte=timezone.now())
+def wake_for_due_jobs(queues: Iterable[str] = Queue) -> None:
+    due = Job.objects.filter(state=State.QUEUED, run_after__lte=timezone.now(), queue__in=list(queues))
     for queue in due.values_list("queue", flat=True).distinct():
         wake(queue)

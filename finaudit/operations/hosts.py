@@ -12,6 +12,7 @@ from django.utils.crypto import salted_hmac
 
 from finaudit.accounts.models import User
 from finaudit.errors import UserError
+from finaudit.home import KEY_FILE
 from finaudit.operations.models import Installation
 
 _MARKER = b"FinAudit looks for this file at each start, to tell that these are its files.\n"
@@ -32,7 +33,8 @@ def check() -> None:
     if not Installation.objects.filter(key_check=_key_check()).exists():
         raise UserError(
             "This database was set up with another secret key. Give every host the same "
-            f"FINAUDIT_SECRET_KEY. If that key is lost, {_IF_LOST}"
+            f"FINAUDIT_SECRET_KEY, or put the file {KEY_FILE} back in {settings.HOME}: each backup holds it. "
+            f"If that key is lost, {_IF_LOST}"
         )
     if not files_in_reach():
         raise UserError(

@@ -6,6 +6,8 @@ from collections.abc import Callable
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.functional import SimpleLazyObject
+from django.utils.log import log_response
 
 from finaudit.operations import health
 
@@ -14,7 +16,11 @@ logger = logging.getLogger("finaudit.requests")
 PROBES: dict[str, dict[str, Callable[[], bool]]] = {
     "/health/live": {},
     "/health/ready": {"database": health.database_answers, "files": health.files_answer},
-    "/health/workers": {"workers": health.workers_alive, "scheduler": health.scheduler_alive},
+    "/health/workers": {
+        "workers": health.workers_alive,
+        "scheduler": health.scheduler_alive,
+        "broker": health.broker_answers,
+    },
 }
 _METHODS = {"GET", "HEAD", "POST", "PUT", "PATCH", "DELETE", "OPTIONS"}
 
@@ -28,9 +34,13 @@ class OperationsMiddleware:
         if (checks := PROBES.get(request.path.rstrip("/"))) is not None:
             passed = {name: check() for name, check in checks.items()}
             ok = all(passed.values())
-            return JsonResponse(
+            answer = JsonResponse(
                 {"ok": ok, **passed}, status=200 if ok else 503, headers={"Cache-Control": "no-store"}
             )
+            if not ok:  # in place of Django's own line, which would name nothing
+                absent = ", ".join(name for name in passed if not passed[name])
+                log_response("No answer from: %s.", absent, response=answer, logger=logger)
+            return answer
         began = time.monotonic()
         response = self.get_response(request)
         failed = response.status_code >= 500
@@ -39,9 +49,15 @@ class OperationsMiddleware:
                 "method": request.method if request.method in _METHODS else None,
                 "view": request.resolver_match and request.resolver_match.view_name,
                 "status": response.status_code,
-                # Only a user who is loaded already: the database may be what failed.
-                "user": getattr(getattr(request, "_cached_user", None), "pk", None),
+                "user": _user_id(request),
                 "milliseconds": round(1000 * (time.monotonic() - began)),
             }
             logger.log(logging.ERROR if failed else logging.INFO, "Request", extra=facts)
         return response
+
+
+def _user_id(request: HttpRequest) -> int | None:
+    """Only of a user who is loaded already, by session or token: the database may be what failed."""
+    known = (getattr(request, name, None) for name in ("_cached_user", "user"))
+    loaded = (user for user in known if type(user) is not SimpleLazyObject)
+    return next((user.pk for user in loaded if user and user.pk), None)

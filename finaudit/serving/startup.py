@@ -34,9 +34,14 @@ def open_installation(*, may_be_older: bool = False) -> None:
     from finaudit.operations import hosts, schema
 
     _refuse_newer_data()
-    if not schema.applied() or (schema.needs_migration() and not may_be_older):
-        where = "at DATABASE_URL" if os.environ.get("DATABASE_URL") else f"in {settings.HOME}"
-        raise UserError(f"The database {where} is empty or out of date. Run `finaudit up` first.")
+    where = "at DATABASE_URL" if settings.DATABASE_URL else f"in {settings.HOME}"
+    if not schema.applied():
+        raise UserError(
+            f"The database {where} is empty. "
+            "Give this command the FINAUDIT_HOME and DATABASE_URL that the installation runs with."
+        )
+    if schema.needs_migration() and not may_be_older:
+        raise UserError(f"The database {where} is from an earlier release. Start FinAudit to upgrade it.")
     hosts.check()  # or a backup would hold the wrong key, and none of the files
 
 

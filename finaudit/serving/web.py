@@ -81,5 +81,9 @@ def announce() -> None:
 
     if link := first_administrator_link():
         print(f"Create the administrator with this one-time link:\n  {link}\n")
-    print(f"FinAudit is running at {settings.SITE_URL}/ with its data in {settings.HOME}")
+    data = f"data in {settings.HOME}"
+    if settings.DATABASE_URL or settings.S3_BUCKET:
+        database = "at DATABASE_URL" if settings.DATABASE_URL else f"in {settings.HOME}"
+        data = f"database {database} and its files in {settings.FILES_PLACE}"
+    print(f"FinAudit is running at {settings.SITE_URL}/ with its {data}")
     print("Press Ctrl-C to stop.", flush=True)

@@ -16,6 +16,7 @@ from finaudit.jobs.attempt import shutting_down
 from finaudit.jobs.kinds import Queue
 from finaudit.jobs.models import Job, State
 from finaudit.jobs.recovery import hand_back, sweep
+from finaudit.jobs.scheduler import wake_for_due_jobs
 from finaudit.jobs.services import wake
 from finaudit.jobs.workers import report_alive, report_stopped, worker_name
 
@@ -37,7 +38,10 @@ def serve(queue: Queue, stop: threading.Event, *, supervised: bool) -> None:
             report_alive(queue)
         except DatabaseError:
             connection.close()
-        stop.wait(5)
+        if not stop.wait(5):
+            # No wake-up reaches a host whose REDIS_URL is missing, or differs from that of the others.
+            with suppress(DatabaseError):
+                wake_for_due_jobs([queue])
     with suppress(DatabaseError):
         _hand_back_jobs()
     # A thread deep in a library's C code cannot be interrupted, and a normal exit would wait for it.

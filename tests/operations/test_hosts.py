@@ -5,7 +5,7 @@ import json
 import psycopg
 import pytest
 
-from tests.operations.test_restoring import START, succeeds
+from tests.operations.test_restoring import KEPT, START, succeeds
 from tests.support.servers import s3_server, wait_until
 
 UPLOAD = """
@@ -87,7 +87,8 @@ def test_trainings_and_segmentations_spread_over_two_workers(new_installation, s
 def test_a_host_without_the_key_or_the_files_does_not_start(new_installation, postgresql_url):
     first, second = (new_installation(name, DATABASE_URL=postgresql_url) for name in ("first", "second"))
     first.shell(START)
-    assert "another secret key" in second.run("worker").stderr
+    refusal = second.run("worker").stderr
+    assert ("another secret key" in refusal, f"secret_key back in {second.home}" in refusal) == (True, True)
     second.env["FINAUDIT_SECRET_KEY"] = (first.home / "secret_key").read_text()
     assert "files are not in" in second.run("worker").stderr
     assert "files are not in" in second.run("backup", "incomplete.zip").stderr
@@ -95,3 +96,39 @@ def test_a_host_without_the_key_or_the_files_does_not_start(new_installation, po
     second.env["FINAUDIT_ADOPT"] = "1"
     second.shell(START)
     assert "files are not in" in first.run("worker").stderr
+
+
+def test_a_worker_that_shares_no_broker_still_finds_its_jobs(new_installation, postgresql_url):
+    shared = {"DATABASE_URL": postgresql_url, "FINAUDIT_SECRET_KEY": "k" * 50}
+    web, worker = (new_installation(name, **shared) for name in ("web", "worker"))
+    web.up("web")
+    assert f"its database at DATABASE_URL and its files in {web.home / 'files'}" in web.output
+    worker.home.mkdir()
+    (worker.home / "files").symlink_to(web.home / "files")
+    worker.start("worker", "--queue", "short")
+    with psycopg.connect(postgresql_url, autocommit=True) as database:
+
+        def ended():
+            return database.execute("SELECT count(*) FROM jobs_job WHERE state = 'succeeded'").fetchone()[0]
+
+        enqueue = "from finaudit.jobs.scheduler import enqueue_periodic; enqueue_periodic()"
+        web.shell(enqueue)
+        wait_until(ended, "a job that the worker may have found as it started")
+        wait_until(
+            lambda: not database.execute("SELECT 1 FROM jobs_job WHERE finished_at IS NULL").fetchone(),
+            "the other jobs",
+        )
+        database.execute("DELETE FROM jobs_job")
+        web.shell(enqueue)
+        wait_until(ended, "a job of which no wake-up told it")
+
+
+def test_a_database_user_without_rights_is_told_so(installation, postgresql_url):
+    name = postgresql_url.rpartition("/")[2]
+    with psycopg.connect(postgresql_url, autocommit=True) as database:
+        database.execute(f"CREATE ROLE {name} LOGIN; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+        installation.env["DATABASE_URL"] = postgresql_url.replace("postgres@", f"{name}@")
+        refusals = [installation.run("worker"), installation.run("restore", KEPT)]
+        database.execute("CREATE TABLE django_migrations (id int, app text, name text, applied timestamptz)")
+        refusals.append(installation.run("verify"))
+    assert [(done.returncode, "must own the database" in done.stderr) for done in refusals] == [(2, True)] * 3

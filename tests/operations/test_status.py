@@ -59,3 +59,12 @@ def test_the_status_names_nothing_of_a_portfolio(administrator, portfolio, clien
     Job.objects.create(kind="risk.train", label=SECRET, portfolio=portfolio, **failed)
     page = client_for(administrator).get("/status/").text
     assert ("<td>Training</td>" in page, SECRET in page, portfolio.name in page) == (True, False, False)
+
+
+def test_workers_that_nothing_can_wake_raise_the_alert(db, client, monkeypatch, caplog):
+    alive("short", "long", "")
+    monkeypatch.setattr("kombu.Connection.connect", raising(ConnectionRefusedError()))
+    answer = client.get("/health/workers")
+    assert answer.status_code == 503
+    assert answer.json() == {"ok": False, "workers": True, "scheduler": True, "broker": False}
+    assert caplog.messages == ["No answer from: broker."]

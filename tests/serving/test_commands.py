@@ -78,7 +78,9 @@ def test_a_port_in_use_gets_one_sentence(capsys):
 @pytest.mark.parametrize(
     ("setting", "sentence"),
     [
-        ({}, "is empty or out of date"),
+        ({}, "is empty. Give this command the FINAUDIT_HOME and DATABASE_URL"),
+        ({"DATABASE_URL": "postgresql://127.0.0.1"}, "must end with the name of the database"),
+        ({"REDIS_URL": "redis://:pass#word@127.0.0.1/0"}, "REDIS_URL must look like"),
         ({"DATABASE_URL": "mysql://127.0.0.1/audit"}, "DATABASE_URL must begin with"),
         ({"DATABASE_URL": "postgresql://127.0.0.1:port/audit"}, "DATABASE_URL cannot be read"),
         ({"FINAUDIT_URL": "https://example.com/audit"}, "a host and no path"),
