@@ -10,6 +10,7 @@ from django.http import Http404, JsonResponse
 from rest_framework.exceptions import APIException, ValidationError
 
 from finaudit.errors import Conflict, NotPermitted, UserError
+from finaudit.outages import outage
 from finaudit.readers.report import RowErrors
 from scoring.errors import DataError
 
@@ -49,6 +50,8 @@ def problem_for(error: Exception) -> JsonResponse:
     else:
         logger.error("An API call failed.", exc_info=error)
         status, detail = 500, "FinAudit failed. The cause is in the server's log."
+        if cause := outage(error):
+            status, detail, headers["Retry-After"] = 503, f"{cause} Try again soon.", "10"
     title = HTTPStatus(status).phrase
     body = {"type": "about:blank", "title": title, "status": status, "detail": detail, "errors": errors}
     return JsonResponse(body, status=status, content_type=CONTENT_TYPE, headers=headers)

@@ -22,7 +22,7 @@ class Input(s.Serializer):
         if isinstance(data, dict) and (unknown := sorted(data.keys() - self.fields.keys())):
             message = f"There is no such field. This takes: {', '.join(self.fields) or 'none'}."
             raise s.ValidationError({name: [message] for name in unknown})
-        for field in self.fields.values():
+        for field in (getattr(each, "child", each) for each in self.fields.values()):
             if isinstance(field, s.ChoiceField):
                 known = (
                     f"{v}" if str(v) == name else f"{v} ({name})"

@@ -30,8 +30,8 @@ def served(tmp_path_factory):
         installation.stop()
 
 
-def test_the_walk_in_the_manual_ends_with_a_score(served, tmp_path):
-    walk = (ROOT / "docs" / "api.md").read_text().split("## From token to score")[1].split("\n## ")[0]
+def test_the_walk_in_the_manual_reaches_a_score_and_a_submitted_case(served, tmp_path):
+    walk = (ROOT / "docs" / "api.md").read_text().split("## From token to score")[1].split("\n## Tokens")[0]
     _, *steps = re.findall(r"```sh\n(.*?)```", walk, re.DOTALL)  # the first sets these variables
     given = {"API": f"{served.url}/api/v1", "TOKEN": served.token, "no_proxy": "*"}
     command = ["bash", "-euo", "pipefail", "-c", "".join(steps)]
@@ -39,7 +39,8 @@ def test_the_walk_in_the_manual_ends_with_a_score(served, tmp_path):
         command, env=os.environ | given, cwd=tmp_path, capture_output=True, text=True, timeout=300
     )
     assert done.returncode == 0, done.stdout + done.stderr
-    assert re.search(r'"key":"NEW",.*"band":"high",.*"reasons":\[\{"text"', done.stdout.splitlines()[-1])
+    assert re.search(r'"key":"NEW",.*"band":"high",.*"reasons":\[\{"text"', done.stdout)
+    assert re.search(r'"state":"in_review",.*"conclusion":"cleared"', done.stdout.splitlines()[-1])
 
 
 def test_a_generated_client_goes_from_a_file_to_a_webhook(

@@ -190,3 +190,9 @@ def test_a_webhook_ends_with_its_token_until_another_takes_it(hook, receiver, po
     assert not successor.get(path)["active"]
     assert successor.call("patch", path, {"active": True})["active"]
     assert send_one(portfolio).state == "delivered"
+
+
+def test_an_unknown_event_is_refused_with_the_known_ones(api, portfolio, receiver):
+    asked = {"url": receiver.url, "events": ["case.opened"]}
+    detail = api.post(f"portfolios/{portfolio.pk}/webhooks/", asked, 422)["detail"]
+    assert all(topic in detail for topic in Topic.values)

@@ -6,6 +6,7 @@ import pytest
 from django.db import OperationalError
 
 from finaudit.operations.logs import JsonFormatter
+from tests.api.calling import Caller
 from tests.operations.test_status import SECRET, raising
 
 
@@ -33,6 +34,14 @@ def test_a_failed_request_is_logged_without_its_address_or_values(
     assert fault["errors"][0]["type"] == type(error).__name__
     assert fault["errors"][0]["stack"][-1].endswith(" fail")
     assert [request[name] for name in ("view", "status", "user")] == ["accounts:link", status, auditor.pk]
+
+
+def test_an_api_call_in_an_outage_answers_503_and_is_logged_with_its_user(auditor, monkeypatch, caplog):
+    monkeypatch.setattr("finaudit.api.scope.find", raising(OSError(errno.ENOSPC, SECRET)))
+    answer = Caller(auditor).send("get", "portfolios/1/")
+    assert (answer.status_code, answer["Retry-After"]) == (503, "10")
+    assert answer.json()["detail"] == "The disk is full. Try again soon."
+    assert [record.user for record in caplog.records if record.name == "finaudit.requests"] == [auditor.pk]
 
 
 def test_a_library_cannot_log_a_value(caplog):
