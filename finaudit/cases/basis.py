@@ -1,6 +1,7 @@
 """What the author of a case saw: taking that picture, and reading it for the page and the working paper."""
 
 import datetime
+from contextlib import suppress
 from typing import Any
 
 from django.utils import timezone
@@ -93,7 +94,7 @@ class Picture:
         """Each thing that differs from an earlier picture: its name, what it was and what it is."""
         old, new = then._comparable(), self._comparable()
         pairs = ((name, old.get((part, name), ""), new.get((part, name), "")) for part, name in old | new)
-        return [(name, was, now) for name, was, now in pairs if was != now]
+        return [(name, was, now) for name, was, now in pairs if _spelt(was, now) != now]
 
     def _comparable(self) -> dict[tuple[str, str], str]:
         """Keyed by part as well, because a user's column may be named Score or Rank."""
@@ -110,3 +111,11 @@ class Picture:
         own["Peer group"] = self.peers.get("group", "")
         parts = {"score": own.items(), "figure": self.figures}
         return {(part, name): text for part, items in parts.items() for name, text in items}
+
+
+def _spelt(frozen: str, like: str) -> str:
+    """A figure that was frozen as a fraction, spelt as a percentage if its column now shows those."""
+    with suppress(ValueError):
+        if like.endswith("%"):
+            return f"{100 * float(frozen.replace(',', '')):,.15g}%"
+    return frozen

@@ -32,7 +32,7 @@ def correct_value(
     import numpy as np
 
     from finaudit.portfolios.merging import after_change, stored_rows
-    from finaudit.portfolios.rows import cells_of, differs
+    from finaudit.portfolios.rows import cells_of
 
     portfolio, reason = entity.portfolio, _reason(reason)
     require_role(user, portfolio, Role.AUDITOR)
@@ -45,13 +45,14 @@ def correct_value(
             raise UserError(f"{entity} has no {quoted(column)} for that period.")
         old, new = stored.take(at), stored.take(at)
         before = cell.show(cell.of(old)[0])
-        if before != seen:
+        # A program reads a percentage as a fraction.
+        if seen != before and not (cell.is_percentage and seen == f"{cell.of(old)[0]:,.15g}"):
             raise Conflict(
                 f"Someone changed this to {before or 'blank'} while you were editing. "
                 "Check it, and save again if your value still applies."
             )
         cell.of(new)[0] = _parsed(cell, value.strip())
-        if not differs(cell.of(old), cell.of(new))[0]:
+        if cell.show(cell.of(new)[0]) == before:
             raise UserError("That is the value which is stored already.")
         draft.stage(old=old, new=new)
         if cell.column and cell.column.kind == Kind.NAME:

@@ -50,9 +50,8 @@ def figures_sheet(portfolio: Portfolio, progress: Callable[[float], None] = lamb
                 strict=True,
             )
 
-    return Sheet(
-        "Figures", [schema.key_name, *period_header, *(cell.name for cell in cells), *amounts], lines()
-    )
+    header = [schema.key_name, *period_header, *(cell.name for cell in cells), *amounts]
+    return Sheet("Figures", header, lines(), {cell.name: "0.00%" for cell in cells if cell.is_percentage})
 
 
 def _written(cell: Cell, rows: Rows) -> list[Any]:

@@ -25,6 +25,7 @@ class Fitted:
     """A file in terms of `schema`, which is the portfolio's with the file's new columns added.
 
     `numbers` and `texts` give the file's values by their place in `Rows`. `notes` say what was assumed.
+    `percentages` are the columns that this file writes with a per-cent sign.
     """
 
     schema: Schema
@@ -35,6 +36,7 @@ class Fitted:
     numbers: dict[int, np.ndarray]
     texts: dict[int, np.ndarray]
     notes: list[str]
+    percentages: set[str]
 
     def has(self, cell: Cell) -> bool:
         return cell.index in (self.texts if cell.column and cell.column.is_text else self.numbers)
@@ -80,6 +82,7 @@ def fit(stored: Schema, read: Observations) -> Fitted:
     roles = {
         fold(name) for name in (schema.key_name, schema.period_name, schema.outcome_name, schema.loss_name)
     }
+    percentages = set[str]()
     for name, kind, values in given:
         if fold(name) in roles:
             raise UserError(f"The column {quoted(name)} has another role in this portfolio. Keep that role.")
@@ -98,8 +101,8 @@ def fit(stored: Schema, read: Observations) -> Fitted:
             texts[column.position] = _converted(values, kind, column)
         else:
             numbers[FIGURES + column.position] = _converted(values, kind, column)
-        if name in dataset.percentages and column.name not in schema.percentages:
-            schema = replace(schema, percentages=(*schema.percentages, column.name))
+        if name in dataset.percentages:
+            percentages.add(column.name)
         if name == dataset.industry:
             schema = replace(schema, industry=column.name)
     periods = (dataset.period_end, dataset.period_months, read.period_labels)
@@ -107,8 +110,10 @@ def fit(stored: Schema, read: Observations) -> Fitted:
     ends, months, labels = (
         s if s is None else s.to_numpy().astype(t) for s, t in zip(periods, types, strict=True)
     )
-    schema = replace(schema, columns=tuple(columns.values()))
-    return Fitted(schema, dataset.keys.to_numpy(object), ends, months, labels, numbers, texts, notes)
+    all_percentages = (*schema.percentages, *sorted(percentages - set(schema.percentages)))
+    schema = replace(schema, columns=tuple(columns.values()), percentages=all_percentages)
+    keys = dataset.keys.to_numpy(object)
+    return Fitted(schema, keys, ends, months, labels, numbers, texts, notes, percentages)
 
 
 def _one_period_for_each_day(read: Observations, notes: list[str]) -> Observations:

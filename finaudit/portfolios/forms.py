@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.core.validators import RegexValidator
 
 from finaudit.accounts.models import User
 from finaudit.portfolios.corrections import MAX_REASON
@@ -38,8 +39,12 @@ class CorrectionForm(forms.Form):
     )
     seen = forms.CharField(required=False, strip=False, widget=forms.HiddenInput)
 
-    def __init__(self, *args: Any, choices: tuple[str, ...], **kwargs: Any) -> None:
+    def __init__(self, *args: Any, choices: tuple[str, ...], is_percentage: bool, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        if is_percentage:  # A bare 12 could mean 12% or 1,200%.
+            self.fields["value"].validators.append(
+                RegexValidator("%", "This column holds percentages. Add the per-cent sign after the number.")
+            )
         if choices:
             options = [("", "unknown"), *zip(choices, choices, strict=True)]
             self.fields["value"] = forms.ChoiceField(label="Correct outcome", choices=options, required=False)

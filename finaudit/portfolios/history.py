@@ -1,11 +1,11 @@
 """One entity's figures by period, and how they came to be what they are."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 
 from finaudit.portfolios.models import Entity, Version
 from finaudit.portfolios.rows import PACKED, Cell, Rows, cells_of, unpack
-from finaudit.portfolios.schema import Kind, Schema
+from finaudit.portfolios.schema import Schema
 from scoring.statements.items import ITEMS
 
 MAX_CHANGES = 100
@@ -47,7 +47,11 @@ def changes_of(entity: Entity) -> list[Change]:
     newer = {(row[0], row[3]): row[1:] for row in successors}
     found = portfolio.versions.filter(number__in={number for row in older for number in row[:2]})
     versions = {version.number: version for version in found.select_related("author")}
-    schemas = {number: Schema.from_json(version.schema) for number, version in versions.items()}
+    # Spelt alike throughout, or a column that came to be percentages would seem to have changed.
+    schemas = {
+        number: replace(Schema.from_json(version.schema), percentages=portfolio.schema.percentages)
+        for number, version in versions.items()
+    }
 
     def shown(packed: tuple, number: int) -> dict[str, str]:
         rows = unpack([packed], schemas[number])
@@ -101,9 +105,11 @@ def _note(cell: Cell) -> str:
 def _rounded(cell: Cell, rows: Rows) -> list[str]:
     """With the same decimals along the line, so that its digits stand in columns."""
     values = cell.of(rows).tolist()
-    if cell.choices or (cell.column and (cell.column.kind != Kind.FIGURE or cell.column.as_category)):
+    if cell.choices or (cell.column and not cell.is_figure):
         return list(map(cell.show, values))
+    sign = "%" * cell.is_percentage
+    values = [100 * value for value in values] if sign else values
     known = [value for value in values if value == value]
-    most = 2 if max(map(abs, known), default=0) >= 100 else 4
+    most = 2 if sign or max(map(abs, known), default=0) >= 100 else 4
     decimals = next((d for d in range(most) if all(round(v, d) == round(v, most) for v in known)), most)
-    return [f"{value:,.{decimals}f}".replace("-", "−") if value == value else "" for value in values]
+    return [f"{value:,.{decimals}f}{sign}".replace("-", "−") if value == value else "" for value in values]

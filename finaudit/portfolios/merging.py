@@ -13,6 +13,7 @@ from finaudit.portfolios.changes import MAX_LISTED, Changes, ValueChange
 from finaudit.portfolios.fitting import Fitted
 from finaudit.portfolios.folding import fold
 from finaudit.portfolios.models import Entity, Observation, Portfolio
+from finaudit.portfolios.percentages import check_percentages
 from finaudit.portfolios.rows import FIGURES, Cell, Rows, cells_of, differs, is_blank, load_rows
 from finaudit.portfolios.schema import Kind, Schema
 from finaudit.portfolios.versions import Draft
@@ -30,6 +31,7 @@ def merge(
     progress: Callable[[float], None] = lambda fraction: None,
 ) -> Changes:
     """Count what the file would change and, given a draft, stage it."""
+    check_percentages(portfolio, file)
     stored_names = {column.name for column in portfolio.schema.columns}
     changes = Changes(
         settings_differ=file.schema != portfolio.schema,

@@ -166,6 +166,15 @@ class Cell:
             return ()
         return ("no", "yes") if self.schema.outcome_kind == OutcomeKind.YES_NO else self.schema.classes
 
+    @property
+    def is_figure(self) -> bool:
+        return bool(self.column and self.column.kind == Kind.FIGURE and not self.column.as_category)
+
+    @property
+    def is_percentage(self) -> bool:
+        """Held as fractions, and shown with the sign that the files gave it."""
+        return self.is_figure and self.name in self.schema.percentages
+
     def show(self, value: Any) -> str:
         """The value in full; blank is ""."""
         if isinstance(value, str):
@@ -176,6 +185,8 @@ class Cell:
             return self.choices[int(value)]
         if self.column and self.column.kind == Kind.DATE:
             return str(np.datetime64(int(value), "D"))
+        if self.is_percentage:
+            return f"{100 * value:,.15g}%"
         return f"{value:.15g}" if self.column and self.column.as_category else f"{value:,.15g}"
 
 

@@ -11,6 +11,7 @@ from finaudit.portfolios.changes import Changes
 from finaudit.portfolios.fitting import fit
 from finaudit.portfolios.merging import after_change, entity_ids, known_entities, overlay, stored_rows
 from finaudit.portfolios.models import Entity, Portfolio
+from finaudit.portfolios.percentages import check_percentages
 from finaudit.portfolios.rows import LOSS, OUTCOME, Rows, load_rows
 from finaudit.portfolios.schema import Column, Kind, Schema
 from finaudit.readers.mapping import OutcomeKind
@@ -74,6 +75,7 @@ def merged_table(portfolio: Portfolio, posted: Observations) -> tuple[Frozen, np
     Nothing is stored. An entity that the portfolio does not have gets a negative id.
     """
     file = fit(portfolio.schema, posted)
+    check_percentages(portfolio, file)
     codes, distinct = pd.factorize(file.keys)
     keys = distinct.tolist()
     known = known_entities(portfolio, keys)

@@ -36,12 +36,14 @@ class Cells:
         written: The cells that the file holds as text; "" for the others. None if there are none.
         stored: The cells that the file holds as numbers, which no convention can change; NaN for the
             others. None if there are none, as in every text file.
+        is_percentage: A workbook shows the stored numbers as percentages.
     """
 
     name: str
     rows: np.ndarray
     written: pa.ChunkedArray | None
     stored: np.ndarray | None = None
+    is_percentage: bool = False
 
     @classmethod
     def from_values(cls, name: str, rows: np.ndarray, values: Sequence[Any]) -> Self:

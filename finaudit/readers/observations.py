@@ -113,7 +113,9 @@ def read(
     loss_name = mapping.name_of(Role.LOSS)
     loss = pd.Series(_figure(table, mapping.column(loss_name), scanned, keep, report)) if loss_name else None
     to_usual_signs(scanned, mapping, report)
-    percentages = tuple(name for name, numbers in scanned.items() if numbers.percent is not None)
+    percentages = tuple(
+        name for name, numbers in scanned.items() if numbers.percent is not None or table[name].is_percentage
+    )
     columns = _inputs(table, mapping, scanned, keep, order, report)
     if strict and report.counts[Kind.STRAY]:
         raise RowErrors(sorted(report.of(Kind.STRAY), key=lambda f: f.row or 0), report.counts[Kind.STRAY])

@@ -77,9 +77,9 @@ def explore(dataset: Dataset, progress: Progress = unheard) -> Overview:
         raise DataError("There are no rows to describe.")
     split, table, random = split_by_outcome(dataset), dataset.columns, np.random.default_rng(0)
     profiles = []
-    for done, (_, column) in enumerate(table.items()):
+    for done, (name, column) in enumerate(table.items()):
         progress(0.8 * done / table.shape[1], "Describing the columns")
-        profiles.append(profile(column, split))
+        profiles.append(profile(column, split, name in dataset.percentages))
     progress(0.8, "Relating the columns")
     figures = [p for p in profiles if p.kind == "figure" and p.distinct > 1]
     strongest = [p.name for p in sorted(figures, key=lambda p: -(p.strength or 0))]

@@ -40,6 +40,7 @@ class Profile:
         strength: The AUC of the column alone, from 0.5 (nothing) to 1, for the outcome that it marks best.
             None with too few outcomes. It sees a figure's rise, fall or blanks, not a risk at both ends.
         marks: That outcome, and `direction` what goes with it: "Higher", "Lower", "Blank" or "Filled in".
+        is_percentage: The user wrote it with a per-cent sign, as `bins` do. Its quartiles are fractions.
     """
 
     name: str
@@ -53,6 +54,7 @@ class Profile:
     strength: float | None
     marks: str
     direction: str
+    is_percentage: bool
 
 
 def split_by_outcome(dataset: Dataset) -> Split:
@@ -80,7 +82,7 @@ def outlying_rows(values: np.ndarray) -> np.ndarray:
     return np.flatnonzero((values < low - reach) | (values > high + reach))
 
 
-def profile(column: pd.Series, split: Split) -> Profile:
+def profile(column: pd.Series, split: Split, is_percentage: bool) -> Profile:
     blank, quartiles = column.isna().to_numpy(), np.array([])
     distinct = int(column.nunique())
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -91,7 +93,8 @@ def profile(column: pd.Series, split: Split) -> Profile:
         bins, places = _ranges(values, distinct, lambda day: str(np.datetime64(int(day), "D")))
     else:
         kind, values = "figure", column.to_numpy(float)
-        bins, places = _ranges(values, distinct, show_number)
+        show = (lambda share: f"{show_number(100 * share)}%") if is_percentage else show_number
+        bins, places = _ranges(values, distinct, show)
         if distinct:
             quartiles = np.percentile(values[~blank], [0, 25, 50, 75, 100])
     bins = [*bins, "Blank"]
@@ -101,6 +104,7 @@ def profile(column: pd.Series, split: Split) -> Profile:
         *(str(column.name), kind, int(blank.sum()), distinct, bins, counts.tolist(), quartiles.tolist()),
         len(outlying_rows(values)) if kind == "figure" else 0,
         *_strength(values, kind == "category", split),
+        is_percentage and kind == "figure",
     )
 
 

@@ -3,9 +3,9 @@
 import pytest
 from django.urls import reverse
 
-from finaudit.cases.basis import Picture
+from finaudit.cases.basis import Picture, take_basis
 from finaudit.cases.fingerprints import case_fingerprints
-from finaudit.cases.models import Case, Dismissal, Notification, State
+from finaudit.cases.models import Basis, Case, Dismissal, Notification, State
 from finaudit.cases.services import work
 from finaudit.cases.services.dismissals import dismiss_entities, has_risen
 from finaudit.cases.services.opening import open_case, open_cases
@@ -168,3 +168,15 @@ def test_the_demo_has_a_case_in_every_state(top, portfolio, auditor, manager):
     seed(demo)
     assert set(Case.objects.values_list("state", flat=True)) == set(State.values)
     assert list(faults()) == []
+
+
+def test_a_figure_frozen_as_a_fraction_has_not_changed_by_gaining_its_sign(top):
+    basis = take_basis(top[0])
+
+    def picture(**figures):
+        risk = basis.risk | {"figures": [{"label": name, "text": text} for name, text in figures.items()]}
+        return Picture(Basis(risk=risk, peers=basis.peers))
+
+    then = picture(rate="0.117", margin="0.2", grade="A")
+    changes = picture(rate="11.7%", margin="21%", grade="5%").since(then)
+    assert changes == [("margin", "0.2", "21%"), ("grade", "A", "5%")]

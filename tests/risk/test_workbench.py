@@ -18,6 +18,7 @@ from finaudit.readers.mapping import OutcomeKind
 from finaudit.risk import services
 from finaudit.risk.models import Backtest, Score
 from finaudit.risk.workbench import wording
+from tests.portfolios.loading import import_frame
 from tests.risk.companies import run_ranking
 from tests.risk.loans import loans, ranked_loans, trained
 
@@ -222,3 +223,11 @@ def test_no_page_reads_observations_or_scores(web, portfolio, ranking):
         sql = [query["sql"] for path in PAGES if web(path) for query in queries]
     assert sql
     assert not [query for query in sql if re.search("portfolios_observation|risk_score", query)]
+
+
+def test_percentages_are_described_as_the_file_wrote_them(web, portfolio, auditor):
+    table = loans().assign(rate=["5%", "11.7%", "20%"] * 100)
+    import_frame(user=auditor, portfolio=portfolio, frame=table[["loan", "rate", "income"]], name="loans.csv")
+    pages = everything(web, portfolio)
+    assert "11.70%" in pages["data/"]
+    assert all(text in pages["data/columns/0/"] for text in ("5.00%", "20.00%", '"11.7%"'))

@@ -115,7 +115,10 @@ def correct(request: HttpRequest, entity_id: int) -> HttpResponse:
         raise Http404
     current, end = cell.show(cell.of(rows)[row]), rows.ends[row].item()
     form = CorrectionForm(
-        request.POST or None, initial={"value": current, "seen": current}, choices=cell.choices
+        request.POST or None,
+        initial={"value": current, "seen": current},
+        choices=cell.choices,
+        is_percentage=cell.is_percentage,
     )
     if form.is_valid():
         try:
@@ -142,6 +145,7 @@ def correct(request: HttpRequest, entity_id: int) -> HttpResponse:
         "column": cell.name,
         "period": rows.labels[row],
         "current": current,
+        "amounts": schema.amounts if cell.is_figure and not cell.is_percentage else "",
     }
     return render(request, "portfolios/correct.html", context)
 

@@ -21,7 +21,7 @@ from python_calamine import (
 
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells
-from finaudit.readers.formats.padded_numbers import Padding, padded_cells
+from finaudit.readers.formats.number_formats import Padding, padded_cells, percentage_columns
 from finaudit.readers.grid import table_from_grid
 from finaudit.readers.names import find_name, listed, quoted
 from finaudit.readers.report import Finding, Kind
@@ -64,7 +64,10 @@ def read_workbook(
         def table_of(one: CalamineSheet) -> Table:
             lines = islice(_lines(one, merges, padded[one.name]), most_rows)
             complete = most_rows is None or _size(one)[0] < most_rows
-            return replace(table_from_grid(_columns(lines, one.width)), complete=complete)
+            shares, left = percentage_columns(archive, one.name), one.start[1] if one.start else 0
+            columns = enumerate(_columns(lines, one.width), left)
+            grid = [replace(cells, is_percentage=column in shares) for column, cells in columns]
+            return replace(table_from_grid(grid), complete=complete)
 
         chosen, *beside = sheets
         tables = {chosen.name: table_of(chosen)}

@@ -65,6 +65,7 @@ def scatter_matrix(overview: Json, names: Sequence[str]) -> Figure:
     layout: Figure = {
         "grid": {"rows": size, "columns": size, "pattern": "coupled", "xgap": 0.08, "ygap": 0.08}
     }
+    shares = {column["name"] for column in overview["columns"] if column.get("is_percentage")}
     for place in range(size):
         for axis, shown in (("xaxis", place), ("yaxis", place + 1)):
             title = {"text": _short(names[shown], 26)}
@@ -72,6 +73,7 @@ def scatter_matrix(overview: Json, names: Sequence[str]) -> Figure:
                 "title": title,
                 "range": _bulk(values[shown]),
                 "automargin": True,
+                "tickformat": "~%" if names[shown] in shares else "",
             }
     spare = cycle(("var(--accent)", "var(--medium)", "var(--lowers)", "var(--high)", "var(--navy)"))
     symbols = cycle(("circle", "x", "diamond", "square"))

@@ -1,4 +1,4 @@
-"""Numbers that a sheet shows with leading zeros. As keys, `00123` and `123` are two entities.
+"""Numbers that a sheet shows with leading zeros or as percentages. As keys, `00123` and `123` differ.
 
 The library that loads sheets gives values without their formats, so each kind of workbook is asked again.
 """
@@ -21,6 +21,11 @@ Padding = dict[int, dict[int, int]]
 
 _ZEROS = re.compile("0{2,30}")
 _STYLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})(\d{1,9})"[^>]*? s="(\d{1,9})"')
+_FILLED_CELL = re.compile(rb'<(?:\w+:)?c r="([A-Z]{1,3})\d{1,9}"([^<>/]{0,200})><(?!/)')
+_NO_NUMBER = re.compile(rb' t="(?!n")')
+_STYLE = re.compile(rb' s="(\d{1,9})"')
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].')
+_BUILT_IN = {"9": "0%", "10": "0.00%"}
 _RELATION = "{http://schemas.openxmlformats.org/officeDocument/2006/relationships}id"
 _SHOWN_WITH_ZERO = re.compile(rb'value-type="float"[^<>]*>\s*<text:p>0\d')
 
@@ -37,12 +42,31 @@ def padded_cells(stream: IO[bytes], archive: zipfile.ZipFile | None, sheets: lis
     return padded
 
 
-def _in_xlsx(archive: zipfile.ZipFile, padded: dict[str, Padding]) -> None:
+def percentage_columns(archive: zipfile.ZipFile | None, sheet: str) -> set[int]:
+    """The columns of an XLSX sheet, counted from 0, whose first numbers are all shown as percentages."""
+    formats = _xlsx_formats(archive) if archive else []
+    styles = {style for style, code in enumerate(formats) if "%" in _LITERAL.sub("", code)}
+    if not (archive and styles):
+        return set()
+    used = defaultdict(set)
+    for letters, attributes in _FILLED_CELL.findall(next(blocks(archive, _part_of(archive, sheet)), b"")):
+        if not _NO_NUMBER.search(attributes):
+            used[letters].add(int(style[1]) if (style := _STYLE.search(attributes)) else 0)
+    return {column_number(letters) - 1 for letters, own in used.items() if own <= styles}
+
+
+def _xlsx_formats(archive: zipfile.ZipFile) -> list[str]:
+    """The number format of each style."""
     if "xl/styles.xml" not in archive.namelist():
-        return
+        return []
     styles = ElementTree.fromstring(archive.read("xl/styles.xml"))
-    codes = {f.get("numFmtId"): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
-    digits = _digits([codes.get(xf.get("numFmtId"), "") for xf in styles.iterfind("{*}cellXfs/{*}xf")])
+    own = {f.get("numFmtId", ""): f.get("formatCode", "") for f in styles.iterfind("{*}numFmts/{*}numFmt")}
+    codes = _BUILT_IN | own
+    return [codes.get(xf.get("numFmtId", ""), "") for xf in styles.iterfind("{*}cellXfs/{*}xf")]
+
+
+def _in_xlsx(archive: zipfile.ZipFile, padded: dict[str, Padding]) -> None:
+    digits = _digits(_xlsx_formats(archive))
     for sheet, cells in padded.items() if digits else ():
         for block in blocks(archive, _part_of(archive, sheet)):
             for letters, row, style in _STYLED_CELL.findall(block):
