@@ -13,7 +13,7 @@ def measure_reason(measure: Measure, dataset: Dataset, value: float, peer: float
     sentence = measure.sentence(value) + (f": {zone.reading.lower()}" if zone and zone.warns else remark)
     shown, usual = measure.show(value), measure.show(peer)
     columns = tuple(dataset.items[item] for item in sources_of(measure.expression, frozenset(dataset.items)))
-    sentence += f" (peers: {measure.phrase(peer)})" if usual else ""
+    sentence += f" (peers: {measure.phrase(peer, beside=value)})" if usual else ""
     return Reason(measure.name, measure.label, sentence, columns, shown or "blank", usual)
 
 

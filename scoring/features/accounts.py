@@ -90,7 +90,7 @@ class Ratio(Amount):
         return self.say(math.nan)
 
     def say_peers(self, value: float) -> str:
-        return f"peers: {self.measure.phrase(self.peer)}"
+        return f"peers: {self.measure.phrase(self.peer, beside=value)}"
 
     def blank_because(self, cause: int) -> Reason:
         """`cause` is a place in `causes_of` its formula."""

@@ -97,15 +97,19 @@ class Measure:
             return _QUOTIENT.sub(phrase + " of" * phrase.endswith("%"), self.template)
         return (self.template or self.label + " is {}").format(self.show(value))
 
-    def phrase(self, value: float) -> str:
-        """The value as a sentence has it: a change with its direction, and a large share as a multiple."""
+    def phrase(self, value: float, beside: float = math.nan) -> str:
+        """The value as a sentence has it: a change with its direction, and a large share as a multiple.
+
+        It takes the form of the value that it stands `beside`, unless that would round it away.
+        """
         if math.isnan(value):
             return ""
         if _CHANGE in self.template:
             return movement(value, self.show(abs(value)))
         if not _QUOTIENT.search(self.template):
             return self.show(value)
-        is_share = abs(value) < (2 if self.format is Format.PERCENT else 0.1)
+        leading = value if math.isnan(beside) or abs(value) < 0.01 else beside
+        is_share = abs(leading) < (2 if self.format is Format.PERCENT else 0.1)
         return Format.PERCENT.show(value) if is_share else f"{Format.NUMBER.show(value)} times"
 
     def zone(self, value: float) -> Zone | None:
