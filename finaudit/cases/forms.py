@@ -29,7 +29,7 @@ class AmountField(forms.DecimalField):
     """Takes 1,250,000.50 and (300) as accountants type them, and refuses 1,5 rather than read it as 15."""
 
     widget = forms.TextInput({"inputmode": "decimal"})
-    default_error_messages = {"invalid": "Enter an amount such as 1,250,000.50 or -300."}
+    default_error_messages = {"invalid": "Enter an amount with no currency, such as 1,250,000.50 or -300."}
 
     def __init__(self, **options: Any) -> None:
         super().__init__(max_digits=15, decimal_places=2, required=False, **options)

@@ -20,6 +20,8 @@ from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.mapping import DATE_ORDERS
 from scoring.errors import DataError
 
+SUGGESTED = 1000
+
 
 def engagement_field(user: User, portfolio: Portfolio) -> forms.Field:
     open_ones = Engagement.objects.visible_to(user).unsealed().filter(portfolio=portfolio)
@@ -27,7 +29,11 @@ def engagement_field(user: User, portfolio: Portfolio) -> forms.Field:
 
 
 class UploadForm(forms.Form):
-    entity = forms.CharField(label="Entity", help_text="Its key or its name, as in the ranking.")
+    entity = forms.CharField(
+        label="Entity",
+        help_text="Whose ledger it is: its key or its whole name, as in the ranking.",
+        widget=forms.TextInput({"list": "entities", "autocomplete": "off"}),
+    )
     file = forms.FileField(
         label="Journal or payments",
         help_text="With debit and credit or a signed amount, or a QuickBooks journal or general ledger.",
@@ -40,6 +46,9 @@ class UploadForm(forms.Form):
         self.fields["engagement"] = engagement_field(user, portfolio)
         self.order_fields(["entity", "engagement"])
 
+    def suggestions(self) -> list[tuple[str, str]]:
+        return list(self.entities.order_by("key").values_list("key", "name")[:SUGGESTED])
+
     def clean_entity(self) -> Entity:
         text = self.cleaned_data["entity"]
         found = list(self.entities.filter(key=text)) or list(self.entities.filter(name__iexact=text)[:2])
@@ -47,7 +56,7 @@ class UploadForm(forms.Form):
             raise ValidationError(
                 "Several entities have this name. Give its key."
                 if found
-                else "No entity has this key or name."
+                else "No entity has this key or name. Correct it, and choose the file again."
             )
         return found[0]
 

@@ -56,7 +56,9 @@ def narrate(sample: Sample, items: list[SampleItem]) -> Narrative:
             *([("Interval", money(design.interval))] if by_value else []),
             ("Seed", str(plan.seed)),
         ]
-    facts.append(("Items selected", f"{len(items):,}"))
+    fewer = by_value and len(items) < design.size
+    why = " (an item larger than the interval can be hit more than once)" * fewer
+    facts.append(("Items selected", f"{len(items):,}{why}"))
 
     seen = [item for item in items if item.audited is not None]
     results = [

@@ -298,3 +298,23 @@ def test_a_mark_on_an_entry_that_no_test_hit_is_listed_and_exported_too(ledger, 
     assert f"Row {row}</a> =No invoice" in page.text
     export = client_for(auditor).get(page.request["PATH_INFO"], {"mark": "exception", "format": "csv"})
     assert pd.read_csv(io.BytesIO(export.getvalue()))["Row"].tolist() == [row, row + 1]
+
+
+def test_the_upload_form_suggests_the_entities(client_for, auditor, entity):
+    page = client_for(auditor).get(reverse("ledger:upload", args=[entity.portfolio_id])).text
+    assert f'<option value="{entity.key}">' in page
+
+
+def test_an_assumed_materiality_names_the_total_that_it_is_a_share_of(entity, auditor, no_training):
+    ledger = import_ledger(
+        auditor, entity, RecordsFile([{"amount": amount} for amount in (3000, 2000, -1000)])
+    )
+    assert "taken as 30: 0.5% of 6,000," in " ".join(ledger.run.summary.assumed)
+
+
+@pytest.mark.parametrize("page", ["ledgers/new/", "samples/new/"])
+def test_with_every_engagement_sealed_the_way_on_is_shown(client_for, manager, entity, page):
+    client, url = client_for(manager), f"/portfolios/{entity.portfolio_id}/{page}"
+    assert "New engagement" not in client.get(url).text
+    Engagement.objects.update(sealed_at=timezone.now(), sealed_by=manager)
+    assert "New engagement" in client.get(url).text

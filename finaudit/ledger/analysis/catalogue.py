@@ -7,7 +7,10 @@ from finaudit.ledger.analysis.settings import Setting, Settings, optional_amount
 from scoring.errors import DataError
 
 MATERIALITY = Setting(
-    "materiality", "Materiality", optional_amount, hint="Without it, 0.5% of the ledger's total is used."
+    "materiality",
+    "Materiality",
+    optional_amount,
+    hint="Without it, 0.5% of the entries' total, with signs ignored, is used.",
 )
 
 TESTS = {test.key: test for module in (duplicates, amounts, dates, habits) for test in module.TESTS}

@@ -48,8 +48,12 @@ def examine(
     if given := catalogue.MATERIALITY.read(settings):
         materiality = lines.minor(given)
     else:
-        materiality = int(lines.entry_size.sum()) // 200
-        assumed.append(f"Materiality is taken as {lines.money(materiality)}, 0.5% of the ledger's total.")
+        gross = int(lines.entry_size.sum())
+        materiality = gross // 200
+        assumed.append(
+            f"Materiality is taken as {lines.money(materiality)}: 0.5% of {lines.money(gross)}, "
+            "the entries' total with signs ignored."
+        )
     if lines.dated.any() and not PERIOD_END.read(settings):
         day = day_words(period_ends(lines, settings)[0]).rsplit(" ", 1)[0]
         assumed.append(f"The financial year is taken to end on {day}.")

@@ -40,7 +40,7 @@
   section[What drives the scores]
   let most = calc.max(data.importance.first().last(), 0.001)
   listing(
-    ("Driver, with those like it", "Share", ""),
+    ("Driver (related columns count as one)", "Share", ""),
     data.importance.map(((label, share, size)) => (label, share, box(width: 100% * size / most, height: 6pt, fill: accent))),
     widths: (2fr, auto, 1fr), numeric: (1,),
   )
@@ -53,7 +53,7 @@
 
 #if data.split != none {
   section[Drift in the rows to score]
-  listing(("Column", "Finding", "Periods", "Stability index"), data.drift, numeric: (3,), empty: "None found.")
+  listing(("Column", "Finding", "Periods", "Size of the shift"), data.drift, numeric: (3,), empty: "None found.")
   if data.more_drift > 0 { small[And #data.more_drift smaller shifts.] }
 }
 

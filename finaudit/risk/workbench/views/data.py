@@ -88,7 +88,7 @@ def relations(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         return {
             "heat_map": data_charts.heat_map(overview),
             "heat_height": 200 + 18 * len(related),
-            "inflation": sorted(overview["inflation"].items(), key=lambda pair: -pair[1])[:12],
+            "inflation": sorted(overview["inflation"].items(), key=lambda pair: (-pair[1], pair[0]))[:12],
             "chosen": [*chosen, *[""] * (min(SCATTERED, len(related)) - len(chosen))],
             "scatter": data_charts.scatter_matrix(overview, chosen),
         }
