@@ -15,7 +15,8 @@ PARTIAL_ROWS = 800_000
 
 
 class _HiddenArray(Subquery):
-    template = "(SELECT unnest(ARRAY(%(subquery)s)))"
+    # In order, neighbouring look-ups share the index's pages.
+    template = "(SELECT DISTINCT id FROM unnest(ARRAY(%(subquery)s)) id ORDER BY id)"
 
 
 def tune(connection: BaseDatabaseWrapper, **_: Any) -> None:
