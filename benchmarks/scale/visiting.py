@@ -90,6 +90,8 @@ def time_page(address: Address, deeper: bool = True) -> Iterator[Reading]:
 
 def _export(address: Address) -> list[Reading]:
     reading, response = _timed("export", address)
+    if "xlsx" not in address.name:  # The first may have had to fetch the rows from disk.
+        reading = min(reading, _timed("export", address)[0], key=lambda each: each.seconds)
     return [reading] if response.status_code != 405 else []
 
 
