@@ -231,3 +231,15 @@ def test_percentages_are_described_as_the_file_wrote_them(web, portfolio, audito
     pages = everything(web, portfolio)
     assert "11.70%" in pages["data/"]
     assert all(text in pages["data/columns/0/"] for text in ("5.00%", "20.00%", '"11.7%"'))
+
+
+def test_the_boundary_of_a_large_table_is_drawn_on_some_of_its_entities(
+    portfolio, auditor, ranking, monkeypatch
+):
+    monkeypatch.setattr("finaudit.risk.workbench.studies.BOUNDARY_ROWS", 100)
+    job = services.draw_boundary(user=auditor, run=ranking.run, x="debt", y="income")
+    run_ranking(portfolio)
+    job.refresh_from_db()
+    drawn = {round(debt, 4) for debt, _, _ in job.result["points"]}
+    assert len(drawn) > 50
+    assert drawn <= {round(debt, 4) for debt in loans().debt[::3]}

@@ -2,9 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from math import ceil
 from typing import Any
 from urllib.parse import urlencode
 
+import numpy as np
 from django.urls import reverse
 
 from finaudit.errors import Conflict
@@ -19,6 +21,9 @@ from scoring.comparison import compare
 from scoring.details.boundary import boundary
 from scoring.exploration.overview import explore
 from scoring.progress import part_of
+
+# A boundary shows a few hundred points, so a larger table gives only some of its entities.
+BOUNDARY_ROWS = 100_000
 
 
 def compare_models(attempt: Attempt, names: Sequence[str]) -> None:
@@ -49,7 +54,9 @@ def draw_boundary(attempt: Attempt, run: ModelRun, x: str, y: str) -> None:
     except UnreadableModel as error:
         raise Conflict(f"{error} Train with the same settings to draw its boundary.") from error
     attempt.progress(0.2, "Scoring a grid of values")
-    drawn = boundary(model, load_snapshot(run.snapshot).dataset, x, y)
+    frozen, every = load_snapshot(run.snapshot), ceil(run.snapshot.rows / BOUNDARY_ROWS)
+    some = np.unique(frozen.entity_ids, return_inverse=True)[1] % every == 0
+    drawn = boundary(model, frozen.dataset if every == 1 else frozen.dataset.take(some), x, y)
     page = reverse("risk:drivers", args=[run.portfolio_id, run.number])
     with attempt.publish(url=f"{page}?{urlencode({'x': x, 'y': y})}#boundary", result=asdict(drawn)):
         pass
