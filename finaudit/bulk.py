@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any, TypeVar
 
@@ -11,6 +12,7 @@ T = TypeVar("T")
 
 BATCH_ROWS = 10_000
 STATEMENT_ROWS, STATEMENT_VALUES = 500, 32_000
+LARGE_CACHE_KB = 300_000
 # SQLite's waiting writers poll every 100 ms, so a shorter gap could pass unnoticed.
 GAP_SECONDS = 0.11
 TURN_SECONDS = 0.8
@@ -31,6 +33,22 @@ def taking_turns(batches: Iterable[T]) -> Iterator[T]:
             time.sleep(GAP_SECONDS)
             turn_began = time.monotonic()
         yield batch
+
+
+@contextmanager
+def large_cache() -> Iterator[None]:
+    """For batches that touch most pages of a large index, which SQLite's usual cache cannot hold."""
+    if connection.vendor != "sqlite":
+        yield
+        return
+    with connection.cursor() as cursor:
+        (usual,) = cursor.execute("PRAGMA cache_size").fetchone()
+        cursor.execute(f"PRAGMA cache_size=-{LARGE_CACHE_KB}")
+    try:
+        yield
+    finally:
+        if connection.connection:
+            connection.connection.execute(f"PRAGMA cache_size={usual}")
 
 
 def in_batches(
@@ -105,6 +123,7 @@ def change_rows(
     values: dict[str, Any] | None,
     *,
     each_batch: Callable[[int], object] | None = None,
+    batch_rows: int = BATCH_ROWS,
 ) -> int:
     """Update the rows with `values` in batches, or delete them when `values` is None.
 
@@ -118,4 +137,5 @@ def change_rows(
         else:
             batch.update(**values)
 
-    return in_batches(list(rows.order_by().values_list("pk", flat=True)), write, each_batch=each_batch)
+    ids = sorted(rows.order_by().values_list("pk", flat=True))
+    return in_batches(ids, write, each_batch=each_batch, batch_rows=batch_rows)

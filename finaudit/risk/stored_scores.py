@@ -13,7 +13,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import Exists, OuterRef
 
-from finaudit.bulk import BATCH_ROWS, change_rows, insert_rows
+from finaudit.bulk import BATCH_ROWS, change_rows, insert_rows, large_cache
 from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.portfolios.schema import Schema
 from finaudit.portfolios.tables import Frozen
@@ -26,6 +26,8 @@ from scoring.report import Drift
 from scoring.rows import outcomes
 
 _LADDER_STEPS = 500
+# Each batch rewrites much of the indexes by entity and by name, so there are few. One takes under a second.
+_SCORES_AT_ONCE = 30_000
 _KEPT = ["entity_id", "period_end", "is_latest", "is_listed", "outcome", "score", "expected_loss", "band"]
 
 
@@ -63,12 +65,14 @@ def store_ranking(
             f"runs/{portfolio.pk}/{uuid4().hex}-scores.parquet", ContentFile(kept.getvalue())
         ),
     )
-    insert_rows(
-        Score,
-        ["ranking", "reasons", *table.columns],
-        _rows(ranking, table, scores),
-        each_batch=lambda done: progress(done / len(table), "Saving the ranking"),
-    )
+    with large_cache():
+        insert_rows(
+            Score,
+            ["ranking", "reasons", *table.columns],
+            _rows(ranking, table, scores),
+            each_batch=lambda done: progress(done / len(table), "Saving the ranking"),
+            batch_rows=_SCORES_AT_ONCE,
+        )
     return ranking
 
 
@@ -91,7 +95,8 @@ def remove_leftovers(portfolio: Portfolio, each_batch: Callable[[int], object]) 
         Exists(Score.objects.filter(ranking=OuterRef("pk"))), is_current=False
     )
     for ranking in retired:
-        change_rows(ranking.scores.all(), None, each_batch=each_batch)
+        with large_cache():
+            change_rows(ranking.scores.all(), None, each_batch=each_batch, batch_rows=_SCORES_AT_ONCE)
     for ranking in portfolio.rankings.filter(published_at=None):
         ranking.scores_file.delete(save=False)
         ranking.delete()

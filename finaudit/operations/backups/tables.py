@@ -12,7 +12,7 @@ from typing import IO, Any
 
 from django.db import OperationalError, connection
 
-from finaudit.bulk import insert_rows
+from finaudit.bulk import LARGE_CACHE_KB, insert_rows
 from finaudit.errors import UserError
 
 BATCH_ROWS = 1000
@@ -85,7 +85,7 @@ def written_once() -> Iterator[None]:
     """Around one huge transaction. SQLite's write-ahead log would hold a second copy of it, and grow slow."""
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor, suppress(OperationalError):  # another process has it open
-            cursor.execute("PRAGMA cache_size=-250000")
+            cursor.execute(f"PRAGMA cache_size=-{LARGE_CACHE_KB}")
             cursor.execute("PRAGMA journal_mode=DELETE")
     try:
         yield
