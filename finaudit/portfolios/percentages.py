@@ -19,6 +19,8 @@ def check_percentages(portfolio: Portfolio, file: Fitted) -> None:
         for cell in cells_of(portfolio.schema)
         if cell.is_figure and file.has(cell) and cell.is_percentage != (cell.name in file.percentages)
     ]
+    # Fractions are what a program sends with every call, and need no look at the stored rows.
+    doubtful = [c for c in doubtful if not c.is_percentage or _typical(file.numbers[c.index]) > 1]
     if not doubtful:
         return
     latest = portfolio.observations.published(portfolio.version).order_by("-added_in")[:_COMPARED_ROWS]
