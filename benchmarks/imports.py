@@ -29,8 +29,8 @@ def import_with_finaudit(path: Path) -> None:
     from finaudit.accounts.models import User
     from finaudit.jobs.kinds import Queue
     from finaudit.jobs.runner import claim, run
+    from finaudit.portfolios.imports.uploads import confirm_import, upload_file
     from finaudit.portfolios.services import create_portfolio
-    from finaudit.portfolios.uploads import confirm_import, upload_file
 
     call_command("migrate", verbosity=0)
     user = User.objects.create_user("benchmark@example.com")

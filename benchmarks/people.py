@@ -18,8 +18,8 @@ import pandas as pd
 from benchmarks.harness import measure, print_table, shared_data
 from finaudit.readers.files import open_table
 from finaudit.readers.messages.reading import read_messages
-from finaudit.readers.observations import read
-from finaudit.readers.proposal import guess
+from finaudit.readers.observations.proposal import guess
+from finaudit.readers.observations.reading import read
 from scoring.dataset import Dataset
 from scoring.people.facts import Counted, Facts
 from scoring.people.mail import address_book, with_mail
@@ -93,8 +93,8 @@ def import_and_rank(people: Path, messages: Path) -> None:
     from finaudit.accounts.models import User
     from finaudit.jobs.runner import run_pending
     from finaudit.people.services import import_messages
+    from finaudit.portfolios.imports.uploads import confirm_import, upload_file
     from finaudit.portfolios.services import create_portfolio
-    from finaudit.portfolios.uploads import confirm_import, upload_file
 
     call_command("migrate", verbosity=0)
     user = User.objects.create_user("benchmark@example.com")

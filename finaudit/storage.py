@@ -78,7 +78,7 @@ def chunks_of(key: str) -> Iterator[bytes]:
 def stored_table(key: str, name: str, *, sheet: str | None = None, preview: bool = False) -> "Table":
     """Read the file that default storage has under `key`, and that its user calls `name`."""
     from finaudit.readers.files import open_table
-    from finaudit.readers.packed import unpack
+    from finaudit.readers.formats.posted_rows import unpack
     from finaudit.readers.table import Table
 
     if key.endswith(PACKED):

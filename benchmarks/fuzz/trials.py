@@ -12,11 +12,11 @@ from benchmarks.fuzz.mutations import as_text, in_any_format, spoil_bytes, spoil
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
-from finaudit.readers.mapping import DATE_ORDERS
 from finaudit.readers.messages.reading import read_messages
-from finaudit.readers.observations import read
-from finaudit.readers.proposal import propose
-from finaudit.readers.trial_balance import read_trial_balance
+from finaudit.readers.observations.mapping import DATE_ORDERS
+from finaudit.readers.observations.proposal import propose
+from finaudit.readers.observations.reading import read
+from finaudit.readers.trial_balance.reading import read_trial_balance
 from scoring.errors import DataError
 
 READ, REFUSED = "read", "refused"

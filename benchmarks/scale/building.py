@@ -29,9 +29,9 @@ from finaudit.demo.runner import AUDITOR, MANAGER, Demo
 from finaudit.jobs.models import Job
 from finaudit.ledger.services import ledgers
 from finaudit.people.services import import_messages
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.portfolios.models import EntityKind, Portfolio, Role
 from finaudit.portfolios.services import create_portfolio, set_member
-from finaudit.portfolios.uploads import confirm_import, upload_file
 from finaudit.risk.models import Score
 from finaudit.risk.services import describe_data
 from finaudit.trial_balances.services import receive_file

@@ -5,8 +5,8 @@ from typing import Any
 
 from benchmarks.scale.building import generate_mail, team
 from finaudit.cases.models import Case, Engagement, State
-from finaudit.portfolios.merging import stored_rows
-from finaudit.portfolios.rows import cells_of
+from finaudit.portfolios.data.rows import cells_of
+from finaudit.portfolios.imports.merging import stored_rows
 from finaudit.risk.models import ModelRun, Score
 
 Write = tuple[str, str, dict[str, Any], dict[str, int]]

@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Any
 from rest_framework import serializers as s
 
 from finaudit.api.shapes import choice, takes, text, whole
+from finaudit.portfolios.data.schema import UNITS
+from finaudit.portfolios.imports.remembered_mapping import remembered_mapping
 from finaudit.portfolios.models import Portfolio
-from finaudit.portfolios.remembering import remembered_mapping
-from finaudit.portfolios.schema import UNITS
-from finaudit.readers.mapping import (
+from finaudit.readers.names import fold
+from finaudit.readers.observations.mapping import (
     DATE_ORDERS,
     SINGLE_ROLES,
     Column,
@@ -18,7 +19,6 @@ from finaudit.readers.mapping import (
     OutcomeKind,
     Role,
 )
-from finaudit.readers.names import fold
 
 if TYPE_CHECKING:
     from finaudit.readers.table import Table
@@ -56,7 +56,7 @@ def mapping_for(
     portfolio: Portfolio, table: "Table", choices: dict[str, Any], layout: Layout | None = None
 ) -> ColumnMapping:
     """`choices` are the values of `reading_fields`, and perhaps `entity`."""
-    from finaudit.readers.proposal import guess, review
+    from finaudit.readers.observations.proposal import guess, review
     from scoring.statements.items import ITEMS, recognise
 
     settings = dict(choices)

@@ -8,12 +8,12 @@ from typing import Any
 from uuid import uuid4
 
 from finaudit.errors import Conflict, UserError
+from finaudit.portfolios.data.tables import merged_table
+from finaudit.portfolios.imports.remembered_mapping import remembered_mapping
 from finaudit.portfolios.models import Portfolio
-from finaudit.portfolios.remembering import remembered_mapping
-from finaudit.portfolios.tables import merged_table
-from finaudit.readers.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.names import fold, listed, quoted
-from finaudit.readers.observations import read
+from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.stored_runs import model_behind

@@ -9,8 +9,8 @@ from django.db.models import F, Q
 from finaudit.accounts.models import User
 from finaudit.cases.dashboard import AGES, BANDS, aged
 from finaudit.cases.models import Case, CaseQuerySet, Conclusion, Engagement, Priority, State, Tag
-from finaudit.portfolios.folding import fold
 from finaudit.portfolios.models import Portfolio
+from finaudit.portfolios.search.searchable_text import fold
 
 SORTS = {
     "number": ["engagement_id", "number"],

@@ -14,7 +14,7 @@ from finaudit.ledger.analysis.summary import Summary
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import read_journal
-from finaudit.readers.trial_balance import read_trial_balance
+from finaudit.readers.trial_balance.reading import read_trial_balance
 from finaudit.spreadsheets import save_frame
 from scoring.words import counted
 

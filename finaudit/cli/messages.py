@@ -6,8 +6,8 @@ from pathlib import Path
 
 from finaudit.cli.reading import naming_options
 from finaudit.errors import UserError
-from finaudit.readers.mapping import Role
-from finaudit.readers.observations import Observations
+from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.reading import Observations
 from scoring.dataset import Dataset
 
 

@@ -10,8 +10,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from finaudit.readers.files import open_table
-from finaudit.readers.identity import NEEDS_PERIOD
-from finaudit.readers.mapping import (
+from finaudit.readers.names import find_name, quoted
+from finaudit.readers.observations.identity import NEEDS_PERIOD
+from finaudit.readers.observations.mapping import (
     DATE_ORDERS,
     INPUT_ROLES,
     Column,
@@ -21,14 +22,13 @@ from finaudit.readers.mapping import (
     Role,
     Unsettled,
 )
-from finaudit.readers.names import find_name, quoted
-from finaudit.readers.observations import Observations, read
-from finaudit.readers.outcomes import MAX_CLASSES, outcome_words
-from finaudit.readers.profiles import Profile, sample
-from finaudit.readers.proposal import guess
+from finaudit.readers.observations.outcomes import MAX_CLASSES, outcome_words
+from finaudit.readers.observations.profiles import Profile, sample
+from finaudit.readers.observations.proposal import guess
+from finaudit.readers.observations.reading import Observations, read
+from finaudit.readers.observations.roles import input_role
+from finaudit.readers.observations.row_selection import among
 from finaudit.readers.report import Kind, Report, RowErrors
-from finaudit.readers.roles import input_role
-from finaudit.readers.sifting import among
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from scoring.scales import best_to_worst

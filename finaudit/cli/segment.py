@@ -8,7 +8,7 @@ from clustering.segmentation import Segmentation, segment
 from clustering.settings import Method, Settings
 from clustering.table import without_outcome_counts
 from finaudit.cli.reading import add_reading_arguments, read_observations
-from finaudit.readers.mapping import Role
+from finaudit.readers.observations.mapping import Role
 from finaudit.spreadsheets import save_frame
 from scoring.words import counted
 

@@ -8,9 +8,9 @@ from django.core.files.base import ContentFile
 
 from finaudit.demo.runner import Demo
 from finaudit.people.services import import_messages
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.portfolios.models import EntityKind, Role
 from finaudit.portfolios.services import create_portfolio, set_member
-from finaudit.portfolios.uploads import confirm_import, upload_file
 
 _DEPARTMENTS = ("Finance", "Purchasing", "Sales", "Operations", "Engineering")
 

@@ -5,10 +5,10 @@ from django.core.files.base import ContentFile
 
 from finaudit.demo.companies import CURRENCY, OUTCOME, UNIT, generate_companies
 from finaudit.demo.runner import Demo
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.portfolios.models import Concern, Portfolio, Role
 from finaudit.portfolios.services import create_portfolio, set_member
-from finaudit.portfolios.uploads import confirm_import, upload_file
-from finaudit.readers.mapping import ColumnMapping
+from finaudit.readers.observations.mapping import ColumnMapping
 
 
 def seed(demo: Demo) -> None:

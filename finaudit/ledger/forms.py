@@ -17,7 +17,7 @@ from finaudit.ledger.preview import Preview
 from finaudit.ledger.services.samples import Showed, Side, figures_of
 from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.readers.journal.fields import Field, JournalMapping
-from finaudit.readers.mapping import DATE_ORDERS
+from finaudit.readers.observations.mapping import DATE_ORDERS
 from scoring.errors import DataError
 
 SUGGESTED = 1000

@@ -15,9 +15,9 @@ from finaudit.ledger.models import Ledger, Line
 from finaudit.ledger.services.samples import Side, lines_to_sample
 from finaudit.peers.models import Segmentation
 from finaudit.planning import looked_up
+from finaudit.portfolios.data.schema import UNITS
+from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.models import Entity, Portfolio
-from finaudit.portfolios.schema import UNITS
-from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
 from finaudit.risk.models import Score
 from finaudit.web.formats import day
 from scoring.bands import Band

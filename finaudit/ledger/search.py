@@ -5,8 +5,8 @@ from django.db.models import Exists, OuterRef, Q
 
 from finaudit.ledger.models import Run
 from finaudit.planning import looked_up
-from finaudit.portfolios.folding import fold
-from finaudit.portfolios.search import sqlite_query
+from finaudit.portfolios.search.entities import sqlite_query
+from finaudit.portfolios.search.searchable_text import fold
 
 FEW = 500
 

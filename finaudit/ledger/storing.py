@@ -16,11 +16,11 @@ from finaudit.ledger.analysis.flagged import reasons
 from finaudit.ledger.analysis.grouping import firsts
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.models import EntryText, Hit, Ledger, Line, Run
-from finaudit.portfolios.folding import fold
+from finaudit.portfolios.search.searchable_text import fold
 from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.report import Kind
-from finaudit.readers.trial_balance import read_trial_balance
+from finaudit.readers.trial_balance.reading import read_trial_balance
 from finaudit.storage import stored_table
 from scoring.progress import Progress, part_of
 

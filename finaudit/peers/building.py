@@ -21,10 +21,10 @@ from clustering.table import without_outcome_counts
 from finaudit.bulk import change_rows, insert_rows
 from finaudit.peers.models import Basis, Cohort, Placement, Profile, Segmentation
 from finaudit.peers.packing import pack_spreads
+from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
+from finaudit.portfolios.data.tables import Frozen
 from finaudit.portfolios.models import EntityKind, Portfolio
-from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
-from finaudit.portfolios.tables import Frozen
-from finaudit.readers.mapping import OutcomeKind
+from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.web.formats import number
 from scoring.progress import Progress, part_of
 from scoring.rows import period_days

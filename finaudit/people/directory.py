@@ -11,8 +11,8 @@ import pandas as pd
 from finaudit.bulk import change_rows, insert_rows
 from finaudit.jobs.attempt import Attempt
 from finaudit.people.models import Profile
-from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
-from finaudit.portfolios.tables import Frozen
+from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
+from finaudit.portfolios.data.tables import Frozen
 from finaudit.readers.names import words
 from scoring.features.feature import Feature
 from scoring.people.contacts import Contacts, by_month, frequent_strangers

@@ -14,8 +14,8 @@ from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.models import Job
 from finaudit.people.models import MessageImport, Profile
 from finaudit.portfolios.access import require_role
+from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.models import Role
-from finaudit.portfolios.versions import writing
 from finaudit.risk.exports import EXPORT
 from finaudit.risk.models import Score
 from finaudit.trail.services import record

@@ -7,7 +7,7 @@ from finaudit.portfolios.models import EntityKind, Portfolio, Snapshot
 from finaudit.portfolios.signals import data_changed, mail_wanted
 
 if TYPE_CHECKING:
-    from finaudit.portfolios.tables import Frozen
+    from finaudit.portfolios.data.tables import Frozen
     from scoring.dataset import Dataset
 
 

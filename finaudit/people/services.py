@@ -16,8 +16,8 @@ from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.people.models import MessageImport
 from finaudit.portfolios.access import require_role
+from finaudit.portfolios.data.versions import Draft, writing
 from finaudit.portfolios.models import Entity, EntityKind, Portfolio, Role
-from finaudit.portfolios.versions import Draft, writing
 from finaudit.storage import RecordsFile, stored
 from finaudit.trail.services import record
 

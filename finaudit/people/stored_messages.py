@@ -9,8 +9,8 @@ from django.db.models import Q
 
 from finaudit.errors import UserError
 from finaudit.people.models import MessageImport
+from finaudit.portfolios.data.tables import Frozen
 from finaudit.portfolios.models import Portfolio, Snapshot
-from finaudit.portfolios.tables import Frozen
 from scoring import archive
 from scoring.dataset import Dataset
 from scoring.people.mail import address_book, with_mail

@@ -8,7 +8,7 @@ from finaudit.jobs.kinds import job_kind
 from finaudit.jobs.models import Job
 from finaudit.people import services
 from finaudit.people.models import MessageImport
-from finaudit.portfolios.versions import release
+from finaudit.portfolios.data.versions import release
 from finaudit.risk.tasks import LOCK as RANKING_LOCK
 
 State = MessageImport.State

@@ -15,8 +15,15 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from finaudit.errors import UserError
-from finaudit.portfolios.schema import UNITS, Kind, Schema
-from finaudit.readers.mapping import DATE_ORDERS, Column, ColumnMapping, Layout, OutcomeKind, Role
+from finaudit.portfolios.data.schema import UNITS, Kind, Schema
+from finaudit.readers.observations.mapping import (
+    DATE_ORDERS,
+    Column,
+    ColumnMapping,
+    Layout,
+    OutcomeKind,
+    Role,
+)
 from scoring.statements.items import ITEMS
 
 Choices = tuple[tuple[str, str], ...]

@@ -6,7 +6,7 @@ from django import forms
 from django.core.validators import RegexValidator
 
 from finaudit.accounts.models import User
-from finaudit.portfolios.corrections import MAX_REASON
+from finaudit.portfolios.data.corrections import MAX_REASON
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.portfolios.services import DETAILS
 

@@ -8,9 +8,9 @@ from django.db import models, transaction
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.portfolios.access import require_role
+from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.models import Concern, Entity, EntityKind, EntityNote, Membership, Portfolio, Role
 from finaudit.portfolios.signals import portfolio_created
-from finaudit.portfolios.versions import writing
 from finaudit.trail.services import record
 
 DETAILS = ("name", "description", "entity_kind", "concern")

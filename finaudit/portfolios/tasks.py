@@ -8,12 +8,12 @@ from django.utils import timezone
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import Queue, job_kind
 from finaudit.jobs.models import Job
-from finaudit.portfolios import uploads
+from finaudit.portfolios.data.versions import release
+from finaudit.portfolios.imports import uploads
+from finaudit.portfolios.imports.undoing import undo_import
 from finaudit.portfolios.models import Import
 from finaudit.portfolios.signals import import_finished
-from finaudit.portfolios.undoing import undo_import
-from finaudit.portfolios.versions import release
-from finaudit.readers.mapping import ColumnMapping, Unsettled
+from finaudit.readers.observations.mapping import ColumnMapping, Unsettled
 from finaudit.readers.report import RowErrors
 from finaudit.storage import PACKED
 
@@ -34,8 +34,8 @@ def stopped(job: Job) -> None:
 
 @job_kind("portfolios.import", label="Import", lock="import", on_stop=stopped)
 def run_import(attempt: Attempt, import_id: int, reviewed: int | None, clear_blanks: bool = False) -> None:
-    from finaudit.portfolios.importing import READING_SHARE, apply_import
-    from finaudit.readers.observations import read
+    from finaudit.portfolios.imports.applying import READING_SHARE, apply_import
+    from finaudit.readers.observations.reading import read
 
     upload = Import.objects.get(pk=import_id)
     mapping, row = ColumnMapping.from_json(upload.options), Import.objects.filter(pk=import_id)
@@ -73,7 +73,7 @@ def run_undo(attempt: Attempt, import_id: int) -> None:
 
 @job_kind("portfolios.export", label="Export of the figures", queue=Queue.LONG)
 def run_export(attempt: Attempt) -> None:
-    from finaudit.portfolios.exporting import figures_sheet
+    from finaudit.portfolios.data.exporting import figures_sheet
 
     portfolio = attempt.job.portfolio
     assert portfolio

@@ -2,7 +2,7 @@
 
     table = files.open_table(path)              # cells as the user wrote them
     mapping = proposal.propose(table)           # each column's role, and what must be asked
-    result = observations.read(table, mapping)  # a Dataset and a report
+    result = reading.read(table, mapping)       # a Dataset and a report
 
 `mapping`, `report` and `limits` import no data library, so the web process may load them at start-up.
 """

@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells, selects_all
-from finaudit.readers.mapping import ColumnMapping
 from finaudit.readers.names import distinct, find_name
+from finaudit.readers.observations.mapping import ColumnMapping
 from finaudit.readers.report import Finding
 from scoring.errors import DataError
 

@@ -38,8 +38,8 @@ def freeze(entity: Entity) -> dict[str, Any] | None:
 
 
 def _figures(entity: Entity, version: int, period_end: Any) -> list[dict[str, Any]]:
-    from finaudit.portfolios.merging import stored_rows
-    from finaudit.portfolios.rows import cells_of
+    from finaudit.portfolios.data.rows import cells_of
+    from finaudit.portfolios.imports.merging import stored_rows
 
     schema = entity.portfolio.schema_at(version)
     rows = stored_rows(entity.portfolio, [entity.pk], schema, version)

@@ -41,7 +41,7 @@ class Account:
 
 def explain(ranking: Ranking, score: Score) -> Account | None:
     """None while the run's model cannot be read."""
-    from finaudit.portfolios.tables import entity_table
+    from finaudit.portfolios.data.tables import entity_table
     from finaudit.risk.stored_runs import model_behind
     from scoring.archive import UnreadableModel
 

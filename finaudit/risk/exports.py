@@ -7,8 +7,8 @@ from django.db import transaction
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
+from finaudit.portfolios.data.schema import Kind
 from finaudit.portfolios.models import Portfolio
-from finaudit.portfolios.schema import Kind
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import likeliest_of
 from finaudit.spreadsheets import Sheet

@@ -7,8 +7,8 @@ from django import forms
 from django.db.models import F, Q, QuerySet
 
 from finaudit.errors import Conflict, UserError
-from finaudit.portfolios import search
 from finaudit.portfolios.models import Portfolio
+from finaudit.portfolios.search import entities as search
 from finaudit.risk.models import BAND_CHOICES, Ranking, Score, ScoreQuerySet
 
 CaseFilter = Callable[[Any, Any, str], Any]

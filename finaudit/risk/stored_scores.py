@@ -14,10 +14,10 @@ from django.core.files.storage import default_storage
 from django.db.models import Exists, OuterRef
 
 from finaudit.bulk import BATCH_ROWS, change_rows, insert_rows, large_cache
+from finaudit.portfolios.data.schema import Schema
+from finaudit.portfolios.data.tables import Frozen
 from finaudit.portfolios.models import Portfolio, Snapshot
-from finaudit.portfolios.schema import Schema
-from finaudit.portfolios.tables import Frozen
-from finaudit.readers.mapping import OutcomeKind
+from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.risk.models import BAND_CHOICES, ModelRun, Ranking, Score
 from scoring.dataset import Dataset
 from scoring.model import Model, Scores

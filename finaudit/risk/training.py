@@ -9,9 +9,9 @@ from django.urls import reverse
 from finaudit.errors import Conflict
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.services import enqueue
+from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
+from finaudit.portfolios.data.tables import Frozen
 from finaudit.portfolios.models import Portfolio, Snapshot
-from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
-from finaudit.portfolios.tables import Frozen
 from finaudit.risk import services
 from finaudit.risk.models import ModelRun, Occasion, Ranking
 from finaudit.risk.stored_runs import load_model, store_run

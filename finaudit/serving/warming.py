@@ -8,7 +8,7 @@ from importlib import import_module
 
 DELAY_SECONDS = 2
 MODULES = (
-    "finaudit.portfolios.tables",
+    "finaudit.portfolios.data.tables",
     "finaudit.risk.stored_runs",
     "scoring.training",
     "finaudit.peers.comparison",

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from finaudit.portfolios.models import Portfolio
-from finaudit.readers.mapping import DATE_ORDERS
+from finaudit.readers.observations.mapping import DATE_ORDERS
 
 _AS_SHOWN = ("", "As the file shows")
 

@@ -11,13 +11,13 @@ from django.db import transaction
 
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
-from finaudit.portfolios import uploads
 from finaudit.portfolios.access import require_role
+from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import, Portfolio, Role
 from finaudit.readers import limits
-from finaudit.readers.mapping import Column, ColumnMapping
-from finaudit.readers.mapping import Role as ColumnRole
 from finaudit.readers.names import fold, listed
+from finaudit.readers.observations.mapping import Column, ColumnMapping
+from finaudit.readers.observations.mapping import Role as ColumnRole
 from finaudit.readers.report import Kind, RowErrors
 from finaudit.storage import RecordsFile, name_of, sha256_of
 from finaudit.trail.services import record
@@ -64,7 +64,7 @@ def _receive(
     decimal: str | None = None,
     date_order: str | None = None,
 ) -> TrialBalance:
-    from finaudit.readers.trial_balance import read_trial_balance
+    from finaudit.readers.trial_balance.reading import read_trial_balance
 
     read = read_trial_balance(table, decimal or None, date_order or None)
     if unreadable := read.report.of(Kind.STRAY):

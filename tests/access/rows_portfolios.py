@@ -1,7 +1,7 @@
 import pandas as pd
 from django.core.files.base import ContentFile
 
-from finaudit.portfolios.uploads import upload_file
+from finaudit.portfolios.imports.uploads import upload_file
 from tests.access.table import AUDITOR, MANAGER, SIGNED_IN, VIEWER, Row
 from tests.portfolios.loading import load_frame
 

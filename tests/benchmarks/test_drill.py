@@ -18,7 +18,8 @@ from finaudit.serving.startup import start_up; start_up()
 from django.core.files.base import ContentFile
 from finaudit.cases.services import evidence, opening, work
 from finaudit.jobs.runner import run_pending
-from finaudit.portfolios import services, uploads
+from finaudit.portfolios import services
+from finaudit.portfolios.imports import uploads
 
 user = User.objects.create_user("ann@example.com")
 portfolio = services.create_portfolio(user=user, name="Generated")

@@ -18,9 +18,9 @@ from finaudit.demo.runner import AUDITOR, MANAGER
 from finaudit.jobs.runner import run_pending
 from finaudit.jobs.services import enqueue
 from finaudit.people.services import assign_addresses
+from finaudit.portfolios.imports.uploads import accept_changes, confirm_import, upload_file
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.services import create_portfolio
-from finaudit.portfolios.uploads import accept_changes, confirm_import, upload_file
 from finaudit.trail.services import head
 from finaudit.trial_balances import services as trial_balances
 from tests.operations.using import TOTP_SECRET

@@ -13,8 +13,8 @@ from finaudit.jobs.runner import run_pending
 from finaudit.operations.backups import tables, writing
 from finaudit.operations.backups.writing import write_backup
 from finaudit.people.services import import_messages
+from finaudit.portfolios.imports.uploads import confirm_import, discard_import, upload_file
 from finaudit.portfolios.services import create_portfolio
-from finaudit.portfolios.uploads import confirm_import, discard_import, upload_file
 from finaudit.trail.services import record
 
 pytestmark = pytest.mark.django_db(transaction=True)

@@ -12,7 +12,7 @@ UPLOAD = """
 from django.core.files.base import ContentFile
 from finaudit.demo.companies import generate_companies
 from finaudit.portfolios.services import create_portfolio
-from finaudit.portfolios.uploads import confirm_import, upload_file
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 
 user, _ = User.objects.get_or_create(email="ann@example.com")
 for seed in {seeds}:

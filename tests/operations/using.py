@@ -16,8 +16,8 @@ from finaudit.jobs.runner import run_pending
 from finaudit.ledger.models import Ledger, Sample
 from finaudit.peers.models import PeerGroup
 from finaudit.people import stored_messages
+from finaudit.portfolios.data.snapshots import load_snapshot
 from finaudit.portfolios.models import EntityNote, Import, Portfolio, Snapshot
-from finaudit.portfolios.snapshots import load_snapshot
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.services import retrain
 from finaudit.risk.stored_runs import load_model

@@ -14,7 +14,7 @@ from finaudit.errors import Conflict
 from finaudit.jobs.models import Job
 from finaudit.peers import services
 from finaudit.peers.models import Segmentation
-from finaudit.readers.mapping import OutcomeKind
+from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.trail.models import Event
 from tests.api.calling import Caller
 from tests.portfolios.loading import load_frame

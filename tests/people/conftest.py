@@ -3,9 +3,9 @@ from django.core.files.base import ContentFile
 
 from finaudit.demo.people import generate_staff
 from finaudit.people.services import import_messages
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.portfolios.models import EntityKind
 from finaudit.portfolios.services import update_portfolio
-from finaudit.portfolios.uploads import confirm_import, upload_file
 
 
 @pytest.fixture

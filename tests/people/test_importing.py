@@ -16,9 +16,9 @@ from finaudit.jobs.runner import claim, run
 from finaudit.jobs.services import cancel, enqueue
 from finaudit.people import services, stored_messages
 from finaudit.people.models import Profile
-from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
-from finaudit.portfolios.undoing import request_undo
-from finaudit.portfolios.uploads import confirm_import, upload_file
+from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
+from finaudit.portfolios.imports.undoing import request_undo
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.risk.models import Ranking, Score
 from finaudit.trail.models import Event
 

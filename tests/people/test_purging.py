@@ -6,8 +6,8 @@ from finaudit.cases.models import Basis
 from finaudit.cases.services.opening import open_cases
 from finaudit.errors import Conflict
 from finaudit.people import services
-from finaudit.portfolios.snapshots import load_snapshot
-from finaudit.portfolios.versions import writing
+from finaudit.portfolios.data.snapshots import load_snapshot
+from finaudit.portfolios.data.versions import writing
 from finaudit.risk.models import Ranking, Score
 from finaudit.risk.stored_runs import load_model
 from finaudit.trail.models import Event

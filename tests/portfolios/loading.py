@@ -7,12 +7,12 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.runner import claim, run
-from finaudit.portfolios.importing import apply_import
+from finaudit.portfolios.data.tables import portfolio_table
+from finaudit.portfolios.imports.applying import apply_import
+from finaudit.portfolios.imports.remembered_mapping import propose_for
 from finaudit.portfolios.models import Import
-from finaudit.portfolios.remembering import propose_for
-from finaudit.portfolios.tables import portfolio_table
-from finaudit.readers.mapping import Column, ColumnMapping, Role
-from finaudit.readers.observations import read
+from finaudit.readers.observations.mapping import Column, ColumnMapping, Role
+from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
 from scoring.statements.items import recognise
 

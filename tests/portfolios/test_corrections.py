@@ -3,12 +3,12 @@ from datetime import date
 import pytest
 
 from finaudit.errors import Conflict, NotPermitted, UserError
-from finaudit.portfolios import corrections
-from finaudit.portfolios.columns import change_columns
+from finaudit.portfolios.data import corrections
+from finaudit.portfolios.data.columns import change_columns
+from finaudit.portfolios.data.tables import portfolio_table
+from finaudit.portfolios.imports.undoing import request_undo, undo_import
 from finaudit.portfolios.models import Entity
 from finaudit.portfolios.services import add_note
-from finaudit.portfolios.tables import portfolio_table
-from finaudit.portfolios.undoing import request_undo, undo_import
 from finaudit.trail.models import Event
 from scoring.errors import DataError
 from tests.portfolios.loading import run_imports, values_of

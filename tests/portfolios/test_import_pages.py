@@ -8,8 +8,8 @@ from django.urls import reverse
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import cancel
-from finaudit.portfolios import merging, uploads
-from finaudit.portfolios.corrections import set_exclusion
+from finaudit.portfolios.data.corrections import set_exclusion
+from finaudit.portfolios.imports import merging, uploads
 from finaudit.portfolios.models import Import
 from finaudit.portfolios.services import create_portfolio
 from finaudit.readers import limits

@@ -5,11 +5,11 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from finaudit.errors import NotPermitted, UserError
-from finaudit.portfolios import merging
+from finaudit.portfolios.imports import merging
+from finaudit.portfolios.imports.undoing import undo_import
 from finaudit.portfolios.models import Import
 from finaudit.portfolios.services import create_portfolio
 from finaudit.portfolios.signals import data_changed
-from finaudit.portfolios.undoing import undo_import
 from tests.portfolios.loading import load_frame, values_of
 
 

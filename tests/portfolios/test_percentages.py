@@ -6,8 +6,8 @@ from django.urls import reverse
 from openpyxl import load_workbook
 
 from finaudit.errors import Conflict, UserError
-from finaudit.portfolios.corrections import correct_value
-from finaudit.portfolios.history import changes_of
+from finaudit.portfolios.data.corrections import correct_value
+from finaudit.portfolios.data.history import changes_of
 from tests.portfolios.loading import import_frame, values_of
 
 SIGNED, PLAIN, FRACTIONS = ["11.7%", "7%", "20.25%"], ["12.5", "8", "21"], ["0.125", "0.08", "0.21"]

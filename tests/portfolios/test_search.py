@@ -1,9 +1,9 @@
 import pytest
 from django.db import connection
 
-from finaudit.portfolios import search
+from finaudit.portfolios.imports.undoing import undo_import
 from finaudit.portfolios.models import Entity, Portfolio
-from finaudit.portfolios.undoing import undo_import
+from finaudit.portfolios.search import entities as search
 
 NAMES = {
     "00123": "Müller & Söhne Straßenbau",

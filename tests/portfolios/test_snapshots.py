@@ -6,12 +6,12 @@ import pytest
 from pandas.testing import assert_frame_equal
 
 from finaudit.errors import UserError
-from finaudit.portfolios.remembering import remembered_mapping
-from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
-from finaudit.portfolios.tables import entity_table, merged_table
-from finaudit.readers.mapping import OutcomeKind
-from finaudit.readers.observations import read
-from finaudit.readers.proposal import propose
+from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
+from finaudit.portfolios.data.tables import entity_table, merged_table
+from finaudit.portfolios.imports.remembered_mapping import remembered_mapping
+from finaudit.readers.observations.mapping import OutcomeKind
+from finaudit.readers.observations.proposal import propose
+from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
 
 

@@ -8,15 +8,15 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from finaudit.errors import Conflict
-from finaudit.portfolios.corrections import (
+from finaudit.portfolios.data.corrections import (
     correct_value,
     record_case_outcome,
     set_exclusion,
     use_case_outcomes,
 )
-from finaudit.portfolios.merging import stored_rows
+from finaudit.portfolios.data.versions import LEASE, Busy, Draft, writing
+from finaudit.portfolios.imports.merging import stored_rows
 from finaudit.portfolios.models import Entity, Observation, Portfolio
-from finaudit.portfolios.versions import LEASE, Busy, Draft, writing
 from tests.portfolios.loading import values_of
 
 

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from finaudit.readers.files import open_table
-from finaudit.readers.observations import read
-from finaudit.readers.proposal import propose
+from finaudit.readers.observations.proposal import propose
+from finaudit.readers.observations.reading import read
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finaudit.readers.dates import parse_dates, parse_times
-from finaudit.readers.mapping import Unsettled
+from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.values.dates import parse_dates, parse_times
 from tests.readers.views import cells
 
 

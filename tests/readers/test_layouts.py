@@ -1,6 +1,6 @@
 import pytest
 
-from finaudit.readers.mapping import Layout
+from finaudit.readers.observations.mapping import Layout
 from finaudit.readers.report import Kind, RowErrors
 from tests.readers.views import figures, keys, rows_of
 

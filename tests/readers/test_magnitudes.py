@@ -1,6 +1,6 @@
 import pytest
 
-from finaudit.readers.mapping import Role
+from finaudit.readers.observations.mapping import Role
 from finaudit.readers.report import Kind, RowErrors
 from tests.readers.views import figures, items, notes, rows_of
 

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finaudit.readers.mapping import Unsettled
-from finaudit.readers.numbers import parse_amounts, parse_number, parse_numbers
+from finaudit.readers.observations.mapping import Unsettled
 from finaudit.readers.report import Kind, Report, RowErrors
+from finaudit.readers.values.numbers import parse_amounts, parse_number, parse_numbers
 from scoring.errors import DataError
 from tests.readers.views import cells, figures, plain, rows_of
 

@@ -2,8 +2,8 @@ import datetime as dt
 
 import pytest
 
-from finaudit.readers.periods import parse_period
 from finaudit.readers.report import RowErrors
+from finaudit.readers.values.periods import parse_period
 
 
 @pytest.mark.parametrize(

@@ -3,9 +3,9 @@ from decimal import Decimal
 import pytest
 
 from finaudit.readers.files import open_table
-from finaudit.readers.mapping import Unsettled
+from finaudit.readers.observations.mapping import Unsettled
 from finaudit.readers.report import Kind
-from finaudit.readers.trial_balance import read_trial_balance
+from finaudit.readers.trial_balance.reading import read_trial_balance
 
 
 def test_quickbooks_trial_balance(shared_data):

@@ -5,8 +5,8 @@ import pandas as pd
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.files import open_table
-from finaudit.readers.observations import read
-from finaudit.readers.proposal import propose
+from finaudit.readers.observations.proposal import propose
+from finaudit.readers.observations.reading import read
 from finaudit.readers.report import Kind
 
 

@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 from finaudit.cases.services.opening import open_case
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.jobs.services import enqueue
-from finaudit.portfolios.columns import change_columns
-from finaudit.portfolios.snapshots import take_snapshot
+from finaudit.portfolios.data.columns import change_columns
+from finaudit.portfolios.data.snapshots import take_snapshot
 from finaudit.risk import services, stored_runs
 from finaudit.risk.governance import pruning
 from finaudit.risk.models import Backtest, ModelRun, Score

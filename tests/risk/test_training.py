@@ -7,7 +7,7 @@ import pytest
 from finaudit.errors import UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import cancel
-from finaudit.readers.mapping import Column, ColumnMapping, Role
+from finaudit.readers.observations.mapping import Column, ColumnMapping, Role
 from finaudit.risk import evidence, services, training
 from finaudit.risk.explaining import explain
 from finaudit.risk.models import Ranking, Score

@@ -12,9 +12,9 @@ from pypdf import PdfReader
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import cancel
-from finaudit.portfolios.columns import change_columns
-from finaudit.portfolios.uploads import confirm_import, upload_file
-from finaudit.readers.mapping import OutcomeKind
+from finaudit.portfolios.data.columns import change_columns
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
+from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.risk import services
 from finaudit.risk.models import Backtest, Score
 from finaudit.risk.workbench import wording

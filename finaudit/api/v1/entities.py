@@ -9,10 +9,11 @@ from rest_framework import serializers as s
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
 from finaudit.api.shapes import Document, gives, takes, text, whole
-from finaudit.portfolios import corrections, services
+from finaudit.portfolios import services
+from finaudit.portfolios.data import corrections
+from finaudit.portfolios.data.schema import Kind
 from finaudit.portfolios.models import Entity, EntityNote, Observation, Portfolio
-from finaudit.portfolios.schema import Kind
-from finaudit.portfolios.search import narrow
+from finaudit.portfolios.search.entities import narrow
 
 
 @extend_schema_field({"oneOf": [{"type": "number"}, {"type": "string"}]})
@@ -126,7 +127,7 @@ def list_observations(call: Call, portfolio: Portfolio) -> Listing:
 
 
 def _with_values(portfolio: Portfolio, observations: list[Observation]) -> list[dict[str, Any]]:
-    from finaudit.portfolios.rows import cells_of, load_rows
+    from finaudit.portfolios.data.rows import cells_of, load_rows
 
     stored = Observation.objects.filter(pk__in=[each.pk for each in observations]).order_by("pk")
     rows, columns = load_rows(stored, portfolio.schema), {}

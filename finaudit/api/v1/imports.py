@@ -8,10 +8,10 @@ from finaudit.api.operations import Call, listing, operation
 from finaudit.api.shapes import Document, Records, choice, gives, takes, whole
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
-from finaudit.portfolios import undoing, uploads
+from finaudit.portfolios.imports import undoing, uploads
 from finaudit.portfolios.models import Import, Portfolio
-from finaudit.readers.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.names import fold
+from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
 
 MOST_ROWS = 100_000
 
@@ -48,8 +48,8 @@ def upsert_observations(call: Call, portfolio: Portfolio) -> Job:
     the stored one. Amounts that seem to be in another unit than the stored ones leave the import in the state
     `review`, until it is accepted.
     """
-    from finaudit.portfolios.fitting import fit
-    from finaudit.readers.observations import read
+    from finaudit.portfolios.imports.column_matching import fit
+    from finaudit.readers.observations.reading import read
     from finaudit.readers.table import Table
 
     table, usual = Table.from_records(call.data.pop("rows")), portfolio.schema.key_name

@@ -16,7 +16,7 @@ from finaudit.ledger.models import Ledger, Line, Mark, Verdict
 from finaudit.ledger.services import entries, ledgers
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.journal.fields import Field, JournalMapping
-from finaudit.readers.mapping import DATE_ORDERS
+from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.storage import RecordsFile
 
 MOST_LINES = 250_000

@@ -11,7 +11,7 @@ from finaudit.jobs.models import Job
 from finaudit.people import services
 from finaudit.people.models import MessageImport, Profile
 from finaudit.portfolios.models import Entity, Portfolio, Role
-from finaudit.readers.mapping import DATE_ORDERS
+from finaudit.readers.observations.mapping import DATE_ORDERS
 
 MOST_MESSAGES = 250_000
 _ZONE = "Where the people work, such as Europe/London."

@@ -10,9 +10,9 @@ from finaudit.api.operations import Call, listing, operation
 from finaudit.api.shapes import choice, gives, takes, text
 from finaudit.errors import NotPermitted
 from finaudit.portfolios import services
-from finaudit.portfolios.columns import change_columns
+from finaudit.portfolios.data.columns import change_columns
+from finaudit.portfolios.data.schema import UNITS, Kind
 from finaudit.portfolios.models import Membership, Portfolio, Role
-from finaudit.portfolios.schema import UNITS, Kind
 from finaudit.trail.models import Event
 
 ROLES = {role.name.lower(): role for role in Role}

@@ -7,7 +7,7 @@ from finaudit.api.operations import Call, listing, operation
 from finaudit.api.shapes import Records, choice, gives, takes, whole
 from finaudit.api.v1.ledgers import exact
 from finaudit.portfolios.models import Portfolio
-from finaudit.readers.mapping import DATE_ORDERS
+from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.trial_balances import services
 from finaudit.trial_balances.items import Item
 from finaudit.trial_balances.models import TrialBalance

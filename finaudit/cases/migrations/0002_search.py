@@ -3,7 +3,7 @@ from typing import Any
 from django.db import migrations
 
 import finaudit.cases.models.case
-from finaudit.portfolios.folding import fold
+from finaudit.portfolios.search.searchable_text import fold
 
 
 def fold_cases(apps: Any, schema_editor: Any) -> None:

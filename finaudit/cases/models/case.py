@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.cases.models.engagement import Engagement, SelfReview, workers
-from finaudit.portfolios.folding import fold
 from finaudit.portfolios.models import Entity, Membership, Role
+from finaudit.portfolios.search.searchable_text import fold
 
 
 class State(models.TextChoices):

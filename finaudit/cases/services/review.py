@@ -12,7 +12,7 @@ from finaudit.cases.services.changes import checked
 from finaudit.cases.services.notifications import notify
 from finaudit.cases.services.recording import log
 from finaudit.errors import Conflict, NotPermitted, UserError
-from finaudit.portfolios.corrections import record_case_outcome
+from finaudit.portfolios.data.corrections import record_case_outcome
 from finaudit.portfolios.models import CaseOutcome, Role
 from scoring.words import counted
 

@@ -13,7 +13,7 @@ from finaudit.ledger.analysis.settings import Settings
 from finaudit.ledger.analysis.summary import Control, State
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold
-from finaudit.readers.trial_balance import TrialBalance
+from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.words import counted
 
 _NAME = "Trial balance"

@@ -13,7 +13,7 @@ from finaudit.ledger.analysis.ranking import LineHits, Ranking, rank_entries, ru
 from finaudit.ledger.analysis.settings import Settings
 from finaudit.ledger.analysis.summary import Summary, Tally
 from finaudit.readers.journal.fields import TEXTS, Field
-from finaudit.readers.trial_balance import TrialBalance
+from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.progress import Progress, unheard
 
 

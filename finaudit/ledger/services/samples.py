@@ -24,8 +24,8 @@ from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Ledger, Line, Sample, SampleItem
 from finaudit.ledger.paper import working_paper
 from finaudit.ledger.services.recording import lock_ledger, record_work
+from finaudit.portfolios.data.schema import Kind
 from finaudit.portfolios.models import Portfolio
-from finaudit.portfolios.schema import Kind
 
 
 class Side(StrEnum):

@@ -4,7 +4,7 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
-import finaudit.portfolios.folding
+import finaudit.portfolios.search.searchable_text
 
 
 class Migration(migrations.Migration):
@@ -26,7 +26,7 @@ class Migration(migrations.Migration):
                 ),
                 ("key", models.TextField()),
                 ("name", models.TextField(blank=True, db_default="", default="")),
-                ("folded", finaudit.portfolios.folding.FoldedField(blank=True, db_default="")),
+                ("folded", finaudit.portfolios.search.searchable_text.FoldedField(blank=True, db_default="")),
                 (
                     "exclusion",
                     models.TextField(blank=True, db_default="", help_text="Why analyses leave it out."),

@@ -7,8 +7,8 @@ from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
-from finaudit.portfolios.folding import FoldedField
 from finaudit.portfolios.models.portfolio import MemberQuerySet, Portfolio
+from finaudit.portfolios.search.searchable_text import FoldedField
 
 
 def _added_by(version: int | F) -> Q:

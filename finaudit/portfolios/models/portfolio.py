@@ -8,7 +8,7 @@ from django.db import models
 from django.db.models import Q
 from django.urls import reverse
 
-from finaudit.portfolios.schema import Schema
+from finaudit.portfolios.data.schema import Schema
 
 M = TypeVar("M", bound=models.Model)
 

@@ -16,11 +16,12 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from finaudit.accounts.access import acting_user
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.services import enqueue
-from finaudit.portfolios import corrections, services
+from finaudit.portfolios import services
 from finaudit.portfolios.access import get_entity, get_portfolio
+from finaudit.portfolios.data import corrections
 from finaudit.portfolios.forms import CorrectionForm
 from finaudit.portfolios.models import Observation, Role
-from finaudit.portfolios.search import narrow
+from finaudit.portfolios.search.entities import narrow
 from finaudit.trail.services import record
 from finaudit.web.downloads import DIRECT_XLSX_ROWS, asked_format, sheet_response
 from finaudit.web.paging import keyset_page
@@ -46,7 +47,7 @@ def entities(request: HttpRequest, portfolio_id: int) -> HttpResponse:
 
 @require_GET
 def export(request: HttpRequest, portfolio_id: int) -> HttpResponseBase:
-    from finaudit.portfolios.exporting import figures_sheet
+    from finaudit.portfolios.data.exporting import figures_sheet
 
     portfolio, kind = get_portfolio(request, portfolio_id), asked_format(request)
     if not portfolio.observation_count:
@@ -73,8 +74,8 @@ def export(request: HttpRequest, portfolio_id: int) -> HttpResponseBase:
 def figures(request: HttpRequest, entity_id: int) -> HttpResponse:
     import numpy as np
 
-    from finaudit.portfolios.history import changes_of, lines_of
-    from finaudit.portfolios.merging import stored_rows
+    from finaudit.portfolios.data.history import changes_of, lines_of
+    from finaudit.portfolios.imports.merging import stored_rows
 
     entity = get_entity(request, entity_id)
     schema, changes = entity.portfolio.schema, changes_of(entity)
@@ -104,8 +105,8 @@ def _position(request: HttpRequest, ends: list[date | None]) -> int:
 
 @require_http_methods(["GET", "POST"])
 def correct(request: HttpRequest, entity_id: int) -> HttpResponse:
-    from finaudit.portfolios.merging import stored_rows
-    from finaudit.portfolios.rows import cells_of
+    from finaudit.portfolios.data.rows import cells_of
+    from finaudit.portfolios.imports.merging import stored_rows
 
     entity = get_entity(request, entity_id, Role.AUDITOR)
     schema = entity.portfolio.schema
@@ -152,7 +153,7 @@ def correct(request: HttpRequest, entity_id: int) -> HttpResponse:
 
 @require_GET
 def ratios(request: HttpRequest, entity_id: int) -> HttpResponse:
-    from finaudit.portfolios.tables import entity_table
+    from finaudit.portfolios.data.tables import entity_table
     from scoring.statements.measure import Family
     from scoring.statements.working import workings
 

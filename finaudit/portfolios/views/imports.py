@@ -8,14 +8,14 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from finaudit.accounts.access import acting_user
 from finaudit.errors import UserError
 from finaudit.jobs.models import Job
-from finaudit.portfolios import undoing, uploads
 from finaudit.portfolios.access import get_portfolio, role_for_method
-from finaudit.portfolios.changes import Changes
 from finaudit.portfolios.column_forms import LAYOUTS, PreviewForm
+from finaudit.portfolios.imports import undoing, uploads
+from finaudit.portfolios.imports.changes import Changes
 from finaudit.portfolios.models import Import, Role
 from finaudit.readers.limits import MAX_UPLOAD_BYTES
-from finaudit.readers.mapping import ColumnMapping, Layout
-from finaudit.readers.mapping import Role as ColumnRole
+from finaudit.readers.observations.mapping import ColumnMapping, Layout
+from finaudit.readers.observations.mapping import Role as ColumnRole
 from finaudit.readers.report import Kind, Report
 from finaudit.web.paging import numbered_page
 from scoring.errors import DataError

@@ -8,13 +8,14 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from finaudit.accounts.access import acting_user
 from finaudit.accounts.models import User
 from finaudit.errors import UserError
-from finaudit.portfolios import corrections, services
+from finaudit.portfolios import services
 from finaudit.portfolios.access import get_portfolio, role_for_method
 from finaudit.portfolios.column_forms import ColumnsForm
-from finaudit.portfolios.columns import change_columns
+from finaudit.portfolios.data import corrections
+from finaudit.portfolios.data.columns import change_columns
 from finaudit.portfolios.forms import MemberForm, PortfolioForm
+from finaudit.portfolios.imports.remembered_mapping import left_out_columns
 from finaudit.portfolios.models import Role
-from finaudit.portfolios.remembering import left_out_columns
 from finaudit.web.errors import refusals_on
 
 

@@ -15,7 +15,7 @@ import pyarrow.csv
 
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells, may_hold, to_mask
-from finaudit.readers.grid import table_from_grid
+from finaudit.readers.formats.header_row import table_from_grid
 from finaudit.readers.names import quoted
 from finaudit.readers.report import Finding, Kind
 from finaudit.readers.table import Table

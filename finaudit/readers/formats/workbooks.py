@@ -21,8 +21,8 @@ from python_calamine import (
 
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells
+from finaudit.readers.formats.header_row import table_from_grid
 from finaudit.readers.formats.number_formats import Padding, padded_cells, percentage_columns
-from finaudit.readers.grid import table_from_grid
 from finaudit.readers.names import find_name, listed, quoted
 from finaudit.readers.report import Finding, Kind
 from finaudit.readers.statements.sheets import join_periods, join_statements, names_period

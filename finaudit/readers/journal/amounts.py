@@ -8,9 +8,9 @@ import numpy as np
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import quoted
-from finaudit.readers.numbers import decimal_mark, parse_amounts
 from finaudit.readers.report import Finding, Kind, Report, RowErrors
 from finaudit.readers.table import Table
+from finaudit.readers.values.numbers import decimal_mark, parse_amounts
 from scoring.errors import DataError
 
 _DEBIT, _CREDIT = r"d|dr\.?|db|d[eé]bit|s|soll", r"c|cr\.?|cr[eé]dit|h|haben"

@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells, matches
-from finaudit.readers.dates import date_order, parse_dates, parse_times
 from finaudit.readers.journal import quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, side_column, signed_amounts
 from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping, plain, recognise
@@ -19,6 +18,7 @@ from finaudit.readers.journal.rows import TOTAL, fill_down, line_rows, money_col
 from finaudit.readers.names import find_name, listed, quoted
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
+from finaudit.readers.values.dates import date_order, parse_dates, parse_times
 from scoring.errors import DataError
 
 _DAY = 24 * 60 * 60

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import UNKNOWN, Cells, matches, to_mask
-from finaudit.readers.dates import MONTHS
-from finaudit.readers.grid import any_filled
+from finaudit.readers.formats.header_row import any_filled
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold, quoted
 from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report
 from finaudit.readers.table import Table
 from finaudit.readers.totals import TOTAL_WORD
+from finaudit.readers.values.dates import MONTHS
 
 TOTAL = rf"(?:report )?(?:{TOTAL_WORD}):?"
 _BALANCE = (

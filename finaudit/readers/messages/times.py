@@ -9,11 +9,11 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import matches
-from finaudit.readers.dates import order_question, parse_dates, parse_times
-from finaudit.readers.mapping import Unsettled
 from finaudit.readers.messages.columns import MessageColumns
 from finaudit.readers.names import quoted, words
+from finaudit.readers.observations.mapping import Unsettled
 from finaudit.readers.report import Report
+from finaudit.readers.values.dates import order_question, parse_dates, parse_times
 from scoring.errors import DataError
 
 # Clocks that were never set give 1970 or 1980.

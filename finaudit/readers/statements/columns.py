@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from finaudit.readers.cells import Cells
-from finaudit.readers.dates import MONTHS
 from finaudit.readers.names import fold
-from finaudit.readers.numbers import scan
-from finaudit.readers.periods import heads_period, month_end, parse_period
 from finaudit.readers.table import Table
+from finaudit.readers.values.dates import MONTHS
+from finaudit.readers.values.numbers import scan
+from finaudit.readers.values.periods import heads_period, month_end, parse_period
 
 _YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 _PRINTED = re.compile(r"\b(?:printed|generated|prepared|exported|created|run)\b", re.IGNORECASE)

@@ -6,15 +6,13 @@ from itertools import chain
 import numpy as np
 
 from finaudit.readers.cells import Cells
-from finaudit.readers.grid import any_filled
-from finaudit.readers.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.formats.header_row import any_filled
 from finaudit.readers.names import fold, listed, quoted
-from finaudit.readers.numbers import scan
-from finaudit.readers.periods import heads_period, parse_period
-from finaudit.readers.pivoting import pivot, without
-from finaudit.readers.profiles import Profile
+from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.observations.pivoting import pivot, without
+from finaudit.readers.observations.profiles import Profile
+from finaudit.readers.observations.roles import is_industry, names_entities
 from finaudit.readers.report import Finding, Kind
-from finaudit.readers.roles import is_industry, names_entities
 from finaudit.readers.statements.columns import (
     Head,
     company_columns,
@@ -25,6 +23,8 @@ from finaudit.readers.statements.columns import (
 )
 from finaudit.readers.statements.lines import full_labels, stacked_companies
 from finaudit.readers.table import Table
+from finaudit.readers.values.numbers import scan
+from finaudit.readers.values.periods import heads_period, parse_period
 from scoring.errors import DataError
 from scoring.statements.items import item_named, recognise
 

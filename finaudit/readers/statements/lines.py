@@ -7,8 +7,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from finaudit.readers.currencies import stated_currencies
-from finaudit.readers.periods import parse_period
+from finaudit.readers.values.currencies import stated_currencies
+from finaudit.readers.values.periods import parse_period
 from scoring.statements.items import item_named
 from scoring.statements.units import stated_unit
 

@@ -8,11 +8,11 @@ import pandas as pd
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import fold, quoted
-from finaudit.readers.numbers import decimal_mark, parse_numbers
-from finaudit.readers.periods import Period, parse_period
 from finaudit.readers.report import Finding, Kind
 from finaudit.readers.statements.table import statement_table
 from finaudit.readers.table import Table
+from finaudit.readers.values.numbers import decimal_mark, parse_numbers
+from finaudit.readers.values.periods import Period, parse_period
 from scoring.errors import DataError
 
 _MAX_LINES = 50_000

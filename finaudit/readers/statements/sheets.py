@@ -4,19 +4,19 @@ import datetime as dt
 from dataclasses import replace
 
 from finaudit.readers.cells import Cells
-from finaudit.readers.currencies import stated_currencies
-from finaudit.readers.dates import MONTHS
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.journal.fields import recognise as recognise_fields
-from finaudit.readers.layouts import detect_layout
-from finaudit.readers.mapping import Layout, Role
 from finaudit.readers.names import fold
-from finaudit.readers.periods import Period, heads_period, parse_period
-from finaudit.readers.profiles import SAMPLE_ROWS, Profile, sample
-from finaudit.readers.roles import identify, names_entities
+from finaudit.readers.observations.layouts import detect_layout
+from finaudit.readers.observations.mapping import Layout, Role
+from finaudit.readers.observations.profiles import SAMPLE_ROWS, Profile, sample
+from finaudit.readers.observations.roles import identify, names_entities
 from finaudit.readers.statements.columns import period_columns
 from finaudit.readers.statements.lines import company_in
 from finaudit.readers.table import Table
+from finaudit.readers.values.currencies import stated_currencies
+from finaudit.readers.values.dates import MONTHS
+from finaudit.readers.values.periods import Period, heads_period, parse_period
 from scoring.statements.items import recognise
 from scoring.statements.units import stated_unit
 

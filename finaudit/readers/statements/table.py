@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from finaudit.readers.mapping import Column, ColumnMapping, Role
+from finaudit.readers.observations.mapping import Column, ColumnMapping, Role
 from finaudit.readers.report import Finding
 from finaudit.readers.table import Table
 from scoring.statements.items import ITEMS

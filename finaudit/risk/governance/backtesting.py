@@ -8,7 +8,7 @@ from django.db.models import Max
 from django.urls import reverse
 
 from finaudit.jobs.attempt import Attempt
-from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
+from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.risk.models import Backtest, ModelRun, Ranking
 from finaudit.risk.stored_runs import load_model
 from finaudit.risk.stored_scores import load_scores, period_ends

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from finaudit.jobs.attempt import Attempt
-from finaudit.portfolios.snapshots import load_snapshot
+from finaudit.portfolios.data.snapshots import load_snapshot
 from finaudit.risk import services, training
 from finaudit.risk.models import ModelRun, Occasion, Ranking
 from finaudit.risk.stored_runs import store_run

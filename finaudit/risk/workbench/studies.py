@@ -11,7 +11,7 @@ from django.urls import reverse
 
 from finaudit.errors import Conflict
 from finaudit.jobs.attempt import Attempt
-from finaudit.portfolios.snapshots import load_snapshot, take_snapshot
+from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.risk import services
 from finaudit.risk.models import Exploration, ModelRun
 from finaudit.risk.stored_runs import load_model

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from finaudit.portfolios.remembering import left_out_columns
+from finaudit.portfolios.imports.remembered_mapping import left_out_columns
 from finaudit.risk.models import Backtest, ModelRun
 from finaudit.web.formats import BLANK, number, percent
 from scoring.settings import DEFAULTS, OPTIONS

@@ -3,7 +3,7 @@ import pytest
 
 from finaudit.ledger.analysis.benford import digit_test, first_two_digits
 from finaudit.ledger.analysis.examination import examine
-from finaudit.readers.trial_balance import read_trial_balance
+from finaudit.readers.trial_balance.reading import read_trial_balance
 from tests.ledger.books import lines_of, table_of
 
 BOOKS = """entry,date,account,debit,credit

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from finaudit.readers.mapping import Unsettled
 from finaudit.readers.messages.reading import read_message_records, read_messages
+from finaudit.readers.observations.mapping import Unsettled
 from scoring.errors import DataError
 from scoring.people.messages import Copy
 

@@ -3,8 +3,8 @@
 import pytest
 
 from finaudit.readers.files import open_table
-from finaudit.readers.mapping import Column, ColumnMapping, Layout, Role
-from finaudit.readers.proposal import propose
+from finaudit.readers.observations.mapping import Column, ColumnMapping, Layout, Role
+from finaudit.readers.observations.proposal import propose
 from scoring.errors import DataError
 from tests.readers.views import items, keys
 

@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.fuzz.samples import PROFIT_AND_LOSS
-from finaudit.portfolios.tables import portfolio_table
+from finaudit.portfolios.data.tables import portfolio_table
 from finaudit.readers.files import open_table
 from scoring.errors import DataError
 from scoring.statements.checks import check_statements

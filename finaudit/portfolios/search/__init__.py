@@ -1,0 +1,1 @@
+"""Finding entities by any part of their key or name."""

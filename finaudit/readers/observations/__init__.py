@@ -1,0 +1,1 @@
+"""Entities' figures by period. Start at `proposal`, then `reading`."""

@@ -1,0 +1,238 @@
+"""A table and its mapping to observations."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from finaudit.readers.cells import Cells
+from finaudit.readers.names import fold, listed, quoted
+from finaudit.readers.observations.checks import check_columns, check_sums, check_year_end, mixed_scales
+from finaudit.readers.observations.identity import Periods, check_unique, complete_keys
+from finaudit.readers.observations.layouts import arrange
+from finaudit.readers.observations.mapping import INPUT_ROLES, Column, ColumnMapping, Role
+from finaudit.readers.observations.outcomes import parse_outcomes
+from finaudit.readers.observations.row_selection import exclude, sift
+from finaudit.readers.observations.signs import to_own_sides, to_usual_signs
+from finaudit.readers.report import Finding, Kind, Report, RowErrors
+from finaudit.readers.table import Table
+from finaudit.readers.values.conventions import file_order, scan_figures
+from finaudit.readers.values.dates import parse_dates
+from finaudit.readers.values.magnitudes import to_common_scale
+from finaudit.readers.values.numbers import NOT_A_NUMBER, Numbers, settle
+from scoring.dataset import Dataset
+from scoring.errors import DataError
+from scoring.people.names import contact_counts
+from scoring.progress import Progress, unheard
+
+
+@dataclass(frozen=True, eq=False)
+class Observations:
+    """What a file holds. Every series shares the index of `dataset`.
+
+    Attributes:
+        mapping: The mapping as it was applied, which is the one to remember.
+        rows: The source row of each observation.
+        names: Each entity's name, where a column has that role; blank is "".
+        emails: Each entity's addresses in lower case, joined by ";"; blank is "".
+        period_labels: Each period in one spelling: `2024`, `2024 Q1`, `2024-03`, `2024-03-31`.
+        identity: The key and period columns under their own names and in the file's spelling.
+    """
+
+    dataset: Dataset
+    mapping: ColumnMapping
+    report: Report
+    rows: np.ndarray
+    identity: pd.DataFrame
+    names: pd.Series | None = None
+    emails: pd.Series | None = None
+    period_labels: pd.Series | None = None
+
+
+def read(
+    table: Table,
+    mapping: ColumnMapping,
+    *,
+    strict: bool = False,
+    checks: bool = True,
+    progress: Progress = unheard,
+) -> Observations:
+    """Raises `DataError`: `Unsettled` for an open question, `RowErrors` for rows that stop the file.
+
+    With `strict`, for rows that a program sent, no row is taken for a total or a footer, and a cell that
+    cannot be read refuses the table. Without `checks`, the report leaves out doubts about sums and columns.
+    """
+    mapping.check()
+    table = arrange(table, mapping)
+    mapping = _fitted(mapping, table)
+    report = Report.starting_with(table.findings)
+    for column in mapping.having(Role.LEFT_OUT):
+        report.add(
+            Finding(
+                Kind.LEFT_OUT, f"{quoted(column.name)}: {column.reason or 'As chosen.'}", column=column.name
+            )
+        )
+
+    numeric = [table[column.name] for column in mapping.having(Role.FIGURE, Role.LOSS)]
+    scanned = scan_figures(
+        numeric, mapping.decimal, report, lambda done: progress(0.7 * done, "Reading the figures")
+    )
+    progress(0.7, "Checking the rows")
+    order = file_order(table, mapping)
+    periods = Periods.read(table, mapping, order)
+    key_name = mapping.name_of(Role.KEY)
+    keys = table[key_name] if key_name else Cells.repeating("entity", mapping.entity or "", table.rows)
+    keep = np.ones(len(table), bool)
+    if not strict:
+        keep = sift(table, mapping, keys, periods, {name: n.values for name, n in scanned.items()}, report)
+    keys = complete_keys(keys.take(keep), periods is not None, report)
+    wanted = exclude(keys, mapping, report)
+    keys, keep[keep.copy()] = keys.take(wanted), wanted
+    if not keep.any():
+        raise DataError("No row of the file holds an observation.")
+
+    def kept(role: Role) -> Cells | None:
+        return table[name].take(keep) if (name := mapping.name_of(role)) else None
+
+    key_text = keys.text()
+    key_codes = key_text.dictionary_encode().indices.to_numpy()
+    timing = None
+    if periods:
+        timing, length = periods.take(keep).resolve(key_codes, kept(Role.PERIOD_MONTHS), mapping, report)
+        mapping = replace(mapping, period_months=length)
+    check_unique(keys, key_codes, timing)
+    outcomes = kept(Role.OUTCOME)
+    outcome = None if outcomes is None else parse_outcomes(outcomes, mapping)
+
+    for finding in mixed_scales(scanned, table.rows, keep):
+        report.add(finding)
+    to_common_scale(table, scanned, mapping, report)
+    to_own_sides(scanned, mapping, report)
+    loss_name = mapping.name_of(Role.LOSS)
+    loss = pd.Series(_figure(table, mapping.column(loss_name), scanned, keep, report)) if loss_name else None
+    to_usual_signs(scanned, mapping, report)
+    percentages = tuple(
+        name for name, numbers in scanned.items() if numbers.percent is not None or table[name].is_percentage
+    )
+    columns = _inputs(table, mapping, scanned, keep, order, report)
+    if strict and report.counts[Kind.STRAY]:
+        raise RowErrors(sorted(report.of(Kind.STRAY), key=lambda f: f.row or 0), report.counts[Kind.STRAY])
+
+    progress(0.9, "Checking the totals")
+    dataset = Dataset(
+        keys=key_text.to_pandas(),
+        columns=columns,
+        period_end=None if timing is None else timing["end"],
+        period_months=None if timing is None else timing["months"],
+        outcome=outcome,
+        loss=loss,
+        items={column.item: column.name for column in mapping.having(Role.FIGURE) if column.item},
+        unit=mapping.unit,
+        currency=mapping.currency,
+        percentages=percentages,
+        industry=next((c.name for c in mapping.having(Role.CATEGORY) if c.name == mapping.industry), None),
+    )
+    labels = None if timing is None else timing["label"]
+    if counted := contact_counts(columns, mapping.name_of(Role.OUTCOME) or ""):
+        note = (
+            f"Counts of contact with known cases, as {listed(counted)} may be, are made with everyone's "
+            "outcome and flatter a model. Leave them out, or add the messages, which replace them."
+        )
+        report.add(Finding(Kind.NOTE, note))
+    if checks:
+        check_sums(dataset, keys.rows, labels, report)
+        check_columns(dataset, report)
+        check_year_end(table, labels, mapping.year_end, report)
+    spelt = [keys, *(cells for role in (Role.PERIOD, Role.PERIOD_PART) if (cells := kept(role)) is not None)]
+    identity = pd.DataFrame({cells.name: cells.text().to_pandas() for cells in spelt})
+    names = kept(Role.NAME)
+    emails = _emails([table[column.name].take(keep) for column in mapping.having(Role.EMAIL)])
+    return Observations(
+        dataset,
+        mapping,
+        report,
+        keys.rows,
+        identity,
+        None if names is None else names.text().to_pandas(),
+        emails,
+        labels,
+    )
+
+
+def _fitted(mapping: ColumnMapping, table: Table) -> ColumnMapping:
+    """The mapping under the table's own spelling of the names, with a role for each of its columns."""
+    columns = {(name := table[column.name].name): replace(column, name=name) for column in mapping.columns}
+    # A preview of line items may not have reached them all.
+    role = Role.FIGURE if mapping.item_column else Role.LEFT_OUT
+    unseen = [
+        Column(name, role, "The mapping gives it no role.") for name in table.names if name not in columns
+    ]
+    return replace(mapping, columns=(*columns.values(), *unseen), questions=())
+
+
+def _inputs(
+    table: Table,
+    mapping: ColumnMapping,
+    scanned: dict[str, Numbers],
+    keep: np.ndarray,
+    order: str | None,
+    report: Report,
+) -> pd.DataFrame:
+    figures = mapping.having(Role.FIGURE)
+    # One block, filled while the scanned columns are let go, so the figures are never held twice.
+    block = np.empty((len(figures), keep.sum()))
+    for values, column in zip(block, figures, strict=True):
+        values[:] = _figure(table, column, scanned, keep, report)
+    frame = pd.DataFrame(
+        block.T, columns=pd.Index([column.name for column in figures], dtype=str), copy=False
+    )
+    others = {}
+    for column in mapping.having(Role.DATE, Role.CATEGORY):
+        cells = table[column.name].take(keep)
+        others[column.name] = (
+            parse_dates(cells, order, report) if column.role == Role.DATE else _category(cells)
+        )
+    if not others:
+        return frame
+    return pd.concat([frame, pd.DataFrame(others)], axis=1)[[c.name for c in mapping.having(*INPUT_ROLES)]]
+
+
+def _figure(
+    table: Table, column: Column, scanned: dict[str, Numbers], keep: np.ndarray, report: Report
+) -> np.ndarray:
+    cells, numbers = table[column.name], scanned.pop(column.name)
+    values, stray = numbers.values[keep], numbers.stray & keep
+    if stray.any():
+        settle(cells, numbers, ".")
+        if stray.sum() > max(1, np.isfinite(values).sum()):
+            hint = "The column holds more words than numbers: make it a category, or leave it out."
+            raise RowErrors(list(cells.findings(stray, NOT_A_NUMBER)), int(stray.sum()), hint)
+        cells.reject(stray, NOT_A_NUMBER, report)
+    for problem, withheld in numbers.withheld.items():
+        few = (withheld & keep).sum() <= max(1, np.isfinite(values).sum())
+        cells.reject(withheld & keep, problem, report if few else None)
+        stray |= withheld
+    if column.blank_is_zero:
+        values[np.isnan(values) & ~stray[keep]] = 0
+    return values
+
+
+def _category(cells: Cells) -> pd.Categorical:
+    """Spellings that differ only in letter case or spaces become the commonest of them."""
+    texts, codes = cells.spellings()
+    usual: dict[str, str] = {}
+    for code in np.argsort(-np.bincount(codes), kind="stable"):
+        usual.setdefault(fold(texts[code]), texts[code])
+    categories = pd.Index(sorted(filter(None, usual.values())), dtype=str)
+    return pd.Categorical.from_codes(
+        categories.get_indexer([usual[fold(text)] for text in texts])[codes], categories
+    )
+
+
+def _emails(columns: list[Cells]) -> pd.Series | None:
+    if not columns:
+        return None
+    joined = pc.utf8_lower(pc.binary_join_element_wise(*(cells.text() for cells in columns), pa.scalar(" ")))
+    return joined.to_pandas().str.findall(r"[^\s<>,;:\"()@]+@[^\s<>,;:\"()@]+").str.join(";").astype(str)

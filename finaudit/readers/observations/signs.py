@@ -1,0 +1,91 @@
+"""Line items that a file writes with the opposite of their usual sign."""
+
+import numpy as np
+
+from finaudit.readers.names import listed, quoted
+from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.values.numbers import Numbers
+from scoring.statements.items import LOSSES, item_named
+
+_LIABILITIES = [
+    "payables",
+    "short_term_debt",
+    "current_liabilities",
+    "long_term_debt",
+    "noncurrent_liabilities",
+    "total_liabilities",
+]
+
+
+# The line items that are positive as credits. For every other figure a debit is positive.
+_CREDITS = {
+    *_LIABILITIES,
+    *("temporary_equity", "preferred_stock", "retained_earnings", "noncontrolling_interest", "equity"),
+    *("liabilities_and_equity", "revenue", "gross_profit", "ebitda", "ebit", "pretax_income"),
+    *("continuing_income", "net_income", "equity_issued", "debt_issued", "securities_issued"),
+}  # fmt: skip
+DOUBTFUL_LOSS = (
+    "names a loss but holds both signs. If positive amounts are profits, choose its line item, such as "
+    "net income, yourself."
+)
+_CRORE = "may be a credit, or a number of crore. Write it in full, or mark the debits Dr"
+
+
+def is_doubtful_loss(name: str, values: np.ndarray) -> bool:
+    """Whether a column such as "Net loss" holds both signs, so that either could stand for a profit."""
+    return item_named(name) in LOSSES.values() and bool((values > 0).any() and (values < 0).any())
+
+
+def to_own_sides(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
+    """Give cells marked Dr or Cr the sign that the mark has for their line item, in place."""
+    marked = {name: numbers.sides for name, numbers in figures.items() if numbers.sides is not None}
+    if not marked:
+        return
+    # Indian accounts write Cr for ten million, after all their amounts.
+    rupees = mapping.currency == "INR" or any(
+        sign.startswith(("₹", "RS", "INR")) for name in marked for sign in figures[name].currencies
+    )
+    amounts = [column.name for column in mapping.having(Role.FIGURE) if column.item] or list(marked)
+    unmarked = any(
+        ((np.abs(figures[name].values) > 0) & (marked.get(name, 0) == 0)).any() for name in amounts
+    )
+    if not any((sides > 0).any() for sides in marked.values()) and (rupees or not unmarked):
+        for name, sides in marked.items():
+            figures[name].withhold(sides < 0, _CRORE)
+        return
+    for name, sides in marked.items():
+        if mapping.column(name).item in _CREDITS:
+            figures[name].values[sides != 0] *= -1
+    note = (
+        f"Dr and Cr were read in {listed(list(marked))}. A credit is positive for liabilities, equity, "
+        "revenue and profit, and negative for all else."
+    )
+    report.add(Finding(Kind.NOTE, note))
+
+
+def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
+    """Turn liabilities that are deducted throughout, as UK accounts print them, in place."""
+
+    # In a table of entities, one negative figure alone is no convention.
+    least = 1 if mapping.layout == Layout.STATEMENT else 2
+
+    def credits(*items: str) -> list[str]:
+        found = ((c.name, figures[c.name].values) for c in mapping.having(Role.FIGURE) if c.item in items)
+        return [name for name, values in found if (values < 0).sum() >= least and not (values > 0).any()]
+
+    if credits("current_liabilities", "total_liabilities"):
+        turned = credits(*_LIABILITIES)
+        for name in turned:
+            np.abs(figures[name].values, out=figures[name].values)
+        note = f"{listed(turned)} are negative throughout, and were read as amounts owed."
+        report.add(Finding(Kind.NOTE, note))
+    for column in mapping.having(Role.FIGURE):
+        if column.item not in LOSSES and is_doubtful_loss(column.name, figures[column.name].values):
+            report.add(Finding(Kind.NOTE, f"{quoted(column.name)} {DOUBTFUL_LOSS}", column=column.name))
+    for name in credits("revenue"):
+        note = (
+            f"{quoted(name)} is negative throughout. If credits carry a minus sign, reverse the signs of "
+            "revenue, profit and equity, or their ratios will be wrong."
+        )
+        report.add(Finding(Kind.NOTE, note, column=name))

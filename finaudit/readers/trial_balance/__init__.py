@@ -1,0 +1,1 @@
+"""Balances by account. Start at `reading`."""

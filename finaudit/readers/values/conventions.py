@@ -1,0 +1,88 @@
+"""What one column cannot show, its neighbours may. What the whole file cannot show is asked."""
+
+from collections.abc import Callable, Sequence
+
+from finaudit.readers.cells import Cells
+from finaudit.readers.names import listed, quoted
+from finaudit.readers.observations.mapping import ColumnMapping, Question, Role, Unsettled
+from finaudit.readers.observations.outcomes import parse_outcomes
+from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.table import Table
+from finaudit.readers.values.dates import date_order, settle_order
+from finaudit.readers.values.numbers import Numbers, scan, settle
+from scoring.errors import DataError
+
+_FIRST_ROWS = slice(0, 300)
+
+
+def scan_figures(
+    columns: Sequence[Cells],
+    decimal: str | None,
+    report: Report,
+    progress: Callable[[float], None] = lambda fraction: None,
+) -> dict[str, Numbers]:
+    """Each column as numbers. One in doubt takes `decimal`, or else the mark on which the others agree."""
+    scanned = {}
+    for position, cells in enumerate(columns):
+        progress(position / len(columns))
+        scanned[cells.name] = scan(cells, decimal)
+    marks = {numbers.mark for numbers in scanned.values() if numbers.witness is None} - {None}
+    mark = decimal or (marks.pop() if len(marks) == 1 else None)
+    doubtful = []
+    for cells in columns:
+        numbers = scanned[cells.name]
+        if numbers.doubt is not None:
+            settle(cells, numbers, mark)
+        if numbers.doubt is not None or (numbers.witness is not None and mark not in (None, numbers.mark)):
+            scanned[cells.name] = scan(cells, mark)
+            doubtful.append(cells)
+        elif numbers.witness is not None and mark is None:
+            row = int(cells.rows[numbers.witness])
+            note = (
+                f'The decimal mark of {quoted(cells.name)} was taken to be "{numbers.mark}" from very few '
+                f"cells, such as {quoted(cells.at(numbers.witness))} in row {row}."
+            )
+            report.add(Finding(Kind.NOTE, note, row, cells.name))
+    if doubtful:
+        source = "as chosen" if decimal else "as in the other columns"
+        note = f'The decimal mark of {listed([c.name for c in doubtful])} was taken to be "{mark}", {source}.'
+        report.add(Finding(Kind.NOTE, note))
+    return scanned
+
+
+def file_order(table: Table, mapping: ColumnMapping) -> str | None:
+    """The order of day and month for date columns that do not show it."""
+    columns = [table[column.name] for column in mapping.having(Role.PERIOD, Role.DATE)]
+    return mapping.date_order or (date_order(columns) if len(columns) > 1 else None)
+
+
+def open_questions(table: Table, mapping: ColumnMapping) -> tuple[Question, ...]:
+    """`table` has one row per observation. Faults other than questions are left for reading to report."""
+    questions = []
+    for check in (_check_decimal, _check_order, _check_outcomes):
+        try:
+            check(table, mapping)
+        except Unsettled as unsettled:
+            questions.append(unsettled.question)
+        except DataError:
+            continue
+    return tuple(questions)
+
+
+def _check_decimal(table: Table, mapping: ColumnMapping) -> None:
+    columns = [table[column.name] for column in mapping.having(Role.FIGURE, Role.LOSS)]
+    try:
+        scan_figures([cells.take(_FIRST_ROWS) for cells in columns], mapping.decimal, Report())
+    except Unsettled:
+        scan_figures(columns, mapping.decimal, Report())
+
+
+def _check_order(table: Table, mapping: ColumnMapping) -> None:
+    order = file_order(table, mapping)
+    for column in mapping.having(Role.PERIOD, Role.DATE):
+        settle_order(table[column.name], table[column.name].spellings()[0], order)
+
+
+def _check_outcomes(table: Table, mapping: ColumnMapping) -> None:
+    if name := mapping.name_of(Role.OUTCOME):
+        parse_outcomes(table[name], mapping)
