@@ -20,7 +20,6 @@ from finaudit.readers.observations.mapping import (
     Layout,
     OutcomeKind,
     Role,
-    Unsettled,
 )
 from finaudit.readers.observations.outcomes import MAX_CLASSES, outcome_words
 from finaudit.readers.observations.profiles import Profile, sample
@@ -28,6 +27,7 @@ from finaudit.readers.observations.proposal import guess
 from finaudit.readers.observations.reading import Observations, read
 from finaudit.readers.observations.roles import input_role
 from finaudit.readers.observations.row_selection import among
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Kind, Report, RowErrors
 from finaudit.readers.table import Table
 from scoring.errors import DataError

@@ -15,7 +15,7 @@ from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.models import Role
 from finaudit.readers.messages.reading import MessageFile, read_message_records, read_messages
-from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.questions import Unsettled
 from finaudit.storage import RECORDS, local_copy
 from finaudit.trail.services import record
 from scoring.errors import DataError

@@ -13,7 +13,8 @@ from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.imports.undoing import undo_import
 from finaudit.portfolios.models import Import
 from finaudit.portfolios.signals import import_finished
-from finaudit.readers.observations.mapping import ColumnMapping, Unsettled
+from finaudit.readers.observations.mapping import ColumnMapping
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import RowErrors
 from finaudit.storage import PACKED
 

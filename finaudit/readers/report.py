@@ -1,4 +1,4 @@
-"""What reading set aside or found wrong."""
+"""The proof of a reading: what it gives, which of the file's own checks hold, and what it set aside."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -19,6 +19,7 @@ class Kind(StrEnum):
     NO_FIGURES = "no_figures"
     EXCLUDED = "excluded"
     LEFT_OUT = "left_out"
+    UNUSED = "unused"
     STRAY = "stray"
     TOTAL_MISMATCH = "total_mismatch"
     UNBALANCED = "unbalanced"
@@ -36,6 +37,7 @@ _LABELS = {
     Kind.NO_FIGURES: "Rows with no figures set aside",
     Kind.EXCLUDED: "Excluded entities",
     Kind.LEFT_OUT: "Columns left out",
+    Kind.UNUSED: "Sheets, columns and rows with amounts that are not used",
     Kind.STRAY: "Cells left blank because they could not be read",
     Kind.TOTAL_MISMATCH: "Totals that do not add up",
     Kind.UNBALANCED: "Balance sheets that do not balance",
@@ -58,6 +60,22 @@ class Finding:
     period: str | None = None
 
 
+@dataclass(frozen=True)
+class Fact:
+    """Part of what will be stored, in words: "Periods", "31 Mar 2025 and 31 Mar 2026, 12 months each"."""
+
+    label: str
+    value: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """A proof that the file carries and that was really tried. `message` is a sentence with its figures."""
+
+    message: str
+    holds: bool
+
+
 class RowErrors(DataError):
     """Rows that stop the whole file. The message names the first few, and `errors` has up to 1,000."""
 
@@ -74,6 +92,8 @@ class Report:
 
     findings: list[Finding] = field(default_factory=list)
     counts: Counter[Kind] = field(default_factory=Counter)
+    facts: list[Fact] = field(default_factory=list)
+    checks: list[Check] = field(default_factory=list)
 
     @classmethod
     def starting_with(cls, findings: Iterable[Finding]) -> Self:
@@ -99,9 +119,16 @@ class Report:
         return [(kind, self.counts[kind], self.of(kind)) for kind in Kind if self.counts[kind]]
 
     def to_json(self) -> dict[str, Any]:
-        return {"findings": [asdict(finding) for finding in self.findings], "counts": dict(self.counts)}
+        return {
+            "findings": [asdict(finding) for finding in self.findings],
+            "counts": dict(self.counts),
+            "facts": [asdict(fact) for fact in self.facts],
+            "checks": [asdict(check) for check in self.checks],
+        }
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         findings = [Finding(**item | {"kind": Kind(item["kind"])}) for item in data.get("findings", ())]
-        return cls(findings, Counter({Kind(kind): n for kind, n in data.get("counts", {}).items()}))
+        counts = Counter({Kind(kind): n for kind, n in data.get("counts", {}).items()})
+        facts = [Fact(**item) for item in data.get("facts", ())]
+        return cls(findings, counts, facts, [Check(**item) for item in data.get("checks", ())])

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.values.dates import parse_dates, parse_times
 from tests.readers.views import cells
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Kind, Report, RowErrors
 from finaudit.readers.values.numbers import parse_amounts, parse_number, parse_numbers
 from scoring.errors import DataError

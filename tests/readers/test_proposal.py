@@ -5,9 +5,10 @@ import pytest
 
 from finaudit import spreadsheets
 from finaudit.readers.files import open_table
-from finaudit.readers.observations.mapping import ColumnMapping, OutcomeKind, Role, Unsettled
+from finaudit.readers.observations.mapping import ColumnMapping, OutcomeKind, Role
 from finaudit.readers.observations.proposal import propose, review
 from finaudit.readers.observations.reading import read
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Report, RowErrors
 from finaudit.readers.table import Table
 from scoring.errors import DataError

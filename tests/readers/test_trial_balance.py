@@ -3,7 +3,7 @@ from decimal import Decimal
 import pytest
 
 from finaudit.readers.files import open_table
-from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Kind
 from finaudit.readers.trial_balance.reading import read_trial_balance
 

@@ -52,7 +52,7 @@ def upload_ledger(*, user: User, engagement: Engagement, entity: Entity, file: F
 
 def set_trial_balance(*, user: User, ledger: Ledger, file: File) -> Ledger:
     """Keep a trial balance with the ledger. The next run of the tests agrees the two."""
-    from finaudit.readers.observations.mapping import Unsettled
+    from finaudit.readers.questions import Unsettled
     from finaudit.readers.trial_balance.reading import read_trial_balance
 
     with stored(file, "ledgers") as kept:

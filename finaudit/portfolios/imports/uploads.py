@@ -16,8 +16,9 @@ from finaudit.jobs.services import enqueue
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.imports.remembered_mapping import propose_for
 from finaudit.portfolios.models import EntityKind, Import, Portfolio, Role
-from finaudit.readers.observations.mapping import INPUT_ROLES, ColumnMapping, Layout, Unsettled
+from finaudit.readers.observations.mapping import INPUT_ROLES, ColumnMapping, Layout
 from finaudit.readers.observations.mapping import Role as ColumnRole
+from finaudit.readers.questions import Unsettled
 from finaudit.storage import PackedFile, local_copy, stored, stored_table
 
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from finaudit.readers.cells import matches
 from finaudit.readers.messages.columns import MessageColumns
 from finaudit.readers.names import quoted, words
-from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Report
 from finaudit.readers.values.dates import order_question, parse_dates, parse_times
 from scoring.errors import DataError

@@ -1,11 +1,12 @@
 """How a table is to be read: proposed, corrected by the user, and remembered as JSON."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from enum import StrEnum
 from typing import Any, Self
 
 from finaudit.readers.names import find_name, listed, quoted
+from finaudit.readers.questions import Answers, Question
 from scoring.errors import DataError
 
 DATE_ORDERS = {"dmy": "Day first", "mdy": "Month first"}
@@ -79,30 +80,6 @@ class Column:
 
 
 @dataclass(frozen=True)
-class Question:
-    """What the file cannot tell. Settle it with `ColumnMapping.answer`.
-
-    Attributes:
-        setting: `decimal`, `date_order` or `yes_words`.
-        choices: Pairs of value and label.
-        multiple: Several choices may be taken together.
-    """
-
-    setting: str
-    text: str
-    choices: tuple[tuple[str, str], ...]
-    multiple: bool = False
-
-
-class Unsettled(DataError):
-    """Reading stopped at a question that the mapping does not answer."""
-
-    def __init__(self, question: Question) -> None:
-        super().__init__(question.text)
-        self.question = question
-
-
-@dataclass(frozen=True)
 class ColumnMapping:
     """Everything that decides how a table becomes observations.
 
@@ -120,6 +97,7 @@ class ColumnMapping:
         industry: The category column that holds the industry.
         excluded: Keys of entities to set aside.
         included: Keys that are entities although they look like totals.
+        answers: To the questions that have no field of their own here.
         questions: What must be answered before the table can be read.
     """
 
@@ -141,6 +119,7 @@ class ColumnMapping:
     industry: str | None = None
     excluded: tuple[str, ...] = ()
     included: tuple[str, ...] = ()
+    answers: Answers = field(default_factory=dict)
     questions: tuple[Question, ...] = ()
 
     def having(self, *roles: Role) -> list[Column]:
@@ -165,6 +144,8 @@ class ColumnMapping:
         if not values:
             return self
         changes: dict[str, Any] = {setting: values[0]}
+        if setting not in ("decimal", "date_order", "yes_words"):
+            changes = {"answers": {**self.answers, setting: list(values)}}
         if setting == "yes_words":
             offered = [value for q in self.questions if q.setting == setting for value, _ in q.choices]
             kept = [word for word in self.yes_words if offered and word not in offered]

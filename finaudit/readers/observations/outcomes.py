@@ -7,7 +7,8 @@ import pandas as pd
 
 from finaudit.readers.cells import UNKNOWN, Cells
 from finaudit.readers.names import fold, listed, quoted
-from finaudit.readers.observations.mapping import ColumnMapping, OutcomeKind, Question, Unsettled
+from finaudit.readers.observations.mapping import ColumnMapping, OutcomeKind
+from finaudit.readers.questions import Question, Unsettled
 from finaudit.readers.values.numbers import parse_numbers
 from scoring.errors import DataError
 

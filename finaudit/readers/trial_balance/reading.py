@@ -14,7 +14,7 @@ from finaudit.readers.journal.amounts import by_side, credits_positive, exact_am
 from finaudit.readers.journal.fields import plain
 from finaudit.readers.journal.rows import TOTAL
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.statements.columns import period_of_title
 from finaudit.readers.table import Table

@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.observations.mapping import ColumnMapping, Question, Role, Unsettled
+from finaudit.readers.observations.mapping import ColumnMapping, Role
 from finaudit.readers.observations.outcomes import parse_outcomes
+from finaudit.readers.questions import Question, Unsettled
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
 from finaudit.readers.values.dates import date_order, settle_order

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from finaudit.readers.cells import UNKNOWN, Cells, matches, to_mask
 from finaudit.readers.names import quoted
-from finaudit.readers.observations.mapping import Question, Unsettled
+from finaudit.readers.questions import Question, Unsettled
 from finaudit.readers.report import Report
 
 # English, German, French, Spanish, Italian and Dutch. Any beginning of three letters or more will do.

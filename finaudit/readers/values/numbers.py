@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from finaudit.readers.cells import UNKNOWN, Cells, matches, rewrite, to_mask
 from finaudit.readers.names import quoted
-from finaudit.readers.observations.mapping import Question, Unsettled
+from finaudit.readers.questions import Question, Unsettled
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.values.currencies import CURRENCY
 from finaudit.readers.values.number_marks import GAP, MINUS, Dress, undress

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
-from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Kind
 from finaudit.readers.table import Table
 from scoring.errors import DataError

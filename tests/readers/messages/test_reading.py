@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from finaudit.readers.messages.reading import read_message_records, read_messages
-from finaudit.readers.observations.mapping import Unsettled
+from finaudit.readers.questions import Unsettled
 from scoring.errors import DataError
 from scoring.people.messages import Copy
 
