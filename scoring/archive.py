@@ -1,7 +1,7 @@
 """Fitted models as bytes, without pickle: a ZIP of one JSON document and the arrays that it refers to.
 
-It stores the dataclasses and enums of this package, made of arrays (not of objects), bytes, tuples, lists,
-dictionaries, text, numbers and None. Reading builds nothing but those.
+It stores the dataclasses and enums that `scoring.stored_classes` lists, made of arrays (not of objects),
+bytes, tuples, lists, dictionaries, text, numbers and None. Reading builds nothing but those.
 """
 
 import dataclasses
@@ -10,15 +10,15 @@ import json
 import zipfile
 import zlib
 from enum import Enum
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from scoring.errors import DataError
+from scoring.stored_classes import class_of, tag_of
 
 FORMAT = 2
-_FAILURES = (zipfile.BadZipFile, zlib.error, AttributeError, ImportError, KeyError, TypeError, ValueError)
+_FAILURES = (zipfile.BadZipFile, zlib.error, AttributeError, KeyError, TypeError, ValueError)
 
 
 class UnreadableModel(DataError):
@@ -49,10 +49,10 @@ def load(content: bytes) -> Any:
 
 def _encode(value: Any, parts: list[bytes]) -> Any:
     if isinstance(value, Enum):
-        return {"class": _name(value), "fields": {"value": value.value}}
+        return {"class": tag_of(type(value)), "fields": {"value": value.value}}
     if dataclasses.is_dataclass(value):
         fields = {f.name: _encode(getattr(value, f.name), parts) for f in dataclasses.fields(value) if f.init}
-        return {"class": _name(value), "fields": fields}
+        return {"class": tag_of(type(value)), "fields": fields}
     match value:
         case np.ndarray():
             parts.append(value.tobytes())
@@ -73,8 +73,8 @@ def _encode(value: Any, parts: list[bytes]) -> Any:
 
 def _decode(node: Any, archive: zipfile.ZipFile) -> Any:
     match node:
-        case {"class": name, "fields": fields}:
-            return _class(name)(**{field: _decode(item, archive) for field, item in fields.items()})
+        case {"class": tag, "fields": fields}:
+            return class_of(tag)(**{field: _decode(item, archive) for field, item in fields.items()})
         case {"array": part, "type": dtype, "shape": shape}:
             return np.frombuffer(archive.read(str(part)), dtype).reshape(shape)
         case {"bytes": part}:
@@ -92,16 +92,3 @@ def _plain_type(array: np.ndarray) -> str:
     if array.dtype.hasobject:
         raise TypeError("An array of objects cannot be stored.")
     return array.dtype.str
-
-
-def _name(value: object) -> str:
-    return f"{type(value).__module__}:{type(value).__name__}"
-
-
-def _class(name: str) -> Any:
-    module, _, attribute = name.partition(":")
-    found = getattr(import_module(module), attribute) if module.startswith("scoring.") else None
-    ours = isinstance(found, type) and found.__module__ == module
-    if not ours or not (dataclasses.is_dataclass(found) or isinstance(found, type(Enum))):
-        raise TypeError(f"{name} is no part of a model")
-    return found
