@@ -126,7 +126,7 @@ def naming_options() -> Iterator[None]:
     try:
         yield
     except Unsettled as unsettled:
-        raise DataError(f"{unsettled} {_SETTLED_BY[unsettled.question.setting]}") from unsettled
+        raise DataError(f"{unsettled} {_SETTLED_BY.get(unsettled.question.setting, '')}") from unsettled
     except RowErrors as errors:
         if str(errors).endswith(NEEDS_PERIOD):
             raise DataError(f"{str(errors).removesuffix('.')} with --period COL.") from errors

@@ -17,6 +17,7 @@ from finaudit.readers.formats.parquet import read_parquet
 from finaudit.readers.formats.sheet_extents import inspect_sheets
 from finaudit.readers.formats.workbooks import is_workbook, read_workbook
 from finaudit.readers.names import listed
+from finaudit.readers.questions import Answers
 from finaudit.readers.statements.quickbooks import read_quickbooks_statement
 from finaudit.readers.statements.sec import read_sec
 from finaudit.readers.table import Table
@@ -28,26 +29,35 @@ GZIP, ZIP, _XLS, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"P
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 
 
-def open_table(path: Path | str, *, name: str = "", sheet: str | None = None, preview: bool = False) -> Table:
+def open_table(
+    path: Path | str,
+    *,
+    name: str = "",
+    sheet: str | None = None,
+    preview: bool = False,
+    answers: Answers | None = None,
+) -> Table:
     """Read a file of any supported format. Raises `DataError` with a sentence for the user.
 
     Args:
         name: The file's name as the user knows it, where `path` is a stored copy.
         sheet: The sheet of a workbook; by default the largest that holds numbers.
         preview: Read only the first rows of a large file.
+        answers: To the questions that an earlier call raised as `Unsettled`, such as `encoding` and
+            `sheets`. The table keeps them, and a mapping that is proposed for it starts with them.
     """
-    path = Path(path)
+    path, answers = Path(path), answers or {}
     with reading(name or path), path.open("rb") as stream:
         if stream.seekable():
             limits.check_size(path.stat().st_size)
-            table = _read(stream, sheet, preview)
+            table = _read(stream, sheet, preview, answers)
         else:
             piped = stream.read(limits.MAX_UPLOAD_BYTES + 1)
             limits.check_size(len(piped))
-            table = _read(io.BytesIO(piped), sheet, preview)
+            table = _read(io.BytesIO(piped), sheet, preview, answers)
     if table.mapping is None and (statement := read_quickbooks_statement(table)) is not None:
         table = replace(statement, sheet=table.sheet, sheets=table.sheets)
-    return replace(table, source=Path(Path(name or path).name.removesuffix(".gz")).stem)
+    return replace(table, answers=answers, source=Path(Path(name or path).name.removesuffix(".gz")).stem)
 
 
 @contextmanager
@@ -74,7 +84,9 @@ def members(archive: zipfile.ZipFile) -> list[zipfile.ZipInfo]:
     return [p for p in archive.infolist() if not p.is_dir() and not p.filename.startswith("__MACOSX/")]
 
 
-def _read(stream: IO[bytes], sheet: str | None, preview: bool, packed: bool = False) -> Table:
+def _read(
+    stream: IO[bytes], sheet: str | None, preview: bool, answers: Answers, packed: bool = False
+) -> Table:
     start = stream.read(64)
     stream.seek(0)
     most_rows = PREVIEW_ROWS if preview else None
@@ -89,10 +101,10 @@ def _read(stream: IO[bytes], sheet: str | None, preview: bool, packed: bool = Fa
             if (filings := read_sec(stream)) is not None:
                 return filings
             _check_not_nested(packed)
-            return _read(io.BytesIO(_only_member(archive)), sheet, preview, packed=True)
+            return _read(io.BytesIO(_only_member(archive)), sheet, preview, answers, packed=True)
     if start.startswith(GZIP):
         _check_not_nested(packed)
-        return _read(_gunzip(stream, preview), sheet, preview, packed=True)
+        return _read(_gunzip(stream, preview), sheet, preview, answers, packed=True)
     if start.startswith(_XLS):
         return read_workbook(stream, sheet, most_rows)
     if start.startswith(_PARQUET):
@@ -102,7 +114,7 @@ def _read(stream: IO[bytes], sheet: str | None, preview: bool, packed: bool = Fa
             return facts
         stream.seek(0)
     data = stream.read(PREVIEW_BYTES if preview else -1)
-    return read_delimited(data, complete=not stream.read(1))
+    return read_delimited(data, answers, complete=not stream.read(1))
 
 
 def _check_not_nested(packed: bool) -> None:

@@ -1,7 +1,7 @@
 """A file's cells under their column names, with the source row of each."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
@@ -13,6 +13,7 @@ from finaudit.readers import limits
 from finaudit.readers.cells import Cells, selects_all
 from finaudit.readers.names import distinct, find_name
 from finaudit.readers.observations.mapping import ColumnMapping
+from finaudit.readers.questions import Answers
 from finaudit.readers.report import Finding
 from scoring.errors import DataError
 
@@ -34,6 +35,7 @@ class Table:
         sheets: All of the workbook's sheets; `sheet` is the one that was read.
         complete: False for the preview of a large file, which holds only its first rows.
         mapping: Set by a reader whose format fixes the roles, such as the SEC's.
+        answers: What the user has answered about this file.
     """
 
     columns: tuple[Cells, ...]
@@ -45,6 +47,7 @@ class Table:
     sheets: tuple[str, ...] = ()
     complete: bool = True
     mapping: ColumnMapping | None = None
+    answers: Answers = field(default_factory=dict)
 
     @classmethod
     def from_records(cls, records: Sequence[Mapping[str, Any]]) -> Self:

@@ -21,8 +21,8 @@ def save(tmp_path):
 def load(save):
     """Read text, bytes or a path with the proposed mapping, changed by the keywords."""
 
-    def load(content, **changes):
-        table = open_table(save(content) if isinstance(content, str | bytes) else content)
+    def load(content, answers=None, **changes):
+        table = open_table(save(content) if isinstance(content, str | bytes) else content, answers=answers)
         return read(table, replace(propose(table), **changes))
 
     return load

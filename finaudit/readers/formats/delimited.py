@@ -7,7 +7,6 @@ from collections import Counter
 from dataclasses import replace
 from itertools import islice, pairwise
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,9 +14,9 @@ import pyarrow.csv
 
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells, may_hold, to_mask
+from finaudit.readers.formats.encodings import NOT_A_TABLE, to_utf8
 from finaudit.readers.formats.header_row import table_from_grid
-from finaudit.readers.names import quoted
-from finaudit.readers.report import Finding, Kind
+from finaudit.readers.questions import Answers
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 
@@ -25,19 +24,16 @@ _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 512 * 1024
 _BLOCK_BYTES = 4 * 1024**2  # Also the longest row. Larger blocks are slower.
 _FEW_ROWS = 20
-# Among many digits, a few Western accents pass for these. Without Windows-1250, "è" is never read as "č".
-_LOOKALIKE_ENCODINGS = ("big5hkscs", "cp1250", "cp1257", "cp874", "tis-620")
-_NOT_A_TABLE = "The file is binary, or is not a table. Use CSV, TSV, XLSX, XLS, ODS or Parquet."
 _OPEN_QUOTE = "opens a quotation mark that is never closed, so the rows after it cannot be told apart."
 
 
-def read_delimited(data: bytes, *, complete: bool = True) -> Table:
+def read_delimited(data: bytes, answers: Answers, *, complete: bool = True) -> Table:
     """Unless `complete`, `data` is the start of a longer file and its last row is dropped."""
-    data, encoding = _to_utf8(data)
+    data, notes = to_utf8(data, answers)
     data = data.rstrip(b"\x1a")
     head = data[:_HEAD_BYTES].decode(errors="ignore")
     if re.match(r"\s*(<[?!a-zA-Z]|%PDF|[\[{]\s*[\[{\"])", head):
-        raise DataError(_NOT_A_TABLE)
+        raise DataError(NOT_A_TABLE)
     if (nul := data.find(b"\0")) >= 0:
         line = data.count(b"\n", 0, nul) + 1
         raise DataError(f"Line {line} holds a NUL character, so the file is damaged or is not text.")
@@ -55,25 +51,7 @@ def read_delimited(data: bytes, *, complete: bool = True) -> Table:
     elif b'"' in data and width > 1:
         _check_quotes(data, columns, separator, width)
     table = table_from_grid(columns, widths)
-    if encoding.startswith(("utf", "ascii")):
-        return replace(table, complete=complete)
-    word = re.search(r"\w{0,30}[^\0-\x7f]\S{0,30}", head.replace(separator, " "))
-    example = f", as in {quoted(word[0])}" if word else ""
-    note = f"The text was read as {encoding}{example}. If letters look wrong, save the file as CSV UTF-8."
-    return replace(table, complete=complete, findings=(*table.findings, Finding(Kind.NOTE, note)))
-
-
-def _to_utf8(data: bytes) -> tuple[bytes, str]:
-    encoding = chardet.detect(
-        data,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,
-        exclude_encodings=_LOOKALIKE_ENCODINGS,
-        max_bytes=len(data) + 1,
-    )["encoding"]
-    if encoding is None:
-        raise DataError(_NOT_A_TABLE)
-    encoding = encoding.lower()
-    return data if encoding in ("ascii", "utf-8") else data.decode(encoding, "replace").encode(), encoding
+    return replace(table, complete=complete, findings=(*table.findings, *notes))
 
 
 def _dialect(head: str) -> tuple[str | None, int]:

@@ -76,6 +76,7 @@ def guess(
         unit=_unit(table, profiles, figures) or old.unit,
         currency=_currency(table, profiles, figures) or old.currency,
         industry=next(iter(industries), None),
+        answers=table.answers,
         questions=(),
     )
     return wide, replace(mapping, period_months=_period_months(wide, mapping))
@@ -93,7 +94,14 @@ def _ready(table: Table, mapping: ColumnMapping, old: ColumnMapping) -> ColumnMa
         for c in mapping.columns
     )
     entity = None if mapping.having(Role.KEY) else mapping.entity or table.source
-    return replace(mapping, columns=tuple(columns), sheet=table.sheet, entity=entity, excluded=old.excluded)
+    return replace(
+        mapping,
+        columns=tuple(columns),
+        sheet=table.sheet,
+        entity=entity,
+        excluded=old.excluded,
+        answers=table.answers,
+    )
 
 
 def _same_layout(table: Table, old: ColumnMapping) -> Layout | None:
