@@ -3,7 +3,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST, require_safe
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseStopPolling, trigger_client_event
 
 from finaudit.jobs import services
 from finaudit.jobs.models import Job, State
@@ -26,10 +26,12 @@ def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
 def progress(request: HttpRequest, job_id: int) -> HttpResponse:
     """Polled by `jobs/_progress.html`. When the job ends, the page that holds it is loaded again."""
     job = _job(request, job_id)
-    if not job.is_active:
-        return HttpResponseClientRefresh()
     no_worker = job.state == State.QUEUED and job.queue not in live_queues()
-    return render(request, "jobs/_status.html", {"job": job, "no_worker": no_worker})
+    status = render(request, "jobs/_status.html", {"job": job, "no_worker": no_worker})
+    if job.is_active:
+        return status
+    # After htmx's own refresh the polls would go on, and each would start a slow page's loading afresh.
+    return trigger_client_event(HttpResponseStopPolling(status.content), "job:ended")
 
 
 @require_POST

@@ -1,3 +1,4 @@
+import time
 from datetime import timedelta
 from io import BytesIO
 
@@ -48,9 +49,17 @@ def test_cancelling_never_leads_to_another_site(export, client_for, auditor):
     assert response.url == f"/jobs/{export.pk}/"
 
 
-def test_the_page_offers_the_file_by_itself_when_the_job_ends(page_for, export, auditor, run_jobs):
-    page = page_for(auditor)
+def test_the_page_loads_its_result_once_when_the_job_ends_however_slowly(page_for, export, auditor, run_jobs):
+    page, loads = page_for(auditor), []
     page.goto(f"/jobs/{export.pk}/")
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+
+    def answer_late(route):
+        loads.append(route)
+        time.sleep(1.3)  # longer than the gap between two polls
+        route.continue_()
+
+    page.route(f"**/jobs/{export.pk}/", answer_late)
     run_jobs()
-    expect(page.get_by_role("link", name="Download")).to_be_visible()
+    expect(page.get_by_role("link", name="Download")).to_be_visible(timeout=10_000)
+    assert len(loads) == 1

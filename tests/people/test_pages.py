@@ -2,6 +2,7 @@ from itertools import combinations
 
 import pytest
 from django.urls import reverse
+from playwright.sync_api import expect
 
 from finaudit.cases.services.opening import open_cases
 from finaudit.portfolios.services import update_portfolio
@@ -73,7 +74,7 @@ def test_the_enron_insiders_through_the_pages(people, auditor, shared_data, page
     with page.expect_navigation():
         page.click("form:has([name=excluded]) button.primary")
     settle()
-    page.reload()
+    expect(page.get_by_role("link", name="See the ranking")).to_be_visible()
     report = page.text_content("main")
     for words in (
         '"TOTAL" is a total',
@@ -88,8 +89,7 @@ def test_the_enron_insiders_through_the_pages(people, auditor, shared_data, page
     with page.expect_navigation():
         page.set_input_files("[name=file]", shared_data / "enron" / "messages.csv.gz")
     settle()
-    page.reload()
-    assert "108,402 new messages" in page.text_content("main")
+    expect(page.locator("main")).to_contain_text("108,402 new messages")
     left_out = Ranking.objects.current_of(people).run.summary["left_out"]
     assert [found["column"] for found in left_out] == [name for name in columns if "_poi" in name]
     page.click("text=See the network")

@@ -83,6 +83,7 @@
     const page = new DOMParser().parseFromString(event.detail.xhr.responseText, "text/html");
     toast(page.getElementById("error-sentence")?.textContent ?? "That did not work. Try again.");
   });
+  document.addEventListener("job:ended", () => location.reload(), { once: true });
   document.addEventListener("htmx:sendError", () => toast("FinAudit cannot be reached. Nothing was saved."));
   // Not every browser lets the keyboard reach a box that scrolls.
   const scrollers = new ResizeObserver((entries) => {
