@@ -24,6 +24,7 @@ CONTENT_TYPES = {
 # A CSV text cell that matches gets an apostrophe in front, which the readers take off again.
 FORMULA = re.compile(r"^('*[=+\-@\t\r])")
 XLSX_ROWS = 1_048_575  # Excel's limit, less the header
+XLSX_LETTERS = 32_767  # in one cell, counted in UTF-16
 
 
 @dataclass(frozen=True)
@@ -112,10 +113,19 @@ def _add_worksheet(
 
 
 def _write_text(page: Any, line: int, column: int, text: str, style: Any) -> None:
+    text = _fitting_a_cell(text)
     if text.startswith("<r>"):  # XlsxWriter would take it for its own rich-text markup
         page.write_rich_string(line, column, text[0], text[1], text[2:])
     else:
         page.write_string(line, column, text, style)
+
+
+def _fitting_a_cell(text: str) -> str:
+    """Longer text is cut, and says so at its start, where a reader of the sheet sees it."""
+    if len(text) <= XLSX_LETTERS // 2 or len(units := text.encode("utf-16-le")) <= 2 * XLSX_LETTERS:
+        return text
+    notice = f"[Cut short: its {len(text):,} characters do not fit a cell. A CSV file keeps them all.] "
+    return notice + units[: 2 * (XLSX_LETTERS - len(notice))].decode("utf-16-le", "ignore")
 
 
 def output_kind(path: Path) -> str:

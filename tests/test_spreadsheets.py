@@ -43,3 +43,15 @@ def test_a_commands_result_follows_the_same_rules(tmp_path, name, texts):
     read = pd.read_csv if name.endswith("csv") else partial(pd.read_excel, engine="openpyxl")
     frame = read(tmp_path / name, dtype={"key": str})
     assert (frame.key.tolist(), set(frame.amount)) == (texts, {-1.5})
+
+
+@pytest.mark.parametrize(
+    "text", ["x" * 32_768, "<r>" + "x" * 40_000, "😀" * 20_000], ids=["plain", "tag", "wide"]
+)
+def test_text_that_is_too_long_for_a_cell_says_that_it_was_cut(text):
+    file = io.BytesIO()
+    write_xlsx(file, Sheet("Notes", ["long", "longest whole"], [[text, "y" * 32_767]]))
+    cut, whole = (cell.value for cell in openpyxl.load_workbook(file).active[2])
+    assert cut.startswith(f"[Cut short: its {len(text):,} characters")
+    assert text.startswith(cut.partition("] ")[2])
+    assert (len(cut.encode("utf-16-le")) // 2, len(whole)) in [(32_766, 32_767), (32_767, 32_767)]
