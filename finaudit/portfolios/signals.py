@@ -12,7 +12,3 @@ data_changed = Signal()
 
 # An import was applied, changed nothing or failed. Arguments: upload (the Import).
 import_finished = Signal()
-
-# A snapshot that had messages is being loaded. Arguments: snapshot, frozen. The one receiver returns the
-# dataset with its mail.
-mail_wanted = Signal()

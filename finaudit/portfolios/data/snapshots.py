@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-from dataclasses import replace
 from tempfile import TemporaryFile
-from typing import Any, cast
+from typing import Any
 from uuid import uuid4
 
 import pandas as pd
@@ -14,9 +13,9 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 
 from finaudit.errors import UserError
+from finaudit.portfolios.data.families import with_families
 from finaudit.portfolios.data.tables import Frozen, portfolio_table
 from finaudit.portfolios.models import Portfolio, Snapshot
-from finaudit.portfolios.signals import mail_wanted
 from finaudit.storage import sha256_of
 from scoring.dataset import Dataset
 
@@ -79,7 +78,4 @@ def load_snapshot(snapshot: Snapshot) -> Frozen:
     dataset = Dataset(columns=columns, **{name: own.get(name) for name in SERIES}, **settings)
     entities, observations = (own[name].to_numpy() for name in ("entity_ids", "observation_ids"))
     frozen = Frozen(dataset, entities, observations, own["period_labels"], own.get("emails"))
-    if stored.schema_arrow.metadata.get(b"messages"):
-        ((_, with_mail),) = mail_wanted.send(Snapshot, snapshot=snapshot, frozen=frozen)
-        frozen = replace(frozen, dataset=cast(Dataset, with_mail))
-    return frozen
+    return with_families(snapshot, frozen)
