@@ -17,6 +17,7 @@ from rest_framework.views import APIView
 
 from finaudit.api import idempotency, scope
 from finaudit.api.operations import Call, Operation
+from finaudit.api.outline import check_outline
 from finaudit.api.problems import TooLarge, problem_for
 from finaudit.api.shapes import Records, Shape
 from finaudit.api.tokens.authentication import BearerAuthentication
@@ -106,6 +107,8 @@ def _read(operation: Operation, request: Request) -> tuple[Any, bytes]:
     raw = request.stream.read()
     if b"\\u0000" in raw and _NULL_CHARACTER.search(raw):
         raise ParseError("The body holds a null character.")
+    if len(raw) > LARGEST_BODY:
+        check_outline(raw, operation.most_rows)
     try:
         given = orjson.loads(raw.removeprefix(b"\xef\xbb\xbf"))
     except orjson.JSONDecodeError as error:

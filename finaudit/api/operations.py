@@ -62,6 +62,11 @@ class Operation:
         return any(isinstance(each, kinds) for each in fields)
 
     @property
+    def most_rows(self) -> int:
+        fields = self.body._declared_fields.values() if self.body else ()
+        return sum(each.most for each in fields if isinstance(each, Records))
+
+    @property
     def is_slow(self) -> bool:
         return self.has_field(s.FileField, Records)
 

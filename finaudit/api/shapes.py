@@ -11,8 +11,11 @@ from rest_framework import serializers as s
 from finaudit.accounts.models import User
 from finaudit.api.problems import TooLarge
 from finaudit.api.scope import visible
+from finaudit.readers.limits import MAX_COLUMNS
 
 Shape = type[s.Serializer]
+# Rows become a table with a cell for every field that any of them has.
+MOST_CELLS = 32_000_000
 CELLS = {"type": "object", "additionalProperties": True}
 
 
@@ -118,6 +121,8 @@ class Records(s.Field):
         }
         if errors:
             raise s.ValidationError(errors)
+        if len(data) > MOST_CELLS // MAX_COLUMNS and len(data) * len(set().union(*data)) > MOST_CELLS:
+            raise TooLarge(f"One call takes at most {MOST_CELLS:,} cells (rows times fields). Split them.")
         return data
 
 

@@ -26,6 +26,7 @@ from scoring.errors import DataError
 PREVIEW_BYTES = 16 * 1024**2
 PREVIEW_ROWS = 20_000
 GZIP, ZIP, _XLS, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+_OUTLOOK = b"!BDN"
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 
 
@@ -55,6 +56,7 @@ def open_table(
             piped = stream.read(limits.MAX_UPLOAD_BYTES + 1)
             limits.check_size(len(piped))
             table = _read(io.BytesIO(piped), sheet, preview, answers)
+    table.check_row_lengths()
     if table.mapping is None and (statement := read_quickbooks_statement(table)) is not None:
         table = replace(statement, sheet=table.sheet, sheets=table.sheets)
     return replace(table, answers=answers, source=Path(Path(name or path).name.removesuffix(".gz")).stem)
@@ -107,6 +109,11 @@ def _read(
         return _read(_gunzip(stream, preview), sheet, preview, answers, packed=True)
     if start.startswith(_XLS):
         return read_workbook(stream, sheet, most_rows)
+    if start.startswith(_OUTLOOK):
+        raise DataError(
+            "Outlook's .pst and .ost files are not read. Export the mail as an mbox or a ZIP of .eml files, "
+            "for example with readpst, or export a message trace from Microsoft 365 as CSV."
+        )
     if start.startswith(_PARQUET):
         return read_parquet(stream, most_rows)
     if start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):

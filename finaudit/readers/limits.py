@@ -8,6 +8,7 @@ MAX_UNPACKED_BYTES = 6 * GB
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 150_000_000
+MAX_ROW_BYTES = 4 * 1024**2
 # Real tables pack 3 to 30 times. Small files may pack better, since they cost nothing to unpack.
 MAX_PACKING_RATIO = 200
 RATIO_FREE_BYTES = 256 * 1024**2

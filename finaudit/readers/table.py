@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells, selects_all
@@ -60,7 +61,9 @@ class Table:
         # One pass over the records is twice as fast as a pass for each field.
         values = list(chain.from_iterable(map(record.get, fields) for record in records))
         named = enumerate(distinct(fields))
-        return cls(tuple(Cells.from_values(name, rows, values[at :: len(fields)]) for at, name in named))
+        table = cls(tuple(Cells.from_values(name, rows, values[at :: len(fields)]) for at, name in named))
+        table.check_row_lengths()
+        return table
 
     @classmethod
     def from_frame(cls, frame: "pd.DataFrame | pa.Table", **fields: Any) -> Self:
@@ -89,6 +92,18 @@ class Table:
     @cached_property
     def _by_name(self) -> dict[str, Cells]:
         return {cells.name: cells for cells in self.columns}
+
+    def check_row_lengths(self) -> None:
+        """Raise `DataError` for a row with more text than the limit."""
+        texts = [cells.written for cells in self.columns if cells.written is not None]
+        if sum(text.nbytes for text in texts) <= limits.MAX_ROW_BYTES:
+            return
+        lengths = np.zeros(len(self), np.int64)
+        for text in texts:
+            lengths += pc.binary_length(text).to_numpy()
+        if lengths.max() > limits.MAX_ROW_BYTES:
+            row, limit = self.rows[lengths.argmax()], limits.MAX_ROW_BYTES // 1024**2
+            raise DataError(f"Row {row} holds more than the limit of {limit} MB of text.")
 
     def take(self, positions: np.ndarray | slice) -> Self:
         """The rows at the given positions, or where a boolean array is true."""

@@ -145,3 +145,22 @@ def test_requests_work_as_people_first_type_them(api, path):
     run_imports()
     assert len(api.get(f"{path}?updated_since=2020-01-01T00:00:00.5+01:00")["results"]) == 12
     assert "dmy, mdy" in api.post(path, {"rows": ROWS, "date_order": "uk"}, 422)["detail"]
+
+
+@pytest.mark.parametrize("item", ["{}", "[]", "0", '"{:"'])
+def test_a_flood_of_tiny_rows_is_refused_before_it_is_parsed(api, path, monkeypatch, item):
+    monkeypatch.setattr(endpoint.orjson, "loads", None)
+    api.post(path, f'{{"rows": [{f"{item}," * 2_300_000}{item}]}}', 413)
+
+
+def test_braces_in_text_are_no_rows(api, path):
+    api.post(path, {"rows": [row | {"note": '\\"{[,' * 30_000} for row in ROWS], "key": "client"}, 202)
+
+
+def test_limits_hold_for_posted_rows_as_for_files(api, path, monkeypatch):
+    monkeypatch.setattr("finaudit.portfolios.imports.column_matching.MAX_COLUMNS", 3)
+    upsert(api, path, ROWS, key="client", period="year")
+    assert "4 columns" in api.post(path, [ROWS[0] | {"a": 1.5, "b": 2.5}], 422)["detail"]
+    long = ROWS[1] | dict.fromkeys("ab", "x" * 3 * 1024**2)
+    assert "Row 2 holds more than the limit of 4 MB" in api.post(path, [ROWS[0], long], 422)["detail"]
+    assert "cells" in api.post(path, [{f"c{n % 1000}": 1} for n in range(33_000)], 413)["detail"]

@@ -126,3 +126,13 @@ def test_preview_reads_only_whole_first_rows(save, monkeypatch, pack):
     monkeypatch.setattr(files, "PREVIEW_BYTES", 30)
     table = open_table(save(pack(b"id,x\n" + b"ABCD,12345\n" * 9)), preview=True)
     assert (table.complete, table["x"].text().to_pylist()) == (False, ["12345"] * 2)
+
+
+def test_a_row_past_the_limit_is_refused_wherever_it_lies(table):
+    with pytest.raises(DataError, match="Row 3 holds more than the limit of 4 MB"):
+        table(f"id,x,note\nA,1,a\nB,2,{'x' * 6 * 1024**2}\nC,3,c\n")
+
+
+def test_an_outlook_file_is_told_what_to_export(table):
+    with pytest.raises(DataError, match="Export the mail as an mbox"):
+        table(b"!BDN" + bytes(600))

@@ -9,6 +9,7 @@ import pandas as pd
 from finaudit.errors import UserError
 from finaudit.portfolios.data.rows import FIGURES, LOSS, OUTCOME, Cell, Rows
 from finaudit.portfolios.data.schema import UNITS, Column, Kind, Schema
+from finaudit.readers.limits import MAX_COLUMNS
 from finaudit.readers.names import fold, quoted
 from finaudit.readers.observations.mapping import OutcomeKind, Role
 from finaudit.readers.observations.reading import Observations
@@ -105,6 +106,11 @@ def fit(stored: Schema, read: Observations) -> Fitted:
             percentages.add(column.name)
         if name == dataset.industry:
             schema = replace(schema, industry=column.name)
+    if len(columns) > max(MAX_COLUMNS, len(stored.columns)):
+        raise UserError(
+            f"This would give the portfolio {len(columns):,} columns, and the limit is {MAX_COLUMNS:,}. "
+            "Leave some of the new ones out."
+        )
     periods = (dataset.period_end, dataset.period_months, read.period_labels)
     types = ("datetime64[D]", np.int64, object)
     ends, months, labels = (

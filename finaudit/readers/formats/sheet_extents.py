@@ -1,6 +1,7 @@
 """How far a workbook's sheets reach, measured before they are loaded.
 
-A sheet is loaded as a full rectangle, so one far-off cell in a small file could take all memory.
+A sheet is loaded as a full rectangle, with each cell's text written out. So one far-off cell in a small
+file could take all memory, and so could one long text that many cells share.
 """
 
 import re
@@ -11,6 +12,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from xml.parsers import expat
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -22,6 +24,9 @@ _BLOCK_BYTES = 4 * 1024**2
 _SPARSE_CELLS = 20_000_000
 _ODS_CELLS = ("table:table-cell", "table:covered-table-cell")
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3}\d{1,9})"[^>/]*>')
+_SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si ?/>")
+_SHARED_USE = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
+_SHORT_TEXT_BYTES = 300
 _UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
@@ -49,6 +54,7 @@ def inspect_sheets(archive: zipfile.ZipFile) -> tuple[Finding, ...]:
     """
     if "xl/workbook.bin" in archive.namelist():
         raise DataError("Binary workbooks (XLSB) cannot be read. Save the file as XLSX.")
+    _measure_shared_text(archive)
     uncalculated = None
     for part in archive.infolist():
         if part.filename == "content.xml":
@@ -81,9 +87,10 @@ def walk_ods(archive: zipfile.ZipFile, visit: Callable[[str, range, range, str],
     """Tell `visit` the sheet, rows, columns and text of each filled cell, which may repeat both ways."""
     sheet, rows, columns, filled = "", range(0), range(0), False
     text: list[str] = []
+    packed, letters, expanded = archive.getinfo("content.xml").compress_size, 0, 0
 
     def start(name: str, attributes: dict[str, str]) -> None:
-        nonlocal sheet, rows, columns, filled
+        nonlocal sheet, rows, columns, filled, letters
         if name == "table:table":
             sheet, rows = attributes.get("table:name", ""), range(0)
         elif name == "table:table-row":
@@ -91,13 +98,20 @@ def walk_ods(archive: zipfile.ZipFile, visit: Callable[[str, range, range, str],
         elif name in _ODS_CELLS:
             columns = _after(columns, attributes.get("table:number-columns-repeated"))
             filled = any(attribute.startswith("office:") for attribute in attributes)
-        elif name == "text:p":  # The last paragraph is the cell's own. A comment comes before it.
+            letters = len(attributes.get("office:string-value", ""))
             text.clear()
+        elif name == "text:p":  # The last paragraph is the cell's own. A comment comes before it.
+            letters += sum(map(len, text)) + 1
+            text.clear()
+        elif name == "text:s":
+            letters += abs(int(attributes.get("text:c", 1)))
 
     def end(name: str) -> None:
-        if filled and name in _ODS_CELLS:
+        nonlocal expanded
+        if name in _ODS_CELLS and filled:
             visit(sheet, rows, columns, "".join(text).strip())
-            text.clear()
+            expanded += (letters + sum(map(len, text))) * len(rows) * len(columns)
+            limits.check_unpacked(packed, expanded)
 
     parser = expat.ParserCreate()
     parser.StartElementHandler, parser.EndElementHandler = start, end
@@ -107,7 +121,7 @@ def walk_ods(archive: zipfile.ZipFile, visit: Callable[[str, range, range, str],
             parser.ParseFile(stream)
     except DataError:
         raise
-    except (expat.ExpatError, ValueError, LookupError) as error:
+    except (expat.ExpatError, ValueError, LookupError, OverflowError) as error:
         raise DataError("The workbook is damaged. Save it again as XLSX.") from error
 
 
@@ -118,6 +132,20 @@ def _after(places: range, repeated: str | None) -> range:
 def _measure_ods(archive: zipfile.ZipFile) -> None:
     extents: dict[str, _Extent] = defaultdict(_Extent)
     walk_ods(archive, lambda sheet, rows, columns, _: extents[sheet].reach(rows.stop, columns.stop, 1))
+
+
+def _measure_shared_text(archive: zipfile.ZipFile) -> None:
+    """XLSX stores each distinct text once, and its cells name it by number."""
+    parts, expanded = archive.infolist(), 0
+    shared = b"".join(archive.read(p) for p in parts if p.filename.lower().endswith("sharedstrings.xml"))
+    lengths = np.diff(np.fromiter((end.end() for end in _SHARED_END.finditer(shared)), int), prepend=0)
+    if lengths.max(initial=0) <= _SHORT_TEXT_BYTES:
+        return
+    packed = sum(part.compress_size for part in parts)
+    for text in (text for part in parts for text in blocks(archive, part)):
+        used = np.fromiter(map(int, _SHARED_USE.findall(text)), int)
+        expanded += int(lengths[used[used < len(lengths)]].sum())
+        limits.check_unpacked(packed, expanded)
 
 
 def _measure_xlsx(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> str | None:
