@@ -56,6 +56,11 @@ class User(AbstractBaseUser):
         return salted_hmac("finaudit.session", secrets, algorithm="sha256").hexdigest()
 
 
+def name_in(signature: str) -> str:
+    """What `str(user)` was when the user had this `signature`."""
+    return signature.rsplit(" <", 1)[0]
+
+
 class Link(models.Model):
     """A one-time link that sets a user's password or, without a user, creates the first administrator."""
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from finaudit.cases import ranking
-from finaudit.cases.models import Basis, Dismissal, Engagement
+from finaudit.cases.models import Basis, Dismissal
 from finaudit.cases.services.opening import schedule_rule
 from finaudit.cases.services.recording import record_in
 from finaudit.cases.verification import evidence_faults, signature_faults
@@ -12,12 +12,10 @@ from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.signals import portfolio_created
 from finaudit.risk.filters import register_case_filter
 from finaudit.risk.signals import collecting_references, ranking_published
-from finaudit.trail import visibility
 from finaudit.trail.verification import register_check
 
 
 def connect() -> None:
-    visibility.register(lambda user: Engagement.objects.hidden_from(user).values("pk"))
     register_check(evidence_faults)
     register_check(signature_faults)
     portfolio_created.connect(_create_first_engagement)

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.db import models
 from django.db.models.expressions import RawSQL
 
+from finaudit.accounts.models import name_in
 from finaudit.trail.visibility import open_to
 
 FIRST_LINK = "0" * 64
@@ -102,6 +103,10 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return self.summary
+
+    @property
+    def who(self) -> str:
+        return name_in(self.user_name)
 
     @property
     def before(self) -> dict[str, Any]:

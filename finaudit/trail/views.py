@@ -30,7 +30,7 @@ def events(request: HttpRequest, portfolio_id: int | None = None) -> HttpRespons
     visible = Event.objects.visible_to(request.user).filter(portfolio=portfolio)
     form = EventFilter(request.GET)
     form.offer_choices(visible)
-    page = keyset_page(request, form.apply(visible).select_related("user").order_by("-number"))
+    page = keyset_page(request, form.apply(visible).order_by("-number"))
     context = {"portfolio": portfolio, "form": form, "page": page, "head": head()}
     return render(request, "trail/events.html", context)
 

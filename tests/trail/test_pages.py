@@ -5,9 +5,12 @@ import pytest
 from django.utils import timezone
 from openpyxl import load_workbook
 
-from finaudit.trail import visibility
+from finaudit.accounts.services import rename
+from finaudit.jobs.models import Job
+from finaudit.jobs.services import enqueue
 from finaudit.trail.models import Event
 from finaudit.trail.services import record
+from tests.cases.steps import configure
 
 
 @pytest.fixture
@@ -15,7 +18,8 @@ def url(portfolio, auditor, manager):
     record(
         user=auditor, portfolio=portfolio, action="note.added", summary="=Noted <b>", after={"on": "Žilina"}
     )
-    record(user=manager, portfolio=portfolio, action="case.opened", summary="Opened Acme", engagement_id=77)
+    within = {"portfolio": portfolio, "engagement_id": portfolio.engagements.get().pk}
+    record(user=manager, action="case.opened", summary="Opened Acme", **within)
     record(user=manager, action="user.invited", summary="Invited Ann")
     return f"/portfolios/{portfolio.pk}/trail/"
 
@@ -48,11 +52,22 @@ def test_an_administrator_sees_only_what_belongs_to_no_portfolio(url, client_for
     assert not Event.objects.visible_to(administrator).exclude(portfolio=None).exists()
 
 
-def test_a_closed_engagement_leaves_no_trace_outside_its_team(url, client_for, viewer, manager, monkeypatch):
-    monkeypatch.setattr(visibility, "_hiders", [lambda user: [77] if user == viewer else []])
+def test_a_closed_engagement_leaves_no_trace_outside_its_team(url, client_for, viewer, manager, portfolio):
+    configure(portfolio.engagements.get(), manager, team_only=True)
     for page in (url, f"{url}export/"):
         assert b"case.opened" in client_for(manager).get(page).getvalue()
         assert b"case.opened" not in client_for(viewer).get(page).getvalue()
+
+
+def test_what_belongs_to_no_known_engagement_is_hidden_from_everyone(portfolio, manager):
+    within = {"user": manager, "portfolio": portfolio, "engagement_id": 777}
+    assert not Event.objects.visible_to(manager).contains(record(action="case.opened", **within))
+    assert not Job.objects.visible_to(manager).contains(enqueue("jobs.tidy", **within))
+
+
+def test_an_event_keeps_the_name_under_which_it_was_done(url, client_for, viewer, auditor):
+    rename(user=auditor, name="Somebody else")
+    assert "Somebody else" not in client_for(viewer).get(url).text.partition("<tbody>")[2]
 
 
 def test_an_export_matches_the_filters_and_is_itself_an_event(url, client_for, viewer):
