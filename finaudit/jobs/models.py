@@ -3,7 +3,9 @@ from typing import Any, Self
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
+from django.db.models.functions import Coalesce
+from django.db.models.lookups import GreaterThan
 from django.urls import reverse
 from django.utils import timezone
 
@@ -20,6 +22,14 @@ class State(models.TextChoices):
 
 
 ACTIVE = [State.QUEUED, State.RUNNING]
+
+
+def is_due() -> Q:
+    """Waiting jobs whose pause is over. A clock that was set back neither makes a pause nor lengthens one."""
+    now = timezone.now()
+    no_pause = Q(run_after=F("created_at"))
+    set_back = Q(GreaterThan(Coalesce("started_at", "created_at"), now))
+    return Q(state=State.QUEUED) & (Q(run_after__lte=now) | no_pause | set_back)
 
 
 class JobQuerySet(models.QuerySet["Job"]):

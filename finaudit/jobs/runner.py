@@ -18,7 +18,7 @@ from django.utils import timezone
 from finaudit.errors import UserError
 from finaudit.jobs.attempt import Attempt, Stopped, shutting_down
 from finaudit.jobs.kinds import KINDS, Queue
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, State, is_due
 from finaudit.jobs.recovery import hand_back, retry_or_fail
 from finaudit.jobs.services import stop, wake
 from finaudit.jobs.workers import SILENCE, worker_name
@@ -45,10 +45,8 @@ def work(queue: str) -> None:
 
 def claim(queue: str | None = None) -> Job | None:
     """Take the oldest job that is due and whose lock is free. Of workers that race, one wins."""
-    due = Q(state=State.QUEUED, run_after__lte=timezone.now())
-    earlier = (due | Q(state=State.QUEUED, attempts__gt=0)) & Q(
-        pk__lt=OuterRef("pk")
-    )  # a retry keeps its place
+    due, retry = is_due(), Q(state=State.QUEUED, attempts__gt=0)
+    earlier = (due | retry) & Q(pk__lt=OuterRef("pk"))  # a retry keeps its place
     ahead = Job.objects.filter(Q(state=State.RUNNING) | earlier, lock=OuterRef("lock"))
     ready = Job.objects.filter(due, Q(lock="") | ~Exists(ahead)).order_by("pk")
     for pk in (ready.filter(queue=queue) if queue else ready).values_list("pk", flat=True)[:20]:

@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from finaudit.jobs.kinds import KINDS, Queue
-from finaudit.jobs.models import ACTIVE, Job, State
+from finaudit.jobs.models import ACTIVE, Job, State, is_due
 from finaudit.jobs.recovery import sweep
 from finaudit.jobs.services import enqueue, wake
 from finaudit.jobs.workers import SCHEDULER, report_alive, report_stopped
@@ -52,6 +52,6 @@ def enqueue_periodic() -> None:
 
 
 def wake_for_due_jobs(queues: Iterable[str] = Queue) -> None:
-    due = Job.objects.filter(state=State.QUEUED, run_after__lte=timezone.now(), queue__in=list(queues))
+    due = Job.objects.filter(is_due(), queue__in=list(queues))
     for queue in due.values_list("queue", flat=True).distinct():
         wake(queue)

@@ -49,13 +49,15 @@ def enqueue(
             if job := waiting.filter(**identity, **({"user": user} if private else {})).first():
                 transaction.on_commit(partial(wake, job.queue))
                 return job
+        now = timezone.now()
         job = Job.objects.create(
             **identity,
             user=user,
             label=label or declared.label,
             queue=declared.queue,
             lock=declared.lock and f"{declared.lock}:{portfolio.pk if portfolio else ''}",
-            run_after=timezone.now() + delay,
+            created_at=now,
+            run_after=now + delay,
         )
         transaction.on_commit(partial(wake, job.queue))
     return job

@@ -16,7 +16,7 @@ from finaudit import __version__
 from finaudit.accounts.access import acting_user
 from finaudit.accounts.services import require_administrator
 from finaudit.jobs.kinds import KINDS, Queue
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, State, is_due
 from finaudit.jobs.workers import SCHEDULER, live_workers
 from finaudit.operations import health
 from finaudit.outages import outage
@@ -30,7 +30,7 @@ def status(request: HttpRequest) -> HttpResponse:
     """An administrator may be no member of any portfolio, so jobs are shown only by number and kind."""
     require_administrator(acting_user(request))
     alive, now = list(live_workers().order_by("name")), timezone.now()
-    due = Q(state=State.QUEUED, run_after__lte=now)
+    due = is_due()
     counts = {
         "running": Count("pk", filter=Q(state=State.RUNNING)),
         "waiting": Count("pk", filter=due),

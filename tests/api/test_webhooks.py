@@ -16,6 +16,7 @@ from tests.api.calling import Caller
 from tests.api.certificates import self_signed
 from tests.cases.steps import configure
 from tests.risk.companies import companies, ranked
+from tests.support.clock import an_hour_fast
 
 
 @pytest.fixture
@@ -88,6 +89,14 @@ def test_failures_back_off_and_a_replay_keeps_the_id(api, hook, receiver, portfo
     log = api.all(f"webhooks/{hook['id']}/deliveries/")
     assert [(line["state"], len(line["attempts"])) for line in log] == [("failed", 9), ("delivered", 1)]
     assert len({headers["webhook-id"] for _, headers in receiver.received}) == 1
+
+
+def test_messages_keep_their_order_when_the_clock_is_set_back(hook, receiver, portfolio, run_jobs):
+    with an_hour_fast():
+        announce(portfolio.pk, Topic.RUN_FINISHED, {"number": 1})
+    announce(portfolio.pk, Topic.RUN_FINISHED, {"number": 2})
+    run_jobs()
+    assert [data["number"] for data in heard(receiver, hook, "run.finished")] == [1, 2]
 
 
 def test_a_receiver_that_is_gone_switches_its_webhook_off_and_the_trail_says_so(hook, receiver, portfolio):

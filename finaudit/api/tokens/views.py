@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.contrib import messages
 from django.db.models import Count, F, Q
+from django.db.models.lookups import IsNull
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
@@ -58,7 +59,7 @@ def tokens(request: HttpRequest, account_id: int | None = None) -> HttpResponse:
         "holder": holder,
         "form": form,
         "secret": secret,
-        "tokens": listed.order_by(F("revoked_at").desc(nulls_first=True), "-pk")[:200],
+        "tokens": listed.order_by(IsNull(F("revoked_at"), False), "-pk")[:200],
     }
     return render(request, "api/tokens.html", context)
 

@@ -5,11 +5,11 @@ import hmac
 import ssl
 import time
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from http.client import HTTPException
 
 import orjson
-from django.db.models import Min
+from django.db.models import F, Min, Q, QuerySet
 from django.utils import timezone
 
 from finaudit.api.models import Delivery
@@ -21,26 +21,34 @@ from finaudit.jobs.services import enqueue
 BACK_OFF = [timedelta(seconds=seconds) for seconds in (5, 60, 300, 1800, 7200, 18_000, 36_000, 86_400)]
 REST = timedelta(seconds=30)
 TURN_SECONDS = 3
+MOST_IN_A_TURN = 1_000
+EVER = datetime(2000, 1, 1, tzinfo=UTC)  # SQLite looks up a range in the index, and scans for "not null"
 
 
 def send_due(beat: Callable[[], None]) -> None:
     """Send for one short turn, so that imports on the same queue need not wait for a slow receiver."""
     ends = time.monotonic() + TURN_SECONDS
-    while time.monotonic() < ends:
-        due = Delivery.objects.filter(next_attempt_at__lte=timezone.now())
-        delivery = (
-            due.select_related("webhook__owner", "webhook__token").order_by("next_attempt_at", "pk").first()
-        )
-        if delivery is None:
+    # Ordered by the bare id, either database would walk through all that was ever delivered.
+    for pk in list(_due().order_by(F("pk") + 0).values_list("pk", flat=True)[:MOST_IN_A_TURN]):
+        if time.monotonic() >= ends:
             break
-        beat()
-        _attempt(delivery)
+        # An earlier one may have found that the receiver needs a rest.
+        if delivery := _due().select_related("webhook__owner", "webhook__token").filter(pk=pk).first():
+            beat()
+            _attempt(delivery)
     schedule_next()
+
+
+def _due() -> QuerySet[Delivery]:
+    """One that was never put off is due even if the clock has been set back since."""
+    waiting = Delivery.objects.filter(next_attempt_at__gt=EVER)
+    return waiting.filter(Q(next_attempt_at__lte=timezone.now()) | Q(next_attempt_at__lte=F("created_at")))
 
 
 def schedule_next() -> None:
     if due := Delivery.objects.aggregate(first=Min("next_attempt_at"))["first"]:
-        enqueue(DELIVER, arguments={"due": due.isoformat()}, delay=max(due - timezone.now(), timedelta()))
+        delay = timedelta() if _due().exists() else max(due - timezone.now(), timedelta())
+        enqueue(DELIVER, arguments={"due": due.isoformat()}, delay=delay)
 
 
 def _attempt(delivery: Delivery) -> None:

@@ -26,7 +26,7 @@ BACKTESTS = 12
 @require_GET
 def runs(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
-    backtests = Backtest.objects.filter(run__portfolio=portfolio).select_related("run").order_by("-ranked_at")
+    backtests = Backtest.objects.filter(run__portfolio=portfolio).select_related("run").order_by("-run")
     page: Page[ModelRun] = numbered_page(request, runs_of(request, portfolio), size=20)
     return model_page(
         request, "runs", portfolio, page=page, backtests=backtests[:BACKTESTS], rule=pruning.RULE
