@@ -16,6 +16,7 @@ from finaudit.readers.messages.reading import read_messages
 from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.readers.observations.proposal import propose
 from finaudit.readers.observations.reading import read
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import read_trial_balance
 from scoring.errors import DataError
 
@@ -67,7 +68,9 @@ READERS = {
     ),
     "trial-balance": Reader(
         partial(_table, samples.TRIAL_BALANCES),
-        lambda path, decimal, order: read_trial_balance(open_table(path), decimal, order),
+        lambda path, decimal, order: read_trial_balance(
+            open_table(path), TrialBalanceMapping(decimal=decimal, date_order=order)
+        ),
     ),
     "messages": Reader(
         _messages, lambda path, _, order: read_messages(path, zone="Europe/London", date_order=order)

@@ -14,6 +14,7 @@ from finaudit.ledger.analysis.summary import Summary
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import read_journal
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import read_trial_balance
 from finaudit.spreadsheets import save_frame
 from scoring.words import counted
@@ -47,7 +48,8 @@ def run(args: Namespace) -> None:
         journal = read_journal(open_table(args.file, sheet=args.sheet), mapping)
         trial = None
         if args.trial_balance:
-            trial = read_trial_balance(open_table(args.trial_balance), args.decimal, args.date_order)
+            alike = TrialBalanceMapping(decimal=args.decimal, date_order=args.date_order)
+            trial = read_trial_balance(open_table(args.trial_balance), alike)
             print_report(trial.report, hints=False)
     read = ", ".join(f'--{field} "{name}"' for field, name in journal.columns.items())
     print(f"Columns were read as {read}.", file=sys.stderr)

@@ -37,12 +37,12 @@ def dataset_with_messages(args: Namespace, observations: Observations) -> Datase
     matched = {book[address] for address in found.messages.addresses if address in book}
     if not matched:
         raise UserError(f"No email address in {args.file} appears in {args.messages}.")
-    if dataset.period_end is not None and not found.report.zoned + found.report.in_zone:
+    if dataset.period_end is not None and not found.counts.zoned + found.counts.in_zone:
         raise UserError(
             "The messages have no dates, so they cannot be placed in the periods. Leave out --period."
         )
     print(f"Read from {args.messages.name}:", file=sys.stderr)
-    for line in found.report.lines():
+    for line in found.counts.lines():
         print(f"  {line.label}: {line.count:,}. {line.note}".rstrip(), file=sys.stderr)
     print(f"  People in the messages: {len(matched):,} of {dataset.keys.nunique():,}.", file=sys.stderr)
     return with_mail(dataset, found.messages, book, observations.mapping.name_of(Role.OUTCOME) or "")

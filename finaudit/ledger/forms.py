@@ -116,8 +116,8 @@ class SetupForm(forms.Form):
     @property
     def mapping(self) -> JournalMapping:
         data = self.cleaned_data
-        conventions = (data[name] or None for name in ("sheet", "decimal", "date_order"))
-        return JournalMapping({field.value: data[field] for field in Field}, *conventions)
+        sheet, decimal, date_order = (data[name] or None for name in ("sheet", "decimal", "date_order"))
+        return JournalMapping({field.value: data[field] for field in Field}, sheet, decimal, date_order)
 
     @property
     def settings(self) -> dict[str, str]:

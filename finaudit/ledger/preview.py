@@ -21,11 +21,11 @@ class Preview:
 
 
 def read_preview(key: str, name: str, mapping: JournalMapping) -> Preview:
-    from finaudit.readers.journal.reading import propose_columns
+    from finaudit.readers.journal.columns import columns_of
 
     table = stored_table(key, name, sheet=mapping.sheet, preview=True)
     rows = [(row, [cell[:CELL_LETTERS] for cell in cells]) for row, cells in table.take(slice(ROWS)).lines()]
-    columns = {field.value: column for field, column in propose_columns(table, mapping).items()}
+    columns = {field.value: column for field, column in columns_of(table, mapping).items()}
     return Preview(table.sheet, list(table.sheets), table.names, rows, columns)
 
 

@@ -20,6 +20,7 @@ from finaudit.portfolios.search.searchable_text import fold
 from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.report import Kind
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import read_trial_balance
 from finaudit.storage import stored_table
 from scoring.progress import Progress, part_of
@@ -34,7 +35,9 @@ def make_run(ledger: Ledger, progress: Progress) -> Run:
     journal = read_journal(stored_table(ledger.file.name, ledger.name, sheet=mapping.sheet), mapping)
     if ledger.trial_file:
         table = stored_table(ledger.trial_file.name, ledger.trial_name)
-        trial = read_trial_balance(table, mapping.decimal, mapping.date_order)
+        trial = read_trial_balance(
+            table, TrialBalanceMapping(decimal=mapping.decimal, date_order=mapping.date_order)
+        )
         for finding in trial.report.of(Kind.TOTAL_MISMATCH):
             journal.report.add(finding)
     settings = ledger.settings_in_force

@@ -38,7 +38,7 @@ def apply_import(attempt: Attempt, batch: MessageImport) -> None:
         if changed:
             stored_messages.store(batch, found.messages)
         batch.state = State.APPLIED if changed else State.UNCHANGED
-        batch.added, batch.report = len(after) - len(before or ()), list(map(asdict, found.report.lines()))
+        batch.added, batch.report = len(after) - len(before or ()), list(map(asdict, found.counts.lines()))
         with attempt.publish(url=batch.get_absolute_url(), result={"message_import_id": batch.pk}):
             summary = f"Imported {batch.added:,} new messages from {batch.name}"
             if changed:

@@ -19,6 +19,7 @@ from finaudit.readers.names import fold, listed
 from finaudit.readers.observations.mapping import Column, ColumnMapping
 from finaudit.readers.observations.mapping import Role as ColumnRole
 from finaudit.readers.report import Kind, RowErrors
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.storage import RecordsFile, name_of, sha256_of
 from finaudit.trail.services import record
 from finaudit.trial_balances.models import SavedMapping, TrialBalance
@@ -66,7 +67,14 @@ def _receive(
 ) -> TrialBalance:
     from finaudit.readers.trial_balance.reading import read_trial_balance
 
-    read = read_trial_balance(table, decimal or None, date_order or None)
+    saved = portfolio.account_mappings.filter(entity_key=entity_key).first()
+    mapping = TrialBalanceMapping(
+        decimal=decimal or None,
+        date_order=date_order or None,
+        year_end=year_end or (saved.year_end if saved else None),
+        period_end=period_end.isoformat() if period_end else None,
+    )
+    read = read_trial_balance(table, mapping)
     if unreadable := read.report.of(Kind.STRAY):
         raise RowErrors(unreadable)
     dated = {at: when.end or period_end for at, when in enumerate(read.periods) if not when.opening}
@@ -78,7 +86,6 @@ def _receive(
         raise UserError(f"The trial balance is for {latest}, not {period_end}.")
     if len(read.accounts) > MOST_ACCOUNTS or len(read.accounts) * len(closing) > MOST_BALANCES:
         raise UserError(f"The limit is {MOST_ACCOUNTS:,} accounts and {MOST_BALANCES:,} balances.")
-    saved = portfolio.account_mappings.filter(entity_key=entity_key).first()
     if not (saved or year_end or latest.month == 12):
         raise UserError("Give the month of the year end, which decides how many months the income covers.")
     saved = saved or SavedMapping()

@@ -5,7 +5,12 @@ import pytest
 from finaudit.readers.files import open_table
 from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Kind
-from finaudit.readers.trial_balance.reading import read_trial_balance
+from finaudit.readers.trial_balance import reading
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
+
+
+def read_trial_balance(table, **said):
+    return reading.read_trial_balance(table, TrialBalanceMapping(**said))
 
 
 def test_quickbooks_trial_balance(shared_data):

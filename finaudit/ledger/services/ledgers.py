@@ -20,6 +20,7 @@ from finaudit.ledger.preview import read_preview
 from finaudit.ledger.services.recording import lock_ledger, record_work
 from finaudit.portfolios.models import Entity
 from finaudit.readers.journal.fields import Field, JournalMapping
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.storage import stored, stored_table
 
 _DEFINING = (Field.ENTRY, Field.DATE, Field.AMOUNT, Field.DEBIT, Field.CREDIT, Field.SIDE)
@@ -58,7 +59,7 @@ def set_trial_balance(*, user: User, ledger: Ledger, file: File) -> Ledger:
     with stored(file, "ledgers") as kept:
         # The ledger's own decimal mark and order of dates may yet settle a question.
         with suppress(Unsettled):
-            read_trial_balance(stored_table(kept.key, kept.name))
+            read_trial_balance(stored_table(kept.key, kept.name), TrialBalanceMapping())
         with transaction.atomic():
             ledger = lock_ledger(user, ledger)
             before, ledger.trial_name, ledger.trial_file = ledger.trial_name, kept.name, kept.key

@@ -5,25 +5,16 @@ from decimal import Decimal
 
 import numpy as np
 
-from finaudit.readers.cells import Cells, matches
+from finaudit.readers.cells import Cells
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import quoted
 from finaudit.readers.report import Finding, Kind, Report, RowErrors
+from finaudit.readers.sides import by_side, credits_positive
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import decimal_mark, parse_amounts
 from scoring.errors import DataError
 
-_DEBIT, _CREDIT = r"d|dr\.?|db|d[eé]bit|s|soll", r"c|cr\.?|cr[eé]dit|h|haben"
 _SAMPLE = slice(0, 2000)
-
-
-def side_column(table: Table) -> str | None:
-    """A column that says debit or credit on nearly every row, whatever its name."""
-    for cells in table.take(_SAMPLE).columns:
-        debit, credit = (matches(cells.text(), words).mean() for words in (_DEBIT, _CREDIT))
-        if debit and credit and debit + credit > 0.8:
-            return cells.name
-    return None
 
 
 def exact_amounts(columns: list[Cells], decimal: str | None, report: Report) -> tuple[list[np.ndarray], int]:
@@ -47,15 +38,6 @@ def exact_amounts(columns: list[Cells], decimal: str | None, report: Report) -> 
     return amounts, places
 
 
-def by_side(amount: np.ndarray, side: Cells) -> np.ndarray:
-    """The amounts with debits positive, where a column marks each as a debit or a credit."""
-    debit, credit = matches(side.text(), _DEBIT), matches(side.text(), _CREDIT)
-    side.reject(~debit & ~credit & (amount != 0), "says neither debit nor credit")
-    signed = amount.copy()
-    signed[credit] = -credits_positive(amount[credit])
-    return signed
-
-
 def signed_amounts(
     table: Table, columns: Mapping[Field, str], money: Mapping[str, np.ndarray], places: int, report: Report
 ) -> np.ndarray:
@@ -75,8 +57,3 @@ def signed_amounts(
         )
         report.add(Finding(Kind.NOTE, message))
     return debit - credit
-
-
-def credits_positive(credits: np.ndarray) -> np.ndarray:
-    """Some systems write their credits as negative numbers, as well as marking them."""
-    return -credits if (credits < 0).sum() > (credits > 0).sum() else credits

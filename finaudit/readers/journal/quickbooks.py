@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells, matches
-from finaudit.readers.journal.fields import Field, plain
+from finaudit.readers.headings import fitting
+from finaudit.readers.journal.fields import Field
 from finaudit.readers.journal.rows import TOTAL
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
@@ -37,9 +38,7 @@ def with_sections(table: Table, columns: dict[Field, str], report: Report) -> tu
             break
     else:
         return table, False
-    by_account = (
-        bool({"balance", "runningbalance"} & set(map(plain, table.names))) or headings.name == _SECTION
-    )
+    by_account = bool(fitting(table.names, "(running)?balance")) or headings.name == _SECTION
     sections = pa.array(["", *(_account_paths(labels) if by_account else labels)]).take(np.cumsum(marked))
     grand_total = matches(headings.text(), TOTAL)
     text = pc.if_else(grand_total, headings.text(), sections)
@@ -98,7 +97,7 @@ def restore_entries(lines: pd.DataFrame, table: Table, columns: Mapping[Field, s
     The report has no entry numbers, and shows each amount as a rise or fall of its account. Lines belong
     together by date, type, number and name; that entries balance then tells each account's side.
     """
-    kinds = [name for name in table.names if plain(name) in ("transactiontype", "type", "source")]
+    kinds = fitting(table.names, "(transaction)?type|source")
     words = [table[name].text().to_pandas() for name in kinds[:1]] or [pd.Series("Entry", lines.index)]
     words += [lines[Field.REFERENCE].fillna("")] if Field.REFERENCE in lines else []
     day = lines[Field.DATE].dt.strftime("%Y-%m-%d").fillna("")

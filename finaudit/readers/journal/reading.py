@@ -11,11 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells, matches
+from finaudit.readers.headings import called
 from finaudit.readers.journal import quickbooks
-from finaudit.readers.journal.amounts import exact_amounts, side_column, signed_amounts
-from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping, plain, recognise
-from finaudit.readers.journal.rows import TOTAL, fill_down, line_rows, money_columns, numbered_through
-from finaudit.readers.names import find_name, listed, quoted
+from finaudit.readers.journal.amounts import exact_amounts, signed_amounts
+from finaudit.readers.journal.columns import columns_of, money_columns
+from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping
+from finaudit.readers.journal.rows import TOTAL, fill_down, line_rows, numbered_through
+from finaudit.readers.names import listed, quoted
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
 from finaudit.readers.values.dates import date_order, parse_dates, parse_times
@@ -46,20 +48,9 @@ class Journal:
     report: Report
 
 
-def propose_columns(table: Table, mapping: JournalMapping) -> dict[Field, str]:
-    """The mapping's columns, and for the other fields those whose names say what they hold."""
-    if unknown := [field for field in mapping.columns if field not in set(Field)]:
-        raise DataError(f"A line has no field {listed(unknown)}. It has {listed(list(Field), 20)}.")
-    chosen = {Field(field): name and find_name(name, table.names) for field, name in mapping.columns.items()}
-    columns = recognise(table.names, chosen)
-    if Field.AMOUNT in columns and Field.SIDE not in {*columns, *chosen} and (side := side_column(table)):
-        columns[Field.SIDE] = side
-    return columns
-
-
 def read_journal(table: Table, mapping: JournalMapping) -> Journal:
     """Raises `DataError`, or `Unsettled` where the decimal mark or the order of dates must be asked."""
-    columns = propose_columns(table, mapping)
+    columns = columns_of(table, mapping)
     if Field.AMOUNT not in columns and not {Field.DEBIT, Field.CREDIT} <= set(columns):
         raise DataError(
             "No column was recognised as the amount, nor a pair as debit and credit. Choose among "
@@ -167,7 +158,7 @@ def _with_colons(cells: Cells) -> Cells:
 
 def _check_currency(table: Table, report: Report) -> None:
     for cells in table.columns:
-        if plain(cells.name) in ("currency", "currencycode", "ccy", "curr", "waers", "wkzumsatz", "währung"):
+        if called(cells.name, "currency(code)?|ccy|curr|waers|wkzumsatz|währung"):
             currencies = sorted({text.upper() for text in cells.spellings()[0]} - {""})
             if len(currencies) > 1:
                 message = (

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from finaudit.readers.cells import UNKNOWN, Cells, matches, to_mask
 from finaudit.readers.formats.header_row import any_filled
+from finaudit.readers.journal.columns import money_columns
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold, quoted
 from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report
@@ -26,10 +27,6 @@ _SUMMARY = rf"{TOTAL}(?: .*)?|.* totals?:?|{_BALANCE}"
 _PERIOD = rf"(?:{'|'.join(MONTHS)}|day|week|month|period|quarter|year|q[1-4])(?:[ -]\d+)?"
 # No party is called so.
 _PERIOD_TOTAL = rf"(?:grand |sub-? ?)totals?:?|{_PERIOD} (?:sub-? ?)?totals?:?|totals? (?:for )?{_PERIOD}:?"
-
-
-def money_columns(columns: Mapping[Field, str]) -> list[str]:
-    return [columns[field] for field in (Field.AMOUNT, Field.DEBIT, Field.CREDIT) if field in columns]
 
 
 def line_rows(table: Table, columns: Mapping[Field, str], report: Report) -> np.ndarray:

@@ -11,7 +11,7 @@ from email.header import decode_header
 from email.parser import HeaderParser
 from email.utils import parsedate_to_datetime
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 from pathlib import Path
 from typing import IO, cast
 
@@ -31,8 +31,12 @@ _LONGEST_HEADERS = 8 * 1024**2
 _FIELDS = ("message-id", "from", "to", "cc", "bcc", "date")
 _KEPT = re.compile(rb"(?i)(?:message-id|from|sender|to|cc|bcc|date)[ \t]*:")
 _HEADER = re.compile(rb"[!-9;-~]+[ \t]*:")
-# A body may have a line that begins with "From ". One that starts a message also has a time.
-_SEPARATOR = re.compile(rb"(?:\xef\xbb\xbf)?From (?:.{0,300}\d\d?:\d\d|[^\s,;|]* *\r?$)")
+_FIRST_HEADER = re.compile(rb"[A-Za-z][\w.-]*:(?!//)|>From ")
+# A body may have a line that begins with "From ". One that starts a message has one word, the sender, and
+# then a date with its time, unless the mailbox never has those; and headers follow it.
+_SEPARATOR = re.compile(
+    rb'(?:\xef\xbb\xbf)?From (?:"[^"]*"|\S+ at )?[^\s,;|]*(?: +[A-Z][a-z]{2},? .{0,20}\d\d?:\d\d| *\r?$)'
+)
 
 
 def _is_mailbox(start: bytes) -> bool:
@@ -119,11 +123,14 @@ def _lines(stream: IO[bytes]) -> Iterator[bytes]:
 def _header_blocks(stream: IO[bytes]) -> Iterator[list[bytes]]:
     """For each message, the lines of the headers that are kept."""
     lines: list[bytes] | None = None
-    in_mbox, in_headers, kept, size, total = False, True, False, 0, 0
-    for line in _lines(stream):
+    in_mbox, in_headers, dated, kept, size, total = False, True, False, False, 0, 0
+    for line, following in pairwise(chain(_lines(stream), [b""])):
         total += len(line)
         limits.check_unpacked(total, total)
-        if (in_mbox or lines is None) and _SEPARATOR.match(line):
+        if _SEPARATOR.match(line) and (
+            lines is None or (in_mbox and _FIRST_HEADER.match(following) and not (dated and b":" not in line))
+        ):
+            dated = b":" in line
             if lines is not None:
                 yield lines
             lines, in_mbox, in_headers, kept, size = [], True, True, False, 0
@@ -161,6 +168,8 @@ def _addresses(headers: list[str]) -> str:
 
 def _time(header: str) -> str:
     try:
-        return parsedate_to_datetime(header).isoformat(" ")
+        time = parsedate_to_datetime(header)
+        # The library gives no zone for -0000, which is UTC with the sender's own zone unknown (RFC 5322).
+        return time.isoformat(" ") + ("Z" if not time.tzinfo and "-0000" in header else "")
     except (ValueError, OverflowError):
         return header.strip() and "unreadable"

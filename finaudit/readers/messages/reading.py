@@ -4,10 +4,9 @@ No error or report quotes the file: it holds what people wrote, and errors are s
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
@@ -18,10 +17,14 @@ from finaudit.readers.cells import UNKNOWN, matches, to_mask
 from finaudit.readers.files import open_table
 from finaudit.readers.messages.addresses import addresses_by_row
 from finaudit.readers.messages.columns import MessageColumns
+from finaudit.readers.messages.failures import failed_recipients, failed_rows
+from finaudit.readers.messages.fields import MessageMapping
 from finaudit.readers.messages.mailboxes import open_mailbox
-from finaudit.readers.messages.report import MessageReport, Tally
+from finaudit.readers.messages.report import MessageCounts, Tally
 from finaudit.readers.messages.times import Times, read_times, time_zone
+from finaudit.readers.report import Report
 from finaudit.readers.table import Table
+from finaudit.readers.values.days import span
 from scoring.errors import DataError
 from scoring.people.messages import Copy, Messages
 from scoring.progress import Progress, unheard
@@ -32,7 +35,11 @@ _ROWS_AT_ONCE = 50_000
 @dataclass(frozen=True, eq=False)
 class MessageFile:
     messages: Messages
-    report: MessageReport
+    counts: MessageCounts
+
+    @property
+    def report(self) -> Report:
+        return self.counts.report()
 
 
 def read_messages(
@@ -41,6 +48,7 @@ def read_messages(
     name: str = "",
     zone: str = "UTC",
     date_order: str | None = None,
+    mapping: MessageMapping | None = None,
     progress: Progress = unheard,
 ) -> MessageFile:
     """Read a file of any supported format. Raises `DataError`.
@@ -48,12 +56,14 @@ def read_messages(
     Args:
         name: The file's name as the user knows it, where `path` is a stored copy.
         zone: Where the people work, for times that are in UTC or name no zone.
+        mapping: All that the user says, in place of `zone` and `date_order`.
     """
-    office = time_zone(zone)
+    mapping = mapping or MessageMapping(zone=zone, date_order=date_order)
+    time_zone(mapping.zone)
     table, others = open_mailbox(Path(path), name, progress)
     if table is None:
-        return _read(open_table(path, name=name), office, date_order, progress)
-    return _read(table, office, date_order, progress, mailbox=True, other_files=others)
+        return _read(open_table(path, name=name, sheet=mapping.sheet), mapping, progress)
+    return _read(table, replace(mapping, columns={}), progress, mailbox=True, other_files=others)
 
 
 def read_message_records(records: Sequence[Mapping[str, Any]], *, zone: str = "UTC") -> MessageFile:
@@ -62,10 +72,10 @@ def read_message_records(records: Sequence[Mapping[str, Any]], *, zone: str = "U
     A record without a sender, or with a time that cannot be read, refuses them all.
     """
     flat = [{k: "; ".join(map(str, v)) if isinstance(v, list) else v for k, v in r.items()} for r in records]
-    found = _read(Table.from_records(flat), time_zone(zone), None, unheard)
+    found = _read(Table.from_records(flat), MessageMapping(zone=zone), unheard)
     for tally, fault in (
-        (found.report.no_sender, "no sender's address"),
-        (found.report.unreadable, "an unreadable time"),
+        (found.counts.no_sender, "no sender's address"),
+        (found.counts.unreadable, "an unreadable time"),
     ):
         if tally.count:
             raise DataError(
@@ -76,32 +86,35 @@ def read_message_records(records: Sequence[Mapping[str, Any]], *, zone: str = "U
 
 def _read(
     table: Table,
-    zone: ZoneInfo,
-    order: str | None,
+    mapping: MessageMapping,
     progress: Progress,
     mailbox: bool = False,
     other_files: int = 0,
 ) -> MessageFile:
-    columns = MessageColumns.of(table)
+    columns, zone = MessageColumns.of(table, mapping), time_zone(mapping.zone)
     progress(0.5, "Reading the times")
-    times = read_times(columns, zone, order)
+    times = read_times(columns, zone, mapping.date_order)
     senders = addresses_by_row(columns.sender.text())
     sender = np.full(len(table), -1, np.int32)
     sender[senders.rows[::-1]] = senders.codes[::-1]
     if not (sound := sender >= 0).any():
         raise DataError("No message in the file has a sender's email address.")
 
-    addresses, pieces = list(senders.addresses), []
+    addresses, pieces, failed = list(senders.addresses), [], 0
+    undelivered = failed_rows(columns.status) if columns.status else np.zeros(len(table), bool)
     reached, unnamed = np.zeros(len(table), np.int32), np.zeros(len(table), bool)
     recipients_hash = np.zeros(len(table), np.uint64)
     for copy, start, text in _recipient_cells(columns):
         progress(0.6 + 0.3 * start / len(table), "Reading the addresses")
-        listed, rows = addresses_by_row(text), slice(start, start + len(text))
+        rows = slice(start, start + len(text))
+        listed = addresses_by_row(text)
         counts = np.bincount(listed.rows, minlength=len(text))
         reached[rows] += counts
         unnamed[rows] |= (counts == 0) & to_mask(pc.not_equal(text, ""))
         np.add.at(recipients_hash[rows], listed.rows, _hashes(listed.addresses)[listed.codes])
-        kept = sound[rows][listed.rows]
+        lost = undelivered[rows][listed.rows] | failed_recipients(text, listed)
+        failed += int(lost.sum())
+        kept = sound[rows][listed.rows] & ~lost
         pieces.append(
             (
                 listed.rows[kept] + start,
@@ -135,9 +148,10 @@ def _read(
     )
     messages = Messages.gather([whole])
     bare = matches(columns.sender.text(), r"(?-i:[a-z0-9_.+'-]+@[a-z0-9.-]+)")
-    report = MessageReport(
+    tallied = MessageCounts(
         columns=() if mailbox else tuple(columns.names),
         zone=zone.key,
+        span=span(messages.times),
         messages=len(messages),
         deliveries=len(messages.delivered),
         repeated_messages=0 if per_delivery else len(whole) - len(messages),
@@ -147,13 +161,14 @@ def _read(
         zoned=int(times.zoned.sum()),
         in_zone=int((~np.isnat(times.utc) & ~times.zoned).sum()),
         other_files=other_files,
+        failed=failed,
         no_sender=Tally.of(table.rows[~sound]),
         unnamed=Tally.of(table.rows[unnamed]),
         undated=Tally.of(table.rows[np.isnat(times.written) & ~times.unreadable]),
         unreadable=Tally.of(table.rows[times.unreadable]),
         absurd=Tally.of(table.rows[times.absurd]),
     )
-    return MessageFile(messages, report)
+    return MessageFile(messages, tallied)
 
 
 def _recipient_cells(columns: MessageColumns) -> Iterator[tuple[Copy, int, pa.Array]]:

@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+from finaudit.readers.report import Fact, Finding, Kind, Report
+
 _ROWS_LISTED = 5
 
 
@@ -29,11 +31,12 @@ class Line:
 
 
 @dataclass(frozen=True)
-class MessageReport:
+class MessageCounts:
     """`columns` are those that were read; a mailbox has none, and its rows are its messages."""
 
     columns: tuple[str, ...]
     zone: str
+    span: str
     messages: int
     deliveries: int
     repeated_messages: int
@@ -43,11 +46,23 @@ class MessageReport:
     zoned: int
     in_zone: int
     other_files: int
+    failed: int
     no_sender: Tally
     unnamed: Tally
     undated: Tally
     unreadable: Tally
     absurd: Tally
+
+    def report(self) -> Report:
+        """The messages and deliveries as facts, and all else as notes."""
+        messages, deliveries, *others = self.lines()
+        report = Report(facts=[Fact(line.label, f"{line.count:,}") for line in (messages, deliveries)])
+        if self.span:
+            report.facts.append(Fact("Dates", self.span))
+        notes = [messages.note, *(f"{line.label}: {line.count:,}. {line.note}" for line in others)]
+        for note in filter(None, notes):
+            report.add(Finding(Kind.NOTE, note))
+        return report
 
     def lines(self) -> Iterator[Line]:
         read = f"From the columns {', '.join(self.columns)}. No other column is kept." if self.columns else ""
@@ -61,6 +76,7 @@ class MessageReport:
                 "Counted once, with all their recipients.",
             ),
             ("Repeated deliveries", self.repeated_deliveries, "Counted once."),
+            ("Deliveries that failed", self.failed, "Left out."),
             ("Messages with no recipient", self.no_recipient, "Counted as sent."),
             ("Senders with a display name, encoding or capitals", self.respelt, "Reduced to the address."),
             ("Times that name their zone", self.zoned, f"Hours are the sender's, or {self.zone} for UTC."),

@@ -9,8 +9,9 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import matches
+from finaudit.readers.headings import mentions
 from finaudit.readers.messages.columns import MessageColumns
-from finaudit.readers.names import quoted, words
+from finaudit.readers.names import quoted
 from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Report
 from finaudit.readers.values.dates import order_question, parse_dates, parse_times
@@ -65,7 +66,7 @@ def read_times(columns: MessageColumns, zone: ZoneInfo, order: str | None) -> Ti
     absurd = (written < EARLIEST) | (written > tomorrow)
     sound = np.where(absurd, np.datetime64("NaT", "s"), written)
 
-    zoned |= bool({"utc", "gmt"} & set(words(cells.name)))
+    zoned |= mentions(cells.name, "utc|gmt")
     # An hour that a change of the clocks repeats or skips is taken as standard time.
     here = pd.DatetimeIndex(sound).tz_localize(
         zone, ambiguous=np.zeros(count, bool), nonexistent="shift_forward"

@@ -1,13 +1,12 @@
 """What a sample of a column's cells shows."""
 
-import re
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from finaudit.readers.cells import UNKNOWN, Cells, matches
-from finaudit.readers.names import words
+from finaudit.readers.headings import called, phrase
 from finaudit.readers.report import Report
 from finaudit.readers.table import Table
 from finaudit.readers.totals import mentions_total
@@ -31,10 +30,10 @@ class Profile:
 
     @cached_property
     def phrase(self) -> str:
-        return " ".join(words(self.name))
+        return phrase(self.name)
 
     def called(self, pattern: str) -> bool:
-        return re.fullmatch(pattern, self.phrase) is not None
+        return called(self.name, pattern)
 
     @cached_property
     def known(self) -> Cells:

@@ -1,11 +1,10 @@
 """What a column is for, judged from its name and a sample of its cells."""
 
-import re
 from collections.abc import Sequence
 
 import numpy as np
 
-from finaudit.readers.names import words
+from finaudit.readers.headings import called
 from finaudit.readers.observations.mapping import Role
 from finaudit.readers.observations.outcomes import MAX_CLASSES, is_yes_or_no, outcome_words
 from finaudit.readers.observations.profiles import Profile
@@ -178,12 +177,7 @@ def is_industry(column: Profile) -> bool:
 
 
 def names_entities(name: str) -> bool:
-    return (
-        re.fullmatch(
-            rf"(?!account$)(?:{_ID}|(?:{_ENTITY})(?: name| code| no| number)?)", " ".join(words(name))
-        )
-        is not None
-    )
+    return called(name, rf"(?!account$)(?:{_ID}|(?:{_ENTITY})(?: name| code| no| number)?)")
 
 
 def _may_be_key(column: Profile, first: bool) -> bool:

@@ -4,8 +4,8 @@ import datetime as dt
 from dataclasses import replace
 
 from finaudit.readers.cells import Cells
+from finaudit.readers.journal.columns import named_columns
 from finaudit.readers.journal.fields import Field
-from finaudit.readers.journal.fields import recognise as recognise_fields
 from finaudit.readers.names import fold
 from finaudit.readers.observations.layouts import detect_layout
 from finaudit.readers.observations.mapping import Layout, Role
@@ -29,7 +29,7 @@ def join_periods(sheets: dict[str, Table]) -> tuple[Table, list[str]] | None:
     """Sheets that are named for periods and have the first one's columns, one below another."""
     first_name, first = next(iter(sheets.items()))
     roles = identify([Profile(cells) for cells in sample(first).columns], {})
-    dated = any(role == Role.PERIOD for role, _ in roles.values()) or Field.DATE in recognise_fields(
+    dated = any(role == Role.PERIOD for role, _ in roles.values()) or Field.DATE in named_columns(
         first.names, {}
     )
     # "March" has no year, so it will do only for rows that have their own dates.

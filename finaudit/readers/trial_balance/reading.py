@@ -3,40 +3,41 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 
 import numpy as np
 
 from finaudit.readers.cells import Cells, matches
-from finaudit.readers.journal.amounts import by_side, credits_positive, exact_amounts, side_column
-from finaudit.readers.journal.fields import plain
+from finaudit.readers.headings import fitting, phrase
+from finaudit.readers.journal.amounts import exact_amounts
 from finaudit.readers.journal.rows import TOTAL
 from finaudit.readers.names import listed, quoted
 from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.sides import CREDIT, DEBIT, by_side, credits_positive, side_column
 from finaudit.readers.statements.columns import period_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.totals import mentions_total
+from finaudit.readers.trial_balance.fields import AmountColumn, Field, Holds, Side, TrialBalanceMapping
 from finaudit.readers.values.dates import order_question, shown_order
 from finaudit.readers.values.periods import parse_period, parse_periods
 from scoring.errors import DataError
 
 _NUMBER = (
-    r"(gl|nominal)?(account|acct)?(no|number|num|code|id|#)|nominal|(sach)?konto(nr|nummer)?|compte|cuenta"
+    r"(gl|nominal)?(account|acct)?(no|number|num|code|id)|nominal|(sach)?konto(nr|nummer)?|compte|cuenta"
 )
 _NAME = (
     r"(gl|ledger|nominal)?(account|acct)(full)?(name|title|description)?|(full)?name|description|particulars"
     r"|(konto|konten)?(bezeichnung|beschriftung)|libellé|intitulé"
 )
-_DEBIT, _CREDIT = "d[eé]bits?|dr|soll|debe", "cr[eé]dits?|cr|haben|haber"
-_SIDE = rf"(?i)[ ,:-]*\b({_DEBIT}|{_CREDIT})\.?$"
+_SIDE = rf"(?i)[ ,:-]*\b({DEBIT}|{CREDIT})\.?$"
 _KIND = r"(account)?(type|class|category)"
 _PERIOD = r"period(end(ing)?)?(date)?|date|asof|asat|month|year"
 _AMOUNT = re.compile(
     r"(?P<when>opening|beginning|closing|ending|ytd|)(balance|saldo|solde)?"
-    rf"(?P<side>{_DEBIT}|{_CREDIT}|)(balance|amount)?(?P<ytd>yeartodate|ytd|)"
+    rf"(?P<side>{DEBIT}|{CREDIT}|)(balance|amount)?(?P<ytd>yeartodate|ytd|)"
 )
 
 
@@ -77,11 +78,27 @@ class TrialBalance:
         return sum((b for b in balances if b > 0), Decimal()), -sum((b for b in balances if b < 0), Decimal())
 
 
-def read_trial_balance(
-    table: Table, decimal: str | None = None, date_order: str | None = None
-) -> TrialBalance:
+def propose_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalanceMapping:
+    """The mapping with a column, or "", for every field, and with every column of amounts. Asks nothing."""
+    order = mapping.date_order or "dmy"
+    amounts = _across(table, order)[1] or _named(table, order, titled=False)
+    patterns = {Field.NUMBER: _NUMBER, Field.NAME: _NAME, Field.KIND: _KIND, Field.PERIOD: _PERIOD}
+    columns = {field.value: _column(table, patterns.get(field, "side")) or "" for field in Field}
+    held = {
+        name: AmountColumn(
+            (Holds.OPENING if when.opening else Holds.CLOSING).value,
+            (Side.CREDIT if sign < 0 else Side.SIGNED).value,
+            when.label if when.end else "",
+        )
+        for when, sign, name in amounts
+    }
+    return replace(mapping, columns=columns | dict(mapping.columns), amounts=held | dict(mapping.amounts))
+
+
+def read_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalance:
     """Periods may run across the columns or down one. Raises `DataError`, or `Unsettled` with a question."""
     report = Report.starting_with(table.findings)
+    decimal, date_order = mapping.decimal, mapping.date_order
     number, kind = _column(table, _NUMBER), _column(table, _KIND)
     name = _column(table, _NAME) or (None if number else table.names[0])
     table, amounts = _across(table, date_order)
@@ -158,17 +175,17 @@ def _in_time(when: BalanceDate) -> tuple[bool, date]:
 
 
 def _column(table: Table, pattern: str) -> str | None:
-    return next((name for name in table.names if re.fullmatch(pattern, plain(name))), None)
+    return next(iter(fitting(table.names, pattern)), None)
 
 
 def _sign(side: str) -> int:
-    return -1 if re.fullmatch(_CREDIT, side, re.IGNORECASE) else 1
+    return -1 if re.fullmatch(CREDIT, side, re.IGNORECASE) else 1
 
 
 def _across(table: Table, order: str | None) -> tuple[Table, list[tuple[BalanceDate, int, str]]]:
     """Columns headed by periods, each with its sign. A row of Debit and Credit may stand below them."""
     below = [cells.at(0).lower() if len(table) else "" for cells in table.columns]
-    two_rows = all(any(re.fullmatch(side, text) for text in below) for side in (_DEBIT, _CREDIT))
+    two_rows = all(any(re.fullmatch(side, text) for text in below) for side in (DEBIT, CREDIT))
     order = _order_of(table.header or table.names, order)
     amounts, period = [], None
     for name, heading, side in zip(table.names, table.header or table.names, below, strict=True):
@@ -194,7 +211,7 @@ def _named(table: Table, order: str | None, titled: bool) -> list[tuple[BalanceD
     closing = (titled and _date_of_title(table, order)) or BalanceDate("closing", None)
     opening, closings, sides = [], [], []
     for name in table.names:
-        if not plain(name) or not (found := _AMOUNT.fullmatch(plain(name))):
+        if not phrase(name) or not (found := _AMOUNT.fullmatch(phrase(name).replace(" ", ""))):
             continue
         if found["when"] in ("opening", "beginning"):
             opening.append((BalanceDate("opening", None, opening=True), _sign(found["side"]), name))

@@ -3,6 +3,7 @@ import pytest
 
 from finaudit.ledger.analysis.benford import digit_test, first_two_digits
 from finaudit.ledger.analysis.examination import examine
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import read_trial_balance
 from tests.ledger.books import lines_of, table_of
 
@@ -17,7 +18,7 @@ JE-6,2025-02-27,Sales,,5"""
 
 
 def controls(text, trial=None):
-    trial = trial and read_trial_balance(table_of(trial))
+    trial = trial and read_trial_balance(table_of(trial), TrialBalanceMapping())
     return {control.name: control for control in examine(lines_of(text), {}, trial).summary.controls}
 
 

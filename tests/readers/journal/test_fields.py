@@ -1,15 +1,15 @@
 import pytest
 
-from finaudit.readers.journal.fields import recognise
+from finaudit.readers.journal.columns import named_columns
 
 
 def test_the_date_of_entry_is_told_from_the_date_in_the_books():
-    assert recognise(["Posting Date", "Effective Date", "Amount (USD)"], {}) == {
+    assert named_columns(["Posting Date", "Effective Date", "Amount (USD)"], {}) == {
         "date": "Effective Date",
         "amount": "Amount (USD)",
         "entered": "Posting Date",
     }
-    assert recognise(["Document Date", "Posting Date"], {}) == {"date": "Posting Date"}
+    assert named_columns(["Document Date", "Posting Date"], {}) == {"date": "Posting Date"}
 
 
 @pytest.mark.parametrize(
@@ -41,4 +41,4 @@ def test_the_date_of_entry_is_told_from_the_date_in_the_books():
     ],
 )
 def test_the_columns_of_common_accounting_systems_are_recognised(header, expected):
-    assert recognise(header.split(","), {}) == expected
+    assert named_columns(header.split(","), {}) == expected

@@ -1,10 +1,12 @@
 import gzip
+import re
 import zipfile
 
 import numpy as np
 import pandas as pd
 import pytest
 
+from finaudit.readers.messages.fields import MessageMapping
 from finaudit.readers.messages.reading import read_message_records, read_messages
 from finaudit.readers.questions import Unsettled
 from scoring.errors import DataError
@@ -112,7 +114,7 @@ def test_the_report_counts_each_thing_that_was_handled(read):
     dates = ["", "Date: soon\n", "Date: 1 Jan 1970 00:00:01 +0000\n", "Date: 1 Jan 2190 10:00 +0000\n"]
     odd = [f"From: a@x.org\nTo: Unknown\nMessage-ID: <{n}@y>\n{date}" for n, date in enumerate(dates)]
     texts = [*COPIES, *odd, "To: a@x.org\nDate: 5 Mar 2024 09:00 GMT\n"]
-    report = read({f"{n}.eml": text for n, text in enumerate(texts)} | {"notes.txt": "Hello"}).report
+    report = read({f"{n}.eml": text for n, text in enumerate(texts)} | {"notes.txt": "Hello"}).counts
     assert (report.messages, report.repeated_messages, report.respelt, report.other_files) == (6, 1, 3, 1)
     tallies = report.undated, report.unreadable, report.absurd, report.unnamed, report.no_sender
     assert [tally.rows for tally in tallies] == [(4,), (5,), (6, 7), (4, 5, 6, 7), (8,)]
@@ -153,7 +155,43 @@ def test_a_heading_that_begins_like_an_mbox_is_still_a_heading(read):
 
 def test_a_trace_with_a_status_for_each_recipient(read):
     text = 'sender_address,recipient_status\na@x.org,"b@x.org##Receive, Deliver;c@x.org##Receive, Fail"\n'
-    assert listed(read(text).messages)[0][3] == {"b@x.org": "TO", "c@x.org": "TO"}
+    assert listed(read(text).messages)[0][3] == {"b@x.org": "TO"}
+
+
+def test_a_trace_with_a_row_for_each_recipient_leaves_out_those_that_failed(read):
+    rows = [
+        f"a@x.org,{who}@x.org,2024-03-04 10:00:01,{how}\n"
+        for who, how in (("b", "Delivered"), ("c", "Failed"))
+    ]
+    found = read("SenderAddress,RecipientAddress,Received,Status\n" + "".join(rows))
+    assert [message[3] for message in listed(found.messages)] == [{"b@x.org": "TO"}]
+    assert "Deliveries that failed: 1. Left out." in [each.message for each in found.report.findings]
+
+
+def test_a_zone_of_minus_nothing_is_utc(read):
+    found = read("From: a@x.org\nTo: b@x.org\nDate: 1 Jul 2024 13:00 -0000\n", zone="America/New_York")
+    assert listed(found.messages)[0][1:3] == ("2024-07-01T13:00:00", -240)
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "From 9:00 to 10:30 we meet.\nTo: never@x.org",
+        "From Ann\nFrom: never@x.org\nTo: never@x.org",
+        "From ann@x.org Mon Mar  4 09:00:00 2024\nis what the log said.",
+    ],
+)
+def test_a_line_of_a_body_that_begins_with_from_starts_no_message(read, body):
+    found = read(MBOX.replace("From here on it is the body.", body))
+    assert listed(found.messages) == EXPECTED
+    assert not found.counts.no_sender.count
+
+
+def test_columns_can_be_chosen_and_the_report_quotes_no_cell(read):
+    mapping = MessageMapping({"sender": "Who", "to": "Whom"})
+    found = read("Who,Whom,Subject\na@x.org,b@x.org,Secret\n", mapping=mapping)
+    assert listed(found.messages)[0][3] == {"b@x.org": "TO"}
+    assert not re.search("Secret|x.org", str(found.report.to_json()))
 
 
 @pytest.mark.parametrize(
@@ -175,6 +213,6 @@ def test_the_dated_enron_deliveries(shared_data):
     path = shared_data / "enron" / "dated_deliveries.csv.gz"
     rows, found = pd.read_csv(path), read_messages(path)
     assert len(found.messages) == len(rows.drop_duplicates(["time", "sender"]))
-    assert found.report.deliveries == len(rows.drop_duplicates(["time", "sender", "recipient"]))
-    assert found.report.absurd.count == 174
+    assert found.counts.deliveries == len(rows.drop_duplicates(["time", "sender", "recipient"]))
+    assert found.counts.absurd.count == 174
     assert np.nanmin(found.messages.times) > np.datetime64("1998")
