@@ -41,6 +41,7 @@ _OPERATIONS: dict[object, Callable[..., np.ndarray]] = {
     "ln": lambda values: np.log(np.where(values > 0, values, np.nan)),
     "logistic": lambda values: np.exp(-np.logaddexp(0, -values)),
     "first": _or_else,
+    "either": lambda left, right: np.where((left == 1) | (right == 1), 1.0, left + right),
     "neutral": lambda values: _or_else(values, 1.0),
     "or_nil": lambda values: _or_else(values, 0.0),
 }

@@ -7,6 +7,7 @@ A formula is arithmetic and comparisons on line items and other measures, with t
     average(x)   (x + prior(x)) / 2
     index(x)     x / prior(x)
     first(x, y)  x, or y where x is blank
+    either(x, y) 1 if one of two comparisons is, even where the other is blank
     neutral(x)   x, or 1 where x is blank
     or_nil(x)    x, or 0 where x is blank
     abs(x), ln(x), logistic(x)
@@ -31,6 +32,7 @@ _WORDS = {
     "average": "average {}",
     "index": "this year over last year of {}",
     "first": "[{}, or else {}]",
+    "either": "{} or {}",
     "neutral": "{}",
     "or_nil": "{}",
 }

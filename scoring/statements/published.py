@@ -61,7 +61,8 @@ TERMS: Mapping[str, Measure] = {term.name: term for term in (
     _term("cash_sales_growth", "Growth of cash sales", "change(cash_sales) / prior(cash_sales)", PERCENT),
     _term("roa_change", "Change in return on average assets", "change(net_income / average(total_assets))",
           PERCENT),
-    _term("issuance", "Shares or debt were issued", "securities_issued > 0", COUNT),
+    _term("issuance", "Shares or debt were issued",
+          "first(securities_issued > 0, either(equity_issued > 0, debt_issued > 0))", COUNT),
 
     _term("profitable", "Return on assets above zero", "net_income / prior(total_assets) > 0", COUNT),
     _term("cash_generating", "Operating cash flow above zero", "operating_cash_flow > 0", COUNT),

@@ -70,7 +70,7 @@ RATIOS: Mapping[str, Measure] = {ratio.name: ratio for ratio in (
 
     Measure("accruals_to_assets", "Accruals to assets", ACCRUALS,
             "(net_income - operating_cash_flow) / total_assets", HIGH, PERCENT,
-            "Net income less operating cash flow is {} of assets",
+            "Net income exceeds operating cash flow by {} of assets",
             "profit ahead of cash", "cash ahead of profit"),
     Measure("soft_assets", "Soft assets", ACCRUALS, "(total_assets - ppe - cash) / total_assets",
             HIGH, PERCENT, "Assets other than cash and PP&E are {} of the total",

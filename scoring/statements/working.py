@@ -71,7 +71,7 @@ def working_of(figures: Figures, name: str, row: int) -> Working:
     )
     notes = [] if blank else [note for term in terms for note in term.notes]
     if isinstance(tree, ast.Call) and function_of(tree) == "neutral":
-        reason = _blank_reason(figures, tree.args[0], row)
+        reason = why_blank(figures, tree.args[0], row)
         notes += [f"{measure.label} is set to the neutral 1. {reason}"] if reason else []
     if name == "rsst_accruals" and math.isnan(figures["preferred_stock"][row]):
         notes.append("No preferred stock is stated, so it is taken as nil.")
@@ -88,7 +88,7 @@ def working_of(figures: Figures, name: str, row: int) -> Working:
         terms=terms,
         reading=reading,
         warns=bool(zone and zone.warns),
-        blank_reason=_blank_reason(figures, tree, row),
+        blank_reason=why_blank(figures, tree, row),
         notes=tuple(notes),
     )
 
@@ -102,7 +102,7 @@ def _parts(figures: Figures, node: ast.expr, row: int, back: int) -> list[tuple[
             return []
         case ast.Call(args=[argument]) if function_of(node) == "prior":
             return [(argument, int(figures.prior[row]), back + 1)] if figures.prior[row] >= 0 else []
-        case ast.Call(args=[wanted, fallback]):
+        case ast.Call(args=[wanted, fallback]) if function_of(node) == "first":
             if not _is_blank(figures, wanted, row):
                 return [(wanted, row, back)]
             # With neither at hand, ask for the more usual: the plain item.
@@ -130,7 +130,8 @@ def _inputs(figures: Figures, node: ast.expr, row: int, back: int) -> Iterator[I
         yield from _inputs(figures, *part)
 
 
-def _blank_reason(figures: Figures, node: ast.expr, row: int) -> str:
+def why_blank(figures: Figures, node: ast.expr, row: int) -> str:
+    """Sentences on what keeps a formula from having a value in a row; empty where it has one."""
     causes = list(dict.fromkeys(_causes(figures, node, row, 0)))
     missing = [cause for cause in causes if cause in ITEMS]
     sentences = [f"Missing: {', '.join(map(in_sentence, missing))}."] if missing else []

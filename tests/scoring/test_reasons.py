@@ -32,7 +32,7 @@ def feature_of(dataset, label):
         ("Revenue growth", 0, -1e-5, "Revenue did not change (peers: hardly changed)"),
         ("Liabilities to assets", 1.4, 0.5, "Liabilities are 1.40 times assets (peers: 0.50 times)"),
         ("Current ratio", 0.016, 5.4, "Current assets are 1.6% of current liabilities (peers: 540%)"),
-        ("Net margin", -4.86, 0.05, "Net income is −4.86 times revenue (peers: 0.05 times)"),
+        ("Net margin", -4.86, 0.05, "The net loss is 486% of revenue (peers: a profit of 5.0%)"),
         (
             "Gross margin, change",
             -0.25,

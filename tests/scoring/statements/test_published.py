@@ -63,6 +63,13 @@ def test_ohlson_matches_a_hand_calculation():
     assert Figures(three_years(unit=1e6))["ohlson_o"][2] == pytest.approx(-1.32 - 0.407 * size + rest)
 
 
+def test_dechows_issuance_needs_only_one_positive_input():
+    blank = math.nan
+    issued = {"equity_issued": [5, blank, 0, 0, blank], "debt_issued": [blank, 5, 0, blank, blank]}
+    found = Figures(statements([f"{year}-12-31" for year in range(2020, 2025)], **issued))["issuance"]
+    assert found.tolist() == pytest.approx([1, 1, 0, blank, blank], nan_ok=True)
+
+
 def test_piotroski_counts_its_signals():
     # Profit, cash flow, a higher return (10% after 8.9%), less debt to assets and faster turnover.
     assert Figures(three_years())["piotroski_f"][2] == 5
