@@ -15,6 +15,7 @@ from finaudit.readers.names import fold, listed, quoted
 from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
+from finaudit.risk.columns import OF_THE_MODEL, plain_reasons
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.stored_runs import model_behind
 from scoring.archive import UnreadableModel
@@ -45,12 +46,8 @@ class Scorer:
             {
                 "key": keys[each.row],
                 "period": labels[each.row],
-                "score": each.score,
-                "band": each.band,
-                "expected_loss": each.expected_loss,
-                "predicted": each.predicted,
-                "classes": each.classes,
-                "reasons": [{"text": reason.sentence, "code": reason.code} for reason in each.reasons],
+                **{column.name: getattr(each, column.name) for column in OF_THE_MODEL},
+                "reasons": plain_reasons(each.reasons),
             }
             for each in self.model.explain(frozen.dataset, places.tolist(), change=False)
         ]

@@ -10,7 +10,7 @@ from finaudit.cases.verification import evidence_faults, signature_faults
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.signals import portfolio_created
-from finaudit.risk.filters import register_case_filter
+from finaudit.risk import case_states
 from finaudit.risk.signals import collecting_references, ranking_published
 from finaudit.trail.verification import register_check
 
@@ -21,7 +21,7 @@ def connect() -> None:
     portfolio_created.connect(_create_first_engagement)
     ranking_published.connect(_follow_ranking)
     collecting_references.connect(_cited_by_cases)
-    register_case_filter(ranking.CHOICES, ranking.by_case)
+    case_states.register(ranking)
 
 
 def _cited_by_cases(portfolio: Portfolio, **_: Any) -> set[int | str]:

@@ -1,12 +1,14 @@
-"""The ranking's filter by case state."""
+"""Case states for the ranking, as `finaudit.risk.case_states` asks for them."""
 
+from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 
 from finaudit.accounts.models import User
 from finaudit.cases.models import Case, Dismissal, State
 from finaudit.planning import looked_up
+from finaudit.risk.case_states import Mark
 
 CHOICES = [
     ("", "Not dismissed"),
@@ -31,3 +33,13 @@ def by_case(scores: QuerySet[Any], user: User, choice: str) -> QuerySet[Any]:
     # Each dismissal looks for its case. Listing every unfinished case instead would cost as much as the page.
     hidden = standing.filter(~Exists(cases.unfinished().filter(entity=OuterRef("entity"))))
     return scores.exclude(entity__in=hidden.values("entity"))
+
+
+def marks(user: User, entities: Iterable[int] | QuerySet[Any]) -> dict[int, Mark]:
+    """For each entity, the current case that the user can see, or its dismissal."""
+    cases = Case.objects.current_for(user).filter(entity__in=entities).values_list("entity", "id", "state")
+    dismissals = Dismissal.objects.visible_to(user).standing().filter(entity__in=entities).order_by()
+    rows = cases.union(dismissals.values_list("entity", "id", Value("dismissed")), all=True)
+    weight = {"closed": 0, "dismissed": 1}
+    last_wins = sorted(rows, key=lambda row: (weight.get(row[2], 2), row[1]))
+    return {entity: Mark(pk, state) for entity, pk, state in last_wins}

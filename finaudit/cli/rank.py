@@ -13,9 +13,9 @@ from finaudit.cli.model_options import add_model_arguments, settings_of
 from finaudit.cli.rank_summary import leaderboard, set_aside, summary
 from finaudit.cli.reading import add_reading_arguments, read_observations
 from finaudit.readers.names import find_name
+from finaudit.risk.columns import excel_formats, in_files, model_values
 from finaudit.spreadsheets import save_frame
 from scoring.concerns.signs import Concern
-from scoring.explanations import REASONS
 from scoring.model import Scores
 from scoring.ranking import rank
 from scoring.rows import known_rows
@@ -41,8 +41,7 @@ def run(args: Namespace) -> None:
 
     known = known_rows(dataset) if settings.use_outcomes else np.zeros(len(dataset), bool)
     table = _table(observations.identity, result.scores, known, with_loss=bool(args.loss))
-    formats = {f"probability_{name}": "0.0000" for name in result.scores.classes}
-    save_frame(table, args.out, formats | {"score": "0.0000", "expected_loss": "#,##0.00"})
+    save_frame(table, args.out, excel_formats(list(result.scores.classes)))
     for line in set_aside(result.report):
         print(line, file=sys.stderr)
     for line in summary(result.report, result.scores, known):
@@ -63,15 +62,8 @@ def _table(identity: pd.DataFrame, scores: Scores, known: np.ndarray, *, with_lo
     order = np.lexsort((-scores.score, -scores.priority, known))
     ranks = np.empty(len(order), int)
     ranks[order] = np.concatenate([np.arange((~known).sum()), np.arange(known.sum())]) + 1
-    columns = {"rank": ranks, "score": scores.score, "band": list(map(str, scores.band))}
-    for place in range(REASONS):
-        sentences = [found[place].sentence if place < len(found) else None for found in scores.reasons]
-        columns[f"reason_{place + 1}"] = pd.array(sentences, "str")
+    values = {"rank": ranks, **model_values(scores)}
     if with_loss:
-        columns["expected_loss"] = np.nan if scores.expected_loss is None else scores.expected_loss
-    if scores.predicted is not None:
-        columns["predicted"] = scores.predicted
-    if scores.classes:
-        columns["likeliest_class"] = scores.likeliest
-        columns |= {f"probability_{name}": chances for name, chances in scores.classes.items()}
+        values.setdefault("expected_loss", np.full(len(order), np.nan))
+    columns = in_files(values, list(scores.classes))
     return pd.concat([identity, pd.DataFrame(columns)], axis=1).take(order)

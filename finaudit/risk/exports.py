@@ -1,21 +1,25 @@
-"""The ranking as a table, with the columns of `finaudit rank`."""
+"""The ranking as a table."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 from typing import Any
 
 from django.db import transaction
+from django.db.models import F
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.data.schema import Kind
 from finaudit.portfolios.models import Portfolio
+from finaudit.risk.case_states import case_states
+from finaudit.risk.columns import excel_formats, in_files
 from finaudit.risk.filters import RankingFilter
-from finaudit.risk.models import likeliest_of
 from finaudit.spreadsheets import Sheet
 from finaudit.trail.services import record
 from finaudit.web.downloads import DIRECT_XLSX_ROWS
 
 EXPORT = "risk.export"
+_ROWS_AT_ONCE = 5000
 
 
 def title(portfolio: Portfolio) -> str:
@@ -41,33 +45,30 @@ def begin_export(*, chosen: RankingFilter, kind: str, later: bool = False) -> Jo
 
 
 def ranking_sheet(chosen: RankingFilter, progress: Callable[[float], None] = lambda fraction: None) -> Sheet:
-    from scoring.explanations import REASONS
-
-    ranking = chosen.ranking
-    schema = ranking.portfolio.schema_at(ranking.snapshot.version)
+    ranking, portfolio = chosen.ranking, chosen.ranking.portfolio
+    schema = portfolio.schema_at(ranking.snapshot.version)
     names = schema.of_kind(Kind.NAME)
-    facts = ranking.run.summary["facts"] or {}
-    columns = [
-        (schema.key_name or "key", "entity__key"),
-        (schema.period_name, "period_label"),
-        (names.name if names else "", "entity__name"),
-        ("rank", chosen.rank_field),
-        ("score", "score"),
-        ("band", "band"),
-    ]
-    amounts = ["expected_loss"] * ranking.has_losses + ["predicted"] * bool(facts.get("numeric"))
-    classes = facts.get("classes", ())
-    headings, fields = zip(*(column for column in columns if column[0]), strict=True)
+    leading = {
+        "entity__key": schema.key_name or "key",
+        "period_label": schema.period_name,
+        "entity__name": names.name if names else "",
+    }
+    leading = {field: heading for field, heading in leading.items() if heading}
+    classes = (ranking.run.summary["facts"] or {}).get("classes", ())
+    fields: dict[str, Any] = {column.name: column.name for column in ranking.columns}
+    fields |= {"rank": chosen.rank_field, "change": F("score") - F("previous_score"), "case": "entity"}
 
-    def rows() -> Iterator[list[Any]]:
-        found = chosen.scores().values_list(*fields, *amounts, "reasons", "classes")
-        for done, (*values, reasons, chances) in enumerate(found.iterator()):
-            if not done % 5000:
-                progress(done / ranking.snapshot.rows)
-            texts = [reason["text"] for reason in reasons] + [""] * (REASONS - len(reasons))
-            by_class = [likeliest_of(chances), *(chances[name] for name in classes)] if classes else []
-            yield [*values[: len(fields)], *texts, *values[len(fields) :], *by_class]
+    def rows() -> Iterator[tuple[Any, ...]]:
+        marks = case_states().marks(chosen.user, portfolio.entities.values("pk"))
+        found, done = chosen.scores().values_list(*leading, *fields.values()).iterator(), 0
+        while batch := list(islice(found, _ROWS_AT_ONCE)):
+            progress(done / ranking.snapshot.rows)
+            values = dict(zip([*leading, *fields], zip(*batch, strict=True), strict=True))
+            values["case"] = tuple(marks[pk].state if pk in marks else "" for pk in values["case"])
+            yield from zip(
+                *map(values.__getitem__, leading), *in_files(values, classes).values(), strict=True
+            )
+            done += len(batch)
 
-    header = [*headings, *(f"reason_{number + 1}" for number in range(REASONS)), *amounts]
-    header += ["likeliest_class"] * bool(classes) + [f"probability_{name}" for name in classes]
-    return Sheet("Ranking", header, rows(), {"score": "0.0000", "expected_loss": "#,##0.00"})
+    header = [*leading.values(), *in_files(dict.fromkeys(fields, ()), classes)]
+    return Sheet("Ranking", header, rows(), excel_formats(classes))

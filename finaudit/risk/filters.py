@@ -1,26 +1,19 @@
 """The ranking's search, filters and order. The page and its exports share them."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any, Self
 
 from django import forms
-from django.db.models import F, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.search import entities as search
+from finaudit.risk.case_states import case_states
 from finaudit.risk.models import BAND_CHOICES, Ranking, Score, ScoreQuerySet
-
-CaseFilter = Callable[[Any, Any, str], Any]
 
 ALL = "all"
 SORTS = {"rank": "position", "entity": "name_position", "change": "change_position"}
-_case_filters: list[tuple[list[tuple[str, str]], CaseFilter]] = []
-
-
-def register_case_filter(choices: list[tuple[str, str]], narrow: CaseFilter) -> None:
-    """Cases lie in a layer above. `narrow(scores, user, value)` is always applied, also to a blank value."""
-    _case_filters.append((choices, narrow))
 
 
 class RankingFilter(forms.Form):
@@ -44,9 +37,8 @@ class RankingFilter(forms.Form):
         self.ranking, self.user = ranking, user
         default = "Latest of each entity" if ranking.periods else "Entities to review"
         everything = "All periods" if ranking.periods else "All entities"
-        cases = [choice for choices, _ in _case_filters for choice in choices]
         self.fields["period"].choices = [("", default), (ALL, everything), *ranking.periods]  # type: ignore[attr-defined]
-        self.fields["case"].choices = cases  # type: ignore[attr-defined]
+        self.fields["case"].choices = case_states().CHOICES  # type: ignore[attr-defined]
         if not self.is_valid():
             raise UserError(f"The ranking cannot be filtered by that {' and '.join(self.errors)}.")
 
@@ -75,22 +67,28 @@ class RankingFilter(forms.Form):
         if band:
             scores = scores.filter(band=band)
         scores = search.narrow(scores, self.ranking.portfolio, text, "entity", by_name="entity" in sort)
-        for _, narrow in _case_filters:
-            scores = narrow(scores, self.user, case)
-        return scores.order_by(self._order)
+        return case_states().by_case(scores, self.user, case).order_by(self._order)
 
     def places(self) -> QuerySet[Any]:
         """Only where each score stands, which an index can tell. `scores_at` reads the rows of one page."""
         return self.scores().values_list(self._order.lstrip("-"), named=True)
 
     def scores_at(self, places: list[Any]) -> list[Score]:
-        """Each with its entity, and its `shown_rank`."""
+        """Each with its entity, its case, and its `rank` within what is shown."""
         found = self.ranking.scores.filter(**{f"{self._order.lstrip('-')}__in": [at for (at,) in places]})
-        return list(
-            found.annotate(shown_rank=F(self.rank_field)).select_related("entity").order_by(self._order)
-        )
+        scores = list(found.select_related("entity").order_by(self._order))
+        for score in scores:
+            score.rank = getattr(score, self.rank_field)
+        return with_cases(scores, self.user)
 
     @property
     def _order(self) -> str:
         sort = self.cleaned_data["sort"]
         return "-" * sort.startswith("-") + SORTS[sort.lstrip("-") or "rank"]
+
+
+def with_cases(scores: list[Score], user: Any) -> list[Score]:
+    marks = case_states().marks(user, [score.entity_id for score in scores])
+    for score in scores:
+        score.mark = marks.get(score.entity_id)
+    return scores

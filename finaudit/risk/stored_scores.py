@@ -18,6 +18,7 @@ from finaudit.portfolios.data.schema import Schema
 from finaudit.portfolios.data.tables import Frozen
 from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.readers.observations.mapping import OutcomeKind
+from finaudit.risk.columns import OF_THE_MODEL, Column, Form, Values, model_values
 from finaudit.risk.models import BAND_CHOICES, ModelRun, Ranking, Score
 from scoring.dataset import Dataset
 from scoring.model import Model, Scores
@@ -28,7 +29,7 @@ from scoring.rows import outcomes
 _LADDER_STEPS = 500
 # Each batch rewrites much of the indexes by entity and by name, so there are few. One takes under a second.
 _SCORES_AT_ONCE = 30_000
-_KEPT = ["entity_id", "period_end", "is_latest", "is_listed", "outcome", "score", "expected_loss", "band"]
+_KEPT = ["entity_id", "period_end", "is_latest", "is_listed", "outcome", "rank", "previous_score"]
 
 
 def store_ranking(
@@ -42,14 +43,15 @@ def store_ranking(
 ) -> Ranking:
     """The ranking stays unseen until `services.publish_ranking`."""
     portfolio = snapshot.portfolio
-    table = _in_order(portfolio, snapshot, frozen, scores)
+    values = model_values(scores)
+    table = _in_order(portfolio, snapshot, frozen, values, scores.priority)
     previous = Ranking.objects.current_of(portfolio)
     comparable = previous if previous and previous.run.score_label == run.score_label else None
     _add_changes(table, comparable, run)
     listed = table.band[table.is_listed].value_counts()
     periods = table[table.period_end != ""].drop_duplicates("period_end").sort_values("period_end")
     kept = BytesIO()
-    table[[*_KEPT, "predicted", "classes", "rank", "previous_score"]].to_parquet(kept, index=False)
+    table[[*_KEPT, *(name for name in values if name != "reasons")]].to_parquet(kept, index=False)
     ranking = portfolio.rankings.create(
         run=run,
         snapshot=snapshot,
@@ -59,8 +61,8 @@ def store_ranking(
         drift=[asdict(finding) for finding in drift],
         counts={band: int(listed.get(band, 0)) for band in BAND_CHOICES},
         periods=periods[["period_end", "period_label"]].to_numpy()[::-1].tolist(),
+        model_columns=list(values),
         has_losses=scores.expected_loss is not None,
-        has_changes=comparable is not None,
         scores_file=default_storage.save(
             f"runs/{portfolio.pk}/{uuid4().hex}-scores.parquet", ContentFile(kept.getvalue())
         ),
@@ -68,8 +70,8 @@ def store_ranking(
     with large_cache():
         insert_rows(
             Score,
-            ["ranking", "reasons", *table.columns],
-            _rows(ranking, table, scores),
+            ["ranking", *table.columns],
+            _rows(ranking, table),
             each_batch=lambda done: progress(done / len(table), "Saving the ranking"),
             batch_rows=_SCORES_AT_ONCE,
         )
@@ -106,7 +108,9 @@ def remove_leftovers(portfolio: Portfolio, each_batch: Callable[[int], object]) 
         run.delete()
 
 
-def _in_order(portfolio: Portfolio, snapshot: Snapshot, frozen: Frozen, scores: Scores) -> pd.DataFrame:
+def _in_order(
+    portfolio: Portfolio, snapshot: Snapshot, frozen: Frozen, values: Values, priority: np.ndarray
+) -> pd.DataFrame:
     """A row for each observation, riskiest first. The index is its position in the snapshot."""
     dataset, ids = frozen.dataset, frozen.entity_ids
     table = pd.DataFrame(
@@ -115,11 +119,7 @@ def _in_order(portfolio: Portfolio, snapshot: Snapshot, frozen: Frozen, scores: 
             "period_end": period_ends(dataset),
             "period_label": frozen.period_labels,
             "outcome": _outcomes_in_words(portfolio.schema_at(snapshot.version), dataset),
-            "score": scores.score.astype(float),
-            "expected_loss": np.nan if scores.expected_loss is None else scores.expected_loss,
-            "predicted": np.nan if scores.predicted is None else scores.predicted,
-            "classes": _classes_as_json(scores),
-            "band": pd.Series([band.value for band in scores.band], dtype=str),
+            **{c.name: _stored(c, values.get(c.name)) for c in OF_THE_MODEL},
             "is_latest": np.append(ids[1:] != ids[:-1], True),
         }
     )
@@ -130,7 +130,7 @@ def _in_order(portfolio: Portfolio, snapshot: Snapshot, frozen: Frozen, scores: 
     }
     places = {pk: place for place, pk in enumerate(sorted(names, key=names.__getitem__))}
     table["name_position"] = _places(table.entity_id.map(places))
-    table = table.iloc[np.lexsort((table.name_position, -scores.priority))]
+    table = table.iloc[np.lexsort((table.name_position, -priority))]
     period_rank = table.groupby("period_end", sort=False).cumcount() + 1
     return table.assign(
         position=np.arange(1, len(table) + 1),
@@ -168,9 +168,12 @@ def _add_changes(table: pd.DataFrame, previous: Ranking | None, run: ModelRun) -
     table["change_position"] = _places((table.previous_score - table.score).fillna(0))
 
 
-def _classes_as_json(scores: Scores) -> list[str] | None:
-    each_row = zip(*(chances.tolist() for chances in scores.classes.values()), strict=True)
-    return [json.dumps(dict(zip(scores.classes, row, strict=True))) for row in each_row] or None
+def _stored(column: Column, values: Any) -> Any:
+    if values is None:
+        return "" if column.form is Form.TEXT else None
+    if column.form in (Form.REASONS, Form.CLASSES):
+        return [json.dumps(value) if value else "[]" for value in values]
+    return values
 
 
 def _ladder(falling: np.ndarray) -> list[float]:
@@ -182,12 +185,8 @@ def _places(values: pd.Series) -> pd.Series:
     return values.rank(method="first").astype(int)
 
 
-def _rows(ranking: Ranking, table: pd.DataFrame, scores: Scores) -> Iterator[tuple[Any, ...]]:
+def _rows(ranking: Ranking, table: pd.DataFrame) -> Iterator[tuple[Any, ...]]:
     for start in range(0, len(table), BATCH_ROWS):
         part = table.iloc[start : start + BATCH_ROWS].replace({"period_end": {"": None}})
-        reasons = [
-            json.dumps([{"text": r.sentence, "code": r.code} for r in found]) if found else "[]"
-            for found in map(scores.reasons.__getitem__, part.index)
-        ]
         columns = (values.to_numpy(object, na_value=None).tolist() for _, values in part.items())
-        yield from zip([ranking.pk] * len(part), reasons, *columns, strict=True)
+        yield from zip([ranking.pk] * len(part), *columns, strict=True)

@@ -8,11 +8,14 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from finaudit.cases.services.dismissals import dismiss_entities
+from finaudit.cases.services.opening import open_case
 from finaudit.portfolios.services import create_portfolio
 from finaudit.risk import exports
 from finaudit.risk.models import Score
+from finaudit.risk.services import retrain
 from finaudit.trail.models import Event
-from tests.risk.companies import companies, ranked
+from tests.risk.companies import companies, ranked, run_ranking
 
 HOSTILE = '=HYPERLINK("x") <img src=x onerror=alert(1)>'
 
@@ -85,9 +88,27 @@ def test_an_export_matches_the_filters_and_is_in_the_trail(get):
         "score",
         "band",
         *(f"reason_{n}" for n in "123"),
+        *("outcome", "change", "case"),
     ]
     assert [(row["Company"], float(row["score"])) for row in rows] == [(s.entity.key, s.score) for s in shown]
     assert Event.objects.filter(action="ranking.exported").count() == 1
+
+
+def test_the_export_has_the_outcome_change_and_case_that_the_page_has(get, portfolio, auditor, table):
+    top, second = (score.entity for score in Score.objects.listed_in(portfolio)[:2])
+    retrain(user=auditor, portfolio=portfolio)
+    run_ranking(portfolio)
+    open_case(user=auditor, engagement=portfolio.engagements.get(), entity=top)
+    dismiss_entities(user=auditor, portfolio=portfolio, entities=[second], reason="Sold")
+    for query, entity, state in (("period=all", top, "open"), ("case=dismissed", second, "dismissed")):
+        content = b"".join(get(f"export/?{query}").streaming_content).decode("utf-8-sig")
+        rows = list(csv.DictReader(io.StringIO(content)))
+        assert [(int(row["rank"]), row["outcome"], float(row["change"]), row["case"]) for row in rows] == [
+            (score.rank, score.outcome, score.change, score.case) for score in walk(get, f"?{query}")
+        ]
+        assert {(row["Company"], row["case"]) for row in rows if row["case"]} == {(entity.key, state)}
+    headings = [heading.text for heading in get("?period=2023-12-31").context["headings"]]
+    assert headings == ["Probability", "Band", "Change", "Outcome", "Why it is here", "Case"]
 
 
 def test_a_long_workbook_is_made_by_a_job(get, monkeypatch, run_jobs, table):

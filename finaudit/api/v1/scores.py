@@ -1,6 +1,7 @@
+from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Exists, F, Q
+from django.db.models import Exists, Q
 from django.http import HttpResponseBase
 from rest_framework import serializers as s
 from rest_framework.exceptions import NotFound
@@ -12,8 +13,9 @@ from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.risk import exports
+from finaudit.risk.columns import COLUMNS, OF_THE_MODEL, Column, Form
 from finaudit.risk.explaining import explain
-from finaudit.risk.filters import RankingFilter
+from finaudit.risk.filters import RankingFilter, with_cases
 from finaudit.risk.models import BAND_CHOICES, Ranking, Score
 from finaudit.web.downloads import sheet_response
 
@@ -32,18 +34,37 @@ Explanation = gives(
 _MEANING = "What the score, from 0 to 1, is: such as `probability` or `percentile`."
 
 
+def _fields(columns: Iterable[Column]) -> dict[str, s.Field]:
+    return {column.name: _field(column) for column in columns}
+
+
+def _field(column: Column) -> s.Field:
+    described: dict[str, Any] = {"help_text": column.help or None}
+    match column.form:
+        case Form.BAND:
+            return choice(list(BAND_CHOICES), **described)
+        case Form.REASONS:
+            return Reason(many=True, **described)
+        case Form.CLASSES:
+            return s.DictField(child=s.FloatField(), allow_null=True, **described)
+        case Form.TEXT | Form.CASE:
+            return s.CharField(**described)
+        case Form.COUNT:
+            return s.IntegerField(**described)
+    return s.FloatField(allow_null=column.name != "score", **described)
+
+
 def _shape(title: str, **more: s.Field) -> Any:
     return gives(
         title,
         Score,
-        "entity period_end score band expected_loss predicted classes outcome previous_score previous_band",
-        rank=s.IntegerField(source="shown_rank"),
+        "entity period_end previous_score previous_band",
         key=s.CharField(source="entity.key"),
         name=s.CharField(source="entity.name"),
         period=s.CharField(source="period_label"),
         model_run=s.IntegerField(source="ranking.run_id"),
         meaning=s.CharField(source="ranking.run.scale.meaning", help_text=_MEANING),
-        reasons=Reason(many=True, help_text="None are stored in the low band."),
+        **_fields(COLUMNS),
         **more,
     )
 
@@ -54,12 +75,7 @@ RowScore = gives(
     "RowScore",
     key=s.CharField(),
     period=s.CharField(),
-    score=s.FloatField(),
-    band=choice(list(BAND_CHOICES)),
-    expected_loss=s.FloatField(allow_null=True),
-    predicted=s.FloatField(allow_null=True, help_text="The value of a numeric outcome."),
-    classes=s.DictField(child=s.FloatField(), help_text="The probability of each of several classes."),
-    reasons=Reason(many=True),
+    **_fields(OF_THE_MODEL),
 )
 RowScores = gives(
     "RowScores",
@@ -122,10 +138,10 @@ def export_scores_workbook(call: Call, portfolio: Portfolio) -> Job | None:
 def get_score(call: Call, entity: Entity) -> Score:
     """The entity's score, by default for its latest period, taken apart."""
     scores = call.visible("score").filter(entity=entity, **call.query or {"is_latest": True})
-    if (score := scores.annotate(shown_rank=F("rank")).first()) is None:
+    if (score := scores.first()) is None:
         raise NotFound("This entity has no score for that period. It may be excluded, or not ranked yet.")
     score.explanation = explain(score.ranking, score)
-    return score
+    return with_cases([score], call.user)[0]
 
 
 @operation("POST portfolios/{portfolio}/score/", RowScores, Rows, writes=False)

@@ -1,15 +1,14 @@
 """What the pages of lower apps show of cases, without importing this one."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from django import template
-from django.db.models import Value
 from django.urls import reverse
 from django.utils.html import format_html
 
-from finaudit.cases.models import Case, Dismissal, Notification, State
+from finaudit.cases.models import Case, Notification, State
 from finaudit.portfolios.models import Entity
+from finaudit.risk.case_states import Mark
 
 register = template.Library()
 
@@ -29,24 +28,11 @@ def case_state(case: Case) -> str:
     )
 
 
-@register.simple_tag(takes_context=True)
-def case_marks(context: Any, entity_ids: Iterable[int]) -> dict[int, tuple[int, str]]:
-    """For each entity, the id and state of the current case that the user can see, or its dismissal."""
-    user, ids = context["request"].user, list(entity_ids)
-    cases = Case.objects.current_for(user).filter(entity__in=ids).values_list("entity", "id", "state")
-    dismissals = Dismissal.objects.visible_to(user).standing().filter(entity__in=ids).order_by()
-    rows = cases.union(dismissals.values_list("entity", "id", Value("dismissed")), all=True)
-    weight = {"closed": 0, "dismissed": 1}
-    return {
-        entity: (pk, state) for entity, pk, state in sorted(rows, key=lambda r: (weight.get(r[2], 2), r[1]))
-    }
-
-
 @register.simple_tag
-def case_mark(marks: dict[int, tuple[int, str]], entity_id: int) -> str:
-    if entity_id not in marks:
+def case_mark(mark: Mark | None, entity_id: int) -> str:
+    if not mark:
         return ""
-    pk, state = marks[entity_id]
+    pk, state = mark
     if state == "dismissed":
         return format_html(
             '<a class="badge" href="{}">Dismissed</a>', reverse("cases:entity", args=[entity_id])

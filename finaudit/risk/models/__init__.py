@@ -1,5 +1,5 @@
 from finaudit.risk.models.runs import ModelRun, ModelRunQuerySet, Occasion, Ranking, Standing
-from finaudit.risk.models.scores import BAND_CHOICES, Score, ScoreQuerySet, likeliest_of
+from finaudit.risk.models.scores import BAND_CHOICES, Score, ScoreQuerySet
 from finaudit.risk.models.studies import Backtest, Comparison, Exploration
 
 __all__ = [
@@ -14,5 +14,4 @@ __all__ = [
     "Score",
     "ScoreQuerySet",
     "Standing",
-    "likeliest_of",
 ]

@@ -14,6 +14,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from finaudit.portfolios.models import MemberQuerySet, Portfolio, Snapshot
+from finaudit.risk.columns import COLUMNS, Column, Source
 from finaudit.risk.scales import Scale, scale_of
 from finaudit.web import formats
 
@@ -139,8 +140,8 @@ class Ranking(models.Model):
     drift = models.JSONField()
     counts = models.JSONField(help_text="The listed entities in each band.")
     periods = models.JSONField(help_text="The end and label of each period, latest first.")
+    model_columns = models.JSONField(default=list, help_text="The names of the columns that its model gave.")
     has_losses = models.BooleanField()
-    has_changes = models.BooleanField(help_text="An earlier ranking gave scores of the same kind.")
     scores_file = models.FileField(max_length=255)
     published_at = models.DateTimeField(null=True)
     is_current = models.BooleanField(default=False)
@@ -156,6 +157,10 @@ class Ranking(models.Model):
 
     def __str__(self) -> str:
         return f"Ranking by {str(self.run).lower()}"
+
+    @property
+    def columns(self) -> list[Column]:
+        return [c for c in COLUMNS if c.source is not Source.MODEL or c.name in self.model_columns]
 
     @property
     def listed(self) -> int:

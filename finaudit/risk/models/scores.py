@@ -7,6 +7,8 @@ from django.db import models
 from django.db.models import Q, Subquery
 
 from finaudit.portfolios.models import Entity, MemberQuerySet, Portfolio
+from finaudit.risk.case_states import Mark
+from finaudit.risk.columns import likeliest_of
 from finaudit.risk.models.runs import Ranking
 from scoring.bands import Band
 
@@ -31,10 +33,6 @@ class ScoreQuerySet(MemberQuerySet["Score"]):
     def listed_in(self, portfolio: Portfolio) -> Self:
         """What the ranking shows by default: latest observations, less those whose outcome is known."""
         return self.of(portfolio).filter(is_listed=True)
-
-
-def likeliest_of(classes: dict[str, float]) -> str:
-    return max(classes, key=classes.__getitem__)
 
 
 _PLACES = ("position", "name_position", "change_position")
@@ -69,6 +67,9 @@ class Score(models.Model):
 
     objects = ScoreQuerySet.as_manager()
 
+    # As the user who asked sees it. Set by `filters.with_cases`.
+    mark: Mark | None = None
+
     class Meta:
         # The columns after the one that is sought let a filter pass over rows, and a sort order them,
         # without reading them.
@@ -96,7 +97,11 @@ class Score(models.Model):
 
     @property
     def likeliest(self) -> str:
-        return likeliest_of(self.classes) if self.classes else ""
+        return likeliest_of(self.classes)
+
+    @property
+    def case(self) -> str:
+        return self.mark.state if self.mark else ""
 
     @property
     def change(self) -> float | None:

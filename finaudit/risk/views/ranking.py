@@ -9,6 +9,7 @@ from finaudit.portfolios.models import Role
 from finaudit.risk import exports, services
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import Ranking
+from finaudit.risk.page_table import page_table
 from finaudit.risk.workbench.wording import headline
 from finaudit.web.downloads import asked_format, sheet_response
 from finaudit.web.paging import keyset_page
@@ -26,6 +27,7 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     chosen = RankingFilter(current, request.user, request.GET)
     page = keyset_page(request, chosen.places())
     page = replace(page, rows=chosen.scores_at(page.rows))
+    headings, rows = page_table(current, page.rows, chosen.cleaned_data["sort"])
     return render(
         request,
         "risk/ranking.html",
@@ -39,8 +41,8 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
             "muted": sorted({column for columns in current.muted.values() for column in columns}),
             "filter": chosen,
             "page": page,
-            "entity_ids": [score.entity_id for score in page],
-            "shows_outcomes": any(score.outcome for score in page),
+            "headings": headings,
+            "rows": rows,
         },
     )
 

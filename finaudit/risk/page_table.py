@@ -1,0 +1,70 @@
+"""One page of the ranking as headings and cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from finaudit.risk.columns import Column, Form, Source, likeliest_of
+from finaudit.risk.models import Ranking, Score
+from finaudit.web import formats
+
+_CLASSES = {
+    **dict.fromkeys((Form.COUNT, Form.SCORE, Form.LOSS, Form.NUMBER), "num"),
+    Form.POINTS: "num wide-only muted",
+    Form.REASONS: "why",
+}
+
+
+@dataclass(frozen=True)
+class Heading:
+    """`leads` marks the column that the ranking is in the order of."""
+
+    name: str
+    text: str
+    title: str
+    classes: str
+    sort: str
+    leads: bool
+
+
+def page_table(
+    ranking: Ranking, scores: Sequence[Score], sort: str
+) -> tuple[list[Heading], list[tuple[Score, list[tuple[Heading, str]]]]]:
+    """The columns after the rank and the entity, which lead each row, and each score with its cells."""
+    columns = [
+        column
+        for column in sorted(ranking.columns, key=lambda column: column.place)
+        if column.source is not Source.LIST and not _is_idle(column, scores, sort)
+    ]
+    headings = [_heading(column, ranking) for column in columns]
+    pairs = list(zip(columns, headings, strict=True))
+    return headings, [(s, [(h, _text(c, getattr(s, c.name), ranking)) for c, h in pairs]) for s in scores]
+
+
+def _is_idle(column: Column, scores: Sequence[Score], sort: str) -> bool:
+    sorts = bool(column.sort) and column.sort == sort.lstrip("-")
+    return column.sparse and not sorts and all(getattr(s, column.name) in (None, "") for s in scores)
+
+
+def _heading(column: Column, ranking: Ranking) -> Heading:
+    text, title, run = column.heading, "", ranking.run
+    if column.name == "score":
+        text, title = run.scale.heading, f"{run.score_label}. {run.scale.sentence}"
+    leads = column.name == ("expected_loss" if ranking.has_losses else "score")
+    return Heading(column.name, text, title, _CLASSES.get(column.form, ""), column.sort, leads)
+
+
+def _text(column: Column, value: Any, ranking: Ranking) -> str:
+    """Blank for what the template draws itself."""
+    match column.form:
+        case Form.SCORE:
+            return formats.BLANK if value is None else ranking.run.scale.text(value)
+        case Form.POINTS:
+            return ranking.run.scale.points(value)
+        case Form.COUNT | Form.LOSS | Form.NUMBER:
+            return formats.number(value)
+        case Form.CLASSES:
+            return likeliest_of(value)
+        case Form.TEXT:
+            return value[:1].upper() + value[1:]
+    return ""
