@@ -14,3 +14,13 @@ class NotPermitted(UserError):
 
 class Conflict(UserError):
     """The action does not fit the current state, or someone else changed that state first."""
+
+
+class MissingFile(Conflict, FileNotFoundError):
+    """A stored file that a row names is gone."""
+
+    def __init__(self, what: str = "A file that this needs") -> None:
+        super().__init__(
+            f"{what} is missing from the stored files. Ask an administrator to run finaudit verify, "
+            "which names it, and to put it back from a backup."
+        )

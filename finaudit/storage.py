@@ -1,6 +1,7 @@
 """Users' files in the default storage: keeping, hashing and opening them."""
 
 import hashlib
+import re
 import secrets
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -56,6 +57,20 @@ def stored(file: File, folder: str) -> Iterator[Kept]:
         if outage(error) != NO_DATABASE:
             default_storage.delete(key)
         raise
+
+
+def keep(folder: str, name: str, content: bytes) -> str:
+    """Store a file that FinAudit made. Its key holds its SHA-256, so its row needs no column for that."""
+    sha256 = hashlib.sha256(content).hexdigest()
+    return default_storage.save(
+        f"{folder}/{secrets.token_hex(8)}-sha256-{sha256}-{name}", ContentFile(content)
+    )
+
+
+def sha256_in(key: str) -> str:
+    """Blank unless `keep` made the key."""
+    found = re.search(r"/[0-9a-f]{16}-sha256-([0-9a-f]{64})-", key)
+    return found[1] if found else ""
 
 
 def name_of(file: File) -> str:

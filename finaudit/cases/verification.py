@@ -1,16 +1,15 @@
-"""What `finaudit verify` checks here: that files and signed work are still what the trail says."""
+"""What `finaudit verify` checks here: that evidence and signed work are still what the trail says."""
 
 from collections.abc import Iterator
 
 from finaudit.cases.fingerprints import case_fingerprints, engagement_fingerprint
 from finaudit.cases.models import Addendum, Case, Engagement, Evidence, State
 from finaudit.cases.services.evidence import describe
-from finaudit.storage import sha256_of
 from finaudit.trail.models import Event
 
 
 def evidence_faults() -> Iterator[str]:
-    """Files are held to the trail, so changing a file and its row together shows too."""
+    """Rows are held to the trail, so changing a file and its SHA-256 together shows too."""
     last = Evidence.objects.order_by("pk").values_list("pk", flat=True).last() or 0
     events = Event.objects.filter(action__in=["case.evidence_added", "engagement.addendum_added"])
     noted = {event.after["evidence"]: event for event in events.iterator() if "evidence" in event.after}
@@ -22,13 +21,6 @@ def evidence_faults() -> Iterator[str]:
                 yield f"{name} is not in the trail."
         elif not describe(evidence).items() <= event.after.items():
             yield f"{name} no longer has the name, size and SHA-256 that event {event.number} recorded."
-        else:
-            try:
-                with evidence.file.open("rb") as file:
-                    if sha256_of(file) != evidence.sha256:
-                        yield f"{name} was altered: the file no longer matches its SHA-256."
-            except OSError:
-                yield f"{name} is missing: {evidence.file.name} cannot be read."
     for event in noted.values():
         yield f"Evidence “{event.after['name']}”, attached in event {event.number}, was deleted."
 

@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     open_installation()
     from finaudit.trail.services import head
+    from finaudit.trail.stored_files import named_files
     from finaudit.trail.verification import faults, parse_head
 
     found = 0
@@ -28,6 +29,9 @@ def run(args: argparse.Namespace) -> int:
     if found:
         print(f"Verification failed with {counted(found, 'fault')}.")
         return 1
-    last = head()
-    print(f"The trail and the stored files are intact.\nEvents: {last.number:,}\nHead: {last}")
+    last, hashes = head(), [bool(file.sha256) for file in named_files()]
+    print(f"The trail and the signed work are intact.\nEvents: {last.number:,}\nHead: {last}")
+    print(
+        f"Stored files: all {len(hashes):,} are there, and the {sum(hashes):,} that have a SHA-256 match it."
+    )
     return 0

@@ -7,9 +7,11 @@ class LedgerConfig(AppConfig):
     def ready(self) -> None:
         from finaudit.cases import archive
         from finaudit.ledger.exports import archive_files
-        from finaudit.ledger.verification import file_faults, work_faults
+        from finaudit.ledger.verification import discarded_files, file_faults, work_faults
+        from finaudit.trail.stored_files import register_removed
         from finaudit.trail.verification import register_check
 
         archive.register(archive_files)
+        register_removed(discarded_files)
         register_check(file_faults)
         register_check(work_faults)

@@ -1,27 +1,38 @@
 """What `finaudit verify` checks here: that ledgers' and samples' files and sealed work are unchanged."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from decimal import Decimal
 from typing import Any
-
-from django.core.files.storage import default_storage
 
 from finaudit.ledger.models import Ledger, Sample
 from finaudit.storage import sha256_of
 from finaudit.trail.models import Event
 
 
+def discarded_files() -> list[str]:
+    return [
+        key
+        for keys in Ledger.objects.filter(discarded=True).values_list("file", "trial_file")
+        for key in keys
+    ]
+
+
 def file_faults() -> Iterator[str]:
-    ledgers = Ledger.objects.filter(discarded=False).values_list("name", "file", "sha256")
-    samples = Sample.objects.values_list("name", "population_file", "population_sha256")
-    for what, rows in (("file of the ledger", ledgers), ("population of the sample", samples)):
-        for name, key, sha256 in rows:
-            if not default_storage.exists(key):
-                yield f"The {what} {name} is missing."
-                continue
-            with default_storage.open(key) as file:
-                if sha256_of(file) != sha256:
-                    yield f"The {what} {name} no longer matches its SHA-256."
+    """Files are held to the trail, so changing one together with its row shows too."""
+    for ledger in Ledger.objects.filter(discarded=False).defer("preview_json"):
+        if any(after["sha256"] != ledger.sha256 for after in _recorded(ledger, "ledger.uploaded")):
+            yield f"The ledger {ledger} no longer has the SHA-256 that the trail recorded."
+        if ledger.trial_file and (trials := list(_recorded(ledger, "ledger.trial_balance_set"))):
+            with (
+                suppress(FileNotFoundError),
+                ledger.trial_file.open() as file,
+            ):  # the check of all files names it
+                if sha256_of(file) != trials[-1]["sha256"]:
+                    yield f"The trial balance of the ledger {ledger} no longer matches its SHA-256."
+    for sample in Sample.objects.all():
+        if any(after["sha256"] != sample.population_sha256 for after in _recorded(sample, "sample.drawn")):
+            yield f"The population of the sample {sample} no longer has the SHA-256 that the trail recorded."
 
 
 def work_faults() -> Iterator[str]:

@@ -10,6 +10,8 @@ from botocore.config import Config
 from botocore.exceptions import BotoCoreError, ClientError
 from storages.backends.s3 import S3Storage
 
+from finaudit.errors import MissingFile
+
 
 @contextmanager
 def _as_os_error() -> Iterator[None]:
@@ -32,7 +34,10 @@ class Bucket(S3Storage):
 
     @_as_os_error()
     def _open(self, name: str, mode: str = "rb") -> Any:
-        return super()._open(name, mode).open()  # downloads now, so that it fails here
+        try:
+            return super()._open(name, mode).open()  # downloads now, so that it fails here
+        except FileNotFoundError as error:
+            raise MissingFile from error
 
     _save = _as_os_error()(S3Storage._save)
     exists = _as_os_error()(S3Storage.exists)

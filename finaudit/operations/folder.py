@@ -7,9 +7,17 @@ from uuid import uuid4
 from django.core.files import File
 from django.core.files.storage import FileSystemStorage
 
+from finaudit.errors import MissingFile
+
 
 class Folder(FileSystemStorage):
     """A file appears whole or not at all, and is on the disk before a row can name it."""
+
+    def _open(self, name: str, mode: str = "rb") -> File:
+        try:
+            return super()._open(name, mode)  # type: ignore[misc]
+        except FileNotFoundError as error:
+            raise MissingFile from error
 
     def _save(self, name: str, content: File) -> str:
         draft = str(PurePosixPath(name).with_name(f".{uuid4().hex}.part"))

@@ -6,15 +6,14 @@ from dataclasses import asdict, replace
 from functools import lru_cache
 from importlib.metadata import version
 from typing import Any
-from uuid import uuid4
 
 import xgboost
-from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db.models import Max
 
 from finaudit.portfolios.models import Snapshot
 from finaudit.risk.models import ModelRun, Occasion, Ranking
+from finaudit.storage import keep
 from scoring.archive import UnreadableModel
 from scoring.bands import Cutoffs
 from scoring.model import Model
@@ -40,7 +39,7 @@ def store_run(
         # Without its row-by-row lists, a report is as quick to read for a million rows as for a thousand.
         validation["tested"] = len(validation.pop("rows"))
         del validation["scores"], validation["outcomes"]
-    folder = f"runs/{portfolio.pk}/{uuid4().hex}"
+    folder = f"runs/{portfolio.pk}"
     return portfolio.runs.create(
         number=(portfolio.runs.aggregate(last=Max("number"))["last"] or 0) + 1,
         snapshot=snapshot,
@@ -50,8 +49,8 @@ def store_run(
         settings=asdict(settings),
         libraries={name: version(name) for name in _LIBRARIES} | {"xgboost": xgboost.__version__},
         summary=summary,
-        report_file=default_storage.save(f"{folder}-report.json", ContentFile(json.dumps(report).encode())),
-        model_file=default_storage.save(f"{folder}-model.zip", ContentFile(model)),
+        report_file=keep(folder, "report.json", json.dumps(report).encode()),
+        model_file=keep(folder, "model.zip", model),
         model_sha256=hashlib.sha256(model).hexdigest(),
     )
 

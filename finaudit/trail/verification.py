@@ -1,4 +1,4 @@
-"""What `finaudit verify` checks: the hash chain, and whatever other apps register."""
+"""What `finaudit verify` checks: the hash chain, whatever other apps register, and the stored files."""
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
@@ -10,6 +10,7 @@ from django.db import connection
 from finaudit.errors import UserError
 from finaudit.trail.models import FIRST_LINK, Event
 from finaudit.trail.services import Head, head
+from finaudit.trail.stored_files import file_faults
 from finaudit.trail.triggers import missing_triggers
 
 Check = Callable[[], Iterable[str]]
@@ -36,6 +37,7 @@ def faults(heads: Iterable[Head] = ()) -> Iterator[str]:
         yield f"The trigger {name}, which keeps the trail append-only, is missing."
     for check in _checks:
         yield from check()
+    yield from file_faults()
 
 
 def holds(noted: Head) -> bool:

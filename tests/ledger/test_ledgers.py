@@ -20,10 +20,11 @@ from finaudit.ledger.exports import archive_files
 from finaudit.ledger.listing import Filters, leads, ranked
 from finaudit.ledger.models import Ledger, Line, Sample, Verdict
 from finaudit.ledger.services import entries, ledgers, samples
-from finaudit.ledger.verification import file_faults, work_faults
+from finaudit.ledger.verification import work_faults
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.storage import RecordsFile
 from finaudit.trail.models import Event
+from finaudit.trail.verification import faults
 from tests.ledger.conftest import import_ledger, journal_file
 
 
@@ -148,9 +149,11 @@ def test_a_case_gets_its_own_copy_of_the_entries(ledger, auditor):
         ledgers.discard_ledger(user=auditor, ledger=ledger)
 
 
-def test_discarding_removes_the_lines(ledger, auditor, run_jobs):
-    ledgers.discard_ledger(user=auditor, ledger=ledger)
+def test_discarding_removes_the_lines(ledger, auditor, run_jobs, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        ledgers.discard_ledger(user=auditor, ledger=ledger)
     run_jobs()
+    assert (default_storage.exists(ledger.file.name), list(faults())) == (False, [])
     assert not Line.objects.exists()
     assert not Ledger.objects.visible_to(auditor).exists()
 
@@ -188,10 +191,12 @@ def test_the_seal_stops_every_change_and_the_archive_holds_the_work(ledger, audi
 
 
 def test_verify_notices_a_changed_file(ledger):
-    assert not list(file_faults())
+    assert not list(faults())
     with default_storage.open(ledger.file.name, "ab") as file:
         file.write(b"\n")
-    assert list(file_faults()) == ["The file of the ledger journal.csv no longer matches its SHA-256."]
+    assert list(faults()) == [
+        f"The file of the ledger “journal.csv” no longer matches its SHA-256: {ledger.file}"
+    ]
 
 
 def test_the_seal_warns_of_unfinished_work_and_verify_notices_changes_after_it(

@@ -11,6 +11,7 @@ from finaudit.portfolios.data.versions import writing
 from finaudit.risk.models import Ranking, Score
 from finaudit.risk.stored_runs import load_model
 from finaudit.trail.models import Event
+from finaudit.trail.verification import faults
 from scoring.archive import UnreadableModel
 from tests.people.test_importing import MBOX, everything_stored
 
@@ -41,6 +42,9 @@ def test_a_purge_reaches_snapshots_and_models_but_no_case(
     assert list(Basis.objects.values()) == frozen
     assert "mail:" in repr(frozen)
     assert Event.objects.get(action="messages.purged", user=manager).summary == "Purged 1,500 messages"
+    assert list(faults()) == []
+    Ranking.objects.current_of(inquiry).run.model_file.delete(save=False)
+    assert "is missing" in next(faults())
 
 
 def test_messages_can_be_imported_again_after_a_purge_but_not_during_it(people, send, manager, settle):

@@ -9,10 +9,12 @@ from finaudit.errors import UserError
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.data.tables import entity_table, merged_table
 from finaudit.portfolios.imports.remembered_mapping import remembered_mapping
+from finaudit.portfolios.imports.undoing import undo_import
 from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.readers.observations.proposal import propose
 from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
+from tests.portfolios.loading import run_imports
 
 
 def test_snapshot_holds_the_table_and_its_ratios(portfolio, loaded):
@@ -27,6 +29,17 @@ def test_snapshot_holds_the_table_and_its_ratios(portfolio, loaded):
     np.testing.assert_array_equal(stored["ratio:current_ratio"], [2, 2.5, np.nan, np.nan])
     assert (dataset.unit, dataset.currency, frozen.period_labels[0]) == (1e3, "EUR", "2023")
     assert_frame_equal(dataset.columns, entity_table(portfolio, frozen.entity_ids.tolist()).dataset.columns)
+
+
+def test_a_lost_snapshot_of_an_earlier_version_is_rebuilt_as_it_was(portfolio, loaded, auditor):
+    snapshot = take_snapshot(portfolio)
+    before, sha256 = load_snapshot(snapshot), snapshot.sha256
+    undo_import(user=auditor, upload=portfolio.imports.get())
+    run_imports()
+    Path(snapshot.file.path).unlink()
+    after = load_snapshot(portfolio.snapshots.get(pk=snapshot.pk))
+    assert_frame_equal(after.dataset.columns, before.dataset.columns)
+    assert portfolio.events.get(action="snapshot.rebuilt").after == {"sha256": sha256}
 
 
 def test_snapshot_is_reused_and_its_hash_is_checked(portfolio, loaded):

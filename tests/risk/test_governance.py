@@ -15,6 +15,7 @@ from finaudit.risk import services, stored_runs
 from finaudit.risk.governance import pruning
 from finaudit.risk.models import Backtest, ModelRun, Score
 from finaudit.risk.stored_scores import load_scores
+from finaudit.trail.verification import faults
 from scoring.settings import Settings
 from tests.risk.companies import run_ranking
 from tests.risk.loans import loans, ranked_loans, trained
@@ -169,6 +170,7 @@ def test_pruning_spares_cases_recent_runs_and_the_scores_of_active_ones(
     assert not any(default_storage.exists(file.name) for file in gone)
     assert (retired.rankings.count(), len(load_scores(last))) == (2, 310)
     assert take_snapshot(portfolio) == last.snapshot
+    assert list(faults()) == []
 
     stored_runs._cached_model.cache_clear()
     services.activate(user=manager, run=retired)

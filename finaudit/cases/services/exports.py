@@ -33,12 +33,7 @@ def open_evidence(*, user: User, evidence: Evidence) -> File:
     """The file, open at its start, provided that it is still the one that was attached."""
     case = evidence.case
     require_access(user, case.engagement)
-    try:
-        file = evidence.file.open("rb")
-    except FileNotFoundError as error:
-        raise Conflict(
-            f"{evidence.name} is missing from storage. Ask an administrator to restore it."
-        ) from error
+    file = evidence.file.open("rb")
     if sha256_of(file) != evidence.sha256:
         file.close()
         raise Conflict(f"{evidence.name} no longer matches its SHA-256. Ask an administrator to restore it.")

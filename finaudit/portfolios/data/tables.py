@@ -45,18 +45,19 @@ class Frozen:
         )
 
 
-def portfolio_table(portfolio: Portfolio) -> Frozen:
-    """The whole published version without its excluded entities. Jobs use `snapshots.take_snapshot`."""
-    rows, keys = portfolio_rows(portfolio)
-    if excluded := portfolio.schema.excluded:
-        rows = rows.take(~np.isin(rows.entity_ids, excluded))
-    return _frozen(portfolio, portfolio.version, portfolio.schema, rows, keys)
+def portfolio_table(portfolio: Portfolio, version: int | None = None) -> Frozen:
+    """A whole version, by default the published one, without its excluded entities.
 
-
-def portfolio_rows(portfolio: Portfolio) -> tuple[Rows, dict[int, str]]:
-    observations = portfolio.observations.published(portfolio.version)
-    rows = load_rows(observations, portfolio.schema, expected=portfolio.observation_count)
-    return rows.in_order(), dict(portfolio.entities.values_list("pk", "key"))
+    Jobs use `snapshots.take_snapshot`.
+    """
+    version = portfolio.version if version is None else version
+    schema = portfolio.schema_at(version)
+    expected = portfolio.observation_count if version == portfolio.version else 0
+    rows = load_rows(portfolio.observations.published(version), schema, expected=expected)
+    rows, keys = rows.in_order(), dict(portfolio.entities.values_list("pk", "key"))
+    if schema.excluded:
+        rows = rows.take(~np.isin(rows.entity_ids, schema.excluded))
+    return _frozen(portfolio, version, schema, rows, keys)
 
 
 def entity_table(portfolio: Portfolio, entity_ids: Iterable[int], version: int | None = None) -> Frozen:

@@ -7,6 +7,7 @@ import pandas as pd
 from django.db.models import Max
 from django.urls import reverse
 
+from finaudit.errors import MissingFile
 from finaudit.jobs.attempt import Attempt
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.risk.models import Backtest, ModelRun, Ranking
@@ -41,7 +42,10 @@ def backtest(attempt: Attempt) -> None:
     for done, ranking in enumerate(rankings):
         attempt.progress(done / len(rankings), f"Testing {str(ranking.run).lower()}")
         happened = np.where(certain_rows(frozen.dataset), _cases(frozen.dataset, ranking.run), np.nan)
-        then = load_scores(ranking).query("outcome == ''")
+        try:
+            then = load_scores(ranking).query("outcome == ''")
+        except MissingFile:
+            continue
         keys = pd.MultiIndex.from_frame(then[["entity_id", "period_end"]])
         then = then.assign(happened=pd.Series(happened, rows).reindex(keys).to_numpy()).dropna(
             subset="happened"

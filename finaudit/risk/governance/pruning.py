@@ -1,5 +1,6 @@
 """Removing what is old and of no further use. `RULE` says what that is."""
 
+from collections.abc import Iterator
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -11,6 +12,7 @@ from finaudit.jobs.attempt import Attempt
 from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.risk.models import ModelRun, Standing
 from finaudit.risk.signals import collecting_references
+from finaudit.trail.models import Event
 from finaudit.trail.services import record
 
 DAYS, LATEST_RUNS = 90, 10
@@ -64,6 +66,13 @@ def prune(attempt: Attempt) -> None:
     # Only now, so that no row is ever left without its file.
     for file in files:
         default_storage.delete(file.name)
+
+
+def pruned_models() -> Iterator[str]:
+    """A finished run never changes, so it goes on naming a model that was removed."""
+    for event in Event.objects.filter(action="run.pruned"):
+        runs = ModelRun.objects.filter(portfolio=event.portfolio_id, number__in=event.after["models"])
+        yield from runs.values_list("model_file", flat=True)
 
 
 def _horizon() -> datetime:

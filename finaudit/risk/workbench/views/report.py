@@ -3,12 +3,14 @@
 from typing import Any
 from urllib.parse import urlencode
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
 
 from finaudit.accounts.access import acting_user
+from finaudit.errors import MissingFile
 from finaudit.portfolios.access import get_portfolio
 from finaudit.portfolios.models import Role
 from finaudit.risk import services
@@ -24,7 +26,11 @@ def active(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     if run is None:
         return model_page(request, "none", portfolio)
     run.portfolio = portfolio
-    return _summary(request, run)
+    try:
+        return _summary(request, run)
+    except MissingFile:  # The tab must stay open, since it leads to training again.
+        messages.warning(request, str(MissingFile(f"The report of {str(run).lower()}")))
+        return redirect("risk:runs", portfolio.pk)
 
 
 @require_GET
