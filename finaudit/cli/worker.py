@@ -10,11 +10,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--queue", choices=["short", "long"], help="only imports and exports (short), or only analyses (long)"
     )
     parser.add_argument("--supervised", action="store_true", help=argparse.SUPPRESS)
+    parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
 
 
 def run(args: argparse.Namespace) -> None:
     stop = stop_signal()
-    if args.supervised:  # its parent has started up already
+    if args.supervised or args.isolated:  # its parent has started up already
         set_up_django()
     else:
         start_up()
@@ -22,7 +23,9 @@ def run(args: argparse.Namespace) -> None:
     from finaudit.jobs.kinds import Queue
     from finaudit.serving import supervisor, worker
 
-    if args.queue:
+    if args.isolated:
+        worker.serve_isolated()
+    elif args.queue:
         worker.serve(Queue(args.queue), stop, supervised=args.supervised)
     else:
         with supervisor.workers(stop):

@@ -26,6 +26,7 @@ class Kind:
     lock: str
     every: timedelta | None
     on_stop: Callable[[Any], None] | None
+    isolated: bool
 
 
 KINDS: dict[str, Kind] = {}
@@ -40,6 +41,7 @@ def job_kind(
     lock: str = "",
     every: timedelta | None = None,
     on_stop: Callable[[Any], None] | None = None,
+    isolated: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Declare `handler(attempt, **arguments)`. It runs again after a crash, so it must be safe to repeat.
 
@@ -47,10 +49,11 @@ def job_kind(
     lock: jobs of a portfolio that name the same lock run one at a time, oldest first.
     every: the scheduler enqueues the job this often, with no portfolio or arguments.
     on_stop: called with the Job, in the transaction that marks it failed or cancelled.
+    isolated: it parses a user's file, so a worker runs it in a process of its own.
     """
 
     def declare(handler: Handler) -> Handler:
-        KINDS[name] = Kind(label, handler, queue, coalesce, lock, every, on_stop)
+        KINDS[name] = Kind(label, handler, queue, coalesce, lock, every, on_stop, isolated)
         return handler
 
     return declare

@@ -4,25 +4,27 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from functools import partial
 from uuid import uuid4
 
 from django.db import Error as DatabaseError
-from django.db import IntegrityError, connection, transaction
+from django.db import IntegrityError, close_old_connections, connection, transaction
 from django.db.models import Exists, F, OuterRef, Q
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from finaudit.errors import UserError
 from finaudit.jobs.attempt import Attempt, Stopped, shutting_down
+from finaudit.jobs.isolation import Died, NotStarted, run_isolated
 from finaudit.jobs.kinds import KINDS, Queue
 from finaudit.jobs.models import Job, State, is_due
 from finaudit.jobs.recovery import hand_back, retry_or_fail
 from finaudit.jobs.services import stop, wake
 from finaudit.jobs.workers import SILENCE, worker_name
 from finaudit.outages import outage
+from finaudit.readers.memory import TOO_MUCH
 from scoring.errors import DataError
 
 logger = logging.getLogger(__name__)
@@ -36,7 +38,7 @@ _TRY_AGAIN = "The job was tried several times. Start it again when that is mende
 def work(queue: str) -> None:
     """Run the queue's jobs until none is left. A wake-up that comes twice finds nothing the second time."""
     while not shutting_down.is_set() and (job := claim(queue)):
-        run(job)
+        run_as_worker(job)
         if job.lock:
             # A job of the other queue may be waiting for the same lock.
             for other in set(Queue.values) - {queue}:
@@ -64,6 +66,41 @@ def claim(queue: str | None = None) -> Job | None:
         except IntegrityError:
             continue  # another worker took the same lock first
     return None
+
+
+def run_as_worker(job: Job) -> None:
+    if job.kind not in KINDS or not KINDS[job.kind].isolated:
+        return run(job)
+    attempt = Attempt(job)
+
+    def watch() -> None:
+        """A compiled reader may keep its own process from beating, and from noticing a cancel."""
+        with suppress(DatabaseError):
+            connection.close_if_unusable_or_obsolete()
+            attempt.row().update(heartbeat_at=Now())
+            if attempt.row().filter(cancel_requested=True).exists():
+                raise Stopped
+        if shutting_down.is_set():
+            raise Stopped
+
+    try:
+        run_isolated(job, watch)
+    except Stopped:
+        _insist(partial(_end, attempt, None))
+    except NotStarted:
+        reason = f"The worker could not start a process to read the file. {_TRY_AGAIN}"
+        _insist(partial(retry_or_fail, attempt.row(), reason, pause=OUTAGE_PAUSE))
+    except Died:
+        logger.warning("The process of a job died.", extra={"job": job.pk, "kind": job.kind})
+        _insist(partial(_end, attempt, TOO_MUCH))
+
+
+def run_handed_over(pk: int, token: str) -> None:
+    """In the isolated process. If the database is away, the job falls silent and is swept up."""
+    with suppress(DatabaseError):
+        close_old_connections()
+        for job in Job.objects.filter(pk=pk, token=token, state=State.RUNNING):
+            run(job)
 
 
 def run(job: Job, *, in_worker: bool = True) -> None:

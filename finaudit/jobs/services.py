@@ -1,6 +1,7 @@
 """Asking for background work, and calling it off."""
 
 import logging
+import time
 from collections.abc import Mapping
 from datetime import timedelta
 from functools import partial
@@ -29,12 +30,14 @@ def enqueue(
     private: bool = False,
     engagement_id: int | None = None,
     delay: timedelta = timedelta(),
+    lock: str = "",
 ) -> Job:
     """Add a job in the caller's transaction; a worker is woken when that commits.
 
-    `arguments` are JSON, and reach the handler as keywords. `label` replaces the kind's own.
+    `arguments` are JSON, and reach the handler as keywords. `label` and `lock` replace the kind's own.
     """
     declared = KINDS[kind]
+    lock = lock or declared.lock
     identity = {
         "kind": kind,
         "portfolio": portfolio,
@@ -55,7 +58,7 @@ def enqueue(
             user=user,
             label=label or declared.label,
             queue=declared.queue,
-            lock=declared.lock and f"{declared.lock}:{portfolio.pk if portfolio else ''}",
+            lock=lock and f"{lock}:{portfolio.pk if portfolio else ''}",
             created_at=now,
             run_after=now + delay,
         )
@@ -71,6 +74,22 @@ def wake(queue: str) -> None:
         send_wake_up(queue)
     except Exception as error:
         logger.warning("The broker could not be reached (%s). Jobs wait for it.", type(error).__name__)
+
+
+def wait_for(job: Job, seconds: float) -> bool:
+    """Whether the job has ended, within that time. For a request, outside any transaction."""
+    deadline, active = time.monotonic() + seconds, Job.objects.active().filter(pk=job.pk)
+    while active.exists():
+        if time.monotonic() > deadline:
+            return False
+        pause(job)
+    return True
+
+
+def pause(job: Job) -> None:
+    """Longer for an older job, which is less likely to end in the next moment."""
+    age = (timezone.now() - job.created_at).total_seconds()
+    time.sleep(min(max(age / 20, 0.02), 0.5))
 
 
 def may_cancel(user: Any, job: Job) -> bool:

@@ -2,14 +2,13 @@
 
 import logging
 import subprocess
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from django.conf import settings
 
+from finaudit.jobs.isolation import worker_command
 from finaudit.jobs.kinds import Queue
 
 logger = logging.getLogger(__name__)
@@ -36,9 +35,7 @@ def workers(stop: threading.Event) -> Iterator[None]:
 
 
 def _keep_alive(queue: str, stop: threading.Event) -> None:
-    # The current folder may hold a client's files: -P keeps it off the import path, unless we run from it.
-    python = [sys.executable] if str(Path.cwd()) in sys.path else [sys.executable, "-P"]
-    command = [*python, "-m", "finaudit", "worker", "--queue", queue, "--supervised"]
+    command = worker_command("--queue", queue, "--supervised")
     while not stop.is_set():
         process = subprocess.Popen(command, stdin=subprocess.PIPE)
         while process.poll() is None and not stop.wait(0.2):

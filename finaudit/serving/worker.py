@@ -1,5 +1,6 @@
 """One Celery worker process, which serves one queue."""
 
+import gc
 import os
 import sys
 import threading
@@ -12,6 +13,7 @@ from django.db import Error as DatabaseError
 from django.db import connection
 
 from finaudit.celery import app
+from finaudit.jobs import isolation, runner
 from finaudit.jobs.attempt import shutting_down
 from finaudit.jobs.kinds import Queue
 from finaudit.jobs.models import Job, State
@@ -24,6 +26,7 @@ from finaudit.jobs.workers import report_alive, report_stopped, worker_name
 THREADS = {Queue.SHORT: 4, Queue.LONG: 1}
 # Loaded before the first job: it starts sooner, and threads do not race through these circular imports.
 PRELOADED = {Queue.SHORT: ["pandas"], Queue.LONG: ["pandas", "sklearn.linear_model", "xgboost"]}
+PRELOADED_APART = ["finaudit.readers.files", "finaudit.readers.observations.reading"]
 GRACE_SECONDS = 2.0
 
 
@@ -42,10 +45,23 @@ def serve(queue: Queue, stop: threading.Event, *, supervised: bool) -> None:
             # No wake-up reaches a host whose REDIS_URL is missing, or differs from that of the others.
             with suppress(DatabaseError):
                 wake_for_due_jobs([queue])
+            if queue == Queue.SHORT:
+                isolation.keep_one_ready()
     with suppress(DatabaseError):
         _hand_back_jobs()
     # A thread deep in a library's C code cannot be interrupted, and a normal exit would wait for it.
     os._exit(0 if stop.is_set() else 1)
+
+
+def serve_isolated() -> None:
+    """Run the jobs that a worker hands over, because they parse files."""
+
+    def load_readers() -> None:
+        for module in PRELOADED_APART:
+            import_module(module)
+        gc.freeze()  # or the collections that many new rows set off would each walk the libraries' objects
+
+    isolation.serve(load_readers, runner.run_handed_over)
 
 
 def _consume(queue: Queue) -> None:
