@@ -4,10 +4,12 @@ import argparse
 import os
 import sys
 from collections.abc import Sequence
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 
 from finaudit import __version__
+from finaudit.cli.isolation import run_isolated
 from finaudit.errors import UserError
 from finaudit.spreadsheets import output_kind
 from scoring.errors import DataError
@@ -32,6 +34,13 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand and return the exit code: its own if it returns one, and 2 for bad input."""
     arguments = list(sys.argv[1:] if argv is None else argv)
+    # A program that passes its own arguments must not be forked. Only the file commands take --out.
+    if argv is None and any(argument.startswith("--out") for argument in arguments):
+        return run_isolated(partial(_run, arguments))
+    return _run(arguments)
+
+
+def _run(arguments: list[str]) -> int:
     parser = _parser(arguments[0] if arguments else None)
     args = parser.parse_args(arguments or ["--help"])
     try:

@@ -3,9 +3,10 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
-from finaudit.cli.reading import add_file_arguments, naming_options, print_report
+from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
 from finaudit.ledger.analysis import catalogue
 from finaudit.ledger.analysis.examination import examine
 from finaudit.ledger.analysis.flagged import flagged_lines
@@ -14,8 +15,7 @@ from finaudit.ledger.analysis.summary import Summary
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import read_journal
-from finaudit.readers.trial_balance.fields import TrialBalanceMapping
-from finaudit.readers.trial_balance.reading import read_trial_balance
+from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
 from finaudit.spreadsheets import save_frame
 from scoring.words import counted
 
@@ -43,17 +43,17 @@ def run(args: Namespace) -> None:
     settings = {key: options[key] for key in catalogue.SETTINGS}
     catalogue.check(settings)
     chosen = {field.value: options[field] for field in Field if options[field] is not None}
-    mapping = JournalMapping(chosen, args.sheet, args.decimal, args.date_order)
-    with naming_options():
-        journal = read_journal(open_table(args.file, sheet=args.sheet), mapping)
-        trial = None
-        if args.trial_balance:
-            alike = TrialBalanceMapping(decimal=args.decimal, date_order=args.date_order)
-            trial = read_trial_balance(open_table(args.trial_balance), alike)
-            print_report(trial.report, hints=False)
+    answers, trial = answers_of(args), None
+    with reading_file(args.file):
+        mapping = JournalMapping(chosen, args.sheet, args.decimal, args.date_order, answers)
+        journal = read_journal(open_table(args.file, sheet=mapping.sheet, answers=answers), mapping)
+    print_proof(args.file, journal.report)
     read = ", ".join(f'--{field} "{name}"' for field, name in journal.columns.items())
     print(f"Columns were read as {read}.", file=sys.stderr)
-    print_report(journal.report, hints=False)
+    if args.trial_balance:
+        with reading_file(args.trial_balance, BESIDE_A_JOURNAL):
+            trial = read_beside(mapping, partial(open_table, args.trial_balance))
+        print_proof(args.trial_balance, trial.report)
     lines = Lines(journal.lines, journal.decimals)
     examination = examine(lines, settings, trial)
     flagged = flagged_lines(journal, lines, examination)

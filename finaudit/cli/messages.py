@@ -1,13 +1,15 @@
 """The --messages option of `finaudit rank`."""
 
-import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from finaudit.cli.reading import naming_options
+from finaudit.cli.proof import answers_of, print_proof, reading_file
 from finaudit.errors import UserError
+from finaudit.readers.messages.fields import MessageMapping
 from finaudit.readers.observations.mapping import Role
 from finaudit.readers.observations.reading import Observations
+from finaudit.readers.questions import answers_in
+from finaudit.readers.report import Fact
 from scoring.dataset import Dataset
 
 
@@ -32,8 +34,10 @@ def dataset_with_messages(args: Namespace, observations: Observations) -> Datase
 
     if not (book := address_book(dataset.keys, observations.emails)):
         raise UserError(f"{args.file} needs a column of email addresses, to match messages to people.")
-    with naming_options():
-        found = read_messages(args.messages, zone=args.time_zone, date_order=args.date_order)
+    with reading_file(args.messages, "messages"):
+        answers = answers_in(answers_of(args), "messages")
+        mapping = MessageMapping(zone=args.time_zone, date_order=args.date_order, answers=answers)
+        found = read_messages(args.messages, mapping=mapping)
     matched = {book[address] for address in found.messages.addresses if address in book}
     if not matched:
         raise UserError(f"No email address in {args.file} appears in {args.messages}.")
@@ -41,8 +45,7 @@ def dataset_with_messages(args: Namespace, observations: Observations) -> Datase
         raise UserError(
             "The messages have no dates, so they cannot be placed in the periods. Leave out --period."
         )
-    print(f"Read from {args.messages.name}:", file=sys.stderr)
-    for line in found.counts.lines():
-        print(f"  {line.label}: {line.count:,}. {line.note}".rstrip(), file=sys.stderr)
-    print(f"  People in the messages: {len(matched):,} of {dataset.keys.nunique():,}.", file=sys.stderr)
+    report = found.report
+    report.facts.append(Fact("People in the messages", f"{len(matched):,} of {dataset.keys.nunique():,}"))
+    print_proof(args.messages, report)
     return with_mail(dataset, found.messages, book, observations.mapping.name_of(Role.OUTCOME) or "")

@@ -1,19 +1,15 @@
 """The options that say how FILE is read, shared by the commands that need no server."""
 
-import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow as pa
 
+from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
 from finaudit.readers.files import open_table
 from finaudit.readers.names import find_name, quoted
 from finaudit.readers.observations.identity import NEEDS_PERIOD
 from finaudit.readers.observations.mapping import (
-    DATE_ORDERS,
     INPUT_ROLES,
     Column,
     ColumnMapping,
@@ -27,39 +23,14 @@ from finaudit.readers.observations.proposal import guess
 from finaudit.readers.observations.reading import Observations, read
 from finaudit.readers.observations.roles import input_role
 from finaudit.readers.observations.row_selection import among
-from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Kind, Report, RowErrors
+from finaudit.readers.report import Kind, RowErrors
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from scoring.scales import best_to_worst
 from scoring.statements.items import ITEMS, item_named
 
-_SHOWN = 10
 _UNITS = {"ones": 1.0, "thousands": 1e3, "millions": 1e6, "billions": 1e9}
-_DECIMALS = {".": ".", ",": ",", "point": ".", "comma": ","}
-_SETTLED_BY = {
-    "decimal": "Add --decimal point or --decimal comma.",
-    "date_order": "Add --date-order dmy (day first) or --date-order mdy (month first).",
-    "yes_words": "Add --yes WORD for each that does, or --outcome-kind classes to keep them apart.",
-}
 _UNDONE_BY = {Kind.LEFT_OUT: " (--include COL uses one)", Kind.TOTAL_ROW: " (--keep KEY keeps one)"}
-
-
-def add_file_arguments(parser: ArgumentParser) -> None:
-    """Add FILE and the options that settle how its cells are spelt."""
-    parser.add_argument(
-        "file", metavar="FILE", type=Path, help="CSV, TSV, XLSX, XLS, ODS or Parquet; may be gzipped"
-    )
-    group = parser.add_argument_group("reading the file")
-    group.add_argument(
-        "--sheet", metavar="NAME", help="sheet of a workbook (default: the largest with figures)"
-    )
-    group.add_argument(
-        "--decimal", type=_decimal, metavar="point|comma", help="decimal mark, where 1.234 leaves it open"
-    )
-    group.add_argument(
-        "--date-order", choices=DATE_ORDERS, help="day or month first, where 03/04/2024 leaves it open"
-    )
 
 
 def add_reading_arguments(parser: ArgumentParser, *, outcomes: bool = False) -> None:
@@ -109,45 +80,24 @@ def add_reading_arguments(parser: ArgumentParser, *, outcomes: bool = False) -> 
 
 
 def read_observations(args: Namespace) -> Observations:
-    """Read FILE, and print what was set aside to standard error."""
-    table = open_table(args.file, sheet=args.sheet)
-    with naming_options():
-        observations = read(table, _mapping(table, args))
+    """Read FILE, and print its proof to standard error."""
+    answers = answers_of(args)
+    with reading_file(args.file):
+        table = open_table(args.file, sheet=answers.get("sheet", [args.sheet])[0], answers=answers)
+        mapping = _mapping(table, args)
+        for setting, values in answers.items():
+            mapping = mapping.answer(setting, values)
+        try:
+            observations = read(table, mapping)
+        except RowErrors as errors:
+            if str(errors).endswith(NEEDS_PERIOD):
+                raise DataError(f"{str(errors).removesuffix('.')} with --period COL.") from errors
+            raise
     del table
     # Arrow keeps freed memory for itself, and on a large file the analysis needs it.
     pa.default_memory_pool().release_unused()
-    print_report(observations.report)
+    print_proof(args.file, observations.report, _UNDONE_BY)
     return observations
-
-
-@contextmanager
-def naming_options() -> Iterator[None]:
-    """Turn a question that the file leaves open into a refusal with the option that settles it."""
-    try:
-        yield
-    except Unsettled as unsettled:
-        raise DataError(f"{unsettled} {_SETTLED_BY.get(unsettled.question.setting, '')}") from unsettled
-    except RowErrors as errors:
-        if str(errors).endswith(NEEDS_PERIOD):
-            raise DataError(f"{str(errors).removesuffix('.')} with --period COL.") from errors
-        raise
-
-
-def print_report(report: Report, *, hints: bool = True) -> None:
-    """Print to standard error; with `hints`, name the options that undo a decision."""
-    for kind, count, findings in report.sections():
-        print(f"{kind.label}{_UNDONE_BY.get(kind, '') if hints else ''}:", file=sys.stderr)
-        shown = findings if kind == Kind.LEFT_OUT else findings[:_SHOWN]
-        for finding in shown:
-            print(f"  {finding.message}", file=sys.stderr)
-        if count > len(shown):
-            print(f"  ... and {count - len(shown):,} more.", file=sys.stderr)
-
-
-def _decimal(text: str) -> str:
-    if text not in _DECIMALS:
-        raise ArgumentTypeError("choose point or comma")
-    return _DECIMALS[text]
 
 
 def _mapping(table: Table, args: Namespace) -> ColumnMapping:
