@@ -16,20 +16,28 @@ CURRENCY_CODES = (
 _MONEY = rf"(?:[$€£]|\b(?:{CURRENCY_CODES}))"
 _UNITS = {
     1e9: rf"\bbillions\b|\bin billion\b|{_MONEY} ?(?:bn|billion)\b|\bmrd\b",
-    1e6: rf"\bmillions\b|\bin million(?:en)?\b|{_MONEY} ?(?:mm?|mn|million)\b|\bmio\b|\bm(?:eur|usd|€)",
-    1e3: rf"\bthousands\b|\bin (?:thousand|tausend)\b|\bmilliers\b"
+    1e6: rf"\bmillions\b|\bnearest million\b|\b000,000s\b|\bin million(?:en)?\b"
+    rf"|{_MONEY} ?(?:mm?|mn|million)\b|\bmio\b|\bm(?:eur|usd|€)",
+    1e3: rf"\bthousands\b|\b(?:in|nearest) (?:thousand|tausend)\b|\bmilliers\b|{_MONEY} ?thousand\b"
+    rf"|\b(?:in|nearest) {_MONEY}? ?1,000s?\b"
     rf"|(?:{_MONEY} ?|\(|(?<!\d)\s|^)['’]?000['’]?s?(?![\d,.])"
     rf"|{_MONEY} ?k\b|\b[tk](?:eur|usd|chf|€)",
 }
+_NAMED = rf"(?:(?:us )?dollars?|pounds?|sterling|euros?|units|{_MONEY})"
+_ONES = re.compile(
+    rf"^ones$|\b(?:whole|full|nearest|single|actual) {_NAMED}(?!\w)|\bin (?:ones|{_NAMED})(?!\w)",
+    re.IGNORECASE,
+)
+_DENIED = re.compile(r"\bnot (?:in |rounded to )?\S+", re.IGNORECASE)
 
 
 @lru_cache(maxsize=1024)
 def stated_unit(text: str) -> float | None:
     """What one unit of an amount is worth, where a title or header says so: "in thousands", "$m", "£'000"."""
-    if text.casefold() == "ones":
-        return 1.0
+    text = _DENIED.sub("", text)
     found = {unit: m.start() for unit, pattern in _UNITS.items() if (m := re.search(pattern, text, re.I))}
-    return min(found, key=found.__getitem__, default=None)  # "In millions, except shares in thousands".
+    # The first counts: "In millions, except shares in thousands".
+    return min(found, key=found.__getitem__, default=1.0 if _ONES.search(text) else None)
 
 
 def currency_column(dataset: Dataset) -> str | None:

@@ -13,6 +13,8 @@ _LIABILITIES = [
     "short_term_debt",
     "current_liabilities",
     "long_term_debt",
+    "long_term_creditors",
+    "provisions",
     "noncurrent_liabilities",
     "total_liabilities",
 ]
@@ -21,9 +23,10 @@ _LIABILITIES = [
 # The line items that are positive as credits. For every other figure a debit is positive.
 _CREDITS = {
     *_LIABILITIES,
-    *("temporary_equity", "preferred_stock", "retained_earnings", "noncontrolling_interest", "equity"),
-    *("liabilities_and_equity", "revenue", "gross_profit", "ebitda", "ebit", "pretax_income"),
-    *("continuing_income", "net_income", "equity_issued", "debt_issued", "securities_issued"),
+    *("issued_capital", "temporary_equity", "preferred_stock", "retained_earnings", "equity"),
+    *("noncontrolling_interest", "liabilities_and_equity", "revenue", "gross_profit", "ebitda", "ebit"),
+    *("pretax_income", "continuing_income", "net_income", "equity_issued", "debt_issued"),
+    "securities_issued",
 }  # fmt: skip
 DOUBTFUL_LOSS = (
     "names a loss but holds both signs. If positive amounts are profits, choose its line item, such as "
