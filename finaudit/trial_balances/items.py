@@ -1,46 +1,10 @@
-"""The statement items that accounts map to, and the statements that their balances add up to."""
+"""The statements that the balances of mapped accounts add up to."""
 
 from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
-from django.db import models
-
-
-class Item(models.TextChoices):
-    CASH = "cash", "Cash"
-    RECEIVABLES = "receivables", "Receivables"
-    INVENTORY = "inventory", "Inventory"
-    OTHER_CURRENT_ASSETS = "other_current_assets", "Other current assets"
-    PPE = "ppe", "Property, plant and equipment"
-    INTANGIBLES = "intangibles", "Intangible assets"
-    OTHER_ASSETS = "other_noncurrent_assets", "Other non-current assets"
-    PAYABLES = "payables", "Payables"
-    SHORT_TERM_DEBT = "short_term_debt", "Short-term debt"
-    OTHER_CURRENT_LIABILITIES = "other_current_liabilities", "Other current liabilities"
-    LONG_TERM_DEBT = "long_term_debt", "Long-term debt"
-    OTHER_LIABILITIES = "other_noncurrent_liabilities", "Other non-current liabilities"
-    CAPITAL = "capital", "Capital and reserves"
-    RETAINED_EARNINGS = "retained_earnings", "Retained earnings"
-    REVENUE = "revenue", "Revenue"
-    COST_OF_SALES = "cost_of_sales", "Cost of sales"
-    OPERATING_EXPENSES = "operating_expenses", "Operating expenses"
-    DEPRECIATION = "depreciation", "Depreciation and amortisation"
-    OTHER_INCOME = "other_income", "Other income and expenses"
-    INTEREST_EXPENSE = "interest_expense", "Interest expense"
-    INCOME_TAX = "income_tax", "Income tax"
-
-
-def between(first: Item, last: Item) -> list[Item]:
-    """In the order of the statements, with both ends."""
-    order = list(Item)
-    return order[order.index(first) : order.index(last) + 1]
-
-
-ASSETS = between(Item.CASH, Item.OTHER_ASSETS)
-LIABILITIES = between(Item.PAYABLES, Item.OTHER_LIABILITIES)
-EQUITY = between(Item.CAPITAL, Item.RETAINED_EARNINGS)
-INCOME = between(Item.REVENUE, Item.INCOME_TAX)
+from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, Item, between
 
 
 def statement_of(balances: Iterable[tuple[str, Decimal]]) -> dict[str, Decimal]:

@@ -15,6 +15,7 @@ from finaudit.portfolios.access import require_role
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import, Portfolio, Role
 from finaudit.readers import limits
+from finaudit.readers.accounts.meaning import proposal
 from finaudit.readers.names import fold, listed
 from finaudit.readers.observations.mapping import Column, ColumnMapping
 from finaudit.readers.observations.mapping import Role as ColumnRole
@@ -23,7 +24,6 @@ from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.storage import RecordsFile, name_of, sha256_of
 from finaudit.trail.services import record
 from finaudit.trial_balances.models import SavedMapping, TrialBalance
-from finaudit.trial_balances.proposal import propose
 
 if TYPE_CHECKING:
     from finaudit.readers.table import Table
@@ -92,7 +92,7 @@ def _receive(
     accounts = []
     for account in read.accounts:
         kind = account.kind or types.get(fold(account.name), "")
-        item, basis = propose(account.name, kind, sum(account.balances) >= 0)
+        item, basis = proposal(account.name, kind, account.balances)
         if fold(account.label) in saved.items:
             item, basis = saved.items[fold(account.label)], "saved"
         balances = [f"{account.balances[at]:f}" for at in closing]

@@ -14,9 +14,9 @@ from finaudit.accounts.access import acting_user
 from finaudit.errors import UserError
 from finaudit.portfolios.access import get_portfolio, role_for_method
 from finaudit.portfolios.models import Role
+from finaudit.readers.accounts.items import Item
 from finaudit.trial_balances import services
 from finaudit.trial_balances.forms import UploadForm
-from finaudit.trial_balances.items import Item
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import numbered_page
 
@@ -42,7 +42,7 @@ def trial_balance(request: HttpRequest, portfolio_id: int, trial_balance_id: int
     trial, user = get_object_or_404(portfolio.trial_balances, pk=trial_balance_id), acting_user(request)
     if request.method == "POST":
         chosen = {a.label: request.POST.get(f"item-{place}", "") for place, a in enumerate(trial.accounts)}
-        mapping = {label: item for label, item in chosen.items() if item in Item.values}
+        mapping = {label: item for label, item in chosen.items() if item in set(Item)}
         trial = services.map_accounts(user=user, trial=trial, mapping=mapping)
         if "import" not in request.POST:
             messages.success(request, "The mapping is saved.")
@@ -70,6 +70,6 @@ def trial_balance(request: HttpRequest, portfolio_id: int, trial_balance_id: int
 @cache
 def _options(chosen: str) -> str:
     """Made once for each item: a template would take seconds over thousands of accounts."""
-    choices = Item.choices if chosen else [("", "Choose…"), *Item.choices]
+    choices = ([] if chosen else [("", "Choose…")]) + [(item.value, item.label) for item in Item]
     marked = ((value, " selected" * (value == chosen), label) for value, label in choices)
     return format_html_join("", '<option value="{}"{}>{}</option>', marked)

@@ -6,7 +6,6 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from finaudit.trial_balances.proposal import propose
 from tests.api.calling import Caller
 from tests.portfolios.loading import load_frame, run_imports
 
@@ -115,28 +114,3 @@ def test_a_companys_name_does_not_add_it_a_second_time(client_for, auditor, port
         )
         assert page.context["trial"].entity_key == key
         assert ("new to this portfolio" in page.text) == (key == "Bolt")
-
-
-@pytest.mark.parametrize(
-    ("name", "kind", "is_debit", "item"),
-    [
-        ("Wages payable", "", False, "other_current_liabilities"),
-        ("Prepaid rent", "", True, "other_current_assets"),
-        ("Deferred revenue", "", False, "other_current_liabilities"),
-        ("Bank charges", "", True, "operating_expenses"),
-        ("Bank loan", "", False, "long_term_debt"),
-        ("Bank interest", "", True, "interest_expense"),
-        ("Truck:Depreciation", "", False, "ppe"),
-        ("Depreciation", "", True, "depreciation"),
-        ("Equipment rental", "", True, "operating_expenses"),
-        ("Sales tax", "", False, "other_current_liabilities"),
-        ("Cost of sales", "", True, "cost_of_sales"),
-        ("Trade debtors", "", True, "receivables"),
-        ("Suspense", "", True, ""),
-        ("Inventory Asset", "Other Current Assets", True, "inventory"),
-        ("Equipment", "Expense", True, "operating_expenses"),
-        ("Bits", "Asset", True, ""),
-    ],
-)
-def test_proposals_follow_an_accountants_reading(name, kind, is_debit, item):
-    assert propose(name, kind, is_debit)[0] == item

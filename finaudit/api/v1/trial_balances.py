@@ -7,9 +7,9 @@ from finaudit.api.operations import Call, listing, operation
 from finaudit.api.shapes import Records, choice, gives, takes, whole
 from finaudit.api.v1.ledgers import exact
 from finaudit.portfolios.models import Portfolio
+from finaudit.readers.accounts.items import Item
 from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.trial_balances import services
-from finaudit.trial_balances.items import Item
 from finaudit.trial_balances.models import TrialBalance
 
 Account = gives(
@@ -17,7 +17,7 @@ Account = gives(
     account=s.CharField(source="label"),
     type=s.CharField(source="kind"),
     balances=s.ListField(child=exact(), help_text="One for each period. Debits are positive."),
-    item=choice(Item.values, allow_blank=True, help_text="Blank while it is unmapped."),
+    item=choice([item.value for item in Item], allow_blank=True, help_text="Blank while it is unmapped."),
     basis=s.CharField(help_text="Where that comes from: `saved`, `type` or `name`."),
 )
 Statement = gives(
@@ -74,7 +74,9 @@ Uploaded = takes(
 )
 Mapped = takes(
     "AccountMapping",
-    mapping=s.DictField(child=s.ChoiceField(Item.values), default=dict, help_text="By account, its item."),
+    mapping=s.DictField(
+        child=s.ChoiceField([item.value for item in Item]), default=dict, help_text="By account, its item."
+    ),
     allow_unbalanced=s.BooleanField(default=False),
 )
 

@@ -1,0 +1,1 @@
+"""What an account is, judged from its type and its English name. Start at `meaning`."""
