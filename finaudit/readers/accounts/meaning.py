@@ -86,6 +86,8 @@ def _named(name: str, side: int, allowed: Collection[Item]) -> Item | None:
         if side == -usual_side(rule.usual):
             # A type that allows only this item outweighs a balance on the wrong side.
             items = (rule.otherwise, None if len(allowed) > len(INCOME) else rule.usual)
+        if items[0] in _DEBT:  # A loan among the current liabilities is short-term, whatever its name.
+            items += _DEBT
         if item := next((item for item in items if item and item in allowed), None):
             return item
     return None
