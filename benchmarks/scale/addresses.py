@@ -56,6 +56,7 @@ QUERIES = {
     "api:v1:portfolio-entities": ["", *WORDS, f"updated_since={_LATER}"],
     "api:v1:portfolio-observations": ["", "period_end=2022-12-31", f"updated_since={_LATER}"],
     "api:v1:portfolio-scores": ["", "band=high", "band=low", "period=all", "case=any", *WORDS],
+    "api:v1:portfolio-totals": [*_FILTERS, *WORDS],
     "api:v1:portfolio-cases": ["", "state=in_review", WORDS[0], f"updated_since={_LATER}"],
     "api:v1:segmentation-members": ["", "group_number=1"],
     "api:v1:webhook-deliveries": ["", "state=failed", f"updated_since={_LATER}"],

@@ -49,7 +49,7 @@ class Picture:
         if not (frozen := self.risk.get("waterfall")):
             return []
         account = Account(frozen["base"], [Step(**step) for step in frozen["steps"]], [])
-        return waterfall(account, scale_of(self.risk["score_kind"]))
+        return waterfall(account, self.risk["score"], scale_of(self.risk["score_kind"]))
 
     @property
     def figures(self) -> list[tuple[str, str]]:

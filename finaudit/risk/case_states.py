@@ -32,3 +32,9 @@ def register(states: CaseStates) -> None:
 
 def case_states() -> CaseStates:
     return _registered[0]
+
+
+def hidden_by_default(scores: QuerySet[Any], user: Any) -> QuerySet[Any]:
+    """The few scores that a list without a case filter leaves out, found from the dismissals."""
+    dismissed = case_states().by_case(scores, user, "dismissed")
+    return dismissed.exclude(pk__in=case_states().by_case(dismissed, user, "").values("pk"))

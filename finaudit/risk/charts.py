@@ -23,11 +23,16 @@ class Bar:
     width: float
 
 
-def waterfall(account: Account, scale: Scale) -> list[Bar]:
-    """From the base to the score, in points that add up as they are printed."""
+def waterfall(account: Account, score: float, scale: Scale) -> list[Bar]:
+    """From the base to the score, in points that add up as they are printed.
+
+    `score` is the stored one, which the last line writes as every other page does.
+    """
     levels = list(accumulate((step.amount for step in account.steps), initial=account.base))
     places = 1 if max(levels) >= 0.02 else 2
-    base, *amounts = _rounded_to_add_up([account.base, *(step.amount for step in account.steps)], places)
+    base, *amounts = _rounded_to_add_up(
+        [account.base, *(step.amount for step in account.steps)], places, round(100 * score, places)
+    )
     low = min(0, *levels)
     stretch = 100 / (max(levels) - low or 1)
 
@@ -35,33 +40,32 @@ def waterfall(account: Account, scale: Scale) -> list[Bar]:
         left, width = (min(start, end) - low) * stretch, abs(end - start) * stretch
         return Bar(step.label, step.sentence, text, kind, round(left, 2), round(width, 2))
 
-    def total(label: str, points: float, level: float) -> Bar:
-        return bar(Step(label, "", level), formats.number(points, places) + scale.sign, "total", 0, level)
+    def total(label: str, text: str, level: float) -> Bar:
+        return bar(Step(label, "", level), text, "total", 0, level)
 
     return [
-        total(scale.start, base, account.base),
+        total(scale.start, formats.number(base, places) + scale.sign, account.base),
         *(
             bar(step, formats.signed(points, places), "up" if end > start else "down", start, end)
             for step, points, (start, end) in zip(account.steps, amounts, pairwise(levels), strict=True)
         ),
-        total(scale.heading, base + sum(amounts), levels[-1]),
+        total(scale.heading, scale.text(score), levels[-1]),
     ]
 
 
-def rounded_movements(account: Account) -> list[tuple[Step, float]]:
+def rounded_movements(account: Account, score: float) -> list[tuple[Step, float]]:
     """Each movement since the previous period with its points, which add up to the printed change."""
-    moved = sum(step.amount for step in account.movements)
-    change = round(100 * (account.previous_score + moved), 1) - round(100 * account.previous_score, 1)
+    change = round(100 * score, 1) - round(100 * account.previous_score, 1)
     points = _rounded_to_add_up([step.amount for step in account.movements], 1, change)
     return [(step, amount) for step, amount in zip(account.movements, points, strict=True) if amount]
 
 
-def _rounded_to_add_up(amounts: list[float], places: int, total: float | None = None) -> list[float]:
+def _rounded_to_add_up(amounts: list[float], places: int, total: float) -> list[float]:
     """In points. Those with the largest remainders are rounded up, until they give the rounded total."""
     unit = 10**places
     exact = [100 * unit * amount for amount in amounts]
     whole = [floor(value) for value in exact]
-    missing = round(sum(exact) if total is None else total * unit) - sum(whole)
+    missing = round(total * unit) - sum(whole)
     order = sorted(range(len(exact)), key=lambda i: whole[i] - exact[i])
     for i in order[:missing] if missing >= 0 else order[missing:]:
         whole[i] += 1 if missing > 0 else -1

@@ -26,6 +26,7 @@ class Form(Enum):
     LOSS = auto()
     NUMBER = auto()
     TEXT = auto()
+    FLAG = auto()
     BAND = auto()
     REASONS = auto()  # A list of `text` and `code`. In files, `reason_1` onwards.
     CLASSES = auto()  # A probability by name. In files, `likeliest_class` and `probability_NAME`.
@@ -43,7 +44,7 @@ class Column:
     """
     Attributes:
         name: In files and in the API, and of the attribute that holds it.
-        heading: On the page, where `place` orders the columns.
+        heading: On the page, where `place` orders the columns. Blank if it is no column there.
         sort: The name of its order in `finaudit.risk.filters.SORTS`.
         sparse: A page on which it is blank throughout leaves it out.
     """
@@ -74,6 +75,8 @@ COLUMNS = (
            sort="change", sparse=True),
     Column("case", "Case", 90, Form.CASE, Source.PORTFOLIO,
            "The state of the entity's current case, `dismissed`, or blank."),
+    Column("old_figures", "", 0, Form.FLAG, Source.PORTFOLIO,
+           "The entity's latest figures are a year or more behind the portfolio's newest."),
 )
 # fmt: on
 OF_THE_MODEL = tuple(column for column in COLUMNS if column.source is Source.MODEL)

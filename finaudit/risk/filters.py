@@ -1,6 +1,7 @@
 """The ranking's search, filters and order. The page and its exports share them."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 from django import forms
@@ -8,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Portfolio
-from finaudit.portfolios.search import entities as search
+from finaudit.portfolios.search.entities import Matches
 from finaudit.risk.case_states import case_states
 from finaudit.risk.models import BAND_CHOICES, Ranking, Score, ScoreQuerySet
 
@@ -59,15 +60,24 @@ class RankingFilter(forms.Form):
         """Ranks count within what is shown."""
         return {"": "rank", ALL: "position"}.get(self.cleaned_data["period"], "period_rank")
 
+    @property
+    def tallied(self) -> Q:
+        """The part of the filter, less the band, that applies to tallies as it does to scores."""
+        period = self.cleaned_data["period"]
+        return Q() if period == ALL else Q(period_end=period) if period else Q(is_listed=True)
+
+    @cached_property
+    def matches(self) -> Matches:
+        by_name = "entity" in self.cleaned_data["sort"]
+        return Matches.of(self.ranking.portfolio, self.cleaned_data["q"], by_name=by_name)
+
+    def in_any_band(self) -> ScoreQuerySet:
+        scores = self.matches.narrow(self.ranking.scores.filter(self.tallied), "entity")
+        return case_states().by_case(scores, self.user, self.cleaned_data["case"])
+
     def scores(self) -> ScoreQuerySet:
-        text, period, band, case, sort = (self.cleaned_data[name] for name in self.fields)
-        scores = self.ranking.scores.all()
-        if period != ALL:
-            scores = scores.filter(Q(period_end=period) if period else Q(is_listed=True))
-        if band:
-            scores = scores.filter(band=band)
-        scores = search.narrow(scores, self.ranking.portfolio, text, "entity", by_name="entity" in sort)
-        return case_states().by_case(scores, self.user, case).order_by(self._order)
+        band = self.cleaned_data["band"]
+        return self.in_any_band().filter(Q(band=band) if band else Q()).order_by(self._order)
 
     def places(self) -> QuerySet[Any]:
         """Only where each score stands, which an index can tell. `scores_at` reads the rows of one page."""

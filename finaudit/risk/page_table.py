@@ -34,7 +34,7 @@ def page_table(
     columns = [
         column
         for column in sorted(ranking.columns, key=lambda column: column.place)
-        if column.source is not Source.LIST and not _is_idle(column, scores, sort)
+        if column.heading and column.source is not Source.LIST and not _is_idle(column, scores, sort)
     ]
     headings = [_heading(column, ranking) for column in columns]
     pairs = list(zip(columns, headings, strict=True))
@@ -50,7 +50,7 @@ def _heading(column: Column, ranking: Ranking) -> Heading:
     text, title, run = column.heading, "", ranking.run
     if column.name == "score":
         text, title = run.scale.heading, f"{run.score_label}. {run.scale.sentence}"
-    leads = column.name == ("expected_loss" if ranking.has_losses else "score")
+    leads = column.name == ranking.priority_name
     return Heading(column.name, text, title, _CLASSES.get(column.form, ""), column.sort, leads)
 
 

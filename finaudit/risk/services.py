@@ -21,9 +21,10 @@ from scoring.options import SettingError
 from scoring.settings import Facts, Method, Settings
 
 TRAIN, REFRESH, TRIAL, CHALLENGE = "risk.train", "risk.refresh", "risk.trial", "risk.challenge"
-ACTIVATE, BANDS, REPAIR = "risk.activate", "risk.bands", "risk.repair"
+ACTIVATE, BANDS, REFILL, REPAIR = "risk.activate", "risk.bands", "risk.refill", "risk.repair"
 COMPARE, BOUNDARY, EXPLORE, BACKTEST = "risk.compare", "risk.boundary", "risk.explore", "risk.backtest"
-_RANKING_JOBS = (TRAIN, REFRESH, ACTIVATE, BANDS, REPAIR)
+_RANKING_JOBS = (TRAIN, REFRESH, ACTIVATE, BANDS, REFILL, REPAIR)
+MOST_CAPACITY = 10**9
 _DECISIONS = (
     *("concern", "use_outcomes", "include", "risky_classes", "risky_end", "high_share", "medium_share"),
     *("seed", "validation", "folds", "repeats"),
@@ -93,8 +94,9 @@ def activate(*, user: Any, run: ModelRun) -> Job:
     _require_data(user, run.portfolio, Role.MANAGER)
     if run.rankings.filter(is_current=True).exists():
         raise Conflict(f"{run} is already active.")
+    concern = Portfolio.objects.get(pk=run.portfolio_id).concern
     summary = f"Chose {str(run).lower()} as the active one"
-    return _ask(user, run.portfolio, ACTIVATE, "run.chosen", summary, run_id=run.pk)
+    return _ask(user, run.portfolio, ACTIVATE, "run.chosen", summary, run_id=run.pk, concern=concern)
 
 
 @transaction.atomic
@@ -103,9 +105,7 @@ def save_bands(*, user: Any, run: ModelRun, high: float | None, medium: float | 
 
     Later runs keep them while their scores are of the same kind. None for both returns to the run's own.
     """
-    _require_data(user, run.portfolio, Role.MANAGER)
-    if not run.rankings.filter(is_current=True).exists():
-        raise Conflict(f"{run} is not the active run. Set the bands on the one that is.")
+    _require_active(user, run)
     if high is None and medium is None:
         summary = "Returned to the run's own bands"
         return _ask(user, run.portfolio, BANDS, "bands.reset", summary, run_id=run.pk, cutoffs=None)
@@ -115,6 +115,22 @@ def save_bands(*, user: Any, run: ModelRun, high: float | None, medium: float | 
         raise UserError("No score is that high, so the high band would always be empty.")
     cutoffs = {"high": high, "medium": medium}
     return _ask(user, run.portfolio, BANDS, "bands.saved", "Saved the bands", run_id=run.pk, cutoffs=cutoffs)
+
+
+@transaction.atomic
+def set_capacity(*, user: Any, run: ModelRun, capacity: int) -> Job:
+    """Make the high band the top so many of the list, in the active run and in every one that follows."""
+    _require_active(user, run)
+    if not 1 <= capacity <= MOST_CAPACITY:
+        raise UserError(f"The capacity must be a whole number from 1 to {MOST_CAPACITY:,}.")
+    summary = f"Set the capacity to {capacity:,}"
+    return _ask(user, run.portfolio, BANDS, "bands.saved", summary, run_id=run.pk, capacity=capacity)
+
+
+def follow_dismissals(portfolio: Portfolio) -> None:
+    """Call it when an entity leaves the list or returns to it."""
+    if portfolio.rankings.filter(is_current=True, capacity__isnull=False).exists():
+        enqueue(REFILL, portfolio=portfolio)
 
 
 @transaction.atomic
@@ -167,6 +183,12 @@ def _require_data(user: Any, portfolio: Portfolio, role: Role) -> None:
         raise Conflict("There is nothing to rank yet. Import a file first.")
 
 
+def _require_active(user: Any, run: ModelRun) -> None:
+    _require_data(user, run.portfolio, Role.MANAGER)
+    if not run.rankings.filter(is_current=True).exists():
+        raise Conflict(f"{run} is not the active run. Set the bands on the one that is.")
+
+
 def _ask(user: Any, portfolio: Portfolio, kind: str, action: str, summary: str, **arguments: Any) -> Job:
     job = enqueue(kind, user=user, portfolio=portfolio, arguments=arguments)
     record(user=user, action=action, summary=summary, portfolio=portfolio, subject=job, after=arguments)
@@ -175,6 +197,26 @@ def _ask(user: Any, portfolio: Portfolio, kind: str, action: str, summary: str, 
 
 def _with_concern(settings: Settings, portfolio: Portfolio) -> Settings:
     return replace(settings, concern=None if portfolio.concern == Concern.AUTOMATIC else portfolio.concern)
+
+
+def adopt_concern(*, user: Any, run: ModelRun, instead_of: str) -> None:
+    """A run that takes over brings its concern with it, or the next change of data would switch it back.
+
+    A concern that was chosen while the run was being activated stands.
+    """
+    concern = run.settings["concern"] or Concern.AUTOMATIC.value
+    if run.summary["method"] != Method.CONCERN or concern == instead_of:
+        return
+    if Portfolio.objects.filter(pk=run.portfolio_id, concern=instead_of).update(concern=concern):
+        record(
+            user=user,
+            action="portfolio.changed",
+            summary=f"Returned to the concern of {str(run).lower()}",
+            portfolio=run.portfolio,
+            subject=run.portfolio,
+            before={"concern": instead_of},
+            after={"concern": concern},
+        )
 
 
 def finish_run(*, user: Any, run: ModelRun) -> None:
@@ -202,7 +244,7 @@ def publish_ranking(*, user: Any, portfolio: Portfolio, ranking: Ranking | None)
         record(user=user, action="ranking.withdrawn", summary=summary, portfolio=portfolio, before=before)
         return
     ranking.published_at, ranking.is_current = timezone.now(), True
-    ranking.save(update_fields=["published_at", "is_current", "has_saved_bands"])
+    ranking.save(update_fields=["published_at", "is_current", "has_saved_bands", "capacity"])
     ranking_published.send(Ranking, portfolio=portfolio, ranking=ranking)
     record(
         user=user,

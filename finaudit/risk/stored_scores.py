@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from datetime import date
 from io import BytesIO
 from typing import Any
 from uuid import uuid4
@@ -19,14 +20,15 @@ from finaudit.portfolios.data.tables import Frozen
 from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.risk.columns import OF_THE_MODEL, Column, Form, Values, model_values
-from finaudit.risk.models import BAND_CHOICES, ModelRun, Ranking, Score
+from finaudit.risk.models import BAND_CHOICES, ModelRun, Ranking, Score, Tally
 from scoring.dataset import Dataset
 from scoring.model import Model, Scores
 from scoring.progress import Progress
 from scoring.report import Drift
-from scoring.rows import outcomes
+from scoring.rows import known_rows, outcomes
 
-_LADDER_STEPS = 500
+# Years of 52 weeks end up to six days early.
+OLD_AFTER_DAYS = 359
 # Each batch rewrites much of the indexes by entity and by name, so there are few. One takes under a second.
 _SCORES_AT_ONCE = 30_000
 _KEPT = ["entity_id", "period_end", "is_latest", "is_listed", "outcome", "rank", "previous_score"]
@@ -56,7 +58,7 @@ def store_ranking(
         run=run,
         snapshot=snapshot,
         cutoffs=asdict(model.cutoffs),
-        ladder=_ladder(scores.priority[table.index[table.is_listed]]),
+        old_until=_old_until(table),
         muted=model.muted,
         drift=[asdict(finding) for finding in drift],
         counts={band: int(listed.get(band, 0)) for band in BAND_CHOICES},
@@ -67,6 +69,7 @@ def store_ranking(
             f"runs/{portfolio.pk}/{uuid4().hex}-scores.parquet", ContentFile(kept.getvalue())
         ),
     )
+    Tally.objects.bulk_create(_tallies(ranking, table), batch_size=500)
     with large_cache():
         insert_rows(
             Score,
@@ -84,6 +87,17 @@ def load_scores(ranking: Ranking) -> pd.DataFrame:
         return pd.read_parquet(BytesIO(file.read()))
 
 
+def listed_rows(frozen: Frozen) -> np.ndarray:
+    """Each entity's latest observation, less those whose outcome is known, unless that leaves none."""
+    latest = _latest(frozen.entity_ids)
+    open_ = latest & ~known_rows(frozen.dataset)
+    return open_ if open_.any() else latest
+
+
+def _latest(entity_ids: np.ndarray) -> np.ndarray:
+    return np.append(entity_ids[1:] != entity_ids[:-1], True)
+
+
 def period_ends(dataset: Dataset) -> pd.Series:
     """As in `load_scores`."""
     if dataset.period_end is None:
@@ -99,6 +113,7 @@ def remove_leftovers(portfolio: Portfolio, each_batch: Callable[[int], object]) 
     for ranking in retired:
         with large_cache():
             change_rows(ranking.scores.all(), None, each_batch=each_batch, batch_rows=_SCORES_AT_ONCE)
+    Tally.objects.filter(ranking__portfolio=portfolio, ranking__is_current=False).delete()
     for ranking in portfolio.rankings.filter(published_at=None):
         ranking.scores_file.delete(save=False)
         ranking.delete()
@@ -120,11 +135,11 @@ def _in_order(
             "period_label": frozen.period_labels,
             "outcome": _outcomes_in_words(portfolio.schema_at(snapshot.version), dataset),
             **{c.name: _stored(c, values.get(c.name)) for c in OF_THE_MODEL},
-            "is_latest": np.append(ids[1:] != ids[:-1], True),
+            "exposure": values.get("exposure"),
+            "is_latest": _latest(ids),
+            "is_listed": listed_rows(frozen),
         }
     )
-    open_ = table.is_latest & (table.outcome == "")
-    table["is_listed"] = open_ if open_.any() else table.is_latest
     names = {
         pk: (name or key).casefold() for pk, key, name in portfolio.entities.values_list("pk", "key", "name")
     }
@@ -176,9 +191,17 @@ def _stored(column: Column, values: Any) -> Any:
     return values
 
 
-def _ladder(falling: np.ndarray) -> list[float]:
-    steps = min(len(falling), _LADDER_STEPS)
-    return falling[np.arange(1, steps + 1) * len(falling) // steps - 1].tolist()
+def _old_until(table: pd.DataFrame) -> date | None:
+    """A year before the newest tenth of the list, so that one early report does not make all others old."""
+    ends = table.period_end[table.is_listed & (table.period_end != "")].to_numpy("datetime64[D]")
+    return (np.sort(ends)[len(ends) * 9 // 10] - OLD_AFTER_DAYS).item() if len(ends) else None
+
+
+def _tallies(ranking: Ranking, table: pd.DataFrame) -> Iterator[Tally]:
+    amounts = table[["expected_loss", "exposure"]].astype(float)
+    amounts = amounts.assign(rows=1, with_exposure=amounts.exposure.notna())
+    for tally in amounts.groupby([table[name] for name in Tally.BY]).sum().reset_index().to_dict("records"):
+        yield Tally(ranking=ranking, **tally | {"period_end": tally["period_end"] or None})
 
 
 def _places(values: pd.Series) -> pd.Series:

@@ -39,17 +39,24 @@ def trial(attempt: Attempt, *, settings: dict[str, Any], activate: bool) -> None
 
 
 @job_kind(services.ACTIVATE, label="Activating a model run", lock=LOCK)
-def activate(attempt: Attempt, *, run_id: int) -> None:
+def activate(attempt: Attempt, *, run_id: int, concern: str | None = None) -> None:
     from finaudit.risk import training
 
-    training.activate(attempt, _run(run_id))
+    training.activate(attempt, _run(run_id), concern)
 
 
 @job_kind(services.BANDS, label="Applying the bands", lock=LOCK)
-def bands(attempt: Attempt, *, run_id: int, cutoffs: dict[str, float] | None) -> None:
+def bands(attempt: Attempt, *, run_id: int, **choice: Any) -> None:
+    from finaudit.risk import banding, training
+
+    training.set_bands(attempt, _run(run_id), banding.Choice(**choice))
+
+
+@job_kind(services.REFILL, label="Keeping the high band at its capacity", coalesce=True, lock=LOCK)
+def refill(attempt: Attempt) -> None:
     from finaudit.risk import training
 
-    training.set_bands(attempt, _run(run_id), cutoffs)
+    training.refill(attempt)
 
 
 @job_kind(services.REPAIR, label="Retraining an unreadable model", queue=Queue.LONG, coalesce=True, lock=LOCK)

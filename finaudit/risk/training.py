@@ -1,6 +1,5 @@
 """The jobs that give a run or a ranking: train, or let a stored run score the present data."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -13,11 +12,11 @@ from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.data.tables import Frozen
 from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.risk import services
+from finaudit.risk.banding import Choice, is_full, saved_choice
 from finaudit.risk.models import ModelRun, Occasion, Ranking
 from finaudit.risk.stored_runs import load_model, store_run
 from finaudit.risk.stored_scores import remove_leftovers, store_ranking
 from scoring.archive import UnreadableModel
-from scoring.bands import Cutoffs
 from scoring.model import Model
 from scoring.options import SettingError
 from scoring.progress import part_of
@@ -62,7 +61,7 @@ def refresh(attempt: Attempt) -> None:
     if current and current.snapshot == snapshot:
         return
     if current and snapshot.rows and _still_serves(current, snapshot):
-        return _rank_with(attempt, current.run, snapshot, _saved_bands(current.run))
+        return _rank_with(attempt, current.run, snapshot, saved_choice(current.run))
     with attempt.publish(url=reverse("risk:ranking", args=[portfolio.pk])):
         enqueue(services.TRAIN, user=attempt.job.user, portfolio=portfolio)
 
@@ -79,17 +78,26 @@ def _still_serves(current: Ranking, snapshot: Snapshot) -> bool:
     return not unseen[int(seen.rows * MOST_UNSEEN) :].exists()
 
 
-def activate(attempt: Attempt, run: ModelRun) -> None:
-    _rank_with(attempt, run, begin(attempt)[1], _saved_bands(run))
+def activate(attempt: Attempt, run: ModelRun, concern: str | None = None) -> None:
+    """`concern` was the portfolio's when a manager chose the run."""
+    _rank_with(attempt, run, begin(attempt)[1], saved_choice(run), concern)
 
 
-def set_bands(attempt: Attempt, run: ModelRun, cutoffs: Mapping[str, float] | None) -> None:
+def set_bands(attempt: Attempt, run: ModelRun, choice: Choice) -> None:
     """If another run has taken over meanwhile, the bands go to that one, provided they mean the same."""
     portfolio, snapshot = begin(attempt)
     current = Ranking.objects.current_of(portfolio)
-    if not (current and current.run.scores_like(run)):
+    if not (current and (choice.capacity or current.run.scores_like(run))):
         raise Conflict("Another kind of ranking took over before the bands were saved. Set them again.")
-    _rank_with(attempt, current.run, snapshot, cutoffs)
+    _rank_with(attempt, current.run, snapshot, choice)
+
+
+def refill(attempt: Attempt) -> None:
+    """Keep the high band at its capacity after a dismissal or a restoration."""
+    assert attempt.job.portfolio
+    current = Ranking.objects.current_of(attempt.job.portfolio)
+    if current and not is_full(current):
+        _rank_with(attempt, current.run, begin(attempt)[1], Choice(capacity=current.capacity))
 
 
 def repair(attempt: Attempt, run: ModelRun) -> None:
@@ -109,18 +117,18 @@ def finish(attempt: Attempt, run: ModelRun, frozen: Frozen, result: Run, *, take
     """Show a new run, and with `take_over` make its scores the ranking."""
     ranking = None
     if take_over:
-        model, scores, saved = result.model, result.scores, _saved_bands(run)
-        if saved:
-            model = replace(model, cutoffs=Cutoffs(**saved))
+        model, scores, choice = result.model, result.scores, saved_choice(run)
+        if choice:
+            model = choice.applied(model, run, frozen, scores.priority)
             scores = model.score(frozen.dataset)
         drift, progress = result.report.drift, part_of(attempt.progress, 0.85, 1)
         ranking = store_ranking(run, run.snapshot, frozen, model, scores, drift, progress)
-        ranking.has_saved_bands = bool(saved)
+        ranking.has_saved_bands, ranking.capacity = bool(choice.cutoffs), choice.capacity
     _publish(attempt, run, ranking)
 
 
 def _rank_with(
-    attempt: Attempt, run: ModelRun, snapshot: Snapshot, saved: Mapping[str, float] | None
+    attempt: Attempt, run: ModelRun, snapshot: Snapshot, choice: Choice, concern: str | None = None
 ) -> None:
     if not snapshot.rows:
         raise Conflict("No observation is left to rank.")
@@ -128,12 +136,12 @@ def _rank_with(
     frozen = load_snapshot(snapshot)
     attempt.progress(0.5, "Scoring")
     model, drift = model.check_drift(frozen.dataset)
-    if saved:
-        model = replace(model, cutoffs=Cutoffs(**saved))
-    scores = model.score(frozen.dataset)
+    assessment = model.ranker.assess(frozen.dataset, model.muted)
+    model = choice.applied(model, run, frozen, assessment.priority)
+    scores = model.scores_of(assessment)
     ranking = store_ranking(run, snapshot, frozen, model, scores, drift, part_of(attempt.progress, 0.7, 1))
-    ranking.has_saved_bands = bool(saved)
-    _publish(attempt, run, ranking)
+    ranking.has_saved_bands, ranking.capacity = bool(choice.cutoffs), choice.capacity
+    _publish(attempt, run, ranking, concern)
 
 
 def _readable(attempt: Attempt, run: ModelRun) -> tuple[ModelRun, Model]:
@@ -147,20 +155,16 @@ def _readable(attempt: Attempt, run: ModelRun) -> tuple[ModelRun, Model]:
     return store_run(run.snapshot, attempt.job.user, settings, result, Occasion.REPAIR, note), result.model
 
 
-def _publish(attempt: Attempt, run: ModelRun, ranking: Ranking | None) -> None:
+def _publish(attempt: Attempt, run: ModelRun, ranking: Ranking | None, concern: str | None = None) -> None:
     user, portfolio = attempt.job.user, run.portfolio
     page = reverse("risk:ranking", args=[portfolio.pk]) if ranking else run.get_absolute_url()
     with attempt.publish(url=page, result={"model_run": run.pk}):
+        if concern:
+            services.adopt_concern(user=user, run=run, instead_of=concern)
         if not run.finished_at:
             services.finish_run(user=user, run=run)
         if ranking:
             services.publish_ranking(user=user, portfolio=portfolio, ranking=ranking)
-
-
-def _saved_bands(run: ModelRun) -> dict[str, float] | None:
-    """The cut-offs that a manager saved, if they mean the same for this run's scores."""
-    current = Ranking.objects.current_of(run.portfolio)
-    return current.cutoffs if current and current.has_saved_bands and current.run.scores_like(run) else None
 
 
 def _without(settings: Settings, name: str) -> Settings:

@@ -63,7 +63,7 @@ ROWS = [
         "portfolio-jobs portfolio-entities portfolio-scores portfolio-scores-csv portfolio-cases-csv "
         "portfolio-events portfolio-ledgers portfolio-samples job entity entity-score entity-peers run "
         "segmentation segmentation-peer-groups segmentation-members trial-balance case-timeline "
-        "case-review-notes case-working-paper-pdf",
+        "portfolio-totals case-review-notes case-working-paper-pdf",
         get=VIEWER,
     ),
     *v1("entity-contacts run-card-pdf", get=VIEWER),

@@ -12,7 +12,10 @@ from finaudit.cases.services.dismissals import dismiss_entities
 from finaudit.cases.services.opening import open_case
 from finaudit.portfolios.services import create_portfolio
 from finaudit.risk import exports
+from finaudit.risk.charts import waterfall
+from finaudit.risk.explaining import Account, Step
 from finaudit.risk.models import Score
+from finaudit.risk.scales import scale_of
 from finaudit.risk.services import retrain
 from finaudit.trail.models import Event
 from tests.risk.companies import companies, ranked, run_ranking
@@ -88,7 +91,7 @@ def test_an_export_matches_the_filters_and_is_in_the_trail(get):
         "score",
         "band",
         *(f"reason_{n}" for n in "123"),
-        *("outcome", "change", "case"),
+        *("outcome", "change", "case", "old_figures"),
     ]
     assert [(row["Company"], float(row["score"])) for row in rows] == [(s.entity.key, s.score) for s in shown]
     assert Event.objects.filter(action="ranking.exported").count() == 1
@@ -123,9 +126,18 @@ def test_the_printed_waterfall_adds_up_to_the_printed_score(get, portfolio, view
     client = client_for(viewer)
     for score in Score.objects.listed_in(portfolio)[::12]:
         response = client.get(score.entity.get_absolute_url())
-        *parts, total = (float(b.text.replace("−", "-").rstrip("%")) for b in response.context["waterfall"])
-        assert sum(parts) == pytest.approx(total)
-        assert total == pytest.approx(100 * score.score, abs=0.051)
+        *parts, total = (bar.text for bar in response.context["waterfall"])
+        points = sum(float(part.replace("−", "-").rstrip("%")) for part in parts)
+        assert points == pytest.approx(round(100 * score.score, len(parts[-1].partition(".")[2])))
+        assert total == score.ranking.run.scale.text(score.score)
+
+
+@pytest.mark.parametrize(
+    ("meaning", "score", "text"), [("percentile", 0.9625, "96.2"), ("probability", 0.9997, ">99.9%")]
+)
+def test_the_waterfall_ends_on_the_score_as_every_page_writes_it(meaning, score, text):
+    account = Account(0.5, [Step("Debt", "", score - 0.5 + 1e-12)], [])
+    assert waterfall(account, score, scale_of(meaning))[-1].text == text == scale_of(meaning).text(score)
 
 
 def test_pages_say_that_a_score_is_no_finding(get, portfolio, viewer, client_for):
@@ -141,10 +153,12 @@ def test_home_lists_top_risks_to_members_only(get, portfolio, viewer, outsider, 
     assert portfolio.name not in client_for(outsider).get("/").text
 
 
-def test_home_reads_the_top_risks_of_all_portfolios_in_one_query(get, portfolio, auditor, client_for, table):
+def test_home_reads_the_top_risks_of_all_portfolios_and_counts_in_two_queries(
+    get, portfolio, auditor, client_for, table
+):
     other = create_portfolio(user=auditor, name="Other clients")
     ranked(other, auditor, table[table.Company > "C0010"])
     with CaptureQueriesContext(connection) as queries:
         cards = client_for(auditor).get("/").context["cards"]
     assert [top for *_, top in cards] == [list(Score.objects.listed_in(p)[:4]) for p in (portfolio, other)]
-    assert sum('FROM "risk_score"' in query["sql"] for query in queries) == 1
+    assert sum('FROM "risk_score"' in query["sql"] for query in queries) == 2

@@ -184,10 +184,12 @@ def test_impossible_settings_are_refused_in_the_form(web, ranking, chosen, messa
     assert not Job.objects.filter(kind=services.TRIAL).exists()
 
 
-def test_a_cut_off_is_suggested_from_capacity_or_costs(web, ranking):
-    context = web("model/runs/1/bands/?capacity=20").context
-    assert 17 <= context["today"] <= 20
-    assert context["today"] == ranking.scores.filter(is_listed=True, score__gte=context["at"].cutoff).count()
+def test_a_cut_off_flags_as_many_as_it_promised_and_is_suggested_from_costs(web, portfolio, ranking):
+    context = web("model/runs/1/bands/?point=20").context
+    (_, high, medium), _ = context["offers"]
+    web("model/runs/1/bands/", {"high": high, "medium": medium})
+    assert run_ranking(portfolio).counts["high"] == context["today"] > 0
+    assert "too few to say" in web("model/runs/1/bands/?point=3").text
     assert web("model/runs/1/bands/?miss=1000000&false_alarm=1").context["at"].missed == 0
     assert web("model/runs/1/bands/?miss=1&false_alarm=1000000").context["at"].false_alarms == 0
     assert "Give both costs" in web("model/runs/1/bands/?miss=5").text
@@ -216,13 +218,14 @@ def test_the_data_is_described_once_for_each_version(web, portfolio, ranking, ma
     assert Job.objects.filter(kind=services.EXPLORE, state="succeeded").count() == 2
 
 
-def test_no_page_reads_observations_or_scores(web, portfolio, ranking):
+def test_no_page_scans_observations_or_scores(web, portfolio, ranking):
     everything(web, portfolio)
     with CaptureQueriesContext(connection) as queries:
-        web("model/runs/1/bands/?capacity=5")
+        web("model/runs/1/bands/?point=5")
         sql = [query["sql"] for path in PAGES if web(path) for query in queries]
     assert sql
-    assert not [query for query in sql if re.search("portfolios_observation|risk_score", query)]
+    scans = [query for query in sql if not re.search("LIMIT 1$|cases_dismissal", query)]
+    assert not [query for query in scans if re.search("portfolios_observation|risk_score", query)]
 
 
 def test_percentages_are_described_as_the_file_wrote_them(web, portfolio, auditor):

@@ -6,6 +6,7 @@ from rest_framework import serializers as s
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.shapes import Document, choice, gives, takes
 from finaudit.api.v1.jobs import Started
+from finaudit.errors import UserError
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.risk import services
@@ -61,7 +62,12 @@ Training = takes(
 )
 Comparing = takes("ModelsToCompare", models=_names(help_text="By default every kind."))
 Compared = gives("Leaderboard", Comparison, "id author snapshot_sha256 created_at", result=Document())
-Bands = takes("Bands", high=s.FloatField(allow_null=True), medium=s.FloatField(allow_null=True))
+Bands = takes(
+    "Bands",
+    high=s.FloatField(required=False, allow_null=True),
+    medium=s.FloatField(required=False, allow_null=True),
+    capacity=s.IntegerField(required=False, help_text="In place of both: how many the high band holds."),
+)
 
 
 def _runs(call: Call) -> QuerySet[Any]:
@@ -98,7 +104,11 @@ def activate_model_run(call: Call, run: ModelRun) -> Job:
 
 @operation("POST model-runs/{run}/bands/", Started, Bands, role=Role.MANAGER, status=202)
 def set_bands(call: Call, run: ModelRun) -> Job:
-    """Set the least score of each band in the active run. Null for both returns to the run's own."""
+    """Set the least score of each band, or a capacity. Null for both scores returns to the run's own."""
+    if call.data.keys() == {"capacity"}:
+        return services.set_capacity(user=call.user, run=run, **call.data)
+    if call.data.keys() != {"high", "medium"}:
+        raise UserError("Give both `high` and `medium`, or `capacity` alone.")
     return services.save_bands(user=call.user, run=run, **call.data)
 
 

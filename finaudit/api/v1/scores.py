@@ -17,6 +17,7 @@ from finaudit.risk.columns import COLUMNS, OF_THE_MODEL, Column, Form
 from finaudit.risk.explaining import explain
 from finaudit.risk.filters import RankingFilter, with_cases
 from finaudit.risk.models import BAND_CHOICES, Ranking, Score
+from finaudit.risk.totals import Overview
 from finaudit.web.downloads import sheet_response
 
 MOST_ROWS = 1000
@@ -49,6 +50,8 @@ def _field(column: Column) -> s.Field:
             return s.DictField(child=s.FloatField(), allow_null=True, **described)
         case Form.TEXT | Form.CASE:
             return s.CharField(**described)
+        case Form.FLAG:
+            return s.BooleanField(**described)
         case Form.COUNT:
             return s.IntegerField(**described)
     return s.FloatField(allow_null=column.name != "score", **described)
@@ -82,6 +85,15 @@ RowScores = gives(
     model_run=s.IntegerField(),
     meaning=s.CharField(help_text=_MEANING),
     results=RowScore(many=True),
+)
+Total = gives("Total", rows=s.IntegerField())
+Totals = gives(
+    "Totals",
+    bands=s.DictField(child=Total(), allow_null=True, help_text="Under every filter but `band`."),
+    shown=Total(allow_null=True, help_text="Under the filters. Null for a search that matches thousands."),
+    whole=Total(help_text="The whole list, with its dismissed entities."),
+    capacity=s.IntegerField(source="ranking.capacity", allow_null=True),
+    outlook=s.CharField(help_text="What the high band can be expected to find, in a sentence."),
 )
 
 
@@ -117,6 +129,12 @@ def list_scores(call: Call, portfolio: Portfolio) -> Listing:
     if key:
         rows = rows.filter(entity__in=portfolio.entities.filter(key=key))
     return Listing(rows, "position", chosen.scores_at, ranking.pk)
+
+
+@operation("GET portfolios/{portfolio}/totals/", Totals, query=_filters())
+def get_totals(call: Call, portfolio: Portfolio) -> Overview:
+    """How many rows of the ranking each band holds, and what they add up to."""
+    return Overview.of(RankingFilter.of(portfolio, call.user, call.query))
 
 
 @operation("GET portfolios/{portfolio}/scores.csv", "text/csv", query=_filters())

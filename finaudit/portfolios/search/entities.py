@@ -1,6 +1,7 @@
 """Find entities by any part of their key or name, through an index of three-letter runs."""
 
-from typing import Any, TypeVar
+from dataclasses import dataclass
+from typing import Any, Self, TypeVar
 
 from django.db import connection
 from django.db.models import Q, QuerySet
@@ -15,19 +16,35 @@ FEW, FEW_BY_NAME = 2_000, 10_000
 MOST_WORDS, MOST_RUNS = 20, 40
 
 
-def narrow(rows: Rows, portfolio: Portfolio, text: str, path: str = "", *, by_name: bool = False) -> Rows:
-    """The rows whose entity holds every word of the text. `path` leads from a row to its entity.
+@dataclass(frozen=True)
+class Matches:
+    """The entities that hold every word of a text. `ids` has them all, unless they `are_many`.
 
     A few matches are looked up and sorted. Many are so dense that reading the list in its own order
     fills a page sooner. That is less sure in a list `by_name`, where they may all stand at the far end.
     """
-    if not (words := list(dict.fromkeys(fold(text).split()))[:MOST_WORDS]):
-        return rows
-    prefix, few = f"{path}__" if path else "", FEW_BY_NAME if by_name else FEW
-    ids = _first_matches(portfolio, words, few + 1)
-    if len(ids) > few:
-        return rows.filter(_holding(words, prefix))
-    return rows.filter(**{f"{prefix}pk__in": looked_up(ids)})
+
+    words: list[str]
+    ids: list[int]
+    are_many: bool
+
+    @classmethod
+    def of(cls, portfolio: Portfolio, text: str, *, by_name: bool = False) -> Self:
+        words, few = list(dict.fromkeys(fold(text).split()))[:MOST_WORDS], FEW_BY_NAME if by_name else FEW
+        ids = _first_matches(portfolio, words, few + 1) if words else []
+        return cls(words, ids, len(ids) > few)
+
+    def narrow(self, rows: Rows, path: str = "") -> Rows:
+        """`path` leads from a row to its entity."""
+        prefix = f"{path}__" if path else ""
+        if not self.words or self.are_many:
+            return rows.filter(_holding(self.words, prefix))
+        return rows.filter(**{f"{prefix}pk__in": looked_up(self.ids)})
+
+
+def narrow(rows: Rows, portfolio: Portfolio, text: str, path: str = "", *, by_name: bool = False) -> Rows:
+    """The rows whose entity holds every word of the text."""
+    return Matches.of(portfolio, text, by_name=by_name).narrow(rows, path)
 
 
 def sqlite_query(words: list[str]) -> str:

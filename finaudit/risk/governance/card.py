@@ -59,7 +59,7 @@ def _data(run: ModelRun) -> dict[str, Any]:
         "backtest": backtest and asdict(wording.bands_tested(backtest)),
         "bands": ranking
         and [(band.capitalize(), f"From {ranking.cutoff_text(band)}") for band in ("high", "medium")],
-        "saved_bands": bool(ranking and ranking.has_saved_bands),
+        "saved_bands": bool(ranking and (ranking.has_saved_bands or ranking.capacity)),
         "exact": report["exact_reasons"],
         "importance": [
             (group["label"], percent(group["share"], 0), group["share"])

@@ -1,5 +1,5 @@
 from finaudit.risk.models.runs import ModelRun, ModelRunQuerySet, Occasion, Ranking, Standing
-from finaudit.risk.models.scores import BAND_CHOICES, Score, ScoreQuerySet
+from finaudit.risk.models.scores import BAND_CHOICES, Score, ScoreQuerySet, Tally
 from finaudit.risk.models.studies import Backtest, Comparison, Exploration
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "Score",
     "ScoreQuerySet",
     "Standing",
+    "Tally",
 ]

@@ -135,7 +135,8 @@ class Ranking(models.Model):
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="rankings")
     cutoffs = models.JSONField(help_text="The least priority in the high and in the medium band.")
     has_saved_bands = models.BooleanField(default=False, help_text="A manager chose the cut-offs.")
-    ladder = models.JSONField(default=list, help_text="Evenly spaced priorities of the listed, falling.")
+    capacity = models.PositiveIntegerField(null=True, help_text="The size of the high band, where chosen.")
+    old_until = models.DateField(null=True, help_text="Latest figures from this day or earlier are old.")
     muted = models.JSONField(help_text="By period, the columns that changed meaning and move no score.")
     drift = models.JSONField()
     counts = models.JSONField(help_text="The listed entities in each band.")
@@ -166,13 +167,10 @@ class Ranking(models.Model):
     def listed(self) -> int:
         return sum(self.counts.values())
 
-    def priority_at(self, share: float) -> float:
-        """About the least score, or expected loss, within this top share of the listed entities."""
-        return self.ladder[min(max(int(share * len(self.ladder) + 1e-9), 1), len(self.ladder)) - 1]
-
-    def listed_from(self, least: float) -> int:
-        """About how many listed entities reach this score, or expected loss."""
-        return round(sum(step >= least for step in self.ladder) * self.listed / len(self.ladder))
+    @property
+    def priority_name(self) -> str:
+        """The field of `Score` that the order and the bands go by."""
+        return "expected_loss" if self.has_losses else "score"
 
     def cutoff_text(self, band: str) -> str:
         least = self.cutoffs[band]

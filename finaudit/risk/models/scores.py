@@ -48,6 +48,7 @@ class Score(models.Model):
     period_label = models.TextField(blank=True)
     score = models.FloatField()
     expected_loss = models.FloatField(null=True)
+    exposure = models.FloatField(null=True)
     predicted = models.FloatField(null=True, help_text="The value of a numeric outcome.")
     classes = models.JSONField(null=True, help_text="The probability of each, where there are several.")
     band = models.CharField(max_length=6, choices=BAND_CHOICES)
@@ -100,9 +101,33 @@ class Score(models.Model):
         return likeliest_of(self.classes)
 
     @property
+    def old_figures(self) -> bool:
+        until = self.ranking.old_until
+        return bool(self.is_latest and until and self.period_end and self.period_end <= until)
+
+    @property
     def case(self) -> str:
         return self.mark.state if self.mark else ""
 
     @property
     def change(self) -> float | None:
         return None if self.previous_score is None else self.score - self.previous_score
+
+
+class Tally(models.Model):
+    """The scores of a ranking that agree in the fields `BY`, counted and added up, so that no page need."""
+
+    BY = ("is_listed", "period_end", "band")
+    SUMS = ("rows", "expected_loss", "exposure", "with_exposure")
+
+    ranking = models.ForeignKey(Ranking, models.CASCADE, related_name="tallies")
+    is_listed = models.BooleanField()
+    period_end = models.DateField(null=True)
+    band = models.CharField(max_length=12)
+    rows = models.PositiveIntegerField()
+    expected_loss = models.FloatField(default=0)
+    exposure = models.FloatField(default=0)
+    with_exposure = models.PositiveIntegerField(default=0)
+
+    def __str__(self) -> str:
+        return f"{self.rows:,} scores in the {self.band} band"

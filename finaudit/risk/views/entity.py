@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
@@ -17,6 +19,8 @@ def overview(request: HttpRequest, entity_id: int) -> HttpResponse:
         return render(request, "risk/entity.html", {"entity": entity})
     score = next((s for s in history if str(s.period_end) == request.GET.get("period")), history[-1])
     scale, account = ranking.run.scale, explain(ranking, score)
+    if account and account.since:  # As stored: computed again, it may round the other way.
+        account = replace(account, previous_score=history[history.index(score) - 1].score)
     repair = account is None and services.ensure_job(services.REPAIR, entity.portfolio, run_id=ranking.run_id)
     context = {
         "repair": repair,
@@ -27,7 +31,7 @@ def overview(request: HttpRequest, entity_id: int) -> HttpResponse:
         "account": account,
         "history": history,
         "history_chart": len(history) > 1 and charts.history(history, ranking),
-        "waterfall": account and charts.waterfall(account, scale),
-        "movements": account and charts.rounded_movements(account),
+        "waterfall": account and charts.waterfall(account, score.score, scale),
+        "movements": account and charts.rounded_movements(account, score.score),
     }
     return render(request, "risk/entity.html", context)

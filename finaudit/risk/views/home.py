@@ -1,12 +1,15 @@
 from collections import defaultdict
 from collections.abc import Iterable
+from typing import Any
 
+from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Portfolio
+from finaudit.risk.case_states import case_states, hidden_by_default
 from finaudit.risk.models import Ranking, Score
 from finaudit.web.paging import Page, numbered_page
 
@@ -17,16 +20,31 @@ TOP_RISKS = 4
 def home(request: HttpRequest) -> HttpResponse:
     page: Page[Portfolio] = numbered_page(request, Portfolio.objects.visible_to(request.user), size=12)
     current = Ranking.objects.filter(portfolio__in=page.rows, is_current=True).select_related("run")
-    rankings = {ranking.portfolio_id: ranking for ranking in current.defer("drift", "periods", "ladder")}
-    tops = _top_risks(rankings.values())
+    rankings = {ranking.portfolio_id: ranking for ranking in current.defer("drift", "periods")}
+    tops = _top_risks(rankings.values(), request.user)
     cards = [(portfolio, rankings.get(portfolio.pk), tops[portfolio.pk]) for portfolio in page]
+    _leave_out_dismissed(rankings, request.user)
     jobs = Job.objects.visible_to(request.user).active().select_related("portfolio").order_by("pk")[:10]
     return render(request, "home.html", {"page": page, "cards": cards, "jobs": jobs})
 
 
-def _top_risks(rankings: Iterable[Ranking]) -> dict[int, list[Score]]:
+def _leave_out_dismissed(rankings: dict[int, Ranking], user: Any) -> None:
+    """Of the counts that the page shows, and not in the database."""
+    listed = Score.objects.filter(ranking__in=rankings.values(), is_listed=True)
+    hidden = hidden_by_default(listed, user)
+    counts = {ranking.pk: ranking.counts for ranking in rankings.values()}
+    for pk, band, rows in hidden.values_list("ranking", "band").annotate(Count("pk")):
+        counts[pk][band] -= rows
+
+
+def _top_risks(rankings: Iterable[Ranking], user: Any) -> dict[int, list[Score]]:
     """By portfolio, in one query. A window function would read every score; these subqueries each seek."""
-    listed = Score.objects.filter(is_listed=True).order_by("position").values("pk")
+    listed = (
+        case_states()
+        .by_case(Score.objects.filter(is_listed=True), user, "")
+        .order_by("position")
+        .values("pk")
+    )
     # SQLite allows no LIMIT directly in a part of a union.
     parts = [
         Score.objects.filter(pk__in=listed.filter(ranking=ranking)[:TOP_RISKS]).select_related("entity")

@@ -10,7 +10,7 @@ from finaudit.risk import exports, services
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import Ranking
 from finaudit.risk.page_table import page_table
-from finaudit.risk.workbench.wording import headline
+from finaudit.risk.totals import Overview
 from finaudit.web.downloads import asked_format, sheet_response
 from finaudit.web.paging import keyset_page
 
@@ -34,7 +34,7 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         context
         | {
             "ranking": current,
-            "headline": "top" in current.run.summary and headline(current.run.summary),
+            "overview": Overview.of(chosen),
             "waiting": portfolio.can_manage and portfolio.runs.waiting(),
             "summary": current.run.summary,
             "scale": current.run.scale,

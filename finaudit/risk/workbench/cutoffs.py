@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from finaudit.risk.models import Ranking
+from finaudit.risk.services import MOST_CAPACITY
 from scoring.details.curves import Curves
 
 
@@ -13,9 +14,6 @@ class CutoffForm(forms.Form):
     """The slider's place on the curves, or what to suggest one from."""
 
     point = forms.IntegerField(min_value=0, required=False)
-    capacity = forms.IntegerField(
-        label="Entities that you can review", min_value=1, max_value=10**9, required=False
-    )
     miss = forms.FloatField(label="Cost of a missed case", min_value=0, max_value=1e15, required=False)
     false_alarm = forms.FloatField(label="Cost of a false alarm", min_value=0, max_value=1e15, required=False)
 
@@ -24,17 +22,23 @@ class CutoffForm(forms.Form):
         if costs.count(None) == 1 and not self.errors:
             self.add_error("miss" if costs[0] is None else "false_alarm", "Give both costs.")
 
-    def chosen(self, curves: Curves, entities: int, today: Ranking | None) -> int:
-        """`today` is the current ranking, where it is in order of this run's scores."""
+    def chosen(self, curves: Curves, share: float) -> int:
+        """By default, the point that flags this share of the validation rows."""
         given = self.cleaned_data if self.is_valid() else {}
-        if capacity := given.get("capacity"):
-            share = capacity / max(entities, 1)
-            return _down_to(curves, today.priority_at(share)) if today else curves.for_capacity(share)
         if given.get("miss") is not None:
             return curves.for_costs(given["miss"], given["false_alarm"])
         if given.get("point") is not None:
             return min(given["point"], len(curves.cutoffs) - 1)
-        return _down_to(curves, today.cutoffs["high"]) if today else curves.for_capacity(0.05)
+        return curves.for_capacity(share)
+
+
+class CapacityForm(forms.Form):
+    capacity = forms.IntegerField(
+        label="Entities that you can examine",
+        min_value=1,
+        max_value=MOST_CAPACITY,
+        help_text="The high band becomes the top so many of the list, whichever model is active.",
+    )
 
 
 class BandsForm(forms.Form):
@@ -56,7 +60,3 @@ class BandsForm(forms.Form):
 
     def cutoffs(self) -> dict[str, float]:
         return {band: least / self.factor for band, least in self.cleaned_data.items()}
-
-
-def _down_to(curves: Curves, least: float) -> int:
-    return max(sum(cutoff >= least for cutoff in curves.cutoffs) - 1, 0)

@@ -9,9 +9,13 @@ from django.views.decorators.http import require_http_methods
 
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
-from finaudit.risk import services
+from finaudit.risk import places, services
+from finaudit.risk.case_states import hidden_by_default
+from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import ModelRun, Ranking
-from finaudit.risk.workbench.cutoffs import BandsForm, CutoffForm
+from finaudit.risk.outlook import LEAST_TESTED
+from finaudit.risk.totals import Overview
+from finaudit.risk.workbench.cutoffs import BandsForm, CapacityForm, CutoffForm
 from finaudit.risk.workbench.views.pages import get_run, run_page
 from finaudit.web.errors import refusals_on
 from scoring.details.curves import Curves
@@ -22,23 +26,29 @@ def bands(request: HttpRequest, portfolio_id: int, number: int) -> HttpResponse:
     run = get_run(request, portfolio_id, number, role_for_method(request, Role.MANAGER))
     current = Ranking.objects.current_of(run.portfolio)
     ranking = current if current and current.run == run else None
-    form = BandsForm(ranking, request.POST or None) if ranking else None
-    if request.method == "POST" and _save(request, run, form):
+    posted = request.POST or None
+    by_capacity = "capacity" in request.POST
+    form = BandsForm(ranking, None if by_capacity else posted) if ranking else None
+    capacity = CapacityForm(
+        posted if by_capacity else None, initial={"capacity": ranking and ranking.capacity}
+    )
+    if request.method == "POST" and _save(request, run, capacity if by_capacity else form):
         messages.success(request, "The bands are being applied to the ranking.")
         return redirect("risk:bands", portfolio_id, number)
-    context: dict[str, Any] = {"ranking": ranking, "form": form}
+    context: dict[str, Any] = {"ranking": ranking, "form": form, "capacity": capacity}
+    share = 0.05
+    if ranking:
+        overview = Overview.of(RankingFilter(ranking, request.user, {}))
+        context["overview"], share = overview, overview.high_share
     if details := run.report["details"]:
         curves, choice = Curves(**details["curves"]), CutoffForm(request.GET)
-        entities = current.listed if current else curves.flagged[-1]
-        point = choice.chosen(curves, entities, None if run.summary["has_losses"] else ranking)
+        point = choice.chosen(curves, share)
         context |= {"choice": choice, "point": point, "last": len(curves.cutoffs) - 1, "at": curves.at(point)}
+        context["too_few"] = curves.flagged[point] < LEAST_TESTED
         if ranking and form and point:
-            least = (
-                ranking.priority_at(curves.workload[point]) if ranking.has_losses else curves.cutoffs[point]
-            )
-            here, high, medium = form.shown(least), form.initial["high"], form.initial["medium"]
-            context["today"] = ranking.listed_from(least)
-            context["offers"] = [("high", here, min(here, medium)), ("medium", max(here, high), here)]
+            workload, cutoff = curves.workload[point], curves.cutoffs[point]
+            least = places.priority_at(ranking, workload) if ranking.has_losses else cutoff
+            context |= _offers(request, ranking, form, least)
         if request.headers.get("HX-Target") == "confusion":
             return render(
                 request, "risk/model/_confusion.html", context | {"run": run, "portfolio": run.portfolio}
@@ -46,11 +56,24 @@ def bands(request: HttpRequest, portfolio_id: int, number: int) -> HttpResponse:
     return run_page(request, "bands", run, **context)
 
 
-def _save(request: HttpRequest, run: ModelRun, form: BandsForm | None) -> bool:
+def _offers(request: HttpRequest, ranking: Ranking, form: BandsForm, least: float) -> dict[str, Any]:
+    """The buttons that begin a band at this priority, and how many of the list's entities reach it."""
+    here, high, medium = form.shown(least), form.initial["high"], form.initial["medium"]
+    count, end = places.reaching(ranking, here / form.factor)
+    scores = ranking.scores.filter(is_listed=True, position__lte=end)
+    dismissed = hidden_by_default(scores, request.user).count()
+    offers = [("high", here, min(here, medium)), ("medium", max(here, high), here)]
+    return {"today": count - dismissed, "offers": offers}
+
+
+def _save(request: HttpRequest, run: ModelRun, form: BandsForm | CapacityForm | None) -> bool:
     if form is None or "reset" in request.POST:  # Without a form the run is not active, which is refused.
         services.save_bands(user=request.user, run=run, high=None, medium=None)
         return True
     if form.is_valid():
         with refusals_on(form):
-            services.save_bands(user=request.user, run=run, **form.cutoffs())
+            if isinstance(form, CapacityForm):
+                services.set_capacity(user=request.user, run=run, **form.cleaned_data)
+            else:
+                services.save_bands(user=request.user, run=run, **form.cutoffs())
     return not form.errors
