@@ -32,17 +32,21 @@ def import_with_finaudit(path: Path) -> None:
     from finaudit.portfolios.imports.uploads import confirm_import, upload_file
     from finaudit.portfolios.services import create_portfolio
 
+    def work(job_id: int | None) -> None:
+        while (claimed := claim(Queue.SHORT)) and claimed.pk != job_id:
+            pass  # What the warm-up set off is no part of the import.
+        assert claimed
+        run(claimed, in_worker=False)
+
     call_command("migrate", verbosity=0)
     user = User.objects.create_user("benchmark@example.com")
     for lines in (WARM_UP_LINES, None):
         portfolio = create_portfolio(user=user, name="Benchmark")
         start = time.perf_counter()
         file = ContentFile(b"".join(path.read_bytes().splitlines(True)[:lines]), path.name)
-        job = confirm_import(user=user, upload=upload_file(user=user, portfolio=portfolio, file=file))
-        while (claimed := claim(Queue.SHORT)) and claimed != job:
-            pass  # What the warm-up set off is no part of the import.
-        assert claimed
-        run(claimed, in_worker=False)
+        upload = upload_file(user=user, portfolio=portfolio, file=file)
+        work(upload.job_id)
+        work(confirm_import(user=user, upload=upload).pk)
     print(time.perf_counter() - start, portfolio.observations.published().count())
 
 

@@ -18,6 +18,7 @@ from django.core.files.storage import FileSystemStorage, default_storage
 
 from finaudit.outages import NO_DATABASE, outage
 from finaudit.readers import limits
+from finaudit.readers.questions import Answers
 
 if TYPE_CHECKING:
     from finaudit.readers.table import Table
@@ -90,7 +91,9 @@ def chunks_of(key: str) -> Iterator[bytes]:
         yield from file.chunks()
 
 
-def stored_table(key: str, name: str, *, sheet: str | None = None, preview: bool = False) -> "Table":
+def stored_table(
+    key: str, name: str, *, sheet: str | None = None, preview: bool = False, answers: Answers | None = None
+) -> "Table":
     """Read the file that default storage has under `key`, and that its user calls `name`."""
     from finaudit.readers.files import open_table
     from finaudit.readers.formats.posted_rows import unpack
@@ -103,7 +106,7 @@ def stored_table(key: str, name: str, *, sheet: str | None = None, preview: bool
         with default_storage.open(key) as file:
             return Table.from_records(orjson.loads(file.read()))
     with local_copy(key) as path:
-        return open_table(path, name=name, sheet=sheet, preview=preview)
+        return open_table(path, name=name, sheet=sheet, preview=preview, answers=answers)
 
 
 @contextmanager

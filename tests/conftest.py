@@ -109,3 +109,12 @@ def run_jobs(db):
     from finaudit.jobs.runner import run_pending
 
     return run_pending
+
+
+@pytest.fixture(autouse=True)
+def _awaited_jobs_run(request, monkeypatch):
+    """No worker runs beside most tests, so whoever waits for a job runs it."""
+    if request.node.get_closest_marker("database"):
+        from tests.support.jobs import run_instead_of_waiting
+
+        monkeypatch.setattr("finaudit.jobs.services.pause", run_instead_of_waiting)

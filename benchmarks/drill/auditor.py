@@ -92,18 +92,18 @@ class Auditor:
         return self.post(page + action, **_Fields(response.text).values | changes)
 
     def start_import(self) -> int | None:
-        """Upload and confirm a file that changes every row. Return the import's number."""
+        """Upload a file that changes every row. Return the import's number."""
         self._files += 1
         table = self._table.assign(Cash=self._table["Cash"] + self._files)
         page = self.post(f"{PORTFOLIO}/imports/", {"file": ("figures.csv", table.to_csv(index=False))})
-        if not page or not self.submit(page, "confirm/"):
+        if not page:
             return None
         number = int(page.split("/")[-2])
         self.cash[number] = table["Cash"].sum()
         return number
 
     def accept_import(self, number: int) -> None:
-        if self.post(f"{PORTFOLIO}/imports/{number}/accept/"):
+        if self.submit(f"{PORTFOLIO}/imports/{number}/", "confirm/"):
             self.accepted.add(number)
 
     def open_case(self) -> None:

@@ -38,7 +38,7 @@ class Drill:
         self.site, self.seed = site, seed
         self.site.wait(lambda: "one-time link" in site.installation.output, "the first start")
         self.auditor = Auditor(site.url, site.installation.printed(r"(http\S+/link/\S+)"), companies, seed)
-        assert self.auditor.start_import()
+        self._import()
         self.site.wait(self.site.idle, "the first import")
         self.auditor.open_case()
         self._import()
@@ -152,7 +152,7 @@ class Drill:
         number = self.auditor.start_import()
         if not number:
             raise Stuck("A file is refused although the fault is over.")
-        reviewed = f"SELECT 1 FROM portfolios_import WHERE id = {number} AND state = 'review'"
+        reviewed = f"SELECT 1 FROM portfolios_import WHERE id = {number} AND state = 'draft'"
         self.site.wait(lambda: self.site.query(reviewed), "the comparison")
         self.auditor.accept_import(number)
 

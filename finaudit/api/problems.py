@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import asdict
 from http import HTTPStatus
 from typing import Any
 
@@ -11,6 +12,8 @@ from rest_framework.exceptions import APIException, ValidationError
 
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.outages import outage
+from finaudit.portfolios.imports.running import how_to_answer
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import RowErrors
 from scoring.errors import DataError
 
@@ -25,7 +28,7 @@ class TooLarge(APIException):
 
 
 def problem_for(error: Exception) -> JsonResponse:
-    detail, errors, headers = str(error), [], {}
+    detail, errors, headers, questions = str(error), [], {}, []
     if isinstance(error, ValidationError):
         status, errors = 422, list(_by_field(error.detail))[:MOST_ERRORS]
         detail = " ".join(f"{each['field'] or 'Request'}: {each['message']}" for each in errors[:3])
@@ -45,6 +48,9 @@ def problem_for(error: Exception) -> JsonResponse:
         status = 422
         if isinstance(error, RowErrors):
             errors = [{"row": f.row, "field": f.column, "message": f.message} for f in error.errors]
+        if isinstance(error, Unsettled):
+            detail, questions = how_to_answer(error.question), [asdict(error.question)]
+            errors = [{"row": None, "field": error.question.setting, "message": error.question.text}]
     elif isinstance(error, SuspiciousOperation):
         status, detail = 400, "The request has too many parts."
     else:
@@ -53,7 +59,8 @@ def problem_for(error: Exception) -> JsonResponse:
         if cause := outage(error):
             status, detail, headers["Retry-After"] = 503, f"{cause} Try again soon.", "10"
     title = HTTPStatus(status).phrase
-    body = {"type": "about:blank", "title": title, "status": status, "detail": detail, "errors": errors}
+    body = {"type": "about:blank", "title": title, "status": status, "detail": detail}
+    body |= {"errors": errors, "questions": questions}
     return JsonResponse(body, status=status, content_type=CONTENT_TYPE, headers=headers)
 
 

@@ -1,6 +1,7 @@
 """Declaring the JSON that goes in and out."""
 
 import re
+from contextlib import suppress
 from typing import Any
 
 import orjson
@@ -138,6 +139,31 @@ class StoredDocument(Document):
         return orjson.Fragment(value)
 
 
+@extend_schema_field(CELLS)
+class AnswersField(s.Field):
+    """An object, which in a form comes as JSON text. Each value becomes a list of strings."""
+
+    def __init__(self) -> None:
+        super().__init__(required=False, help_text="The chosen values, by each question's `setting`.")
+
+    def to_internal_value(self, data: Any) -> dict[str, list[str]]:
+        if isinstance(data, str):
+            with suppress(orjson.JSONDecodeError):
+                data = orjson.loads(data)
+        if isinstance(data, dict):
+            answers = {name: each if isinstance(each, list) else [each] for name, each in data.items()}
+            if all(each and {*map(type, each)} <= {str, int} for each in answers.values()):
+                return {name: [*map(str, each)] for name, each in answers.items()}
+        raise s.ValidationError('Give an object such as {"decimal": ","}.')
+
+
+Asked = gives(
+    "Question",
+    setting=s.CharField(help_text="Its name in `answers`."),
+    text=s.CharField(),
+    choices=s.ListField(child=s.ListField(child=s.CharField()), help_text="Pairs of value and label."),
+    multiple=s.BooleanField(help_text="Several values may be chosen together."),
+)
 Finding = gives(
     "Finding",
     row=s.IntegerField(allow_null=True, help_text="Counted from 1."),
@@ -151,4 +177,5 @@ Problem = gives(
     status=s.IntegerField(),
     detail=s.CharField(),
     errors=Finding(many=True),
+    questions=Asked(many=True, help_text="What `answers` must settle."),
 )

@@ -8,7 +8,6 @@ from finaudit.demo.runner import Demo
 from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.portfolios.models import Concern, Portfolio, Role
 from finaudit.portfolios.services import create_portfolio, set_member
-from finaudit.readers.observations.mapping import ColumnMapping
 
 
 def seed(demo: Demo) -> None:
@@ -31,7 +30,6 @@ def _imported(demo: Demo, table: pd.DataFrame, **details: str) -> Portfolio:
     portfolio = create_portfolio(user=demo.manager, generated=True, **details)
     set_member(user=demo.manager, portfolio=portfolio, member=demo.auditor, role=Role.AUDITOR)
     file = ContentFile(table.to_csv(index=False).encode(), "generated_companies.csv")
-    upload = upload_file(user=demo.auditor, portfolio=portfolio, file=file)
-    mapping = ColumnMapping.from_json(upload.options | {"unit": UNIT, "currency": CURRENCY})
-    confirm_import(user=demo.auditor, upload=upload, mapping=mapping)
+    upload = upload_file(user=demo.auditor, portfolio=portfolio, file=file, preview=False)
+    confirm_import(user=demo.auditor, upload=upload, choices={"unit": UNIT, "currency": CURRENCY})
     return portfolio

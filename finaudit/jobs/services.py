@@ -110,10 +110,7 @@ def cancel(*, user: Any, job: Job) -> Job:
         raise Conflict("This job has already ended.")
     if job.cancel_requested:
         return job
-    job.cancel_requested = True
-    job.save(update_fields=["cancel_requested"])
-    if job.state == State.QUEUED:
-        stop(job, State.CANCELLED)
+    _request_cancel(job)
     record(
         user=user,
         action="job.cancelled",
@@ -123,6 +120,20 @@ def cancel(*, user: Any, job: Job) -> Job:
         engagement_id=job.engagement_id,
     )
     return job
+
+
+@transaction.atomic
+def call_off(job_id: int) -> None:
+    """Cancel a job that nobody waits for any more, with no event in the trail."""
+    for job in Job.objects.active().select_for_update(no_key=True).filter(pk=job_id):
+        _request_cancel(job)
+
+
+def _request_cancel(job: Job) -> None:
+    job.cancel_requested = True
+    job.save(update_fields=["cancel_requested"])
+    if job.state == State.QUEUED:
+        stop(job, State.CANCELLED)
 
 
 def stop(job: Job, state: State, error: str = "") -> None:

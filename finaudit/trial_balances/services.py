@@ -12,6 +12,7 @@ from django.db import transaction
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.access import require_role
+from finaudit.portfolios.figures.importing import upload_rows
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import, Portfolio, Role
 from finaudit.readers import limits
@@ -148,6 +149,8 @@ def map_accounts(*, user: User, trial: TrialBalance, mapping: Mapping[str, str])
 @transaction.atomic
 def import_trial_balance(*, user: User, trial: TrialBalance, allow_unbalanced: bool = False) -> TrialBalance:
     """Queue an import of its statements. It can be imported again after its mapping has changed."""
+    from finaudit.readers.table import Table
+
     trial = map_accounts(user=user, trial=trial, mapping={})
     if trial.upload and trial.upload.state == Import.State.RUNNING:
         raise Conflict("This trial balance is being imported already.")
@@ -159,10 +162,10 @@ def import_trial_balance(*, user: User, trial: TrialBalance, allow_unbalanced: b
         raise UserError(f"The trial balance does not balance. {trial.unbalanced[0]}")
     records, mapping = _as_observations(trial)
     name = str(trial).replace("/", " ")
-    trial.upload = uploads.upload_records(
-        user=user, portfolio=trial.portfolio, records=records, mapping=mapping, name=name
+    trial.upload = upload_rows(
+        user=user, portfolio=trial.portfolio, table=Table.from_records(records), mapping=mapping, name=name
     )
-    uploads.confirm_import(user=user, upload=trial.upload, review=False)
+    uploads.confirm_import(user=user, upload=trial.upload, reviewed=None)
     trial.save()
     return trial
 

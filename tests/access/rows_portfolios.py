@@ -1,9 +1,11 @@
 import pandas as pd
 from django.core.files.base import ContentFile
 
+from finaudit.jobs.models import Job
 from finaudit.portfolios.imports.uploads import upload_file
 from tests.access.table import AUDITOR, MANAGER, SIGNED_IN, VIEWER, Row
 from tests.portfolios.loading import load_frame
+from tests.support.jobs import run_instead_of_waiting
 
 
 def build(world):
@@ -15,9 +17,15 @@ def build(world):
     frame.loc[frame.year == 2024, "failed"] = None
     applied = load_frame(world.portfolio, world.auditor, frame, outcome="failed")
     file = ContentFile(b"company,year,net income\nC1,2025,5\nC2,2025,7\n", "next.csv")
-    world.ids["import_id"] = upload_file(user=world.auditor, portfolio=world.portfolio, file=file).pk
+    world.ids["import_id"] = _draft(world, file)
     world.ids["applied_import_id"] = applied.pk
     world.ids["entity_id"] = world.portfolio.entities.get(key="C0").pk
+
+
+def _draft(world, file):
+    upload = upload_file(user=world.auditor, portfolio=world.portfolio, file=file)
+    run_instead_of_waiting(Job.objects.get(pk=upload.job_id))
+    return upload.pk
 
 
 APPLIED = {"import_id": "applied_import_id"}
@@ -31,9 +39,7 @@ ROWS = [
     Row("portfolios:case-outcomes", post=MANAGER, data={"use": ""}),
     Row("portfolios:imports", get=VIEWER, post=AUDITOR),
     Row("portfolios:import", get=VIEWER),
-    Row("portfolios:import-reread", post=AUDITOR),
     Row("portfolios:import-confirm", post=AUDITOR),
-    Row("portfolios:import-accept", post=AUDITOR, status=409),
     Row("portfolios:import-discard", post=AUDITOR),
     Row("portfolios:import-undo", post=AUDITOR, args=APPLIED),
     Row("portfolios:import-include", post=AUDITOR, status=409),

@@ -26,7 +26,7 @@ portfolio = services.create_portfolio(user=user, name="Generated")
 for number in (1, 2):
     text = "Company,Cash,Debt\\n" + "".join(f"C{row},{row + number},{row % 7}\\n" for row in range(50))
     upload = uploads.upload_file(user=user, portfolio=portfolio, file=ContentFile(text.encode(), "a.csv"))
-    uploads.confirm_import(user=user, upload=upload, review=False)
+    uploads.confirm_import(user=user, upload=upload, reviewed=None)
     run_pending("short")
 run_pending()
 case = opening.open_case(user=user, engagement=portfolio.engagements.get(), entity=portfolio.entities.first())

@@ -16,7 +16,7 @@ def test_imports_run_in_the_order_in_which_they_were_confirmed(portfolio, audito
     def confirm(name):
         file = ContentFile(f"company,year,sales\n{name},2025,5\n".encode(), name + ".csv")
         upload = upload_file(user=auditor, portfolio=portfolio, file=file)
-        confirm_import(user=auditor, upload=upload, review=False)
+        confirm_import(user=auditor, upload=upload, reviewed=None)
 
     with an_hour_fast():
         confirm("older")

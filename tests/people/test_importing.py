@@ -21,6 +21,7 @@ from finaudit.portfolios.imports.undoing import request_undo
 from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.risk.models import Ranking, Score
 from finaudit.trail.models import Event
+from tests.portfolios.loading import previewed
 
 MBOX = """From ann@example.com Mon Mar  4 09:00:00 2024
 Message-ID: <1@example.com>
@@ -115,21 +116,25 @@ def test_a_mailbox_that_no_import_waits_for_is_swept_up(db, run_jobs, settings):
 
 @pytest.mark.parametrize("text", [MBOX, "sender,recipient,subject\nann@example.com,bo@example.com,Xyzzy\n"])
 def test_mail_dropped_on_the_import_of_tables_is_not_kept(people, auditor, settings, text):
-    with pytest.raises(UserError, match="holds email"):
-        upload_file(user=auditor, portfolio=people, file=ContentFile(text.encode(), "mail"))
+    assert (
+        "holds email"
+        in previewed(user=auditor, portfolio=people, file=ContentFile(text.encode(), "mail")).error
+    )
     assert stored_files(settings) == []
 
 
 @pytest.mark.parametrize("text", [MBOX, "sender,recipient,subject\nann@example.com,bo@example.com,Xyzzy\n"])
 def test_a_portfolio_of_companies_keeps_no_mail_either(portfolio, auditor, settings, text):
-    with pytest.raises(UserError, match="holds email"):
-        upload_file(user=auditor, portfolio=portfolio, file=ContentFile(text.encode(), "mail"))
+    assert (
+        "holds email"
+        in previewed(user=auditor, portfolio=portfolio, file=ContentFile(text.encode(), "mail")).error
+    )
     assert stored_files(settings) == []
 
 
 def test_payments_between_addresses_are_no_mail(portfolio, auditor):
     file = ContentFile(b"id,from,to,amount\np1,ann@example.com,bo@example.com,5\n", "payments.csv")
-    assert upload_file(user=auditor, portfolio=portfolio, file=file).state == "draft"
+    assert previewed(user=auditor, portfolio=portfolio, file=file).is_proven
 
 
 def test_only_a_portfolio_of_people_takes_messages(portfolio, auditor):
@@ -189,8 +194,10 @@ def test_an_archive_of_messages_is_turned_away_from_imports_without_quoting_it(p
     with zipfile.ZipFile(content, "w") as archive:
         for name in ("Xyzzy plans.eml", "RE Xyzzy plans.eml"):
             archive.writestr(name, MBOX)
-    with pytest.raises(UserError, match=r"^This file holds email"):
-        upload_file(user=auditor, portfolio=people, file=ContentFile(content.getvalue(), "mail.zip"))
+    assert (
+        "This file holds email"
+        in previewed(user=auditor, portfolio=people, file=ContentFile(content.getvalue(), "mail.zip")).error
+    )
     assert stored_files(settings) == []
 
 

@@ -3,17 +3,21 @@
 import hashlib
 
 import pandas as pd
+from django.db import transaction
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.runner import claim, run
 from finaudit.portfolios.data.tables import portfolio_table
 from finaudit.portfolios.imports.applying import apply_import
+from finaudit.portfolios.imports.kinds import Confirmation
 from finaudit.portfolios.imports.remembered_mapping import propose_for
+from finaudit.portfolios.imports.uploads import upload_file, wait_for_import
 from finaudit.portfolios.models import Import
 from finaudit.readers.observations.mapping import Column, ColumnMapping, Role
 from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
+from scoring.progress import unheard
 from scoring.statements.items import recognise
 
 
@@ -64,5 +68,14 @@ def import_frame(*, user, portfolio, frame, name, mapping=None):
     sha256 = hashlib.sha256(pd.util.hash_pandas_object(frame).to_numpy().tobytes()).hexdigest()
     upload = Import(portfolio=portfolio, author=user, name=name, sha256=sha256)
     portfolio.refresh_from_db()
-    apply_import(upload, read(table, mapping), reviewed=portfolio.version)
+    upload.options, observations = mapping.to_json(), read(table, mapping)
+    upload.report = {"reading": observations.report.to_json()}
+    apply_import(upload, observations, Confirmation(unheard, transaction.atomic, portfolio.version))
+    return upload
+
+
+def previewed(**arguments):
+    """`upload_file`, and the import as its preview leaves it."""
+    upload = upload_file(**arguments)
+    wait_for_import(upload, 60)
     return upload

@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
 from finaudit.demo.companies import generate_companies
-from tests.portfolios.loading import run_imports
 
 
 def test_from_a_new_portfolio_to_a_corrected_figure(page_for, auditor, tmp_path):
@@ -15,9 +14,11 @@ def test_from_a_new_portfolio_to_a_corrected_figure(page_for, auditor, tmp_path)
     page.locator("input[type=file]").set_input_files(file)
     page.get_by_label("Role of Inventory", exact=True).select_option("left_out")
     expect(page.get_by_label("Line item of Inventory", exact=True)).to_be_hidden()
+    page.get_by_label("Line item of Cash", exact=True).focus()
+    expect(page.get_by_label("Line item of Cash", exact=True)).to_have_value("cash")
+    expect(page.get_by_label("Line item of Cash", exact=True)).to_contain_text("Total assets")
+    page.get_by_role("button", name="Check again").first.click()
     page.get_by_role("button", name="Confirm and import").first.click()
-    expect(page.get_by_text("It is applied whole or not at all")).to_be_visible()
-    run_imports()
     expect(page.get_by_role("link", name="See the ranking")).to_be_visible()
 
     page.get_by_role("link", name="Imports").click()

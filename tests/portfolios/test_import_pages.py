@@ -9,10 +9,13 @@ from django.urls import reverse
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import cancel
 from finaudit.portfolios.data.corrections import set_exclusion
+from finaudit.portfolios.figures.importing import upload_rows
 from finaudit.portfolios.imports import merging, uploads
+from finaudit.portfolios.imports.remembered_mapping import propose_for
 from finaudit.portfolios.models import Import
 from finaudit.portfolios.services import create_portfolio
 from finaudit.readers import limits
+from finaudit.readers.table import Table
 from tests.portfolios.loading import run_imports, values_of
 
 FIRST = "company,year,revenue,total assets\nA,2024,10.5,100\nB,2024,20.5,200\n"
@@ -31,15 +34,18 @@ class Pages:
 
     def press(self, step, **data):
         upload = self.portfolio.imports.latest("pk")
-        response = self.client.post(
-            reverse(f"portfolios:import-{step}", args=[self.portfolio.pk, upload.pk]), data
-        )
+        url = reverse(f"portfolios:import-{step}", args=[self.portfolio.pk, upload.pk])
+        response = self.client.post(url, {"seen": upload.job_id} | data)
         run_imports()
         return (self.client.get(response.url) if response.status_code == 302 else response).text
 
     def load(self, content, name="figures.csv", **data):
         self.upload(content, name)
-        return self.press("confirm", **data)
+        if data:
+            page = self.press("confirm", **data)
+            if not self.portfolio.imports.latest("pk").is_proven:
+                return page
+        return self.press("confirm")
 
 
 @pytest.fixture
@@ -59,11 +65,11 @@ def test_a_first_file_needs_one_confirm_and_the_same_again_says_so(pages, portfo
 def test_a_corrected_file_is_shown_before_it_is_applied(pages, portfolio, clear):
     pages.load(FIRST)
     before = values_of(portfolio)
-    review = pages.load("company,year,revenue,total assets\nA,2024,11.25,100\nB,2024,,200\nC,2024,1,2\n")
+    review = pages.upload("company,year,revenue,total assets\nA,2024,11.25,100\nB,2024,,200\nC,2024,1,2\n")
     assert "11.25" in review
     assert "1 cell is blank in the file" in review
     assert values_of(portfolio) == before
-    pages.press("accept", **clear)
+    pages.press("confirm", **clear)
     after = values_of(portfolio)
     assert (after["A", "2024", "revenue"], after["B", "2024", "total assets"]) == (11.25, 200)
     assert after.get(("B", "2024", "revenue")) == (None if clear else 20.5)
@@ -73,16 +79,15 @@ def test_a_corrected_file_is_shown_before_it_is_applied(pages, portfolio, clear)
 
 def test_a_review_is_shown_again_if_the_data_moved_on(pages, portfolio, auditor):
     pages.load(FIRST)
-    pages.load(FIRST.replace("10.5", "12"))
+    pages.upload(FIRST.replace("10.5", "12"))
     set_exclusion(user=auditor, entity=portfolio.entities.get(key="B"), excluded=True, reason="Sold")
-    assert "Nothing has changed yet" in pages.press("accept")
-    assert "See the ranking" in pages.press("accept")
+    assert "Nothing has changed yet" in pages.press("confirm")
+    assert "See the ranking" in pages.press("confirm")
 
 
 def test_corrected_roles_are_used_and_remembered(pages, portfolio):
     pages.load(FIRST, **{"role-2": "left_out", "unit": "1000.0", "currency": "eur"})
     pages.load(FIRST.replace("2024", "2025"))
-    pages.press("accept")
     assert {column for _, _, column in values_of(portfolio)} == {"total assets"}
     assert (portfolio.observation_count, portfolio.unit, portfolio.currency) == (4, 1000, "EUR")
 
@@ -94,7 +99,9 @@ def test_a_file_that_states_another_unit_is_refused(pages):
 
 def test_an_open_question_must_be_answered(pages, portfolio):
     assert "answer-decimal" in pages.load("company;year;revenue\nA;2024;1.234\nB;2024;2.500\n")
-    pages.press("confirm", **{"answer-decimal": ","})
+    assert "Confirm and import" in pages.press("confirm", **{"answer-decimal": ","})
+    assert not portfolio.entities.exists()
+    pages.press("confirm")
     assert values_of(portfolio)["A", "2024", "revenue"] == 1234
 
 
@@ -109,7 +116,7 @@ def test_an_unusable_file_is_not_kept(pages, portfolio, monkeypatch, content):
     monkeypatch.setattr(limits, "MAX_UPLOAD_BYTES", 500 if content.startswith(b"c") else 5000)
     assert "Nothing was stored" in pages.upload(content)
     folder = f"imports/{portfolio.pk}"
-    assert not Import.objects.exists()
+    assert not Import.objects.exclude(state="failed", file="").exists()
     assert not (default_storage.exists(folder) and default_storage.listdir(folder)[1])
 
 
@@ -140,7 +147,7 @@ def test_another_sheet_can_be_chosen(pages, portfolio):
             sheet.append(row)
     book.save(file)
     pages.upload(file.getvalue(), "book.xlsx")
-    pages.press("reread", sheet="Final", layout="observations")
+    pages.press("confirm", sheet="Final")
     pages.press("confirm")
     assert values_of(portfolio)["A", "2024", "revenue"] == 2.5
 
@@ -150,7 +157,7 @@ def test_a_personal_characteristic_can_be_included_later(pages, portfolio):
     assert (
         "personal characteristic" in pages.client.get(reverse("portfolios:columns", args=[portfolio.pk])).text
     )
-    for step, data in (("include", {"column": "sex"}), ("confirm", {}), ("accept", {})):
+    for step, data in (("include", {"column": "sex"}), ("confirm", {})):
         pages.press(step, **data)
     assert (values_of(portfolio)["A", "", "sex"], values_of(portfolio)["A", "", "balance"]) == ("F", 10.5)
 
@@ -170,14 +177,19 @@ def test_an_export_imports_again(pages, portfolio, auditor, load, frame, kind, y
     assert next(periods) == next(periods)
 
 
+def post(user, portfolio, records):
+    table = Table.from_records(records)
+    upload = upload_rows(user=user, portfolio=portfolio, table=table, mapping=propose_for(portfolio, table))
+    uploads.confirm_import(user=user, upload=upload, reviewed=None)
+    uploads.wait_for_import(upload, 60)
+    return upload
+
+
 def test_posted_records_are_refused_whole_with_row_and_field(portfolio, loaded, auditor):
     records = [
         {"company": key, "year": 2025, "current assets": value} for key, value in (("x", 1), ("y", "lots"))
     ]
-    upload = uploads.upload_records(user=auditor, portfolio=portfolio, records=records)
-    uploads.confirm_import(user=auditor, upload=upload, review=False)
-    run_imports()
-    upload.refresh_from_db()
+    upload = post(auditor, portfolio, records)
     assert [(e["row"], e["column"]) for e in upload.report["errors"]] == [(2, "current assets")]
     assert (upload.state, portfolio.entities.count()) == (Import.State.FAILED, 3)
 
@@ -189,14 +201,14 @@ def test_enron_insiders_report_what_does_not_add_up(pages, shared_data):
 
 
 def test_names_are_the_key_of_a_file_without_the_usual_key(pages, loaded):
-    assert "Key: name" in pages.upload("name,year,staff\nNew Mill,2025,4\nOther,2025,7\n")
-    assert "is matched with the stored key" in pages.press("confirm")
+    assert "is matched with the stored key" in pages.upload(
+        "name,year,staff\nNew Mill,2025,4\nOther,2025,7\n"
+    )
 
 
 def test_quickbooks_statements_merge_into_one_entity(pages, portfolio, shared_data):
     for name in ("balance_sheet.csv", "profit_and_loss_by_month.xlsx"):
         pages.load((shared_data / "quickbooks" / name).read_bytes(), name)
-    pages.press("accept")
     values, items, key = values_of(portfolio), portfolio.schema.items, portfolio.entities.get().key
     assert values[key, "2023-12-31", items["total_assets"]] == 1_486_907.73
     assert values[key, "2023-01-31", items["net_income"]] == 3_809.89
@@ -205,7 +217,6 @@ def test_quickbooks_statements_merge_into_one_entity(pages, portfolio, shared_da
 def test_sec_files_of_two_companies_share_their_columns(pages, portfolio, shared_data):
     for name in ("companyfacts_snowflake.json", "companyfacts_lpa.json"):
         pages.load((shared_data / "sec" / name).read_bytes(), name)
-    pages.press("accept")
     values, assets = values_of(portfolio), portfolio.schema.items["total_assets"]
     assert {9_033_938_000, 607_019_578} <= {value for place, value in values.items() if place[2] == assets}
 
@@ -221,8 +232,28 @@ def test_posted_amounts_in_an_unstated_other_unit_wait_for_review(portfolio, loa
         }
         for key, assets, owed in (("00123", 310, 115), ("123", 48, 5))
     ]
-    upload = uploads.upload_records(user=auditor, portfolio=portfolio, records=records)
-    uploads.confirm_import(user=auditor, upload=upload, review=False)
-    run_imports()
-    upload.refresh_from_db()
+    upload = post(auditor, portfolio, records)
     assert (upload.state, portfolio.observations.count()) == (state, 6 if state == "applied" else 4)
+
+
+def test_the_preview_of_two_thousand_columns_is_small_and_paging_keeps_corrections(pages, portfolio):
+    names = [f"measure {n}" for n in range(1999)]
+    rows = [["company", *names], *([key, *[amount] * 1999] for key, amount in (("A", "1.5"), ("B", "2.5")))]
+    assert len(pages.upload("\n".join(map(",".join, rows))).encode()) < 500_000
+    assert "Role of measure 0" not in pages.press("confirm", page="2", **{"role-1": "left_out"})
+    assert portfolio.imports.get().options["columns"][1]["role"] == "left_out"
+
+
+def test_confirming_does_not_read_the_file_again_and_leaves_no_scratch(pages, portfolio, monkeypatch):
+    pages.upload(FIRST)
+    monkeypatch.delattr("finaudit.readers.files.open_table")
+    assert "See the ranking" in pages.press("confirm")
+    assert default_storage.listdir("scratch")[1] == []
+
+
+def test_a_page_that_is_out_of_date_confirms_nothing(pages, portfolio):
+    pages.upload(FIRST)
+    seen = portfolio.imports.get().job_id
+    pages.press("confirm", **{"role-2": "left_out"})
+    assert "Confirm and import" in pages.press("confirm", seen=seen)
+    assert not portfolio.entities.exists()

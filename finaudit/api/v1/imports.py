@@ -3,27 +3,32 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers as s
 
-from finaudit.api.mappings import mapping_for, reading_fields
+from finaudit.api.importing import previewed, settle
+from finaudit.api.mappings import reading_fields
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Document, Records, choice, gives, takes, whole
+from finaudit.api.shapes import Asked, Document, Records, choice, gives, takes, whole
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
+from finaudit.portfolios.figures.chosen_mapping import mapping_for
+from finaudit.portfolios.figures.importing import upload_rows
 from finaudit.portfolios.imports import undoing, uploads
 from finaudit.portfolios.models import Import, Portfolio
 from finaudit.readers.names import fold
-from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import Layout, Role
+from finaudit.readers.questions import Unsettled
 
 MOST_ROWS = 100_000
 
-_FIELDS = "id portfolio author name size sha256 state summary error job_id version created_at updated_at"
+_FIELDS = "id kind portfolio author name size sha256 state summary error job_id version created_at updated_at"
 Listed = gives("ListedImport", Import, _FIELDS)
 Shown = gives(
     "Import",
     Import,
     _FIELDS,
-    mapping=Document(source="options", help_text="Each column's role, and any `questions` to settle."),
+    mapping=Document(source="options", help_text="How the file is read, such as each column's role."),
+    questions=Asked(many=True, help_text="What `answers` must settle before it can be confirmed."),
     sheets=s.ListField(child=s.CharField()),
-    report=Document(help_text="The `changes`, what the `reading` set aside, or `errors` by row."),
+    report=Document(help_text="The `changes`, the `reading` with its proof, or `errors` by row."),
 )
 Batch = takes("Batch", rows=Records(MOST_ROWS), **reading_fields())
 Upload = takes("Upload", file=s.FileField())
@@ -56,13 +61,15 @@ def upsert_observations(call: Call, portfolio: Portfolio) -> Job:
     # A guessed key is good enough for a preview that a person reads, but no one reads this.
     if usual and "key" not in call.data and fold(usual) not in map(fold, table.names):
         raise s.ValidationError({"key": [f"The rows have no “{usual}”. Name the field that holds the key."]})
-    mapping = mapping_for(portfolio, table, {"decimal": "."} | call.data, Layout.OBSERVATIONS)
+    answers = call.data.pop("answers", {})
+    mapping = mapping_for(portfolio, table, {"decimal": "."} | call.data, Layout.OBSERVATIONS, answers)
     if not mapping.having(Role.KEY):
         raise s.ValidationError({"key": ["Name the field that tells the entities apart."]})
-    _refuse_questions(mapping)
+    if mapping.questions:
+        raise Unsettled(mapping.questions[0])
     fit(portfolio.schema, read(table, mapping, strict=True, checks=False))
-    upload = uploads.upload_records(user=call.user, portfolio=portfolio, records=table, mapping=mapping)
-    return uploads.confirm_import(user=call.user, upload=upload, review=False)
+    upload = upload_rows(user=call.user, portfolio=portfolio, table=table, mapping=mapping)
+    return uploads.confirm_import(user=call.user, upload=upload, reviewed=None)
 
 
 @listing(
@@ -70,16 +77,18 @@ def upsert_observations(call: Call, portfolio: Portfolio) -> Job:
     Listed,
     "updated_at",
     state=choice(Import.State),
+    kind=s.CharField(required=False),
     job_id=whole(required=False),
 )
 def list_imports(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
-    return call.visible("import").filter(**call.query).defer("options", "report")
+    imports: Any = call.visible("import")
+    return imports.filter(**call.query).light()
 
 
 @operation("POST portfolios/{portfolio}/imports/", Shown, Upload, status=201)
 def upload_file(call: Call, portfolio: Portfolio) -> Import:
     """Keep a file as a draft, with a proposed role for each column. Nothing changes until it is confirmed."""
-    return uploads.upload_file(user=call.user, portfolio=portfolio, **call.data)
+    return previewed(call.user, uploads.upload_file(user=call.user, portfolio=portfolio, **call.data))
 
 
 @operation("GET imports/{import}/", Shown)
@@ -96,13 +105,11 @@ def discard_import(call: Call, upload: Import) -> None:
 @operation("POST imports/{import}/confirm/", Started, Confirmation, status=202)
 def confirm_import(call: Call, upload: Import) -> Job:
     """Import the draft as proposed, or as the body corrects that."""
-    review, mapping = call.data.pop("review", False), ColumnMapping.from_json(upload.options)
-    if call.data:
-        sheet, layout = call.data.pop("sheet", mapping.sheet), call.data.pop("layout", None)
-        table = uploads.table_of(upload, sheet=sheet, preview=True)
-        mapping = mapping_for(upload.portfolio, table, call.data, layout and Layout(layout))
-    _refuse_questions(mapping)
-    return uploads.confirm_import(user=call.user, upload=upload, mapping=mapping, review=review)
+    review = call.data.pop("review", False)
+    if upload.kind != "figures" and (others := call.data.keys() - {"answers"}):
+        raise s.ValidationError({name: ["Only a file of figures takes this."] for name in others})
+    settle(call.user, upload, choices=call.data)
+    return uploads.confirm_import(user=call.user, upload=upload, reviewed=0 if review else None)
 
 
 @operation("POST imports/{import}/accept/", Started, Acceptance, status=202)
@@ -115,8 +122,3 @@ def accept_import(call: Call, upload: Import) -> Job:
 def undo_import(call: Call, upload: Import) -> Job:
     """Undo the latest applied import, as a new version."""
     return undoing.request_undo(user=call.user, upload=upload)
-
-
-def _refuse_questions(mapping: ColumnMapping) -> None:
-    if mapping.questions:
-        raise s.ValidationError({question.setting: [question.text] for question in mapping.questions})

@@ -1,1 +1,1 @@
-"""From an uploaded file to a new version of a portfolio's data, and back by undo."""
+"""The one way in for every kind of file: store, preview, correct, confirm, apply."""

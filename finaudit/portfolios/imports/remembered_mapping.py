@@ -63,6 +63,8 @@ def left_out_columns(portfolio: Portfolio, version: int) -> list[tuple[Import, C
 
 
 def _recent(portfolio: Portfolio, version: int) -> list[tuple[Import, ColumnMapping]]:
-    applied = portfolio.imports.filter(state=Import.State.APPLIED, version__lte=version).defer("report")
-    latest = applied.order_by("-version")[:RECENT_IMPORTS]
-    return [(upload, ColumnMapping.from_json(upload.options)) for upload in latest]
+    applied = portfolio.imports.filter(
+        state=Import.State.APPLIED, version__lte=version, figures_mapping__isnull=False
+    )
+    latest = applied.defer("report", "options").order_by("-version")[:RECENT_IMPORTS]
+    return [(upload, ColumnMapping.from_json(upload.figures_mapping or {})) for upload in latest]

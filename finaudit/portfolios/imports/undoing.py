@@ -26,8 +26,9 @@ BATCH_ENTITIES = 1000
 
 
 def latest_import(portfolio: Portfolio) -> Import | None:
-    applied = portfolio.imports.filter(state=Import.State.APPLIED).defer("report", "options")
-    return applied.order_by("-version").first()
+    """Of those that changed the figures."""
+    applied = portfolio.imports.filter(state=Import.State.APPLIED, figures_mapping__isnull=False)
+    return applied.light().order_by("-version").first()
 
 
 @transaction.atomic

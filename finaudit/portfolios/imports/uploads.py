@@ -1,198 +1,224 @@
-"""From an uploaded file to a confirmed import: store it, propose how to read it, queue it."""
+"""What users do with an import of any kind. Nothing here opens a file: `running.py` does, in a worker.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+    upload_file -> READING -> DRAFT -> confirm_import -> RUNNING -> APPLIED, UNCHANGED, REVIEW or FAILED
+
+`correct_import` leads from any open state back to READING. Whoever needs no preview confirms at once.
+"""
+
+from collections.abc import Mapping
+from contextlib import ExitStack
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from django.core.files import File
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
-from finaudit.jobs.services import enqueue
+from finaudit.jobs.services import call_off, enqueue, wait_for
 from finaudit.portfolios.access import require_role
-from finaudit.portfolios.imports.remembered_mapping import propose_for
-from finaudit.portfolios.models import EntityKind, Import, Portfolio, Role
-from finaudit.readers.observations.mapping import INPUT_ROLES, ColumnMapping, Layout
-from finaudit.readers.observations.mapping import Role as ColumnRole
-from finaudit.readers.questions import Unsettled
-from finaudit.storage import PackedFile, local_copy, stored, stored_table
-
-if TYPE_CHECKING:
-    from finaudit.readers.table import Table
+from finaudit.portfolios.imports.files import GONE, SCRATCH, forget_files, forget_unless_needed
+from finaudit.portfolios.imports.kinds import KINDS, Choices, kind_of
+from finaudit.portfolios.models import Import, Portfolio, Role
+from finaudit.readers import limits
+from finaudit.readers.questions import concerning
+from finaudit.storage import name_of, stored
 
 State = Import.State
-OPEN = (State.DRAFT, State.REVIEW, State.FAILED)
-_HOLDS_EMAIL = "This file holds email. Import it in a portfolio of people, under Network, Messages."
+PREVIEW, APPLY = "portfolios.preview", "portfolios.import"
+_ONE_MESSAGE = (".eml", ".emlx", ".msg")
+_SAME_FILE = ("kind", "portfolio", "engagement_id", "name", "size", "sha256", "second_name")
 
 
-def upload_file(*, user: User, portfolio: Portfolio, file: File) -> Import:
-    """Keep a file as a draft with a proposed mapping. A file that cannot be read is not kept."""
-    return _upload(user, portfolio, file)
-
-
-def upload_records(
+def upload_file(
     *,
     user: User,
     portfolio: Portfolio,
-    records: "Sequence[Mapping[str, Any]] | Table",
-    mapping: ColumnMapping | None = None,
-    name: str = "API batch",
+    file: File,
+    kind: str = "figures",
+    second_file: File | None = None,
+    choices: Choices | None = None,
+    preview: bool = True,
+    **fields: Any,
 ) -> Import:
-    """As `upload_file`, for rows posted as JSON. A cell that cannot be read then stops the import."""
-    from finaudit.readers.formats.posted_rows import pack
-    from finaudit.readers.table import Table
+    """Store a file and, with `preview`, have a worker read it. JSON rows come as a `storage.RecordsFile`.
 
-    table = records if isinstance(records, Table) else Table.from_records(records)
-    return _upload(user, portfolio, PackedFile(pack(table), name), mapping)
-
-
-def _upload(user: User, portfolio: Portfolio, file: File, mapping: ColumnMapping | None = None) -> Import:
+    `fields` are the import's `about`, `options` and `engagement_id`.
+    """
     require_role(user, portfolio, Role.AUDITOR)
-    with stored(file, f"imports/{portfolio.pk}") as kept:
-        upload = Import(
-            portfolio=portfolio,
-            author=user,
-            name=kept.name,
-            file=kept.key,
-            size=file.size,
-            sha256=kept.sha256,
-        )
-        of_people = portfolio.entity_kind == EntityKind.PERSON
-        if mapping is None or of_people:
-            _refuse_mailbox(upload)
-            table = table_of(upload, preview=True)
-            _refuse_mail(table, of_people)
-            mapping, upload.sheets = mapping or propose_for(portfolio, table), list(table.sheets)
-        upload.options = mapping.to_json()
-        upload.save()
+    upload, declared = Import(kind=kind, portfolio=portfolio, author=user, **fields), KINDS[kind]
+    with ExitStack() as stack:
+        kept = stack.enter_context(stored(file, _folder(upload) if declared.keeps_file else SCRATCH))
+        upload.name, upload.size, upload.sha256 = _without_subject(kept.name), file.size, kept.sha256
+        setattr(upload, "file" if declared.keeps_file else "scratch", kept.key)
+        _add_second_file(stack, upload, second_file)
+        _start(user, upload, choices, preview)
     return upload
 
 
-def _refuse_mailbox(upload: Import) -> None:
-    """Before it is read as a table, since that would quote the subjects which name an archive's files."""
-    from finaudit.readers.messages.mailboxes import holds_mailbox
-
-    with local_copy(str(upload.file.name)) as path:
-        if holds_mailbox(path, upload.name):
-            raise UserError(_HOLDS_EMAIL)
-
-
-def _refuse_mail(table: "Table", of_people: bool) -> None:
-    """This import keeps its file. Elsewhere than among people, rows between addresses may be payments."""
-    from finaudit.readers.messages.columns import has_content, is_mail_export
-
-    if (of_people or has_content(table)) and is_mail_export(table):
-        raise UserError(_HOLDS_EMAIL)
-
-
-def table_of(upload: Import, *, sheet: str | None = None, preview: bool = False) -> "Table":
-    if not upload.file.name:
-        raise UserError("This import's file is no longer kept. Upload it again.")
-    return stored_table(upload.file.name, upload.name, sheet=sheet, preview=preview)
-
-
-def propose_again(*, user: User, upload: Import, sheet: str | None, layout: Layout | None) -> None:
-    """Start a draft's mapping afresh, for another sheet or layout."""
-    require_role(user, upload.portfolio, Role.AUDITOR)
-    table = table_of(upload, sheet=sheet or upload.options["sheet"], preview=True)
-    _keep_mapping(user, upload, propose_for(upload.portfolio, table, layout))
-
-
-def set_mapping(*, user: User, upload: Import, mapping: ColumnMapping) -> ColumnMapping:
-    """Check and keep the user's corrections. Returns them with the questions that are still open."""
-    from finaudit.readers.observations.proposal import review
-
-    require_role(user, upload.portfolio, Role.AUDITOR)
-    mapping = review(table_of(upload, sheet=mapping.sheet, preview=True), mapping)
-    _keep_mapping(user, upload, mapping)
-    return mapping
-
-
-def reopen(*, user: User, upload: Import) -> None:
-    """From the review back to the preview."""
-    _keep_mapping(user, upload, ColumnMapping.from_json(upload.options))
+def read_again(*, user: User, earlier: Import, preview: bool = True, **fields: Any) -> Import:
+    """A new import of an earlier one's files, as for another mapping. `fields` replace what it had."""
+    require_role(user, earlier.portfolio, Role.AUDITOR)
+    same = {name: getattr(earlier, name) for name in (*_SAME_FILE, "about", "options")}
+    files = {"file": earlier.file.name, "second_file": earlier.second_file.name}
+    upload = Import(author=user, **same | files | fields)
+    _start(user, upload, None, preview)
+    return upload
 
 
 @transaction.atomic
-def _keep_mapping(user: User, upload: Import, mapping: ColumnMapping) -> None:
-    _lock(user, upload, *OPEN)
-    upload.options, upload.state, upload.error, upload.report = mapping.to_json(), State.DRAFT, "", {}
+def _start(user: User, upload: Import, choices: Choices | None, preview: bool) -> None:
+    kind_of(upload).admit(user, upload)
     upload.save()
+    if preview:
+        _queue_preview(user, upload, choices)
+
+
+def correct_import(
+    *,
+    user: User,
+    upload: Import,
+    choices: Choices | None = None,
+    second_file: File | None = None,
+    **fields: Any,
+) -> Job:
+    """Have the file read afresh. `fields` are its corrected `options` and `about`."""
+    with ExitStack() as stack:
+        added = Import(kind=upload.kind, portfolio=upload.portfolio)
+        _add_second_file(stack, added, second_file)
+        with transaction.atomic():
+            choices = _take_over(user, upload, choices)
+            if added.second_file:
+                forget_unless_needed(upload, upload.second_file.name)
+                upload.second_file, upload.second_name = added.second_file.name, added.second_name
+            vars(upload).update(fields)
+            return _queue_preview(user, upload, choices)
 
 
 @transaction.atomic
 def confirm_import(
-    *, user: User, upload: Import, mapping: ColumnMapping | None = None, review: bool = True
+    *,
+    user: User,
+    upload: Import,
+    reviewed: int | None = 0,
+    clear_blanks: bool = False,
+    choices: Choices | None = None,
+    **fields: Any,
 ) -> Job:
-    """Queue the import. With `review`, it waits for `accept_changes` if the portfolio has data already."""
-    _lock(user, upload, *OPEN)
-    mapping = mapping or ColumnMapping.from_json(upload.options)
-    if mapping.questions:
-        raise Unsettled(mapping.questions[0])
-    upload.options = mapping.to_json()
-    return _queue(user, upload, reviewed=0 if review else None)
+    """Queue the import. It fails at any question that is still open. `fields` are as in `correct_import`.
 
-
-@transaction.atomic
-def accept_changes(*, user: User, upload: Import, clear_blanks: bool = False) -> Job:
-    """Apply what the review showed. If the data has moved on since, the changes are shown afresh."""
-    _lock(user, upload, State.REVIEW)
-    return _queue(user, upload, reviewed=upload.report["compared_with"], clear_blanks=clear_blanks)
-
-
-def _queue(user: User, upload: Import, **arguments: Any) -> Job:
-    job = enqueue(
-        "portfolios.import",
-        user=user,
-        portfolio=upload.portfolio,
-        arguments={"import_id": upload.pk, **arguments},
-        label=f"Import of {upload.name}",
-    )
-    upload.state, upload.job_id, upload.author, upload.error = State.RUNNING, job.pk, user, ""
-    upload.save()
+    Figures wait in the state REVIEW unless the portfolio has none, or is still at the version `reviewed`.
+    With None, they are applied unseen.
+    """
+    choices, kind = _take_over(user, upload, choices), kind_of(upload)
+    vars(upload).update(fields)
+    kind.admit(user, upload)
+    upload.author = user
+    arguments = {"reviewed": reviewed, "clear_blanks": clear_blanks, "choices": choices}
+    job = _queue(APPLY, user, upload, State.RUNNING, f"Import of {upload}", arguments, kind.lock)
+    kind.confirmed(user, upload)
     return job
 
 
 @transaction.atomic
+def accept_changes(*, user: User, upload: Import, clear_blanks: bool = False) -> Job:
+    """Apply what the preview or review showed. If the data has moved on since, it is shown afresh."""
+    _lock(user, upload)
+    if not upload.is_proven:
+        raise Conflict("This import has no changes that wait to be accepted.")
+    reviewed = upload.report.get("compared_with", 0)
+    return confirm_import(user=user, upload=upload, reviewed=reviewed, clear_blanks=clear_blanks)
+
+
+@transaction.atomic
 def discard_import(*, user: User, upload: Import) -> None:
-    """Forget an import that changed nothing, and its file."""
-    _lock(user, upload, *OPEN)
-    forget_file(upload)
+    """Forget an import that changed nothing, and its files."""
+    _lock(user, upload)
+    forget(upload)
+
+
+def forget(upload: Import) -> None:
+    """Delete an open import, whose row the caller has locked."""
+    _call_off_preview(upload)
+    forget_files(upload)
     upload.delete()
 
 
-def forget_file(upload: Import) -> None:
-    name, upload.file.name = upload.file.name, ""
-    if name and not upload.portfolio.imports.filter(file=name).exclude(pk=upload.pk).exists():
-        transaction.on_commit(partial(default_storage.delete, name))
+def wait_for_import(upload: Import, seconds: float) -> bool:
+    """Give its job that long to end, and load the import again. Returns whether it has ended."""
+    job = Job.objects.filter(pk=upload.job_id or 0).first()
+    ended = job is None or wait_for(job, seconds)
+    if not Import.objects.filter(pk=upload.pk).exists():
+        raise Conflict("This import was discarded meanwhile.")
+    upload.refresh_from_db()
+    return ended
 
 
-def add_left_out_column(*, user: User, upload: Import, column: str) -> Import:
-    """A draft that reads only one left-out column of an applied import, such as a person's age."""
-    from finaudit.readers.values.numbers import scan
-
+def _lock(user: User, upload: Import) -> None:
     require_role(user, upload.portfolio, Role.AUDITOR)
-    if upload.state != State.APPLIED:
-        raise Conflict("That import is no longer applied.")
-    mapping = ColumnMapping.from_json(upload.options)
-    table = table_of(upload, sheet=mapping.sheet, preview=True)
-    words = column in table.names and scan(table[column]).stray.any()
-    for other in mapping.having(
-        *INPUT_ROLES, ColumnRole.NAME, ColumnRole.EMAIL, ColumnRole.OUTCOME, ColumnRole.LOSS
-    ):
-        mapping = mapping.change(other.name, role=ColumnRole.LEFT_OUT, reason="It is imported already.")
-    role = ColumnRole.CATEGORY if words else ColumnRole.FIGURE
-    mapping = replace(mapping.change(column, role=role, reason="You chose to include it."), industry=None)
-    same = {name: getattr(upload, name) for name in ("portfolio", "name", "size", "sha256")}
-    return Import.objects.create(author=user, file=upload.file.name, options=mapping.to_json(), **same)
-
-
-def _lock(user: User, upload: Import, *states: Import.State) -> None:
-    require_role(user, upload.portfolio, Role.AUDITOR)
-    if not Import.objects.select_for_update(no_key=True).filter(pk=upload.pk, state__in=states).first():
+    if not Import.objects.select_for_update(no_key=True).filter(pk=upload.pk, state__in=Import.OPEN).first():
         raise Conflict("This import has moved on meanwhile. Reload its page to see where it stands.")
     upload.refresh_from_db()
+
+
+def _take_over(user: User, upload: Import, choices: Choices | None) -> dict[str, Any]:
+    """Lock an open import for a new job, which inherits the choices of a preview that is still at work."""
+    _lock(user, upload)
+    if not upload.can_be_read:
+        raise UserError(f"{upload.error} {GONE}")
+    earlier, choices = {}, choices or {}
+    if upload.state == State.READING:
+        earlier = Job.objects.get(pk=upload.job_id or 0).arguments["choices"]
+    _call_off_preview(upload)
+    answers = {**earlier.get("answers", {}), **choices.get("answers", {})}
+    return {**earlier, **choices, **({"answers": answers} if answers else {})}
+
+
+def _call_off_preview(upload: Import) -> None:
+    # After the commit, since the job locks its own row first and then the import's.
+    if upload.state == State.READING:
+        transaction.on_commit(partial(call_off, upload.job_id or 0), robust=True)
+
+
+def _queue_preview(user: User, upload: Import, choices: Choices | None) -> Job:
+    return _queue(PREVIEW, user, upload, State.READING, f"Reading {upload}", {"choices": choices or {}})
+
+
+def _queue(
+    kind: str, user: User, upload: Import, state: State, label: str, given: Mapping[str, Any], lock: str = ""
+) -> Job:
+    job = enqueue(
+        kind,
+        user=user,
+        portfolio=upload.portfolio,
+        engagement_id=upload.engagement_id,
+        arguments={"import_id": upload.pk, **given},
+        label=label,
+        lock=lock,
+    )
+    upload.state, upload.job_id, upload.error = state, job.pk, ""
+    upload.save()
+    return job
+
+
+def _folder(upload: Import) -> str:
+    return f"imports/{upload.portfolio_id}"
+
+
+def _add_second_file(stack: ExitStack, upload: Import, file: File | None) -> None:
+    if file is None:
+        return
+    if not kind_of(upload).second_label:
+        raise UserError("This kind of import takes only one file.")
+    with concerning(name_of(file)):
+        limits.check_size(file.size)
+    kept = stack.enter_context(stored(file, _folder(upload)))
+    upload.second_file, upload.second_name = kept.key, kept.name
+
+
+def _without_subject(name: str) -> str:
+    """Mail programs name a saved message after its subject, and the name is kept and enters the trail."""
+    suffix = next((each for each in Path(name).suffixes if each.lower() in _ONE_MESSAGE), None)
+    return f"message{suffix}" if suffix else name

@@ -10,13 +10,14 @@ from finaudit.accounts.models import User
 from finaudit.errors import UserError
 from finaudit.portfolios import services
 from finaudit.portfolios.access import get_portfolio, role_for_method
-from finaudit.portfolios.column_forms import ColumnsForm
+from finaudit.portfolios.column_forms import LINE_ITEMS, LINES_ON_A_PAGE, ColumnsForm
 from finaudit.portfolios.data import corrections
 from finaudit.portfolios.data.columns import change_columns
 from finaudit.portfolios.forms import MemberForm, PortfolioForm
 from finaudit.portfolios.imports.remembered_mapping import left_out_columns
 from finaudit.portfolios.models import Role
 from finaudit.web.errors import refusals_on
+from finaudit.web.paging import numbered_page
 
 
 @require_http_methods(["GET", "POST"])
@@ -88,7 +89,8 @@ def columns(request: HttpRequest, portfolio_id: int) -> HttpResponse:
             messages.success(
                 request, "Saved. The ranking follows by itself." if changed else "Nothing changed."
             )
-            return redirect("portfolios:columns", portfolio.pk)
+            return redirect(request.get_full_path())
     left_out = left_out_columns(portfolio, portfolio.version)
-    context = {"portfolio": portfolio, "form": form, "left_out": left_out}
+    page = numbered_page(request, list(form.lines()), LINES_ON_A_PAGE)
+    context = {"portfolio": portfolio, "form": form, "left_out": left_out, "page": page, "items": LINE_ITEMS}
     return render(request, "portfolios/columns.html", context)
