@@ -30,7 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--trial-balance", type=Path, metavar="FILE", help="a trial balance to agree with")
     columns = parser.add_argument_group("columns", 'Recognised by name unless given here. "" leaves one out.')
     for field in Field:
-        columns.add_argument(f"--{field}", metavar="COL", help=field.label.lower())
+        columns.add_argument(f"--{field}".replace("_", "-"), metavar="COL", help=field.label.lower())
     settings = parser.add_argument_group("settings of the tests")
     for key, setting in catalogue.SETTINGS.items():
         default = f"Default: {setting.default}." if setting.default else ""
@@ -48,7 +48,7 @@ def run(args: Namespace) -> None:
         mapping = JournalMapping(chosen, args.sheet, args.decimal, args.date_order, answers)
         journal = read_journal(open_table(args.file, sheet=mapping.sheet, answers=answers), mapping)
     print_proof(args.file, journal.report)
-    read = ", ".join(f'--{field} "{name}"' for field, name in journal.columns.items())
+    read = ", ".join(f'--{field.replace("_", "-")} "{name}"' for field, name in journal.columns.items())
     print(f"Columns were read as {read}.", file=sys.stderr)
     if args.trial_balance:
         with reading_file(args.trial_balance, BESIDE_A_JOURNAL):

@@ -65,6 +65,14 @@ _NAMES = {
         f"{_ACCOUNT}{_NUMBER}?|gl(code)?|hkont|racct|(sach|soll)?konto(nr|nummer)?|compte|comptenum|cuenta",
         f"{_ACCOUNT}(full)?(name|title|description)|fullname|ledger(name)?|({DEBIT})(account|acct){_NUMBER}?",
     ),
+    Field.ACCOUNT_NAME: f"{_ACCOUNT}(full)?(name|title|desc(ription)?)|nominalname|comptelib"
+    "|konto(name|bezeichnung)|kontenbezeichnung",
+    Field.ACCOUNT_TYPE: f"{_ACCOUNT}(type|class|category)|kontoart",
+    Field.SOURCE: (
+        "(journal|jnl|je|entry)?source(code|name|type|module)?|journal(code|type)|daybook",
+        "(transaction|trans|txn|document|doc|voucher|vch|entry|je)type|blart|belegart|module|origin",
+        "journal(name|lib)?|type",
+    ),
     Field.CONTRA: f"gegenkonto|({CREDIT})(account|acct|konto){_NUMBER}?",
     Field.PARTY: (
         f"{_PARTY}(name)?",

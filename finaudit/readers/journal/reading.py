@@ -15,7 +15,7 @@ from finaudit.readers.headings import called
 from finaudit.readers.journal import quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, signed_amounts
 from finaudit.readers.journal.columns import columns_of, money_columns
-from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping
+from finaudit.readers.journal.fields import WORDS, Field, JournalMapping
 from finaudit.readers.journal.rows import TOTAL, fill_down, line_rows, numbered_through
 from finaudit.readers.names import listed, quoted
 from finaudit.readers.report import Finding, Kind, Report
@@ -24,7 +24,6 @@ from finaudit.readers.values.dates import date_order, parse_dates, parse_times
 from scoring.errors import DataError
 
 _DAY = 24 * 60 * 60
-_WORDS = (*TEXTS, Field.CONTRA)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +66,7 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         raise DataError("The file has no line with an amount.")
     # Arrow works outside Python's lock, so the texts are tidied while the amounts and dates are read.
     with ThreadPoolExecutor(1) as pool:
-        texts = {field: pool.submit(_text, table[name]) for field, name in columns.items() if field in _WORDS}
+        texts = {field: pool.submit(_text, table[name]) for field, name in columns.items() if field in WORDS}
         amounts, decimals = exact_amounts(
             [table[name] for name in money_columns(columns)], mapping.decimal, report
         )

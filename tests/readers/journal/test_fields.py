@@ -27,7 +27,7 @@ def test_the_date_of_entry_is_told_from_the_date_in_the_books():
         ("Amount in doc. curr.,Amount in local currency", {"amount": "Amount in local currency"}),
         ("WRBTR,DMBTR", {"amount": "DMBTR"}),
         ("No,Account,Nominal,Ref,Net", {"account": "Nominal", "reference": "Ref", "amount": "Net"}),
-        ("JournalCode,EcritureNum", {"entry": "EcritureNum"}),
+        ("JournalCode,EcritureNum", {"entry": "EcritureNum", "source": "JournalCode"}),
         ("Transaction code,Document No", {"entry": "Document No"}),
         (
             "Belegnr.,Konto,Gegenkonto,Soll,Haben",
