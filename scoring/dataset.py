@@ -33,6 +33,7 @@ class Dataset:
         currency: The ISO 4217 code of the amounts, where known.
         percentages: The figures that the user wrote as percentages. They are held as fractions.
         industry: The category column that holds the industry or its SIC code.
+        filed: The rows come from filings, so one that is not a year holds the year to date.
         mail: The messages of the people in it, from `scoring.people.mail.with_mail`.
     """
 
@@ -48,6 +49,7 @@ class Dataset:
     currency: str | None = None
     percentages: Collection[str] = ()
     industry: str | None = None
+    filed: bool = False
     mail: "Mail | None" = None
 
     def __len__(self) -> int:

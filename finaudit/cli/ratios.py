@@ -11,7 +11,7 @@ from finaudit.spreadsheets import save_frame
 from scoring.dataset import Dataset
 from scoring.errors import DataError
 from scoring.statements.catalogue import MEASURES, in_sentence
-from scoring.statements.figures import Figures, compute_ratios
+from scoring.statements.figures import Figures, basis_of, compute_ratios
 from scoring.statements.measure import Format
 from scoring.statements.working import working_of
 from scoring.words import counted
@@ -34,7 +34,11 @@ def run(args: Namespace) -> None:
         )
     ratios = compute_ratios(dataset)
     formats = {name: _EXCEL_FORMATS[measure.format] for name, measure in MEASURES.items()}
-    save_frame(pd.concat([observations.identity, ratios], axis=1), args.out, formats)
+    result = pd.concat([observations.identity, ratios], axis=1)
+    if dataset.filed:
+        basis = basis_of(Figures(dataset))
+        result = result.assign(name=observations.names, months=dataset.period_months, basis=basis)
+    save_frame(result, args.out, formats)
     print(*_summary(dataset, ratios, args.out), sep="\n")
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from finaudit.readers import limits
+from finaudit.readers.filings.sec import read_sec
 from finaudit.readers.formats.delimited import read_delimited
 from finaudit.readers.formats.parquet import read_parquet
 from finaudit.readers.formats.sheet_extents import inspect_sheets
@@ -19,7 +20,6 @@ from finaudit.readers.formats.workbooks import is_workbook, read_workbook
 from finaudit.readers.names import listed
 from finaudit.readers.questions import Answers
 from finaudit.readers.statements.quickbooks import read_quickbooks_statement
-from finaudit.readers.statements.sec import read_sec
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 

@@ -23,6 +23,7 @@ class Kind(StrEnum):
     STRAY = "stray"
     TOTAL_MISMATCH = "total_mismatch"
     UNBALANCED = "unbalanced"
+    REVISED = "revised"
     NOTE = "note"
 
     @property
@@ -41,6 +42,7 @@ _LABELS = {
     Kind.STRAY: "Cells left blank because they could not be read",
     Kind.TOTAL_MISMATCH: "Totals that do not add up",
     Kind.UNBALANCED: "Balance sheets that do not balance",
+    Kind.REVISED: "Large revisions, which may be reclassifications and not errors",
     Kind.NOTE: "How the file was read",
 }
 

@@ -15,11 +15,13 @@ from finaudit.readers.cells import Cells, selects_all
 from finaudit.readers.names import distinct, find_name
 from finaudit.readers.observations.mapping import ColumnMapping
 from finaudit.readers.questions import Answers
-from finaudit.readers.report import Finding
+from finaudit.readers.report import Check, Fact, Finding
 from scoring.errors import DataError
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from finaudit.readers.filings.history import History
 
 _BATCH_ROWS = 5000
 
@@ -37,6 +39,8 @@ class Table:
         complete: False for the preview of a large file, which holds only its first rows.
         mapping: Set by a reader whose format fixes the roles, such as the SEC's.
         answers: What the user has answered about this file.
+        facts, checks: What a reader of a fixed format adds to the proof of the reading.
+        history: The filings that the rows were taken from.
     """
 
     columns: tuple[Cells, ...]
@@ -49,6 +53,9 @@ class Table:
     complete: bool = True
     mapping: ColumnMapping | None = None
     answers: Answers = field(default_factory=dict)
+    facts: tuple[Fact, ...] = ()
+    checks: tuple[Check, ...] = ()
+    history: "History | None" = None
 
     @classmethod
     def from_records(cls, records: Sequence[Mapping[str, Any]]) -> Self:

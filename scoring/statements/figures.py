@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
-from scoring.statements.catalogue import DEFINITIONS, MEASURES
+from scoring.statements.catalogue import DEFINITIONS, MEASURES, sources_of
 from scoring.statements.formula import function_of, parse
 from scoring.statements.items import DERIVATIONS, ITEMS, LOSSES, Kind
 from scoring.statements.periods import Timeline, values_at
@@ -60,40 +60,115 @@ class Figures:
 
     Flows are those of the twelve months to each period's end, costs are positive, and blank items are
     derived from others where they can be. Blank is NaN. Arrays are shared: do not write to them.
+
+    In filings, a year to date gives twelve months as the last year plus itself less the same period a year
+    earlier, and is annualised where one of those is missing. A formula that an interim report lacks the
+    figures for keeps its value from the last report that had them.
+
+    Attributes:
+        annualised: For each flow, the rows in which it is. With `annualise`, all that are not years.
     """
 
-    def __init__(self, dataset: Dataset) -> None:
+    def __init__(self, dataset: Dataset, annualise: bool = False) -> None:
         self.dataset = dataset
+        self.annualised: dict[str, np.ndarray] = {}
+        self._annualise = annualise
+        self._settled: dict[str, np.ndarray] = {}
+        self._lacks: dict[str, np.ndarray] = {}
         self.timeline = Timeline(dataset)
         self.prior = self.timeline.earlier()
         self._blank = np.full(len(dataset), np.nan)
+        self._interim = dataset.filed & (self.timeline.months != 12)
         self._values = {name: self._for_year(name) for name in ITEMS}
         self._make_costs_positive()
         #: Each derivation that was used: its item, its formula and the rows that it filled.
         self.derived: list[tuple[str, str, np.ndarray]] = []
         for name, formula in DERIVATIONS:
             if not self._is_absent(parse(formula)) and (blank := np.isnan(self[name])).any():
-                values = self.compute(formula)
+                values = self._as_given(formula)
                 if (filled := blank & ~np.isnan(values)).any():
                     self._values[name] = np.where(filled, values, self[name])
                     self.derived.append((name, formula, filled))
 
     def __getitem__(self, name: str) -> np.ndarray:
+        if name not in DEFINITIONS or not self._interim.any():
+            return self._named(name)
+        if name not in self._settled:
+            self._settled[name] = self.compute(name)
+        return self._settled[name]
+
+    def _named(self, name: str) -> np.ndarray:
         if name not in self._values:
             self._values[name] = (
-                self.compute(DEFINITIONS[name].expression) if name in DEFINITIONS else self._setting(name)
+                self._as_given(DEFINITIONS[name].expression) if name in DEFINITIONS else self._setting(name)
             )
         return self._values[name]
 
     def compute(self, formula: str) -> np.ndarray:
         """Any formula in the language of `scoring.statements.formula`."""
+        values = self._as_given(formula)
+        if not self._interim.any():
+            return values
+        rows, unlike = self._sources(parse(formula))
+        return (np.where(unlike, self._to_date._as_given(formula), values) if unlike.any() else values)[rows]
+
+    def source(self, formula: str, row: int) -> tuple["Figures", int]:
+        """The figures and the row that a row's value is evaluated in."""
+        if not self._interim[row]:
+            return self, row
+        rows, unlike = self._sources(parse(formula))
+        return self._to_date if unlike[rows[row]] else self, int(rows[row])
+
+    def _sources(self, node: ast.expr) -> tuple[np.ndarray, np.ndarray]:
+        """The row whose value each row takes, and the rows that must compare years to date."""
+        lacking = self._lacking(node)
+        last = self.timeline.before(~lacking)
+        # A period with no balance sheet is there only to be compared with.
+        carried = lacking & self._interim & ~np.isnan(self["total_assets"]) & (last >= 0)
+        return np.where(carried, last, np.arange(len(last))), self._unlike(node)
+
+    def _lacking(self, node: ast.expr) -> np.ndarray:
+        """The rows where an input is missing, as against those where a denominator is not above zero."""
+        match node:
+            case ast.Name(id=name) if name in DEFINITIONS:
+                if name not in self._lacks:
+                    self._lacks[name] = self._lacking(parse(DEFINITIONS[name].expression))
+                return self._lacks[name]
+            case ast.Name() | ast.Constant():
+                return np.isnan(self.evaluate(node))
+            case ast.UnaryOp(operand=operand):
+                return self._lacking(operand)
+            case ast.Call(args=[argument]) if function_of(node) == "prior":
+                return (self.prior < 0) | self._lacking(argument)[self.prior]
+        lacking = np.any([self._lacking(operand) for operand in operation_of(node)[1]], axis=0)
+        return lacking & np.isnan(self.evaluate(node)) if isinstance(node, ast.Call) else lacking
+
+    def _unlike(self, node: ast.AST) -> np.ndarray:
+        """The rows where a formula would set a trailing year against an annualised one."""
+        unlike = np.zeros(len(self.prior), bool)
+        if isinstance(node, ast.Name) and node.id in DEFINITIONS:
+            return self._unlike(parse(DEFINITIONS[node.id].expression))
+        for part in ast.iter_child_nodes(node):
+            unlike |= self._unlike(part)
+        if isinstance(node, ast.Call) and function_of(node) == "prior":
+            unlike = unlike[self.prior]
+            for name in self.annualised.keys() & sources_of(ast.unparse(node), frozenset(self.dataset.items)):
+                unlike |= self.annualised[name] != self.annualised[name][self.prior]
+            unlike &= self.prior >= 0
+        return unlike
+
+    @cached_property
+    def _to_date(self) -> "Figures":
+        return type(self)(self.dataset, annualise=True)
+
+    def _as_given(self, formula: str) -> np.ndarray:
         values = self.evaluate(parse(formula))
         return np.where(np.isinf(values), np.nan, values)
 
     def evaluate(self, node: ast.expr) -> np.ndarray:
         match node:
             case ast.Name(id=name):
-                return self[name]
+                return self._named(name) if name in DEFINITIONS else self[name]
             case ast.Constant(value=float() | int() as number):
                 return np.broadcast_to(float(number), self._blank.shape)
             case ast.UnaryOp(operand=operand):
@@ -116,6 +191,10 @@ class Figures:
     def _previous(self) -> np.ndarray:
         return self.timeline.earlier(self.timeline.months)
 
+    @cached_property
+    def _last_year(self) -> np.ndarray:
+        return self.timeline.last_year()
+
     def _for_year(self, name: str) -> np.ndarray:
         if name not in self.dataset.items:
             return self._blank
@@ -134,7 +213,11 @@ class Figures:
         for count in range(1, 12 // months.min(initial=12)):
             step = values_at(step, self._previous)
             total += np.where(count * months < 12, step, 0)
-        return total
+        if not self._interim.any():
+            return total
+        trailing = _or_else(total, values_at(own, self._last_year) + own - values_at(own, self.prior))
+        self.annualised[name] = self._interim & (np.isnan(trailing) | self._annualise) & ~np.isnan(own)
+        return np.where(self.annualised[name], own * 12 / months, np.where(self._interim, trailing, own))
 
     def _make_costs_positive(self) -> None:
         costs = [name for name in self.dataset.items if ITEMS[name].kind is Kind.COST]
@@ -176,3 +259,12 @@ def compute_ratios(dataset: Dataset, names: Iterable[str] = MEASURES) -> pd.Data
     """
     figures = Figures(dataset)
     return pd.DataFrame({name: figures[name] for name in names}, index=dataset.columns.index)
+
+
+def basis_of(figures: Figures) -> np.ndarray:
+    """How each row's revenue and net income cover twelve months: "year", "trailing year" or "annualised"."""
+    months = figures.timeline.months
+    basis = np.where(months == 12, "year", "trailing year")
+    for name in figures.annualised.keys() & {"revenue", "net_income"}:
+        basis[figures.annualised[name]] = "annualised"
+    return np.where(np.isnan(figures["revenue"]) & np.isnan(figures["net_income"]), "", basis)

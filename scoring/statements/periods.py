@@ -8,8 +8,10 @@ from scoring.statements.units import currency_column
 
 DAYS_IN_MONTH = 365.25 / 12
 # A 53-week year is six days longer than a calendar year; half a month would reach the next period.
-_SLACK_DAYS = 10
+SLACK_DAYS = 10
 _SPAN = 1 << 23
+# A first quarter may last 16 weeks, and the SEC's data sets move its end to that of a month.
+_YEAR_TO_DATE_SLACK_DAYS = 45
 
 
 class Timeline:
@@ -22,7 +24,7 @@ class Timeline:
     """
 
     def __init__(self, dataset: Dataset) -> None:
-        entities = pd.factorize(dataset.keys)[0].astype(np.int64)
+        self._entities = entities = pd.factorize(dataset.keys)[0].astype(np.int64)
         column = currency_column(dataset)
         self._currencies = None if column is None else dataset.columns[column].cat.codes.to_numpy()
         self.days = np.zeros(len(dataset), dtype=np.int64)
@@ -51,8 +53,27 @@ class Timeline:
             np.abs(self._sorted[before] - wanted) < self._sorted[after] - wanted, before, after
         )
         rows = np.empty_like(self._order)
-        close = np.abs(self._sorted[nearest] - wanted) <= _SLACK_DAYS
+        close = np.abs(self._sorted[nearest] - wanted) <= SLACK_DAYS
         rows[self._order] = np.where(close, self._order[nearest], -1)
+        return self._in_one_currency(rows)
+
+    def last_year(self) -> np.ndarray:
+        """For each row, the position of the year that ended as its period began, or -1."""
+        rows = self.before(self.months == 12)
+        off = self.days - self.days[rows] - self.months * DAYS_IN_MONTH
+        return np.where(np.abs(off) <= _YEAR_TO_DATE_SLACK_DAYS, rows, -1)
+
+    def before(self, among: np.ndarray) -> np.ndarray:
+        """For each row, the position of the last of these rows to end less than a year before, or -1."""
+        if not among.any():
+            return np.full(len(among), -1)
+        places = self._entities * _SPAN + self.days
+        order = np.flatnonzero(among)[np.argsort(places[among])]
+        rows = order[np.searchsorted(places[order], places) - 1]
+        gap = places - places[rows]
+        return self._in_one_currency(np.where((gap > 0) & (gap < 365 - SLACK_DAYS), rows, -1))
+
+    def _in_one_currency(self, rows: np.ndarray) -> np.ndarray:
         if (own := self._currencies) is not None:
             rows[(own != own[rows]) & (own >= 0) & (own[rows] >= 0)] = -1
         return rows

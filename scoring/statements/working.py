@@ -15,12 +15,13 @@ from scoring.statements.items import DERIVATIONS, ITEMS
 from scoring.statements.measure import Measure
 from scoring.statements.units import common_unit, currency_column
 
+_ANNUALISED = "annualised"
 _WHEN = ("", " last year", " two years ago")
 
 
 @dataclass(frozen=True)
 class Input:
-    """One figure that went in. `note` says whether it was derived or summed over twelve months."""
+    """One figure that went in. `note` says whether it was derived, summed or annualised."""
 
     item: str
     label: str
@@ -62,7 +63,8 @@ def workings(dataset: Dataset, row: int) -> list[Working]:
 def working_of(figures: Figures, name: str, row: int) -> Working:
     measure = DEFINITIONS[name]
     tree = parse(measure.expression)
-    value = float(figures[name][row])
+    asked, (figures, row) = row, figures.source(name, row)
+    value = float(figures.evaluate(parse(name))[row])
     blank = math.isnan(value)
     terms = tuple(
         working_of(figures, term, row)
@@ -70,6 +72,12 @@ def working_of(figures: Figures, name: str, row: int) -> Working:
         if measure.zones and term in DEFINITIONS
     )
     notes = [] if blank else [note for term in terms for note in term.notes]
+    inputs = tuple(dict.fromkeys(_inputs(figures, tree, row, 0)))
+    if row != asked:
+        day = np.datetime64(int(figures.timeline.days[row]), "D")
+        notes.append(f"As of {day}, since the interim report lacks figures that this needs.")
+    elif not blank and any(_ANNUALISED in given.note for given in inputs):
+        notes.append(f"From {figures.timeline.months[row]} months' figures, annualised.")
     if isinstance(tree, ast.Call) and function_of(tree) == "neutral":
         reason = why_blank(figures, tree.args[0], row)
         notes += [f"{measure.label} is set to the neutral 1. {reason}"] if reason else []
@@ -84,12 +92,12 @@ def working_of(figures: Figures, name: str, row: int) -> Working:
         value=None if blank else value,
         shown=measure.show(value),
         formula=measure.formula,
-        inputs=tuple(dict.fromkeys(_inputs(figures, tree, row, 0))),
+        inputs=inputs,
         terms=terms,
         reading=reading,
         warns=bool(zone and zone.warns),
         blank_reason=why_blank(figures, tree, row),
-        notes=tuple(notes),
+        notes=tuple(dict.fromkeys(notes)),
     )
 
 
@@ -121,13 +129,23 @@ def _inputs(figures: Figures, node: ast.expr, row: int, back: int) -> Iterator[I
         notes = [
             f"derived: {describe(how)}" for item, how, rows in figures.derived if item == name and rows[row]
         ]
-        if name in ITEMS and ITEMS[name].is_flow and figures.timeline.months[row] != 12:
-            notes.append("trailing twelve months")
+        if name in ITEMS and ITEMS[name].is_flow and (months := figures.timeline.months[row]) != 12:
+            annualised = _is_annualised(figures, name, row)
+            notes.append(f"{_ANNUALISED} from {months} months" if annualised else "trailing twelve months")
         yield Input(
             name, label_of(name) + _WHEN[back], None if math.isnan(value) else value, "; ".join(notes)
         )
     for part in _parts(figures, node, row, back):
         yield from _inputs(figures, *part)
+
+
+def _is_annualised(figures: Figures, name: str, row: int) -> bool:
+    parts = [
+        part for item, how, rows in figures.derived if item == name and rows[row] for part in names_in(how)
+    ]
+    if parts:
+        return any(_is_annualised(figures, part, row) for part in parts)
+    return name in figures.annualised and bool(figures.annualised[name][row])
 
 
 def why_blank(figures: Figures, node: ast.expr, row: int) -> str:

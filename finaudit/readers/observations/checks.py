@@ -21,13 +21,22 @@ from scoring.statements.items import item_named
 from scoring.statements.units import currency_column, scale_of
 
 
-def check_sums(dataset: Dataset, rows: np.ndarray, labels: pd.Series | None, report: Report) -> None:
+def check_sums(
+    dataset: Dataset,
+    rows: np.ndarray,
+    labels: pd.Series | None,
+    report: Report,
+    names: pd.Series | None = None,
+) -> None:
     """Report, by entity, totals that differ from their parts and balance sheets that do not balance."""
 
     def finding(kind: Kind, position: int, column: str, sentence: str) -> Finding:
         row, key = int(rows[position]), dataset.keys.iat[position]
         period = None if labels is None else labels.iat[position]
-        whose = quoted(key) + (f" in {period}" if period else "")
+        name = "" if names is None else names.iat[position]
+        whose = (f"{name} ({key})" if name else quoted(key)) + (f" in {period}" if period else "")
+        if dataset.filed:  # Filings have no rows that a user could look up.
+            return Finding(kind, f"{whose}: {sentence}", None, column, key, period)
         return Finding(kind, f"Row {row}, {whose}: {sentence}", row, column, key, period)
 
     figures = {name: values.to_numpy() for name, values in dataset.columns.items() if values.dtype == float}

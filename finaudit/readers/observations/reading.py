@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells
+from finaudit.readers.filings.history import History
 from finaudit.readers.names import fold, listed, quoted
 from finaudit.readers.observations.checks import check_columns, check_sums, check_year_end, mixed_scales
 from finaudit.readers.observations.identity import Periods, check_unique, complete_keys
@@ -39,6 +40,7 @@ class Observations:
         emails: Each entity's addresses in lower case, joined by ";"; blank is "".
         period_labels: Each period in one spelling: `2024`, `2024 Q1`, `2024-03`, `2024-03-31`.
         identity: The key and period columns under their own names and in the file's spelling.
+        history: The filings that the observations were taken from.
     """
 
     dataset: Dataset
@@ -49,6 +51,7 @@ class Observations:
     names: pd.Series | None = None
     emails: pd.Series | None = None
     period_labels: pd.Series | None = None
+    history: History | None = None
 
 
 def read(
@@ -68,6 +71,7 @@ def read(
     table = arrange(table, mapping)
     mapping = _fitted(mapping, table)
     report = Report.starting_with(table.findings)
+    report.facts, report.checks = list(table.facts), list(table.checks)
     for column in mapping.having(Role.LEFT_OUT):
         report.add(
             Finding(
@@ -85,7 +89,7 @@ def read(
     key_name = mapping.name_of(Role.KEY)
     keys = table[key_name] if key_name else Cells.repeating("entity", mapping.entity or "", table.rows)
     keep = np.ones(len(table), bool)
-    if not strict:
+    if not strict and table.history is None:
         keep = sift(table, mapping, keys, periods, {name: n.values for name, n in scanned.items()}, report)
     keys = complete_keys(keys.take(keep), periods is not None, report)
     wanted = exclude(keys, mapping, report)
@@ -133,6 +137,7 @@ def read(
         currency=mapping.currency,
         percentages=percentages,
         industry=next((c.name for c in mapping.having(Role.CATEGORY) if c.name == mapping.industry), None),
+        filed=table.history is not None,
     )
     labels = None if timing is None else timing["label"]
     if counted := contact_counts(columns, mapping.name_of(Role.OUTCOME) or ""):
@@ -141,13 +146,13 @@ def read(
             "outcome and flatter a model. Leave them out, or add the messages, which replace them."
         )
         report.add(Finding(Kind.NOTE, note))
+    names = None if (named := kept(Role.NAME)) is None else named.text().to_pandas()
     if checks:
-        check_sums(dataset, keys.rows, labels, report)
+        check_sums(dataset, keys.rows, labels, report, names)
         check_columns(dataset, report)
         check_year_end(table, labels, mapping.year_end, report)
     spelt = [keys, *(cells for role in (Role.PERIOD, Role.PERIOD_PART) if (cells := kept(role)) is not None)]
     identity = pd.DataFrame({cells.name: cells.text().to_pandas() for cells in spelt})
-    names = kept(Role.NAME)
     emails = _emails([table[column.name].take(keep) for column in mapping.having(Role.EMAIL)])
     return Observations(
         dataset,
@@ -155,9 +160,10 @@ def read(
         report,
         keys.rows,
         identity,
-        None if names is None else names.text().to_pandas(),
+        names,
         emails,
         labels,
+        table.history,
     )
 
 

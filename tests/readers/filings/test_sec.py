@@ -43,7 +43,7 @@ def company_facts(path, **concepts):
     return path
 
 
-def test_company_facts_keep_to_one_duration_and_currency_and_the_last_filing(tmp_path):
+def test_company_facts_keep_to_one_duration_and_currency_and_the_first_filing(tmp_path):
     revenues = [
         fact(410, "2024-12-31", "2024-01-01", "10-K/A", "2025-06-01"),
         fact(400, "2024-12-31", "2024-01-01"),
@@ -59,12 +59,12 @@ def test_company_facts_keep_to_one_duration_and_currency_and_the_last_filing(tmp
         )
     )
     assert by_item(found).to_dict("index") == {
-        ("42", "2024-12-31"): {"total_assets": 900, "revenue": 410, "months": 12}
+        ("42", "2024-12-31"): {"total_assets": 900, "revenue": 400, "months": 12}
     }
     assert (found.dataset.currency, found.dataset.unit) == ("EUR", 1)
 
 
-def test_data_set_takes_the_whole_company_and_its_own_quarter(tmp_path):
+def test_data_set_takes_the_whole_company_and_its_year_to_date(tmp_path):
     filings = [
         "adsh,cik,name,sic,period,fp,filed",
         "a,1,ONE INC,0100,20240630,Q2,20240801",
@@ -78,9 +78,9 @@ def test_data_set_takes_the_whole_company_and_its_own_quarter(tmp_path):
         "a,Assets,us-gaap/2024,20240630,0,USD,Region=West;,,200",
         "a,Assets,us-gaap/2024,20240630,0,USD,,Subsidiary,100",
         "a,Assets,a,20240630,0,USD,,,7",
-        "a,SalesRevenueGoodsNet,us-gaap/2024,20240630,1,USD,,,50",
-        "a,SalesRevenueServicesNet,us-gaap/2024,20240630,1,USD,,,10",
-        "a,Revenues,us-gaap/2024,20240630,2,USD,,,110",
+        "a,SalesRevenueGoodsNet,us-gaap/2024,20240630,2,USD,,,50",
+        "a,SalesRevenueServicesNet,us-gaap/2024,20240630,2,USD,,,10",
+        "a,Revenues,us-gaap/2024,20240630,1,USD,,,35",
         "a,Assets,us-gaap/2024,20240630,0,USD,LegalEntity=ParentCompany;,ParentCompany,90",
         "a,NetIncomeLoss,us-gaap/2024,20240630,1,USD,LegalEntity=ParentCompany;,ParentCompany,9",
         "b,Assets,us-gaap/2024,20240630,0,JPY,,,80000",
@@ -95,9 +95,9 @@ def test_data_set_takes_the_whole_company_and_its_own_quarter(tmp_path):
             archive.writestr(name, "\n".join(lines).replace(",", "\t"))
     found = observations(tmp_path / "q.zip")
     assert by_item(found).astype(object).fillna("blank").to_dict("index") == {
-        ("1", "2024-06-30"): {"total_assets": 500, "revenue": 60, "months": 3},
+        ("1", "2024-06-30"): {"total_assets": 500, "revenue": 60, "months": 6},
         ("3", "2024-06-30"): {"total_assets": 300, "revenue": 30, "months": 3},
-        ("4", "2024-06-30"): {"total_assets": 400, "revenue": "blank", "months": 3},
+        ("4", "2024-06-30"): {"total_assets": 400, "revenue": "blank", "months": 6},
     }
     assert found.dataset.columns[found.dataset.industry].tolist() == ["0100"] * 3
     for name in ("TWO KK", "PARENT INC", "BOUGHT LLC"):

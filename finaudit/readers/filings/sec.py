@@ -11,24 +11,23 @@ from typing import IO, Any
 import numpy as np
 import pandas as pd
 
+from finaudit.readers.filings.table import table_of_facts
+from finaudit.readers.filings.tags import TAGS
 from finaudit.readers.names import listed
 from finaudit.readers.report import Finding, Kind
-from finaudit.readers.statements.sec_facts import TAGS, table_of_facts
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from scoring.statements.periods import DAYS_IN_MONTH
 
 # The largest companies' facts take about 10 MB, and JSON is read whole.
 MAX_JSON_BYTES = 200 * 1024**2
-_ANNUAL_FORMS = ("10-K", "20-F", "40-F")
 _SHEET_TOTALS = (":Assets", ":LiabilitiesAndStockholdersEquity", ":EquityAndLiabilities")
 _WHOLE = "whole"
 _STAND_INS = {
     "parent": "Filers that tag every figure to a legal entity were read from those of the parent company",
     "successor": "Filers that were taken over in the period were read from the successor's balances alone",
 }
-_PERIOD = ["cik", "end", "months"]
-_SUBMISSION_FIELDS = ("adsh", "cik", "name", "sic", "period", "fp", "filed")
+_SUBMISSION_FIELDS = ("adsh", "cik", "name", "sic", "form", "period", "fp", "filed")
 _NUMBER_FIELDS = ("adsh", "tag", "version", "ddate", "qtrs", "uom", "segments", "coreg", "value")
 
 
@@ -57,21 +56,17 @@ def _read_company_facts(stream: IO[bytes]) -> Table | None:
         return None
     if not isinstance(document, dict) or not {"cik", "facts"} <= document.keys():
         return None
-    facts = pd.DataFrame(
-        _company_facts(document["facts"]), columns=["tag", "currency", "start", "end", "val", "form", "filed"]
-    )
-    facts["cik"], facts["value"] = str(int(document["cik"])), facts["val"].astype(float)
-    facts["end"] = pd.to_datetime(facts["end"], format="%Y-%m-%d")
-    months = (facts["end"] - pd.to_datetime(facts["start"], format="%Y-%m-%d")).dt.days / DAYS_IN_MONTH
+    fields = ["tag", "currency", "start", "end", "val", "accn", "form", "fp", "filed"]
+    facts = pd.DataFrame(_company_facts(document["facts"]), columns=fields)
+    facts = facts.astype(dict.fromkeys(("currency", "accn", "form", "fp", "filed"), "str"))
+    facts["key"], facts["name"] = str(int(document["cik"])), str(document.get("entityName", ""))
+    facts["value"], facts["form"] = facts["val"].astype(float), facts["form"].fillna("")
+    facts["filing"] = facts["accn"].fillna(facts["form"] + " " + facts["filed"])
+    for day in ("start", "end", "filed"):
+        facts[day] = pd.to_datetime(facts[day], format="%Y-%m-%d")
+    months = (facts["end"] - facts["start"]).dt.days / DAYS_IN_MONTH
     facts["months"] = months.round().clip(lower=1).fillna(0).astype(int)
-    # Some quarterly reports give twelve-month figures too, and those are no financial years.
-    periods = facts[(facts["months"] == 12) & facts["form"].astype(str).str.startswith(_ANNUAL_FORMS)]
-    note = "Each row is a financial year. Quarters and years to date are set aside."
-    if periods.empty:
-        periods = facts[facts["months"] == 3]
-        note = "The company has no annual report yet, so each row is a quarter. Years to date are set aside."
-    companies = pd.DataFrame({"name": str(document.get("entityName", ""))}, index=facts["cik"].unique())
-    return table_of_facts(facts, periods[_PERIOD], companies, [Finding(Kind.NOTE, note)])
+    return table_of_facts(facts.dropna(subset="filed"))
 
 
 def _company_facts(taxonomies: dict[str, Any]) -> Iterator[dict[str, Any]]:
@@ -89,29 +84,22 @@ def _read_data_set(stream: IO[bytes]) -> Table | None:
             return None
         filings = pd.concat(_chunks(archive, members["sub.txt"], _SUBMISSION_FIELDS))
         facts = pd.concat(map(_usable, _chunks(archive, members["num.txt"], _NUMBER_FIELDS)))
-    filings = filings.sort_values(["filed", "adsh"])
-    facts = _of_the_group(facts.merge(filings[["adsh", "cik", "period", "fp", "filed"]], on="adsh"))
-    facts["end"] = pd.to_datetime(facts["ddate"], format="%Y%m%d", errors="coerce")
-    facts["months"], facts["value"] = 3 * facts["qtrs"].astype(int), facts["value"].astype(float)
-
-    # A filing's own length is its year or else its shortest; a balance sheet alone counts as a quarter.
-    annual = facts["fp"].isin(("FY", "CY")) & (facts["months"] == 12)
-    own = facts.assign(interim=~annual, balance=facts["months"] == 0)[facts["ddate"] == facts["period"]]
-    own = own.sort_values(["interim", "balance", "months"]).drop_duplicates("adsh")
-    own["months"] = own["months"].clip(lower=3)
-    # An annual report also gives the year before in full, which the published scores need.
-    sheets = facts.loc[facts["tag"].str.endswith(":Assets"), ["adsh", "end"]]
-    earlier = facts[annual & (facts["ddate"] < facts["period"])].merge(sheets)
-    companies = filings.drop_duplicates("cik", keep="last").set_index("cik")[["name", "sic"]]
-    note = (
-        "Each row is a filing's own quarter or year, or the year before in an annual report. "
-        "Years to date, segments and co-registrants are set aside."
-    )
-    notes = [Finding(Kind.NOTE, note)]
+    filings = filings.sort_values(["filed", "adsh"]).drop_duplicates("adsh")
+    if "form" not in filings:
+        filings["form"] = ""
+    # A filing with no usable fact stays as one empty row, so that the report can name it.
+    facts = filings.merge(_of_the_group(facts, filings), on="adsh", how="left")
+    facts = facts.rename(columns={"adsh": "filing", "cik": "key", "ddate": "end"}).fillna({"currency": ""})
+    for day in ("end", "period", "filed"):
+        facts[day] = pd.to_datetime(facts[day], format="%Y%m%d", errors="coerce")
+    facts["filed"] = facts["filed"].fillna(facts["period"])
+    facts["months"] = 3 * pd.to_numeric(facts["qtrs"], errors="coerce").fillna(-1).astype(int)
+    facts["value"] = facts["value"].astype(float)
+    notes = [Finding(Kind.NOTE, "Segments, co-registrants and filers' own tags are set aside.")]
     for scope, remark in _STAND_INS.items():
-        if names := companies["name"][facts.loc[facts["scope"] == scope, "cik"].unique()].tolist():
+        if names := facts.loc[facts["scope"] == scope, "name"].unique().tolist():
             notes.append(Finding(Kind.NOTE, f"{remark}: {listed(names, 50)}."))
-    return table_of_facts(facts, pd.concat([own, earlier])[_PERIOD], companies, notes)
+    return table_of_facts(facts, notes)
 
 
 def _chunks(archive: zipfile.ZipFile, member: str, fields: tuple[str, ...]) -> Iterator[pd.DataFrame]:
@@ -145,11 +133,12 @@ def _usable(numbers: pd.DataFrame) -> pd.DataFrame:
     return numbers[(numbers["scope"] != "") & numbers["tag"].isin(TAGS) & (numbers["value"] != "")]
 
 
-def _of_the_group(facts: pd.DataFrame) -> pd.DataFrame:
+def _of_the_group(facts: pd.DataFrame, filings: pd.DataFrame) -> pd.DataFrame:
     """Each filing's facts of one scope: the whole company's, unless only a stand-in has a balance sheet.
 
     Beside the group's own balance sheet, "parent company" means the parent without its subsidiaries.
     """
-    sheets = facts[facts["tag"].str.endswith(_SHEET_TOTALS) & (facts["ddate"] == facts["period"])]
+    own = facts["ddate"] == facts["adsh"].map(filings.set_index("adsh")["period"])
+    sheets = facts[facts["tag"].str.endswith(_SHEET_TOTALS) & own]
     scopes = sheets.sort_values("scope", key=lambda scope: scope != _WHOLE).groupby("adsh")["scope"].first()
     return facts[facts["scope"] == facts["adsh"].map(scopes).fillna(_WHOLE)]

@@ -1,0 +1,1 @@
+"""Tagged facts, as companies file them, to statements as first reported."""

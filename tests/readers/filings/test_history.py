@@ -1,0 +1,112 @@
+import random
+
+import pandas as pd
+import pytest
+
+from finaudit.readers.files import open_table
+from finaudit.readers.report import Kind
+from scoring.statements.figures import Figures, basis_of, compute_ratios
+from scoring.statements.working import working_of
+from tests.readers.filings.filed import HALF_2024, YEAR_2023, YEAR_2024, data_set, filing, flows, sheet
+from tests.readers.views import observations
+
+
+@pytest.fixture
+def read(tmp_path):
+    return lambda *filings: observations(data_set(tmp_path / "q.zip", *filings))
+
+
+def latest(found):
+    return compute_ratios(found.dataset).iloc[-1]
+
+
+def notes(found, measure):
+    return working_of(Figures(found.dataset), measure, len(found.dataset) - 1).notes
+
+
+def test_one_interim_report_compares_with_a_year_earlier_and_annualises_the_rest(read):
+    found = read(HALF_2024)
+    assert latest(found)[["net_margin", "revenue_growth", "return_on_assets"]].tolist() == [0.12, 0.25, 0.1]
+    assert basis_of(Figures(found.dataset))[-1] == "annualised"
+    assert notes(found, "return_on_assets") == ("From 6 months' figures, annualised.",)
+
+
+def test_a_trailing_year_is_the_last_year_plus_this_year_to_date_less_last_years(read):
+    found = read(YEAR_2023, HALF_2024)
+    assert latest(found)["return_on_assets"] == (90 + 60 - 30) / 1200
+    assert latest(found)["net_margin"] == 120 / (800 + 500 - 400)
+    assert basis_of(Figures(found.dataset))[-1] == "trailing year"
+    assert latest(found)["revenue_growth"] == 0.25  # Not a trailing year against an annualised one.
+
+
+def test_a_newer_filing_leaves_a_company_no_less_assessed(read):
+    before, after = read(YEAR_2023), read(YEAR_2023, HALF_2024)
+    assert latest(after)[latest(before).notna()].notna().all()
+    assert latest(after)["asset_growth"] == 0.25
+    assert notes(after, "asset_growth")[0].startswith("As of 2023-12-31")
+    fragment = filing("2024-03-31", 3, {("2024-03-31", 3): {"NetIncomeLoss": 5}})
+    assert latest(read(YEAR_2023, fragment)).equals(latest(before))
+
+
+def test_a_ratio_that_has_lost_its_meaning_does_not_keep_its_old_value(read):
+    deficit = sheet(1000, Liabilities=1100, StockholdersEquity=-100)
+    quarter = filing("2024-03-31", 3, {("2024-03-31", 0): deficit, ("2024-03-31", 3): flows(200, -500)})
+    assert pd.isna(latest(read(YEAR_2023, quarter))["return_on_equity"])
+
+
+def test_figures_are_as_first_reported_with_their_revisions_beside_them(read):
+    found = read(YEAR_2024, YEAR_2023)
+    assert found.history.periods["net_income"].tolist() == [50, 90, 100]
+    assert found.history.periods["revised"].fillna(-1).tolist() == [-1, 1, -1]
+    assert found.history.revisions[["item", "first", "revised", "large"]].values.tolist() == [
+        ["net_income", 90, -10, True],
+        ["revenue", 800, 790, False],
+    ]
+    assert found.report.of(Kind.REVISED)[0].message.startswith("COMPANY 1, year to 2023-12-31: net income of 90")
+
+
+def test_a_periodic_report_outranks_other_forms(read):
+    def other(form, filed):
+        return filing("2023-12-31", 12, {("2023-12-31", 12): flows(8, 0.09)}, form=form, filed=filed)
+
+    found = read(other("8-K", "2024-01-15"), YEAR_2023, other("DEF 14A", "2024-04-01"))
+    assert latest(found)["return_on_assets"] == 0.09
+    assert found.history.revisions.empty
+
+
+def test_a_transition_period_keeps_its_length_and_is_named(read):
+    statements = {("2024-09-30", 0): sheet(900), ("2024-09-30", 9): flows(600, -45), ("2024-09-30", 12): flows(1, 1)}
+    found = read(YEAR_2023, filing("2024-09-30", 12, statements, form="10-KT"))
+    assert found.dataset.period_months.tolist() == [12, 12, 9]
+    assert latest(found)["return_on_assets"] == -60 / 900
+    assert any("COMPANY 1 reports on 9 months" in f.message for f in found.report.findings)
+
+
+def test_a_filing_in_the_wrong_scale_is_put_right_by_another(read):
+    statements = {("2024-03-31", 0): sheet(1.1), ("2023-12-31", 0): sheet(1), ("2024-03-31", 3): flows(0.2, 0.03)}
+    found = read(YEAR_2023, filing("2024-03-31", 3, statements))
+    assert found.history.periods["total_assets"].iat[-1] == pytest.approx(1100)
+    assert found.history.revisions.empty
+    assert any("multiplied by 1,000" in f.message for f in found.report.findings)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_order_of_filings_changes_nothing(tmp_path, seed):
+    filings = [YEAR_2023, HALF_2024, YEAR_2024, YEAR_2023]
+    whole = open_table(data_set(tmp_path / "all.zip", *filings[:3])).history
+    random.Random(seed).shuffle(filings)
+    joined, *others = (open_table(data_set(tmp_path / "one.zip", one)).history for one in filings)
+    for other in others:
+        joined += other.unseen_by(joined)
+    pd.testing.assert_frame_equal(joined.periods, whole.periods)
+    pd.testing.assert_frame_equal(joined.revisions, whole.revisions)
+
+
+def test_one_real_quarter_gives_margins_and_growth(shared_data):
+    found = observations(shared_data / "sec" / "2010q2.zip")
+    ratios = compute_ratios(found.dataset, ["net_margin", "revenue_growth", "ppe"]).set_index(found.dataset.keys)
+    financial = found.dataset.columns["sic"].str.match("6[0-7]..").to_numpy()
+    ratios = ratios[~financial & ~ratios.index.duplicated(keep="last")]
+    assert ratios["net_margin"].count() >= 0.95 * 416
+    assert ratios["revenue_growth"].count() >= 0.92 * 416
+    assert ratios.loc["92103", "ppe"] == 22_394e6
