@@ -70,7 +70,9 @@ class History:
         gap = pairs["digits_y"] - pairs["digits_x"]
         pairs = pairs.assign(power=(gap / 3).round() * 3)
         shown = pairs[((gap - pairs["power"]).abs() < 0.01) & (pairs["power"] * pairs["off"] < 0)]
-        return {(key, filing): 10.0**power for key, filing, power in shown[["key", "filing_x", "power"]].values}
+        return {
+            (key, filing): 10.0**power for key, filing, power in shown[["key", "filing_x", "power"]].values
+        }
 
     @cached_property
     def _ranked(self) -> pd.DataFrame:

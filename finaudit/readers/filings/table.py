@@ -57,7 +57,12 @@ def table_of_facts(facts: pd.DataFrame, notes: Iterable[Finding] = (), key_name:
         why = why if theirs.get(key, currency) == currency else f"reports in {theirs[key]}"
         findings.append(Finding(Kind.NO_FIGURES, f"{name} ({key}) {why}, and is set aside.", key=str(key)))
     own = statements[statements["role"] == OWN]
-    findings += [*_odd_periods(own), *_rescaled(history, own), *_fragments(statements, own), *_large_revisions(history)]
+    findings += [
+        *_odd_periods(own),
+        *_rescaled(history, own),
+        *_fragments(statements, own),
+        *_large_revisions(history),
+    ]
     table = table_of_history(history, key_name)
     return replace(table, findings=tuple(findings), facts=_facts(history, own), checks=_checks(own))
 

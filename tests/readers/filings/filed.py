@@ -20,7 +20,16 @@ def filing(end, months, statements, *, cik=1, form=None, filed=None, sic="3711")
     form = form or ("10-K" if months == 12 else "10-Q")
     filed = filed or str(date.fromisoformat(end) + timedelta(days=40))
     adsh = f"{cik}-{filed}"
-    about = (adsh, cik, f"COMPANY {cik}", sic, form, end.replace("-", ""), FISCAL[months], filed.replace("-", ""))
+    about = (
+        adsh,
+        cik,
+        f"COMPANY {cik}",
+        sic,
+        form,
+        end.replace("-", ""),
+        FISCAL[months],
+        filed.replace("-", ""),
+    )
     numbers = [
         (adsh, tag, "us-gaap/2024", day.replace("-", ""), length // 3, "USD", "", "", value)
         for (day, length), tags in statements.items()
@@ -31,9 +40,12 @@ def filing(end, months, statements, *, cik=1, form=None, filed=None, sic="3711")
 
 def data_set(path, *filings):
     parts = {
-        "sub.txt": ["adsh cik name sic form period fp filed".split(), *(about for about, _ in filings)],
+        "sub.txt": [
+            ["adsh", "cik", "name", "sic", "form", "period", "fp", "filed"],
+            *(about for about, _ in filings),
+        ],
         "num.txt": [
-            "adsh tag version ddate qtrs uom segments coreg value".split(),
+            ["adsh", "tag", "version", "ddate", "qtrs", "uom", "segments", "coreg", "value"],
             *(number for _, numbers in filings for number in numbers),
         ],
     }

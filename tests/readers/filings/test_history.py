@@ -62,7 +62,9 @@ def test_figures_are_as_first_reported_with_their_revisions_beside_them(read):
         ["net_income", 90, -10, True],
         ["revenue", 800, 790, False],
     ]
-    assert found.report.of(Kind.REVISED)[0].message.startswith("COMPANY 1, year to 2023-12-31: net income of 90")
+    assert found.report.of(Kind.REVISED)[0].message.startswith(
+        "COMPANY 1, year to 2023-12-31: net income of 90"
+    )
 
 
 def test_a_periodic_report_outranks_other_forms(read):
@@ -75,7 +77,11 @@ def test_a_periodic_report_outranks_other_forms(read):
 
 
 def test_a_transition_period_keeps_its_length_and_is_named(read):
-    statements = {("2024-09-30", 0): sheet(900), ("2024-09-30", 9): flows(600, -45), ("2024-09-30", 12): flows(1, 1)}
+    statements = {
+        ("2024-09-30", 0): sheet(900),
+        ("2024-09-30", 9): flows(600, -45),
+        ("2024-09-30", 12): flows(1, 1),
+    }
     found = read(YEAR_2023, filing("2024-09-30", 12, statements, form="10-KT"))
     assert found.dataset.period_months.tolist() == [12, 12, 9]
     assert latest(found)["return_on_assets"] == -60 / 900
@@ -83,7 +89,11 @@ def test_a_transition_period_keeps_its_length_and_is_named(read):
 
 
 def test_a_filing_in_the_wrong_scale_is_put_right_by_another(read):
-    statements = {("2024-03-31", 0): sheet(1.1), ("2023-12-31", 0): sheet(1), ("2024-03-31", 3): flows(0.2, 0.03)}
+    statements = {
+        ("2024-03-31", 0): sheet(1.1),
+        ("2023-12-31", 0): sheet(1),
+        ("2024-03-31", 3): flows(0.2, 0.03),
+    }
     found = read(YEAR_2023, filing("2024-03-31", 3, statements))
     assert found.history.periods["total_assets"].iat[-1] == pytest.approx(1100)
     assert found.history.revisions.empty
@@ -104,7 +114,9 @@ def test_the_order_of_filings_changes_nothing(tmp_path, seed):
 
 def test_one_real_quarter_gives_margins_and_growth(shared_data):
     found = observations(shared_data / "sec" / "2010q2.zip")
-    ratios = compute_ratios(found.dataset, ["net_margin", "revenue_growth", "ppe"]).set_index(found.dataset.keys)
+    ratios = compute_ratios(found.dataset, ["net_margin", "revenue_growth", "ppe"]).set_index(
+        found.dataset.keys
+    )
     financial = found.dataset.columns["sic"].str.match("6[0-7]..").to_numpy()
     ratios = ratios[~financial & ~ratios.index.duplicated(keep="last")]
     assert ratios["net_margin"].count() >= 0.95 * 416

@@ -47,7 +47,10 @@ def test_plant_is_the_largest_that_the_assets_can_hold():
 
 
 def test_equity_is_the_one_that_balances():
-    both = {"StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest": 15, "StockholdersEquity": 400}
+    both = {
+        "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest": 15,
+        "StockholdersEquity": 400,
+    }
     assert read(Assets=1000, Liabilities=600, **both)["equity"] == 400
     assert read(StockholdersEquity=380, MinorityInterest=20)["equity"] == 400
 
