@@ -15,8 +15,9 @@ from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.cases.exports.papers import engagement_report, working_paper
-from finaudit.cases.fingerprints import engagement_fingerprint
 from finaudit.cases.models import Case, Engagement, Evidence
+from finaudit.cases.names import Names, names_in, portfolio_name, time_zone_of
+from finaudit.cases.verification import signature_faults
 from finaudit.errors import Conflict
 from finaudit.trail.models import Event
 from finaudit.trail.services import head
@@ -40,13 +41,12 @@ def safe_name(name: str) -> str:
 
 def write_archive(engagement: Engagement, target: IO[bytes], progress: Progress) -> str:
     """Write the ZIP, and return the SHA-256 of its manifest."""
-    seal = Event.objects.about(engagement).get(action="engagement.sealed")
-    if engagement_fingerprint(engagement) != seal.after["fingerprint"]:
+    if any(signature_faults(engagement)):
         raise Conflict(
             "This engagement was altered after its seal. Ask an administrator to run finaudit verify."
         )
     manifest = []
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
+    with time_zone_of(engagement), zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
         for path, chunks in _files(engagement, progress):
             digest = hashlib.sha256()
             entry = zipfile.ZipInfo(path, timezone.localtime().timetuple()[:6])
@@ -64,17 +64,26 @@ def write_archive(engagement: Engagement, target: IO[bytes], progress: Progress)
 def _files(engagement: Engagement, progress: Progress) -> Files:
     cases = list(engagement.cases.select_related("entity", "submitted_by", "approved_by").order_by("number"))
     folders = {case: f"cases/{case.number:04} {safe_name(case.entity_name)}" for case in cases}
-    context = {"engagement": engagement, "folders": folders, "head": head()}
+    addenda = [
+        (addendum, [(file, _path(file, folders)) for file in addendum.evidence.all()])
+        for addendum in engagement.addenda.select_related("case")
+    ]
+    context: dict[str, Any] = {
+        "engagement": engagement,
+        "portfolio_name": portfolio_name(engagement),
+        "folders": folders,
+    }
+    context |= {"addenda": addenda, "head": head()}
     yield "index.html", [render_to_string("cases/archive_index.html", context).encode()]
     yield "engagement-report.pdf", [engagement_report(engagement)]
-    yield "engagement.json", [_json(_row(engagement) | {"addenda": _rows(engagement.addenda)})]
+    yield "engagement.json", [_json(_engagement_record(engagement))]
     for done, (case, folder) in enumerate(folders.items()):
         progress(done / len(cases), f"Case {case.number}")
         fresh = engagement.cases.get(pk=case.pk)  # so that its basis is not kept once it is written
         yield f"{folder}/working-paper.pdf", [working_paper(fresh)]
         yield f"{folder}/case.json", [_json(_case_record(fresh))]
-        for number, evidence in enumerate(case.evidence.all(), 1):
-            yield f"{folder}/E{number} {safe_name(evidence.name)}", _verified(evidence)
+        for evidence in case.evidence.all():
+            yield _path(evidence, folders), _verified(evidence)
     for files_of in _contributors:
         yield from files_of(engagement)
     events = Event.objects.filter(engagement_id=engagement.pk).iterator()
@@ -82,6 +91,11 @@ def _files(engagement: Engagement, progress: Progress) -> Files:
         "trail.jsonl",
         (f"{json.dumps({'hash': e.hash, 'content': e.content()})}\n".encode() for e in events),
     )
+
+
+def _path(evidence: Evidence, folders: dict[Case, str]) -> str:
+    number = evidence.case.evidence.filter(pk__lte=evidence.pk).count()
+    return f"{folders[evidence.case]}/E{number} {safe_name(evidence.name)}"
 
 
 def _verified(evidence: Evidence) -> Iterator[bytes]:
@@ -98,25 +112,35 @@ def _verified(evidence: Evidence) -> Iterator[bytes]:
         raise Conflict(fault)
 
 
+def _engagement_record(engagement: Engagement) -> dict[str, Any]:
+    names = names_in(engagement)
+    own = {
+        "portfolio_name": portfolio_name(engagement),
+        "team": sorted(map(names.signature, engagement.seal.team.all())),
+        "addenda": [_row(addendum, names) for addendum in engagement.addenda.all()],
+    }
+    return _row(engagement, names) | own
+
+
 def _case_record(case: Case) -> dict[str, Any]:
-    parts = ("tags", "procedures", "evidence", "review_notes", "activities")
-    own = {"entity_key": case.entity.key, "basis": _row(case.basis)}
-    return _row(case) | own | {part: _rows(getattr(case, part)) for part in parts}
+    names, parts = names_in(case), ("tags", "procedures", "evidence", "review_notes", "activities")
+    own = {"entity_key": case.entity.key, "basis": _row(case.basis, names)}
+    held = {part: [_row(row, names) for row in getattr(case, part).all()] for part in parts}
+    return _row(case, names) | own | held
 
 
-def _rows(related: Any) -> list[dict[str, Any]]:
-    return [_row(row) for row in related.all()]
-
-
-def _row(row: Any) -> dict[str, Any]:
+def _row(row: Any, names: Names) -> dict[str, Any]:
     """A row's values, with people by name, since their ids mean nothing outside the database."""
-    values = model_to_dict(row, exclude=["file"])
-    for name, value in values.items():
-        related = row._meta.get_field(name).related_model
-        if related is User and value:
-            values[name] = (
-                [p.signature for p in value] if isinstance(value, list) else getattr(row, name).signature
-            )
+    values = model_to_dict(row, exclude=["file", "names"])
+    for name, value in list(values.items()):
+        if row._meta.get_field(name).related_model is not User or not value:
+            continue
+        if isinstance(value, list):
+            values[name] = sorted(map(names.signature, value))
+        else:
+            values[name] = values.pop(f"{name}_name", "") or names.signature(getattr(row, name))
+    if isinstance(row, Evidence) and row.addendum:
+        values["added_by"] = row.addendum.author_name
     return values
 
 

@@ -4,12 +4,13 @@ import re
 from typing import Any
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 
 from finaudit.accounts.models import User
 from finaudit.cases.guard import people_of
 from finaudit.cases.models import MEANINGS, Assertion, Case, Engagement, Priority, Procedure, Standard
 from finaudit.cases.services.evidence import LARGEST_MB
+from finaudit.cases.services.staffing import approvers
 from finaudit.portfolios.models import Portfolio, Role
 
 ASSERTIONS = [("", "None"), *Assertion.choices]
@@ -66,9 +67,8 @@ class PlanFields(forms.Form):
 class PlanForm(Versioned, PlanFields):
     def __init__(self, *args: Any, case: Case, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        for part, role in (("assignee", Role.AUDITOR), ("reviewer", Role.MANAGER)):
-            able = people_of(case.engagement, role)
-            self.offer(part, User.objects.filter(Q(pk__in=able) | Q(pk=getattr(case, f"{part}_id"))))
+        self.offer("assignee", people_of(case.engagement, Role.AUDITOR))
+        self.offer("reviewer", User.objects.filter(pk__in=[person.pk for person in approvers(case)]))
 
 
 class OpenForm(PlanFields):

@@ -1,7 +1,8 @@
 """The one gate for writing into an engagement: who may, and that it is not sealed.
 
-The gate locks the engagement's row until the transaction ends. Sealing takes the same lock, so a write
-either commits before the seal or sees it. On SQLite the transaction itself is that lock.
+The gate locks the portfolio's row until the transaction ends. Sealing, dismissing and changes of members
+take the same lock, so a write either commits before them or sees them. On SQLite the transaction itself is
+that lock.
 """
 
 from django.db import transaction
@@ -9,9 +10,10 @@ from django.db.models import QuerySet
 
 from finaudit.accounts.models import User
 from finaudit.cases.models import Case, Engagement, State
+from finaudit.cases.names import names_in
 from finaudit.errors import Conflict, NotPermitted
 from finaudit.portfolios.access import require_role
-from finaudit.portfolios.models import Role
+from finaudit.portfolios.models import Portfolio, Role
 
 
 def require_access(user: User, engagement: Engagement, role: Role = Role.VIEWER) -> None:
@@ -29,7 +31,10 @@ def lock_engagement(
     """
     if not transaction.get_connection().in_atomic_block:
         raise RuntimeError("An engagement can only be locked inside a transaction.")
-    engagement = Engagement.objects.select_for_update(no_key=True).get(pk=engagement_id)
+    row = Engagement.objects.filter(pk=engagement_id)
+    portfolio = Portfolio.objects.lock(row.values_list("portfolio", flat=True).get())
+    engagement = row.get()
+    engagement.portfolio = portfolio
     if user is not None:
         require_access(user, engagement, role)
     if engagement.sealed_at and not addendum:
@@ -42,9 +47,8 @@ def lock_case(*, user: User, case: Case, role: Role = Role.AUDITOR, closed_too: 
     engagement = lock_engagement(user=user, engagement_id=case.engagement_id, role=role)
     case = engagement.cases.get(pk=case.pk)
     if case.state == State.CLOSED and not closed_too:
-        raise Conflict(
-            f"This case was approved by {case.approved_by} and is closed. A manager can reopen it."
-        )
+        approver = names_in(case).of(case.approved_by)
+        raise Conflict(f"This case was approved by {approver} and is closed. A manager can reopen it.")
     return case
 
 

@@ -2,14 +2,17 @@
 
 from typing import Any
 
+from finaudit.accounts.models import User
+from finaudit.accounts.signals import user_deactivated
 from finaudit.cases import ranking
 from finaudit.cases.models import Basis, Dismissal
 from finaudit.cases.services.opening import schedule_rule
 from finaudit.cases.services.recording import record_in
-from finaudit.cases.verification import evidence_faults, signature_faults
+from finaudit.cases.services.staffing import follow_member
+from finaudit.cases.verification import addendum_faults, evidence_faults, signature_faults
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.models import Portfolio
-from finaudit.portfolios.signals import portfolio_created
+from finaudit.portfolios.signals import member_changed, portfolio_created
 from finaudit.risk import case_states
 from finaudit.risk.signals import collecting_references, ranking_published
 from finaudit.trail.verification import register_check
@@ -18,7 +21,10 @@ from finaudit.trail.verification import register_check
 def connect() -> None:
     register_check(evidence_faults)
     register_check(signature_faults)
+    register_check(addendum_faults)
     portfolio_created.connect(_create_first_engagement)
+    member_changed.connect(_follow_member)
+    user_deactivated.connect(_follow_deactivation)
     ranking_published.connect(_follow_ranking)
     collecting_references.connect(_cited_by_cases)
     case_states.register(ranking)
@@ -36,6 +42,14 @@ def _follow_ranking(portfolio: Portfolio, **_: Any) -> None:
         enqueue("cases.dismissals", portfolio=portfolio)
     for engagement in portfolio.engagements.unsealed():
         schedule_rule(engagement)
+
+
+def _follow_member(portfolio: Portfolio, member: User, user: User, **_: Any) -> None:
+    follow_member(member, [portfolio], user)
+
+
+def _follow_deactivation(member: User, user: User, **_: Any) -> None:
+    follow_member(member, Portfolio.objects.filter(memberships__user=member), user)
 
 
 def _create_first_engagement(portfolio: Portfolio, user: Any, **_: Any) -> None:

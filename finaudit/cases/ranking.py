@@ -30,8 +30,8 @@ def by_case(scores: QuerySet[Any], user: User, choice: str) -> QuerySet[Any]:
     if choice:
         chosen = cases if choice == "any" else cases.filter(state=choice)
         return scores.filter(entity__in=looked_up(chosen.values("entity")))
-    # Each dismissal looks for its case. Listing every unfinished case instead would cost as much as the page.
-    hidden = standing.filter(~Exists(cases.unfinished().filter(entity=OuterRef("entity"))))
+    # Each dismissal looks for its case. Listing every case instead would cost as much as the page.
+    hidden = standing.filter(~Exists(cases.filter(entity=OuterRef("entity"))))
     return scores.exclude(entity__in=hidden.values("entity"))
 
 
@@ -40,6 +40,6 @@ def marks(user: User, entities: Iterable[int] | QuerySet[Any]) -> dict[int, Mark
     cases = Case.objects.current_for(user).filter(entity__in=entities).values_list("entity", "id", "state")
     dismissals = Dismissal.objects.visible_to(user).standing().filter(entity__in=entities).order_by()
     rows = cases.union(dismissals.values_list("entity", "id", Value("dismissed")), all=True)
-    weight = {"closed": 0, "dismissed": 1}
+    weight = {"dismissed": 0, "closed": 1}
     last_wins = sorted(rows, key=lambda row: (weight.get(row[2], 2), row[1]))
     return {entity: Mark(pk, state) for entity, pk, state in last_wins}

@@ -2,10 +2,18 @@
 
 from collections.abc import Iterator
 
-from finaudit.cases.fingerprints import case_fingerprints, engagement_fingerprint
+from finaudit.cases.fingerprints import (
+    APPROVED,
+    REOPENED,
+    SEALED,
+    case_fingerprints,
+    seal_fingerprints,
+    signed_work,
+)
 from finaudit.cases.models import Addendum, Case, Engagement, Evidence, State
 from finaudit.cases.services.evidence import describe
 from finaudit.trail.models import Event
+from finaudit.trail.services import head
 
 
 def evidence_faults() -> Iterator[str]:
@@ -25,31 +33,54 @@ def evidence_faults() -> Iterator[str]:
         yield f"Evidence “{event.after['name']}”, attached in event {event.number}, was deleted."
 
 
-def signature_faults() -> Iterator[str]:
-    """Approved cases, sealed engagements and addenda, against the events that recorded them."""
-    decisions = Event.objects.filter(action__in=["case.approved", "case.reopened"])
-    latest = {int(event.subject_id): event for event in decisions.iterator()}
-    approvals = {pk: event for pk, event in latest.items() if event.action == "case.approved"}
-    closed = Case.objects.filter(state=State.CLOSED)
-    found = case_fingerprints(closed)
+def signature_faults(only: Engagement | None = None) -> Iterator[str]:
+    """Approved cases and sealed engagements, against the events that recorded them."""
+    engagements = Engagement.objects.filter(pk=only.pk) if only else Engagement.objects.all()
+    events = Event.objects.filter(engagement_id=only.pk) if only else Event.objects.all()
+    cases, sealed = (
+        Case.objects.filter(engagement__in=engagements),
+        engagements.exclude(sealed_at=None).in_bulk(),
+    )
+    last, signed = head().number, signed_work(events).values()
+    approvals = {each.id: each for each in signed if each.event.action == APPROVED}
+    found = case_fingerprints(cases.filter(state=State.CLOSED))
+    decided_since = events.filter(action__in=[APPROVED, REOPENED], number__gt=last)
     for pk in sorted(approvals.keys() | found.keys()):
         approval = approvals.get(pk)
-        if approval and found.get(pk) == approval.after["fingerprint"]:
+        if (approval and found.get(pk) == approval.fingerprints) or decided_since.filter(
+            subject_id=pk
+        ).exists():
             continue
-        if decisions.about(Case(pk=pk)).last() != latest.get(pk):
-            continue  # approved or reopened while this check ran
         if approval:
-            yield f"{approval.summary}, in event {approval.number}. The case was altered after that."
+            yield f"{approval}. The case was altered after that."
         else:
-            case = closed.get(pk=pk)
+            case = cases.get(pk=pk)
             yield f"{case} ({case.engagement}) is closed, but the trail holds no approval of it."
 
-    for seal in Event.objects.filter(action="engagement.sealed"):
-        engagement = Engagement.objects.filter(pk=seal.engagement_id or 0).first()
-        if engagement is None or engagement_fingerprint(engagement) != seal.after["fingerprint"]:
-            yield f"{seal.summary}, in event {seal.number}. The engagement was altered after its seal."
+    for seal in (each for each in signed if each.event.action == SEALED):
+        sealed.pop(seal.id, None)
+        engagement = Engagement.objects.filter(pk=seal.id).first()
+        if not engagement or seal_fingerprints(engagement) != seal.fingerprints or _has_strangers(engagement):
+            yield f"{seal}. The engagement was altered after its seal."
+    for engagement in sealed.values():
+        yield f"{engagement} is sealed, but the trail holds no seal of it."
 
+
+def _has_strangers(engagement: Engagement) -> bool:
+    """After the seal, only a manager whom the trail vouches for may join its team."""
+    team = set(engagement.team.exclude(pk__in=engagement.seal.team.all()).values_list("pk", flat=True))
+    appointed = Event.objects.about(engagement).filter(action="engagement.manager_appointed")
+    return bool(team - {event.after["id"] for event in appointed})
+
+
+def addendum_faults() -> Iterator[str]:
+    unseen = set(Addendum.objects.values_list("pk", flat=True))
     for event in Event.objects.filter(action="engagement.addendum_added"):
-        kept = {name: event.after[name] for name in ("reason", "text")}
-        if not Addendum.objects.filter(pk=event.after["addendum"], author=event.user, **kept).exists():
+        after = event.after
+        unseen.discard(after["addendum"])
+        kept = {"reason": after["reason"], "text": after["text"], "case__number": after["case"]}
+        kept |= {"author": event.user_id, "author_name": event.user_name, "engagement": event.engagement_id}
+        if not Addendum.objects.filter(pk=after["addendum"], **kept).exists():
             yield f"The addendum that event {event.number} recorded was altered or deleted."
+    for addendum in Addendum.objects.filter(pk__in=unseen):
+        yield f"The addendum “{addendum}” to {addendum.engagement} is not in the trail."

@@ -11,7 +11,7 @@ from finaudit.demo.runner import Demo
 from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Verdict
-from finaudit.ledger.services import entries, ledgers, samples
+from finaudit.ledger.services import entries, ledgers, results, samples
 
 _MARKS = {
     "INV-90417": (
@@ -64,7 +64,7 @@ def seed(demo: Demo) -> None:
     )
     demo.run_jobs()
     sample = ledger.samples.get()
-    showed = {item.number: samples.Showed(False, 0) for item in sample.items.all()}
+    showed = {item.number: results.Showed(False, 0) for item in sample.items.all()}
     short = round(sample.items.get(number=4).book_value * Decimal("0.9"), 2)
-    showed[4] = samples.Showed(True, 0, short, "A trade discount of 10% was not deducted.")
-    samples.record_items(user=user, sample=sample, showed=showed)
+    showed[4] = results.Showed(True, 0, short, "A trade discount of 10% was not deducted.")
+    results.record_items(user=user, sample=sample, showed=showed)

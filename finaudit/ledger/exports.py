@@ -11,6 +11,7 @@ from django.db.models import Q
 from finaudit.bulk import chunks
 from finaudit.cases.archive import Files, safe_name
 from finaudit.cases.models import Engagement
+from finaudit.cases.names import names_in
 from finaudit.ledger.listing import BATCH, Filters, all_entries, tested
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.paper import working_paper
@@ -23,13 +24,13 @@ _LINE = ("row", "entry", "date", "account", "party", "reference", "description",
 
 def _entries_sheet(ledger: Ledger, batches: Iterable[list[int]]) -> Sheet:
     """Every line of the entries whose first rows are given, with the entry's rank and mark."""
-    run = tested(ledger)
+    run, names = tested(ledger), names_in(ledger.engagement)
 
     def rows() -> Iterator[list[Any]]:
         for entry_rows in batches:
             chosen = Q(entry_row__in=looked_up(entry_rows))
             marks = {
-                mark.entry_row: (str(mark), mark.note, str(mark.author))
+                mark.entry_row: (str(mark), mark.note, names.of(mark.author))
                 for mark in ledger.marks.filter(chosen).select_related("author")
             }
             lines, places = defaultdict(list), {}
@@ -57,16 +58,22 @@ def chosen_sheet(ledger: Ledger, entry_rows: Iterable[int]) -> Sheet:
 
 def sample_sheet(sample: Sample) -> Sheet:
     header = ["Item", "Key", "Description", "Stratum", "Misstated", "Note", "Examined by", "Examined at"]
+    names = names_in(sample.engagement)
     amounts = ["Book value", "Audited value", "Misstatement"] if sample.has_amounts else []
 
     def row(item: SampleItem) -> list[Any]:
         misstated = None if item.audited is None else item.misstated
-        showed = [misstated, item.note, str(item.examiner or ""), item.examined_at]
+        showed = [misstated, item.note, names.of(item.examiner), item.examined_at]
         values = [item.book_value, item.audited_value, item.misstatement] if amounts else []
         return [item.number, item.key, item.label, item.stratum, *showed, *values]
 
     rows = map(row, sample.items.select_related("examiner"))
-    return Sheet("Sample", header + amounts, rows, dict.fromkeys(amounts, "#,##0.00"))
+    return Sheet(
+        "Withdrawn sample" if sample.withdrawn_at else "Sample",
+        header + amounts,
+        rows,
+        dict.fromkeys(amounts, "#,##0.00"),
+    )
 
 
 def archive_files(engagement: Engagement) -> Files:
@@ -89,7 +96,7 @@ def archive_files(engagement: Engagement) -> Files:
             marked = ledger.marks.values_list("entry_row", flat=True)
             yield f"{folder}/marked.csv", csv_chunks(chosen_sheet(ledger, marked))
     for sample in engagement.samples.all():
-        folder = f"samples/{sample.pk}"
+        folder = f"samples/{sample.pk}{' withdrawn' if sample.withdrawn_at else ''}"
         yield f"{folder}/working-paper.pdf", [working_paper(sample)]
         yield f"{folder}/items.csv", csv_chunks(sample_sheet(sample))
         yield f"{folder}/population.csv", chunks_of(sample.population_file.name)

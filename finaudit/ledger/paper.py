@@ -2,8 +2,10 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from finaudit.cases.exports.papers import render_paper
+from finaudit.cases.names import names_in, portfolio_name
 from finaudit.ledger.analysis.plans import Method
 from finaudit.ledger.models import Sample, SampleItem
 from finaudit.web.formats import day, number, percent
@@ -24,7 +26,7 @@ _IN_MONEY = (
 
 @dataclass(frozen=True)
 class Narrative:
-    """`design` and `results` are labelled values. `tone` is good, danger or info, as the conclusion is."""
+    """`design` and `results` are labelled values. `tone` is the kind of notice for the conclusion."""
 
     design: list[tuple[str, str]]
     results: list[tuple[str, str]]
@@ -67,6 +69,10 @@ def narrate(sample: Sample, items: list[SampleItem]) -> Narrative:
     ]
     if sample.has_amounts:
         results.append(("Misstatement found", money(sum(item.book - (item.audited or 0) for item in seen))))
+    if sample.withdrawn_at:
+        who = names_in(sample.engagement).by(sample.withdrawn_by, sample.withdrawn_at, " on ")
+        conclusion = f"Withdrawn by {who}: {sample.withdrawn_because}"
+        return Narrative(facts, results, conclusion, "warning", "A withdrawn sample supports no conclusion.")
     if targeted:
         conclusion = "This is a targeted selection, not a sample. It says nothing about the other items."
         return Narrative(facts, results, conclusion, "info", "It is never projected (ISA 530).")
@@ -113,7 +119,11 @@ def narrate(sample: Sample, items: list[SampleItem]) -> Narrative:
 
 
 def working_paper(sample: Sample) -> bytes:
-    items = list(sample.items.select_related("examiner"))
+    return render_paper(TEMPLATE, sample.engagement, lambda: _content(sample))
+
+
+def _content(sample: Sample) -> dict[str, Any]:
+    items, names = list(sample.items.select_related("examiner")), names_in(sample.engagement)
     narrative = narrate(sample, items)
     amounts = sample.has_amounts
 
@@ -122,7 +132,7 @@ def working_paper(sample: Sample) -> bytes:
             number(v, sample.decimals) for v in (item.book_value, item.audited_value, item.misstatement)
         ]
         showed = "" if item.audited is None else "Misstated" if item.misstated else "Correct"
-        signed = f"{item.examiner}\n{day(item.examined_at)}" if item.examiner else ""
+        signed = names.by(item.examiner, item.examined_at)
         about = " · ".join(filter(None, (item.label, item.stratum)))
         return [
             str(item.number),
@@ -132,16 +142,17 @@ def working_paper(sample: Sample) -> bytes:
             signed,
         ]
 
-    subject = sample.ledger.entity if sample.ledger else sample.engagement.portfolio
-    data = vars(narrative) | {
+    portfolio = portfolio_name(sample.engagement)
+    subject = names.of(sample.ledger.entity) if sample.ledger else portfolio
+    unfinished = "Incomplete" if any(item.audited is None for item in items) else ""
+    return vars(narrative) | {
         "title": sample.name,
         "subtitle": f"{subject} · {sample.engagement}",
-        "reference": f"{sample.engagement.portfolio} · {sample.engagement} · Sample {sample.pk}",
-        "stamp": "Incomplete" if any(item.audited is None for item in items) else "",
+        "reference": f"{portfolio} · {sample.engagement} · Sample {sample.pk}",
+        "stamp": "Withdrawn" if sample.withdrawn_at else unfinished,
         "population": sample.population,
         "sha256": sample.population_sha256,
-        "drawn": f"Drawn by {sample.author} on {day(sample.created_at)}.",
+        "drawn": f"Drawn by {names.of(sample.author)} on {day(sample.created_at)}.",
         "amounts": amounts,
         "items": list(map(row, items)),
     }
-    return render_paper(TEMPLATE, sample.engagement, data)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from finaudit.ledger.views import digits, entries, ledgers, samples
+from finaudit.ledger.views import digits, entries, items, ledgers, samples
 
 app_name = "ledger"
 urlpatterns = [
@@ -17,8 +17,8 @@ urlpatterns = [
     path("ledgers/<int:ledger_id>/digits/", digits.digit_tests, name="digits"),
     path("ledgers/<int:ledger_id>/digits/<int:digits>/", digits.digit_lines, name="digit-lines"),
     path("ledgers/<int:ledger_id>/samples/new/", samples.sample_lines, name="sample-lines"),
-    path("samples/<int:sample_id>/", samples.sample, name="sample"),
+    path("samples/<int:sample_id>/", items.sample, name="sample"),
     path("samples/<int:sample_id>/export/", samples.export, name="sample-export"),
     path("samples/<int:sample_id>/redraw/", samples.redraw, name="sample-redraw"),
-    path("samples/<int:sample_id>/attach/", samples.attach, name="sample-attach"),
+    path("samples/<int:sample_id>/withdraw/", items.withdraw, name="sample-withdraw"),
 ]

@@ -47,11 +47,11 @@ def work_faults() -> Iterator[str]:
             yield f"The marks of the ledger {ledger} were altered after its seal."
     for sample in Sample.objects.exclude(engagement__sealed_at=None):
         showed = {
-            name: (Decimal(result["audited"]), result["note"])
+            name: (result["audited"] and Decimal(result["audited"]), result["note"])
             for after in _recorded(sample, "sample.recorded")
             for name, result in after.items()
         }
-        examined = sample.items.exclude(audited=None)
+        examined = sample.items.exclude(version=0, audited=None)
         if showed != {f"item {item.number}": (item.audited_value, item.note) for item in examined}:
             yield f"The items of the sample {sample} were altered after its seal."
 

@@ -8,6 +8,8 @@ from django.conf import settings
 from django.core.management import call_command
 from django.utils import timezone
 
+from finaudit.cases.services.signing import extend_fingerprints
+from finaudit.cases.services.staffing import mend_all_plans
 from finaudit.errors import UserError
 from finaudit.operations import hosts, schema
 from finaudit.operations.backups.writing import write_backup
@@ -20,12 +22,16 @@ logger = logging.getLogger(__name__)
 def upgrade() -> None:
     if schema.needs_migration():
         apply_migrations(_back_up() if hosts.has_users() else None)
+    else:
+        extend_fingerprints()  # in case the last upgrade was cut off just before it
 
 
 def apply_migrations(backup: Path | None) -> None:
     """`backup` holds the data as it was, and is named if a migration fails."""
     try:
         call_command("migrate", verbosity=0, interactive=False)
+        extend_fingerprints()
+        mend_all_plans()
     except Exception as error:
         logger.exception("A migration failed.")
         cause = outage(error) or "The log says where it failed."

@@ -97,6 +97,6 @@
     spacing: 6pt,
     small(role),
     if name == "" { text(fill: raises)[Not signed] } else { text(size: 10.5pt, weight: "semibold", name) },
-    small(when),
+    if when != "" { small(shown(when)) },
   )),
 )

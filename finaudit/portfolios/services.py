@@ -10,7 +10,7 @@ from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.models import Concern, Entity, EntityKind, EntityNote, Membership, Portfolio, Role
-from finaudit.portfolios.signals import portfolio_created
+from finaudit.portfolios.signals import member_changed, portfolio_created
 from finaudit.trail.services import record
 
 DETAILS = ("name", "description", "entity_kind", "concern")
@@ -113,6 +113,7 @@ def set_member(*, user: User, portfolio: Portfolio, member: User, role: Role | N
         before={"role": current and current.get_role_display()},
         after={"role": role and Role(role).label},
     )
+    member_changed.send(Portfolio, portfolio=portfolio, member=member, user=user)
 
 
 @transaction.atomic

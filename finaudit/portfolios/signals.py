@@ -5,6 +5,9 @@ from django.dispatch import Signal
 # Arguments: portfolio, user.
 portfolio_created = Signal()
 
+# Someone joined or left, or has another role. Arguments: portfolio, member, user (who did it).
+member_changed = Signal()
+
 # A version was published. Arguments: portfolio, version, user, outcomes_changed (what a model learns
 # from differs: known outcomes, or the figures of their rows) and settings_changed (columns, line items,
 # unit, concern).

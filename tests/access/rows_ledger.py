@@ -5,6 +5,7 @@ from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.services.ledgers import run_tests, upload_ledger
 from finaudit.ledger.services.samples import sample_lines
 from finaudit.portfolios.models import Entity
+from tests.access.rows_api import v1
 from tests.access.table import AUDITOR, CONFIDENTIAL, VIEWER, Row
 from tests.ledger.conftest import journal_file
 
@@ -44,5 +45,6 @@ ROWS = [
     Row("ledger:sample", get=VIEWER, post=AUDITOR, team=True),
     Row("ledger:sample-export", get=VIEWER, team=True),
     Row("ledger:sample-redraw", post=VIEWER, team=True),
-    Row("ledger:sample-attach", post=AUDITOR, team=True),
+    Row("ledger:sample-withdraw", get=AUDITOR, post=AUDITOR, team=True),
+    *v1("sample-withdraw", post=AUDITOR, team=True),
 ]

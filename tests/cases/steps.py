@@ -4,7 +4,10 @@ from io import BytesIO
 
 from pypdf import PdfReader
 
+from finaudit.cases.exports.papers import engagement_report, working_paper
+from finaudit.cases.models import Engagement
 from finaudit.cases.services import engagements, review, work
+from finaudit.trail.services import head
 
 
 def prepare(case, user, **conclusion):
@@ -35,3 +38,10 @@ def configure(engagement, user, **fields):
 
 def text_of(pdf):
     return " ".join(" ".join(page.extract_text() for page in PdfReader(BytesIO(pdf)).pages).split())
+
+
+def papers_of(engagement):
+    """The text of its report and working papers, without the trail's head, which moves on."""
+    engagement = Engagement.objects.get(pk=engagement.pk)
+    papers = [engagement_report(engagement), *map(working_paper, engagement.cases.order_by("number"))]
+    return [text_of(paper).replace(str(head()), "") for paper in papers]

@@ -57,7 +57,7 @@ def test_illegal_transitions_name_the_state(case, auditor, manager):
 
 EDITS = {
     "adds a procedure": lambda user, case: work.add_procedure(
-        user=user, case=case, text="More", status="done"
+        user=user, case=case, text="More", status="done", result="Agreed."
     ),
     "edits a procedure": lambda user, case: work.update_procedure(
         user=user, procedure=case.procedures.first(), version=2, result="Other"

@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
 from finaudit.cases.models import Case
+from finaudit.ledger.models import Sample
+from finaudit.ledger.services.results import Showed, record_items
 from tests.ledger.conftest import journal_file
 
 
@@ -51,8 +53,13 @@ def test_from_a_journal_to_a_marked_entry_and_a_projected_sample(
     page.wait_for_url("**/jobs/**")
     run_jobs()
     page.get_by_label("Audited of item 3", exact=True).fill("0")
-    page.once("dialog", lambda dialog: dialog.accept())
-    press("Save, and the rest are correct")
+    page.get_by_label("Result of item 1", exact=True).get_by_label("Correct").check()
+    press("Save what they showed")
+    expect(page.get_by_text("Saved 2 items. 57 are not examined.")).to_be_visible()
+    sample = Sample.objects.get()
+    rest = {item.number: Showed(False, 0) for item in sample.items.filter(audited=None)}
+    record_items(user=auditor, sample=sample, showed=rest)
+    page.reload()
     expect(page.get_by_text("the error is at most 7.79% of the items")).to_be_visible()
     with page.expect_download() as download:
         page.get_by_role("link", name="Working paper").click()

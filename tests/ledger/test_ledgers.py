@@ -19,7 +19,7 @@ from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.exports import archive_files
 from finaudit.ledger.listing import Filters, leads, ranked
 from finaudit.ledger.models import Ledger, Line, Sample, Verdict
-from finaudit.ledger.services import entries, ledgers, samples
+from finaudit.ledger.services import entries, ledgers, results, samples
 from finaudit.ledger.verification import work_faults
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.storage import RecordsFile
@@ -178,8 +178,8 @@ def test_the_seal_stops_every_change_and_the_archive_holds_the_work(ledger, audi
         lambda: ledgers.discard_ledger(user=auditor, ledger=ledger),
         lambda: mark(auditor, ledger, 2),
         lambda: samples.sample_entities(user=auditor, engagement=engagement, name="After", plan=plan),
-        lambda: samples.record_items(
-            user=auditor, sample=Sample.objects.get(), showed={1: samples.Showed(False, 0)}
+        lambda: results.record_items(
+            user=auditor, sample=Sample.objects.get(), showed={1: results.Showed(False, 0)}
         ),
     ):
         with pytest.raises(Conflict, match="is sealed"):
@@ -207,7 +207,7 @@ def test_the_seal_warns_of_unfinished_work_and_verify_notices_changes_after_it(
     samples.sample_lines(user=auditor, ledger=ledger, name="Sales", plan=Plan(Method.RANDOM, 1))
     run_jobs()
     sample = Sample.objects.get()
-    samples.record_items(user=auditor, sample=sample, showed={1: samples.Showed(True, 0, Decimal("0.1"))})
+    results.record_items(user=auditor, sample=sample, showed={1: results.Showed(True, 0, Decimal("0.1"))})
     client, url = client_for(manager), reverse("cases:seal", args=[ledger.engagement_id])
     assert "Sales</a> has items that are not examined" in client.get(url).text
     client.post(url, {"understood": "on"})

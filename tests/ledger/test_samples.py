@@ -9,7 +9,8 @@ from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.models import Sample
 from finaudit.ledger.paper import working_paper
-from finaudit.ledger.services.samples import Showed, draw_again, record_items, sample_entities, sample_lines
+from finaudit.ledger.services.results import Showed, record_items
+from finaudit.ledger.services.samples import draw_again, sample_entities, sample_lines
 
 
 @pytest.fixture

@@ -39,9 +39,10 @@ def seed(companies):
     _sign_in(auditor, manager)
     _integration(manager, first)
     assign_addresses(user=auditor, portfolio=staff, owners={"private@home.example": staff.entities.first()})
-    engagements.create_engagement(
+    closed = engagements.create_engagement(
         user=manager, portfolio=first, name="Closed", team_only=True, team=[manager]
     )
+    engagements.seal_engagement(user=manager, engagement=closed)
     enqueue("trail.export", user=manager, portfolio=first, arguments={"filters": {}, "last": head().number})
 
     alone = create_portfolio(user=manager, name="Generated trial balance", generated=True)

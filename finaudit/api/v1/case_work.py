@@ -13,7 +13,7 @@ from finaudit.cases.services import evidence, exports, review, work
 from finaudit.peers.evidence import review_workbook
 from finaudit.peers.models import Basis
 
-Line = gives("Activity", Activity, "id case kind user text created_at")
+Line = gives("Activity", Activity, "id case kind user user_name text created_at")
 NewNote = takes("NewNote", text=s.CharField())
 Step = gives(
     "Procedure",

@@ -11,7 +11,7 @@ from finaudit.api.shapes import Document, Reference, choice, gives, takes, text,
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
 from finaudit.cases.filters import CaseFilter
 from finaudit.cases.models import Case, Conclusion, Dismissal, Engagement, Priority, State
-from finaudit.cases.services import dismissals, exports, opening, review, work
+from finaudit.cases.services import dismissals, exports, opening, review, staffing, work
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Entity, Portfolio, Role
 from finaudit.risk.models import BAND_CHOICES
@@ -27,6 +27,7 @@ def _shape(title: str, **more: s.Field) -> Any:
         "id engagement number entity entity_name state score band rank period_end opened_by opened_at "
         f"updated_at {' '.join(work.PLAN)} plan_version {' '.join(work.CONCLUSION)} conclusion_version "
         "submission submitted_by submitted_at approved_by approved_at self_review outcome",
+        names=Document(help_text="By id, the names and addresses under which it was signed."),
         key=s.CharField(source="entity.key"),
         tags=s.ListField(child=s.CharField(), source="tags.all"),
         **more,
@@ -62,11 +63,17 @@ def _filters() -> dict[str, s.Field]:
     }
 
 
+class Approvers(s.ListField):
+    def to_representation(self, case: Any) -> list[int]:
+        return [] if case.state == State.CLOSED else [person.pk for person in staffing.approvers(case)]
+
+
 Listed = _shape("ListedCase")
 Shown = _shape(
     "Case",
     risk=Document(source="basis.risk", allow_null=True, help_text="The score as the case's author saw it."),
     peers=Document(source="basis.peers", allow_null=True),
+    approvers=Approvers(source="*", child=s.IntegerField(), help_text="The ids of those who may approve it."),
 )
 NewCase = _plan("NewCase", entity=Reference("entity"), engagement=Reference("engagement", required=False))
 NewCases = _plan("NewCases", entities=_entities())
@@ -201,7 +208,7 @@ def list_dismissals(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
 
 @operation("POST portfolios/{portfolio}/dismissals/", Dismissals, Dismissing, status=201)
 def dismiss_entities(call: Call, portfolio: Portfolio) -> dict[str, Any]:
-    """Take entities off the ranking. Those that are unscored, dismissed or have an open case are skipped."""
+    """Take entities off the ranking. One that is unscored, dismissed or has a current case is skipped."""
     return {"results": dismissals.dismiss_entities(user=call.user, portfolio=portfolio, **call.data)}
 
 

@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Reference, gives, takes, whole
+from finaudit.api.shapes import Document, Reference, gives, takes, whole
 from finaudit.api.v1.jobs import Started
 from finaudit.cases.models import Addendum, Engagement
 from finaudit.cases.services import engagements, exports
@@ -14,7 +14,10 @@ from finaudit.portfolios.models import Portfolio, Role
 
 _SETTINGS = "materiality report_date standard rule team_only"
 Shown = gives(
-    "Engagement", Engagement, f"id portfolio name {_SETTINGS} team version created_at sealed_at sealed_by"
+    "Engagement",
+    Engagement,
+    f"id portfolio name {_SETTINGS} team version created_at sealed_at sealed_by",
+    names=Document(source="seal.names", allow_null=True, help_text="By id, people's names at the seal."),
 )
 New = takes(
     "NewEngagement",
@@ -30,7 +33,7 @@ Changes = takes(
     name=s.CharField(required=False),
     team=s.ListField(child=Reference("member"), required=False),
 )
-Added = gives("Addendum", Addendum, "id engagement case reason text author created_at")
+Added = gives("Addendum", Addendum, "id engagement case reason text author author_name created_at")
 NewAddendum = takes(
     "NewAddendum",
     Addendum,
@@ -47,7 +50,7 @@ def _changed(portfolio: Portfolio, moment: datetime) -> Q:
 
 @listing("portfolios/{portfolio}/engagements/", Shown, _changed)
 def list_engagements(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
-    return call.visible("engagement").prefetch_related("team")
+    return call.visible("engagement").prefetch_related("team", "seal")
 
 
 @operation("POST portfolios/{portfolio}/engagements/", Shown, New, role=Role.MANAGER, status=201)

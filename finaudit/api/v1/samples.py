@@ -9,6 +9,7 @@ from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
 from finaudit.api.shapes import Document, Reference, gives, takes, text, whole
 from finaudit.api.v1.case_work import Attached
+from finaudit.api.v1.cases import Reason
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
 from finaudit.api.v1.ledgers import exact
 from finaudit.cases.models import Engagement, Evidence
@@ -16,11 +17,14 @@ from finaudit.jobs.models import Job
 from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.paper import working_paper
-from finaudit.ledger.services import samples
+from finaudit.ledger.services import results, samples
 from finaudit.ledger.services.recording import record_work
 from finaudit.portfolios.models import Portfolio, Role
 
-_FIELDS = "id engagement ledger name author population population_sha256 decimals created_at"
+_FIELDS = (
+    "id engagement ledger name author population population_sha256 decimals created_at "
+    "withdrawn_because withdrawn_by withdrawn_at"
+)
 Listed = gives("ListedSample", Sample, _FIELDS)
 Shown = gives(
     "Sample",
@@ -66,7 +70,7 @@ Result = takes(
     "ItemResult",
     number=whole(),
     version=whole(),
-    misstated=s.BooleanField(),
+    misstated=s.BooleanField(allow_null=True, help_text="Null takes the result back."),
     audited=s.DecimalField(18, 4, required=False, help_text="The right amount of a misstated item."),
     note=text(),
 )
@@ -111,8 +115,8 @@ def list_sample_items(call: Call, sample: Sample) -> Listing:
 def record_sample_items(call: Call, sample: Sample) -> None:
     """Record what the items showed: all of these, or none."""
     numbers = [item.pop("number") for item in call.data["items"]]
-    showed = {n: samples.Showed(**item) for n, item in zip(numbers, call.data["items"], strict=True)}
-    samples.record_items(user=call.user, sample=sample, showed=showed)
+    showed = {n: results.Showed(**item) for n, item in zip(numbers, call.data["items"], strict=True)}
+    results.record_items(user=call.user, sample=sample, showed=showed)
 
 
 @operation("POST samples/{sample}/redraw/", Started, role=Role.VIEWER, status=202)
@@ -123,7 +127,13 @@ def redraw_sample(call: Call, sample: Sample) -> Job:
 
 @operation("POST samples/{sample}/attach/", Attached, ForCase, status=201)
 def attach_sample(call: Call, sample: Sample) -> Evidence:
-    return samples.attach_sample(user=call.user, sample=sample, **call.data)
+    return results.attach_sample(user=call.user, sample=sample, **call.data)
+
+
+@operation("POST samples/{sample}/withdraw/", Listed, Reason)
+def withdraw_sample(call: Call, sample: Sample) -> Sample:
+    """It stays on record, and supports no conclusion. Withdraw its paper from any case first."""
+    return results.withdraw_sample(user=call.user, sample=sample, **call.data)
 
 
 @operation("GET samples/{sample}/working-paper.pdf", ANY_FILE)

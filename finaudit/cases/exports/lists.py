@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from finaudit.bulk import chunks
 from finaudit.cases.models import Case, CaseQuerySet
+from finaudit.cases.names import names_in
 from finaudit.spreadsheets import Sheet
 
 # `prefetch_related` joins one condition for each related row, and SQLite refuses a thousand.
@@ -40,8 +41,8 @@ COLUMNS: dict[str, Callable[[Case], Any]] = {
     "Band at opening": lambda case: case.band,
     "State": lambda case: case.get_state_display(),
     "Priority": lambda case: case.get_priority_display(),
-    "Assignee": lambda case: str(case.assignee or ""),
-    "Reviewer": lambda case: str(case.reviewer or ""),
+    "Assignee": lambda case: names_in(case).of(case.assignee),
+    "Reviewer": lambda case: names_in(case).of(case.reviewed_by),
     "Opened": lambda case: _local(case.opened_at),
     "Due": lambda case: case.due_date,
     "Tags": lambda case: ", ".join(tag.name for tag in case.tags.all()),
@@ -52,9 +53,9 @@ COLUMNS: dict[str, Callable[[Case], Any]] = {
     "Account": lambda case: case.account,
     "Assertion": lambda case: case.get_assertion_display(),
     "Management's response": lambda case: case.management_response,
-    "Submitted by": lambda case: str(case.submitted_by or ""),
+    "Submitted by": lambda case: names_in(case).of(case.submitted_by),
     "Submitted": lambda case: _local(case.submitted_at),
-    "Approved by": lambda case: str(case.approved_by or ""),
+    "Approved by": lambda case: names_in(case).of(case.approved_by),
     "Approved": lambda case: _local(case.approved_at),
     "Self-review": lambda case: case.self_review,
     "Outcome": lambda case: case.outcome,

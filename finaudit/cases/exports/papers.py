@@ -1,7 +1,7 @@
 """The working paper of a case and the report of an engagement, as PDF."""
 
 import datetime
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,13 @@ from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
 from finaudit import pdf
-from finaudit.accounts.models import User
+from finaudit.accounts.models import User, name_in
 from finaudit.cases.basis import Picture
 from finaudit.cases.dashboard import BANDS, by_band
 from finaudit.cases.misstatements import misstated, sum_misstatements
 from finaudit.cases.models import Activity, Addendum, Case, Dismissal, Engagement, State
-from finaudit.cases.services.review import self_review_allowed
+from finaudit.cases.names import Names, names_in, portfolio_name, seal_of, team_names, time_zone_of
+from finaudit.cases.services.staffing import self_review_allowed
 from finaudit.trail.services import head
 from finaudit.web import formats
 
@@ -31,12 +32,16 @@ OUTCOMES = {
 
 
 def working_paper(case: Case) -> bytes:
-    engagement, picture = case.engagement, Picture(case.basis)
+    return render_paper(TEMPLATES / "case.typ", case.engagement, lambda: _of_case(case))
+
+
+def _of_case(case: Case) -> dict[str, Any]:
+    engagement, picture, names = case.engagement, Picture(case.basis), names_in(case)
     closed = case.state == State.CLOSED
-    activities = list(case.activities.select_related("user"))
-    data = {
+    activities = list(case.activities.all())
+    return {
         "title": case.entity_name,
-        "subtitle": f"Case {case.number} · {engagement} · {engagement.portfolio}",
+        "subtitle": f"Case {case.number} · {engagement} · {portfolio_name(engagement)}",
         "reference": f"{engagement} · {case}"[:110],
         "stamp": "" if closed else f"Draft: {case.get_state_display()}",
         "subject": [
@@ -45,29 +50,28 @@ def working_paper(case: Case) -> bytes:
             ("Materiality", _amount(engagement.materiality)),
             ("Report date", formats.day(engagement.report_date)),
             ("State", "Closed and sealed" if engagement.sealed_at else case.get_state_display()),
-            ("Assignee", str(case.assignee or "")),
+            ("Assignee", names.of(case.assignee)),
             ("Priority", case.get_priority_display()),
             ("Tags", ", ".join(tag.name for tag in case.tags.all())),
         ],
         "self_review": case.self_review if closed else self_review_allowed(engagement.portfolio_id),
         **_conclusion(case),
-        **_selection(case, picture),
-        **_work(case),
+        **_selection(case, picture, activities),
+        **_work(case, names),
         "signatures": [
-            ("Prepared and submitted by", str(case.submitted_by or ""), _moment(case.submitted_at)),
-            ("Reviewed and approved by", str(case.approved_by or ""), _moment(case.approved_at)),
+            _signed("Prepared and submitted by", names, case.submitted_by, case.submitted_at),
+            _signed("Reviewed and approved by", names, case.approved_by, case.approved_at),
             *([_seal(engagement)] if engagement.sealed_at else []),
         ],
-        "preparers": [str(person) for person in case.preparers.all()],
+        "preparers": sorted(map(names.of, case.preparers.all())),
         "sign_offs": [
-            (_moment(a.created_at), str(a.user), f"{a.get_kind_display().capitalize()}. {a.text}".strip())
+            (_moment(a.created_at), a.who, f"{a.get_kind_display().capitalize()}. {a.text}".strip())
             for a in activities
             if a.kind in Activity.SIGN_OFFS
         ],
-        "notes": [(_by(a.user, a.created_at), a.text) for a in activities if a.kind == Activity.Kind.NOTED],
-        "addenda": _addenda(case.addenda.select_related("author", "case")),
+        "notes": [(_by(a), a.text) for a in activities if a.kind == Activity.Kind.NOTED],
+        "addenda": _addenda(case.addenda.select_related("case")),
     }
-    return render_paper(TEMPLATES / "case.typ", engagement, data)
 
 
 def _conclusion(case: Case) -> dict[str, Any]:
@@ -87,8 +91,8 @@ def _conclusion(case: Case) -> dict[str, Any]:
     }
 
 
-def _selection(case: Case, picture: Picture) -> dict[str, Any]:
-    opener = case.opened_by or "The engagement's rule"
+def _selection(case: Case, picture: Picture, activities: list[Activity]) -> dict[str, Any]:
+    opener = activities[0].who if activities and case.opened_by_id else "The engagement's rule"
     return {
         "selection": f"{opener} opened this case on {formats.day(case.opened_at)}. {picture.standing}",
         "reasons": picture.reasons,
@@ -101,7 +105,7 @@ def _selection(case: Case, picture: Picture) -> dict[str, Any]:
     }
 
 
-def _work(case: Case) -> dict[str, Any]:
+def _work(case: Case, names: Names) -> dict[str, Any]:
     return {
         "procedures": [
             {
@@ -109,7 +113,7 @@ def _work(case: Case) -> dict[str, Any]:
                 "result": step.result,
                 "assertion": step.get_assertion_display(),
                 "status": step.get_status_display(),
-                "performed": _by(step.performed_by, step.performed_at),
+                "performed": names.by(step.performed_by, step.performed_at),
             }
             for step in case.procedures.select_related("performed_by")
         ],
@@ -119,16 +123,16 @@ def _work(case: Case) -> dict[str, Any]:
                 "remark": file.remark,
                 "sha256": file.sha256,
                 "size": filesizeformat(file.size),
-                "added": _by(file.added_by, file.added_at),
+                "added": _by(file.addendum) if file.addendum else names.by(file.added_by, file.added_at),
             }
-            for file in case.evidence.select_related("added_by")
+            for file in case.evidence.select_related("added_by", "addendum")
         ],
         "review_notes": [
             {
                 "text": note.text,
-                "raised": _by(note.raised_by, note.raised_at, ", "),
+                "raised": names.by(note.raised_by, note.raised_at, ", "),
                 "response": note.response,
-                "cleared": _by(note.cleared_by, note.cleared_at, ", "),
+                "cleared": names.by(note.cleared_by, note.cleared_at, ", "),
             }
             for note in case.review_notes.select_related("raised_by", "cleared_by")
         ],
@@ -136,20 +140,21 @@ def _work(case: Case) -> dict[str, Any]:
 
 
 def engagement_report(engagement: Engagement) -> bytes:
-    totals = sum_misstatements(engagement)
+    return render_paper(TEMPLATES / "engagement.typ", engagement, lambda: _of_engagement(engagement))
+
+
+def _of_engagement(engagement: Engagement) -> dict[str, Any]:
+    totals, names, seal = sum_misstatements(engagement), names_in(engagement), seal_of(engagement)
     cases = engagement.cases.select_related("submitted_by", "approved_by").order_by("number")
     misstatements = misstated(engagement).order_by("corrected", Abs("amount").desc(), "number")
-    dismissals = (
-        Dismissal.objects.standing_at(engagement.sealed_at or timezone.now())
-        .filter(portfolio=engagement.portfolio)
-        .select_related("entity", "dismissed_by")
-    )
+    dismissed = seal.dismissals.all() if seal else Dismissal.objects.instead_of_a_case_in(engagement)
+    dismissals = dismissed.select_related("entity", "dismissed_by")
     deadline = formats.day(engagement.seal_deadline) + (" (missed)" if engagement.seal_is_late else "")
-    team = ", ".join(map(str, engagement.team.all())) if engagement.team_only else "All members"
-    data = {
+    team = ", ".join(team_names(engagement)) if engagement.team_only else "All members"
+    return {
         "title": engagement.name,
-        "subtitle": str(engagement.portfolio),
-        "reference": f"{engagement.portfolio} · {engagement}"[:110],
+        "subtitle": portfolio_name(engagement),
+        "reference": f"{portfolio_name(engagement)} · {engagement}"[:110],
         "stamp": "" if engagement.sealed_at else "Draft: not sealed",
         "subject": [
             ("Report date", formats.day(engagement.report_date)),
@@ -180,13 +185,13 @@ def engagement_report(engagement: Engagement) -> bytes:
                 c.entity_name,
                 BANDS[c.band],
                 c.get_conclusion_display() if c.state == State.CLOSED else f"({c.get_state_display()})",
-                _by(c.submitted_by, c.submitted_at),
-                _by(c.approved_by, c.approved_at),
+                names_in(c).by(c.submitted_by, c.submitted_at),
+                names_in(c).by(c.approved_by, c.approved_at),
             )
             for c in cases[:MOST_LISTED]
         ],
         "dismissals": [
-            (str(d.entity), BANDS[d.band], d.reason, _by(d.dismissed_by, d.dismissed_at))
+            (names.of(d.entity), BANDS[d.band], d.reason, names.by(d.dismissed_by, d.dismissed_at))
             for d in dismissals[:MOST_LISTED]
         ],
         "more": {
@@ -195,30 +200,37 @@ def engagement_report(engagement: Engagement) -> bytes:
             "dismissals": _more(dismissals.count(), "The portfolio's list of dismissals has them all"),
         },
         "signatures": [_seal(engagement)],
-        "addenda": _addenda(engagement.addenda.select_related("author", "case")),
+        "addenda": _addenda(engagement.addenda.select_related("case")),
     }
-    return render_paper(TEMPLATES / "engagement.typ", engagement, data)
 
 
 def _more(count: int, where: str) -> str:
     return f"These are the first {MOST_LISTED:,} of {count:,}. {where}." if count > MOST_LISTED else ""
 
 
-def render_paper(template: Path, engagement: Engagement, data: dict[str, Any]) -> bytes:
-    """With the trail's head, and a stamp that also says if the data is generated."""
+def render_paper(template: Path, engagement: Engagement, content: Callable[[], dict[str, Any]]) -> bytes:
+    """In the seal's time zone, with the trail's head, and a stamp that also says if the data is generated."""
+    with time_zone_of(engagement):
+        data = content()
     marks = [data["stamp"], "Generated data" if engagement.portfolio.generated else ""]
     return pdf.render(template, data | {"head": str(head()), "stamp": " · ".join(filter(None, marks))})
 
 
 def _addenda(addenda: Iterable[Addendum]) -> list[tuple[str, str, str]]:
-    return [
-        (_by(a.author, a.created_at), a.reason, f"Case {a.case.number}: {a.text}" if a.case else a.text)
-        for a in addenda
-    ]
+    return [(_by(a), a.reason, f"Case {a.case.number}: {a.text}" if a.case else a.text) for a in addenda]
 
 
 def _seal(engagement: Engagement) -> tuple[str, str, str]:
-    return "Engagement sealed by", str(engagement.sealed_by or ""), _moment(engagement.sealed_at)
+    return _signed("Engagement sealed by", names_in(engagement), engagement.sealed_by, engagement.sealed_at)
+
+
+def _signed(
+    role: str, names: Names, person: User | None, at: datetime.datetime | None
+) -> tuple[str, str, str]:
+    """With the email address, since anyone can take a colleague's name."""
+    signature = names.signature(person)
+    name = name_in(signature)
+    return role, name, f"{signature.removeprefix(name).strip(' <>')}\n{_moment(at)}".strip()
 
 
 def _amount(amount: Decimal | None) -> str:
@@ -229,5 +241,5 @@ def _moment(moment: datetime.datetime | None) -> str:
     return f"{formats.day(moment)}, {timezone.localtime(moment):%H:%M %Z}" if moment else ""
 
 
-def _by(person: User | None, moment: datetime.datetime | None, separator: str = "\n") -> str:
-    return f"{person}{separator}{formats.day(moment)}" if person else ""
+def _by(line: Activity | Addendum) -> str:
+    return f"{line.who}\n{formats.day(line.created_at)}"

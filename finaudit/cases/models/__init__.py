@@ -12,6 +12,7 @@ from finaudit.cases.models.case import (
 from finaudit.cases.models.dismissal import Dismissal
 from finaudit.cases.models.engagement import Addendum, Engagement, SelfReview, Standard, workers
 from finaudit.cases.models.notification import Notification
+from finaudit.cases.models.seal import Seal
 from finaudit.cases.models.work import Activity, Evidence, Procedure, ReviewNote
 
 __all__ = [
@@ -30,6 +31,7 @@ __all__ = [
     "Priority",
     "Procedure",
     "ReviewNote",
+    "Seal",
     "SelfReview",
     "Standard",
     "State",

@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Exists, OuterRef, Q
+from django.db.models import Exists, Max, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -88,8 +88,17 @@ class CaseQuerySet(models.QuerySet["Case"]):
             self.visible_to(user)
             .filter(state=State.IN_REVIEW, engagement__portfolio__in=managed)
             .filter(~Exists(prepared) | Q(engagement__portfolio__in=alone))
-            .order_by("-priority", "submitted_at", "pk")
+            .by_last("submitted", "-priority")
         )
+
+    def by_last(self, kind: str, *first: str) -> CaseQuerySet:
+        """In the order in which this last happened to them. The timeline's sequence tells, not the clock."""
+        last = Max("activities", filter=Q(activities__kind=kind))
+        place = Case.objects.filter(pk=OuterRef("pk")).annotate(last=last).values("last")
+        return self.order_by(*first, models.Subquery(place), "pk")
+
+    def prepared_by_their_reviewer(self) -> CaseQuerySet:
+        return self.filter(preparers=models.F("reviewer"))
 
 
 class FoldedEntity(models.TextField):
@@ -145,6 +154,10 @@ class Case(models.Model):
     approved_at = models.DateTimeField(null=True, blank=True)
     self_review = models.BooleanField(default=False)
     outcome = models.BooleanField(null=True, blank=True)
+    names = models.JSONField(
+        default=dict,
+        help_text="By id, the submitter's name and email at submission, and all others' at approval.",
+    )
 
     objects = CaseQuerySet.as_manager()
 
@@ -177,6 +190,11 @@ class Case(models.Model):
     @property
     def meaning(self) -> str:
         return MEANINGS[Conclusion(self.conclusion)] if self.conclusion else ""
+
+    @property
+    def reviewed_by(self) -> User | None:
+        """Whoever approved it and, until then, the manager named in its plan."""
+        return self.approved_by or self.reviewer
 
     @property
     def correction(self) -> str:

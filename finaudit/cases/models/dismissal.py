@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import datetime
-
 from django.db import models
 from django.db.models import Q
 from django.utils import timezone
 
 from finaudit.accounts.models import User
+from finaudit.cases.models.engagement import Engagement
 from finaudit.portfolios.models import Entity, MemberQuerySet, Portfolio
 
 
@@ -16,8 +15,10 @@ class DismissalQuerySet(MemberQuerySet["Dismissal"]):
     def standing(self) -> DismissalQuerySet:
         return self.filter(lifted_at=None)
 
-    def standing_at(self, moment: datetime.datetime) -> DismissalQuerySet:
-        return self.filter(Q(lifted_at=None) | Q(lifted_at__gt=moment), dismissed_at__lte=moment)
+    def instead_of_a_case_in(self, engagement: Engagement) -> DismissalQuerySet:
+        """What the engagement's report lists, until the seal fixes that."""
+        own = self.standing().filter(portfolio=engagement.portfolio_id)
+        return own.exclude(entity__in=engagement.cases.values("entity"))
 
 
 class Dismissal(models.Model):
@@ -29,6 +30,7 @@ class Dismissal(models.Model):
     score = models.FloatField()
     band = models.CharField(max_length=8)
     score_kind = models.CharField(max_length=40)
+    version = models.PositiveIntegerField(default=0, help_text="That of the figures which were ranked.")
     dismissed_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     dismissed_at = models.DateTimeField(default=timezone.now)
     lifted_at = models.DateTimeField(null=True, blank=True)

@@ -10,7 +10,7 @@ from django.db.models import Count, Q
 from django.urls import reverse
 from django.utils import timezone
 
-from finaudit.accounts.models import User
+from finaudit.accounts.models import User, name_in
 from finaudit.portfolios.models import Membership, Portfolio, Role
 
 
@@ -96,6 +96,7 @@ class Addendum(models.Model):
     reason = models.CharField(max_length=500)
     text = models.TextField(max_length=20_000)
     author = models.ForeignKey(User, models.PROTECT, related_name="+")
+    author_name = models.TextField(db_default="", help_text="The name and email at the time.")
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
@@ -103,6 +104,10 @@ class Addendum(models.Model):
 
     def __str__(self) -> str:
         return self.reason
+
+    @property
+    def who(self) -> str:
+        return name_in(self.author_name)
 
 
 class SelfReviewQuerySet(models.QuerySet["SelfReview"]):

@@ -5,9 +5,15 @@ from __future__ import annotations
 from django.db import models
 from django.utils import timezone
 
-from finaudit.accounts.models import User
+from finaudit.accounts.models import User, name_in
 from finaudit.cases.models.case import Assertion, Case
 from finaudit.cases.models.engagement import Addendum
+
+
+class ProcedureQuerySet(models.QuerySet["Procedure"]):
+    def without_a_result(self) -> ProcedureQuerySet:
+        """Done, yet blank. Only an earlier release stored such."""
+        return self.filter(status=Procedure.Status.DONE, result="")
 
 
 class Procedure(models.Model):
@@ -25,6 +31,8 @@ class Procedure(models.Model):
     performed_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
     performed_at = models.DateTimeField(null=True, blank=True)
     version = models.PositiveIntegerField(default=1)
+
+    objects = ProcedureQuerySet.as_manager()
 
     class Meta:
         ordering = ["pk"]
@@ -52,6 +60,11 @@ class Evidence(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def late_by(self) -> str:
+        """Who added it after the seal, by their name then."""
+        return self.addendum.who if self.addendum else ""
 
     @property
     def remark(self) -> str:
@@ -98,10 +111,16 @@ class Activity(models.Model):
         REOPENED = "reopened", "reopened the case"
 
     SIGN_OFFS = (Kind.SUBMITTED, Kind.VOIDED, Kind.RETURNED, Kind.APPROVED, Kind.REOPENED)
+    # Whoever does one of these is a preparer, and cannot approve the case.
+    PREPARING = (
+        *(Kind.PROCEDURE_ADDED, Kind.PROCEDURE_CHANGED, Kind.PROCEDURE_REMOVED),
+        *(Kind.EVIDENCE_ADDED, Kind.EVIDENCE_WITHDRAWN, Kind.NOTE_CLEARED, Kind.CONCLUDED, Kind.SUBMITTED),
+    )
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="activities")
     kind = models.CharField(max_length=24, choices=Kind)
     user = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+    user_name = models.TextField(blank=True, db_default="", help_text="The name and email at the time.")
     text = models.TextField(max_length=20_000, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
@@ -109,4 +128,8 @@ class Activity(models.Model):
         ordering = ["pk"]
 
     def __str__(self) -> str:
-        return f"{self.user or 'The rule'} {self.get_kind_display()}"
+        return f"{self.who} {self.get_kind_display()}"
+
+    @property
+    def who(self) -> str:
+        return name_in(self.user_name) or ("The rule" if self.kind == self.Kind.OPENED else "FinAudit")

@@ -9,14 +9,15 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from finaudit.accounts.models import User
-from finaudit.cases.fingerprints import engagement_fingerprint
 from finaudit.cases.guard import lock_engagement, people_of
-from finaudit.cases.models import Addendum, Case, Engagement, SelfReview, workers
+from finaudit.cases.models import Addendum, Case, Engagement, Procedure, SelfReview, workers
 from finaudit.cases.services.changes import Change, assign, checked, next_version
 from finaudit.cases.services.evidence import describe, stored
 from finaudit.cases.services.notifications import notify
 from finaudit.cases.services.opening import schedule_rule
 from finaudit.cases.services.recording import record_in
+from finaudit.cases.services.signing import freeze_engagement
+from finaudit.cases.services.staffing import follow_team
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Portfolio, Role
@@ -50,6 +51,7 @@ def update_engagement(
     change = _configure(user, engagement, fields, engagement.team.all() if team is None else team)
     if change:
         record_in(engagement, user, "engagement.changed", before=change.before, after=change.after)
+        follow_team(engagement, user)
     if "rule" in change.after:
         schedule_rule(engagement)
     return engagement
@@ -118,9 +120,15 @@ def seal_engagement(*, user: User, engagement: Engagement) -> Engagement:
     if left := engagement.cases.unfinished().count():
         cases = counted(left, "case is", "cases are")
         raise Conflict(f"{cases} not closed yet. Every case must be approved before the seal.")
+    blank = engagement.cases.filter(procedures__in=Procedure.objects.without_a_result()).distinct()
+    if numbers := [str(number) for number in blank.order_by("number").values_list("number", flat=True)]:
+        raise Conflict(
+            "Some procedures are done but have no result. Reopen these cases and record it: "
+            f"{', '.join(numbers)}."
+        )
     engagement.sealed_at, engagement.sealed_by = timezone.now(), user
     engagement.save(update_fields=["sealed_at", "sealed_by"])
-    after = {"cases": engagement.cases.count(), "fingerprint": engagement_fingerprint(engagement)}
+    after = {"cases": engagement.cases.count(), **freeze_engagement(engagement)}
     record_in(engagement, user, "engagement.sealed", after=after)
     return engagement
 
@@ -144,7 +152,9 @@ def add_addendum(
         if not engagement.sealed_at:
             raise Conflict("This engagement is not sealed, so change the case itself.")
         reason, text = checked(Addendum, "reason", reason), checked(Addendum, "text", text)
-        addendum = engagement.addenda.create(case=case, reason=reason, text=text, author=user)
+        addendum = engagement.addenda.create(
+            case=case, reason=reason, text=text, author=user, author_name=user.signature
+        )
         after = {
             "addendum": addendum.pk,
             "case": case.number if case else None,
@@ -161,6 +171,7 @@ def add_addendum(
 
 @transaction.atomic
 def set_self_review(*, user: User, portfolio: Portfolio, allowed: bool) -> None:
+    Portfolio.objects.lock(portfolio.pk)
     require_role(user, portfolio, Role.MANAGER)
     if allowed and workers().filter(portfolio=portfolio).count() > 1:
         raise Conflict("Self-review is only for a portfolio that one person works alone.")
@@ -169,6 +180,8 @@ def set_self_review(*, user: User, portfolio: Portfolio, allowed: bool) -> None:
     else:
         changed = SelfReview.objects.filter(portfolio=portfolio).delete()[0] > 0
     if changed:
+        for engagement in portfolio.engagements.unsealed():
+            follow_team(engagement, user)
         before, after = {"self_review": not allowed}, {"self_review": allowed}
         record(
             user=user,

@@ -14,7 +14,7 @@ from finaudit.accounts.models import User
 from finaudit.cases.guard import lock_case
 from finaudit.cases.models import Activity, Case, Evidence
 from finaudit.cases.services.changes import checked
-from finaudit.cases.services.recording import log_work
+from finaudit.cases.services.preparing import log_work
 from finaudit.errors import Conflict, UserError
 
 LARGEST_MB = 200

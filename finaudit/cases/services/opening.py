@@ -13,6 +13,7 @@ from finaudit.accounts.models import User
 from finaudit.cases.basis import take_basis
 from finaudit.cases.guard import lock_engagement, people_of
 from finaudit.cases.models import Activity, Case, Dismissal, Engagement, Priority, Procedure, Tag
+from finaudit.cases.services.dismissals import MOST_AT_ONCE, lift_for
 from finaudit.cases.services.notifications import notify
 from finaudit.cases.services.recording import log
 from finaudit.cases.services.work import set_plan, tag_names
@@ -25,7 +26,6 @@ from finaudit.risk.models import Ranking, Score
 from scoring.progress import Progress
 from scoring.words import counted
 
-MOST_AT_ONCE = 1_000
 MOST_WITHOUT_A_JOB = 10
 RULE_BANDS = {"high": ["high"], "medium": ["high", "medium"]}
 
@@ -199,6 +199,7 @@ def _open(
         why = "" if user else engagement.get_rule_display()
         after = {"entity": entity.key, "score": case.score, "band": case.band, "tags": names, **change.after}
         log(case, user, Activity.Kind.OPENED, why, after=after)
+        lift_for(case, user)
     return case
 
 

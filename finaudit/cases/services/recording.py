@@ -5,9 +5,8 @@ from typing import Any
 from django.utils import timezone
 
 from finaudit.accounts.models import User
-from finaudit.cases.fingerprints import case_fingerprints
 from finaudit.cases.models import Activity, Case, Engagement, State
-from finaudit.cases.services.notifications import notify
+from finaudit.cases.services.signing import freeze_case
 from finaudit.cases.signals import case_changed
 from finaudit.trail.services import record
 
@@ -37,9 +36,13 @@ def log(
         before["state"], after["state"], case.state = case.state, state, state
     case.updated_at = timezone.now()
     case.save()
-    activity = case.activities.create(kind=kind, user=user, text=text)
+    activity = case.activities.create(
+        kind=kind, user=user, user_name=user.signature if user else "", text=text
+    )
+    if user and kind in Activity.PREPARING:
+        case.preparers.add(user)
     if kind == Kind.APPROVED:
-        after["fingerprint"] = case_fingerprints(Case.objects.filter(pk=case.pk))[case.pk]
+        after |= freeze_case(case)
     summary = f"{case} ({case.engagement}): {kind.label}"
     record_in(
         case.engagement, user, f"case.{kind}", subject=case, summary=summary, before=before, after=after
@@ -48,26 +51,7 @@ def log(
     return activity
 
 
-def log_work(
-    case: Case,
-    user: User,
-    kind: Activity.Kind,
-    text: str = "",
-    *,
-    before: Values = None,
-    after: Values = None,
-    prepares: bool = False,
-) -> None:
-    """Record a change to what a reviewer signs. It starts an open case and voids a submission."""
-    if prepares:
-        case.preparers.add(user)
-    if case.state == State.OPEN and case.assignee is None and not user.is_service_account:
-        case.assignee, after = user, {**(after or {}), "assignee": str(user)}
-        case.plan_version += 1
-    started = State.IN_PROGRESS if case.state == State.OPEN else None
-    log(case, user, kind, text, state=started, before=before, after=after)
-    if case.state == State.IN_REVIEW:
-        concerned = [case.reviewer, case.submitted_by]
-        case.submitted_by = case.submitted_at = None
-        log(case, user, Kind.VOIDED, state=State.IN_PROGRESS, before={"submission": case.submission})
-        notify(concerned, user, "changed a submitted case, which voids the submission", case.engagement, case)
+def unsign(case: Case) -> None:
+    """Take the submission off a case, unsaved. Its timeline keeps the line."""
+    case.submitted_by = case.submitted_at = None
+    case.names = {}

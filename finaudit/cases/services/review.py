@@ -6,11 +6,15 @@ from django.db import transaction
 from django.utils import timezone
 
 from finaudit.accounts.models import User
-from finaudit.cases.guard import lock_case, people_of
-from finaudit.cases.models import Activity, Case, Procedure, ReviewNote, SelfReview, State
+from finaudit.cases.guard import lock_case
+from finaudit.cases.models import Activity, Case, Procedure, ReviewNote, State
+from finaudit.cases.names import names_in
 from finaudit.cases.services.changes import checked
+from finaudit.cases.services.dismissals import lift_for
 from finaudit.cases.services.notifications import notify
-from finaudit.cases.services.recording import log
+from finaudit.cases.services.preparing import log_work
+from finaudit.cases.services.recording import log, unsign
+from finaudit.cases.services.staffing import mend_plan, self_review_allowed, waits_for
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.portfolios.data.corrections import record_case_outcome
 from finaudit.portfolios.models import CaseOutcome, Role
@@ -25,18 +29,16 @@ def missing_for_review(case: Case) -> list[str]:
     statuses = list(case.procedures.values_list("status", flat=True))
     to_do = statuses.count(Procedure.Status.TO_DO)
     notes = case.review_notes.filter(cleared_at=None).count()
+    blank = case.procedures.without_a_result().count()
     steps = {
         f"clear {counted(notes, 'review note')}": notes,
         f"finish {counted(to_do, 'procedure')}": to_do,
+        f"record the result of {counted(blank, 'procedure')}": blank,
         "perform at least one procedure": not to_do and Procedure.Status.DONE not in statuses,
         "choose a conclusion": not case.conclusion,
         "write the rationale": not case.rationale,
     }
     return [step for step, missing in steps.items() if missing]
-
-
-def self_review_allowed(portfolio_id: int) -> bool:
-    return SelfReview.objects.in_force().filter(portfolio_id=portfolio_id).exists()
 
 
 def why_not_reviewer(user: User, case: Case) -> str:
@@ -56,13 +58,12 @@ def submit_case(*, user: User, case: Case) -> Case:
         raise Conflict("This case is already in review.")
     if missing := missing_for_review(case):
         raise Conflict(f"Before you submit this case: {', '.join(missing)}.")
-    case.preparers.add(user)
+    case.names = {str(user.pk): user.signature}
     case.submission += 1
     case.submitted_by, case.submitted_at = user, timezone.now()
     log(case, user, Kind.SUBMITTED, state=State.IN_REVIEW, after={"submission": case.submission})
-    managers = list(people_of(case.engagement, Role.MANAGER).exclude(pk__in=case.preparers.all()))
-    reviewers = [case.reviewer] if case.reviewer in managers else managers
-    notify(reviewers, user, "submitted a case for your review", case.engagement, case)
+    mend_plan(case, user)
+    notify(waits_for(case), user, "submitted a case for your review", case.engagement, case)
     return case
 
 
@@ -74,7 +75,7 @@ def return_case(*, user: User, case: Case, submission: int, notes: Iterable[str]
     if not 0 < len(texts) <= MOST_REVIEW_NOTES:
         raise UserError(f"Say what needs more work, in 1 to {MOST_REVIEW_NOTES} review notes.")
     ReviewNote.objects.bulk_create(ReviewNote(case=case, text=text, raised_by=user) for text in texts)
-    case.submitted_by = case.submitted_at = None
+    unsign(case)
     log(case, user, Kind.RETURNED, "\n".join(texts), state=State.RETURNED, after={"review_notes": texts})
     notify(_workers_on(case), user, "returned a case with review notes", case.engagement, case)
     return case
@@ -89,7 +90,7 @@ def clear_review_note(*, user: User, note: ReviewNote, response: str) -> ReviewN
     note.response = checked(ReviewNote, "response", response, required=True)
     note.cleared_by, note.cleared_at = user, timezone.now()
     note.save()
-    log(
+    log_work(
         case,
         user,
         Kind.NOTE_CLEARED,
@@ -107,6 +108,8 @@ def approve_case(
     case = _lock_submission(user, case, submission, "approved")
     if refusal := why_not_reviewer(user, case):
         raise NotPermitted(refusal)
+    if missing := missing_for_review(case):
+        raise Conflict(f"Return this case, since its preparer must still {', '.join(missing)}.")
     comment = checked(Activity, "text", comment)
     case.approved_by, case.approved_at = user, timezone.now()
     case.self_review, case.outcome = case.preparers.contains(user), outcome
@@ -132,12 +135,17 @@ def reopen_case(*, user: User, case: Case, reason: str) -> Case:
     if other := case.engagement.cases.unfinished().filter(entity_id=case.entity_id).first():
         raise Conflict(f"This entity already has an open case in the engagement: case {other.number}.")
     reason = checked(Activity, "text", reason, required=True)
-    before = {"approved_by": str(case.approved_by), "outcome": case.outcome}
-    case.approved_by = case.approved_at = case.submitted_by = case.submitted_at = case.outcome = None
+    before = {"approved_by": names_in(case).of(case.approved_by), "outcome": case.outcome}
+    unsign(case)
+    case.approved_by = case.approved_at = case.outcome = None
     case.self_review = False
+    # It may have been approved when fewer deeds made a preparer.
+    case.preparers.add(*case.activities.filter(kind__in=Activity.PREPARING).values_list("user", flat=True))
     if before["outcome"] is not None:
         _share_outcome(user, case)
     log(case, user, Kind.REOPENED, reason, state=State.IN_PROGRESS, before=before, after={"reason": reason})
+    mend_plan(case, user)
+    lift_for(case, user)
     notify(_workers_on(case), user, "reopened a case", case.engagement, case)
     return case
 
@@ -161,7 +169,7 @@ def _share_outcome(user: User, case: Case) -> None:
     outcome = None if case.engagement.team_only else case.outcome
     if outcome is None:
         others = Case.objects.filter(**observation, engagement__team_only=False, outcome__isnull=False)
-        outcome = others.exclude(pk=case.pk).order_by("approved_at").values_list("outcome", flat=True).last()
+        outcome = others.exclude(pk=case.pk).by_last(Kind.APPROVED).values_list("outcome", flat=True).last()
     if (
         outcome
         != CaseOutcome.objects.filter(**observation).values_list("outcome", flat=True).order_by("pk").last()

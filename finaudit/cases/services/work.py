@@ -12,7 +12,9 @@ from finaudit.cases.mentions import mentioned
 from finaudit.cases.models import Activity, Case, Conclusion, Priority, Procedure, State, Tag
 from finaudit.cases.services.changes import Change, assign, checked, next_version
 from finaudit.cases.services.notifications import notify
-from finaudit.cases.services.recording import log, log_work
+from finaudit.cases.services.preparing import log_work
+from finaudit.cases.services.recording import log
+from finaudit.cases.services.staffing import approvers
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Role
 
@@ -66,6 +68,8 @@ def set_plan(case: Case, fields: dict[str, Any]) -> Change:
         person = getattr(case, part)
         if part in change.after and person and person not in people_of(case.engagement, role):
             raise UserError(f"The {part} needs the {role.label.lower()} role and access to this engagement.")
+    if "reviewer" in change.after and case.reviewer and case.reviewer not in approvers(case):
+        raise UserError(f"{case.reviewer} helped to prepare this case, and so cannot be its reviewer.")
     return change
 
 
@@ -106,7 +110,7 @@ def add_procedure(*, user: User, case: Case, text: str, **fields: Any) -> Proced
         raise UserError(f"A case can have at most {MOST_PROCEDURES} procedures.")
     procedure = Procedure(case=case)
     change = _perform(user, procedure, {"text": checked(Procedure, "text", text), **fields})
-    log_work(case, user, Kind.PROCEDURE_ADDED, procedure.text, after=change.after, prepares=True)
+    log_work(case, user, Kind.PROCEDURE_ADDED, procedure.text, after=change.after)
     return procedure
 
 
@@ -117,7 +121,7 @@ def update_procedure(*, user: User, procedure: Procedure, version: int, **fields
     if change := _perform(user, procedure, fields):
         text = f"{procedure.get_status_display()}: {procedure.text}"
         before, after = change.before, {"procedure": procedure.pk, **change.after}
-        log_work(case, user, Kind.PROCEDURE_CHANGED, text, before=before, after=after, prepares=True)
+        log_work(case, user, Kind.PROCEDURE_CHANGED, text, before=before, after=after)
     return procedure
 
 
@@ -126,7 +130,7 @@ def remove_procedure(*, user: User, procedure: Procedure, version: int) -> None:
     case, procedure = _lock_procedure(user, procedure, version)
     before = {name: getattr(procedure, name) for name in PROCEDURE}
     procedure.delete()
-    log_work(case, user, Kind.PROCEDURE_REMOVED, procedure.text, before=before, prepares=True)
+    log_work(case, user, Kind.PROCEDURE_REMOVED, procedure.text, before=before)
 
 
 def _lock_procedure(user: User, procedure: Procedure, version: int) -> tuple[Case, Procedure]:
@@ -142,6 +146,8 @@ def _perform(user: User, procedure: Procedure, fields: dict[str, Any]) -> Change
     change = assign(procedure, fields, PROCEDURE)
     if procedure.status == Procedure.Status.NOT_APPLICABLE and not procedure.result:
         raise UserError("Say in the result why this procedure does not apply.")
+    if procedure.status == Procedure.Status.DONE and not procedure.result:
+        raise UserError("Say in the result what was examined and what it showed, or leave it to do.")
     if change:
         settled = procedure.status != Procedure.Status.TO_DO
         procedure.performed_by, procedure.performed_at = (user, timezone.now()) if settled else (None, None)
@@ -165,5 +171,5 @@ def conclude_case(*, user: User, case: Case, version: int, **fields: Any) -> Cas
     if change:
         case.conclusion_version = version
         text = case.get_conclusion_display()
-        log_work(case, user, Kind.CONCLUDED, text, before=change.before, after=change.after, prepares=True)
+        log_work(case, user, Kind.CONCLUDED, text, before=change.before, after=change.after)
     return case

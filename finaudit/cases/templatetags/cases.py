@@ -6,7 +6,9 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
-from finaudit.cases.models import Case, Notification, State
+from finaudit.accounts.models import User
+from finaudit.cases.models import Case, Engagement, Notification, State
+from finaudit.cases.names import names_in
 from finaudit.portfolios.models import Entity
 from finaudit.risk.case_states import Mark
 
@@ -19,6 +21,12 @@ TONES = {
     State.CLOSED: "good",
 }
 SHOWN_AT_HOME = 6
+
+
+@register.filter
+def named_in(named: User | Entity | None, work: Case | Engagement) -> str:
+    """The name that signed work knows someone by."""
+    return names_in(work).of(named or None)
 
 
 @register.simple_tag
@@ -44,7 +52,8 @@ def case_mark(mark: Mark | None, entity_id: int) -> str:
 @register.simple_tag(takes_context=True)
 def entity_cases(context: Any, entity: Entity) -> dict[str, Any]:
     user = context["request"].user
-    cases = list(entity.cases.visible_to(user).unfinished())
+    current = list(entity.cases.current_for(user))
+    cases = [case for case in current if case.state != State.CLOSED]
     free = (
         entity.portfolio.engagements.visible_to(user)
         .unsealed()
@@ -52,7 +61,8 @@ def entity_cases(context: Any, entity: Entity) -> dict[str, Any]:
     )
     return {
         "cases": cases,
-        "dismissal": entity.dismissals.standing().first(),
+        "has_case": bool(current),
+        "dismissal": None if current else entity.dismissals.standing().first(),
         "can_open": not cases or free.exists(),
     }
 

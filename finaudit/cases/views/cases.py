@@ -13,10 +13,11 @@ from finaudit.cases.filters import CaseFilter
 from finaudit.cases.guard import people_of
 from finaudit.cases.models import Case, State
 from finaudit.cases.ranking import by_case
-from finaudit.cases.services import review
+from finaudit.cases.services import review, staffing
 from finaudit.cases.services.notifications import mark_read
 from finaudit.cases.views.pages import get_case
 from finaudit.portfolios.access import get_entity, get_portfolio
+from finaudit.portfolios.models import Role
 from finaudit.risk.models import Score
 from finaudit.web.paging import numbered_page
 
@@ -70,14 +71,19 @@ def detail(request: HttpRequest, case_id: int) -> HttpResponse:
         "editable": editable,
         "then": then,
         "procedures": case.procedures.select_related("performed_by"),
-        "evidence": case.evidence.select_related("added_by"),
+        "evidence": case.evidence.select_related("added_by", "addendum"),
         "review_notes": case.review_notes.select_related("raised_by", "cleared_by"),
-        "activities": case.activities.select_related("user").order_by("-pk"),
-        "addenda": case.addenda.select_related("author", "case").prefetch_related("evidence"),
+        "page": numbered_page(request, case.activities.order_by("-pk")),
+        "addenda": case.addenda.select_related("case").prefetch_related("evidence"),
         "earlier": others.filter(pk__lt=case.pk, state=State.CLOSED).order_by("-pk")[:3],
         "missing": review.missing_for_review(case),
         "colleagues": people_of(case.engagement).exclude(pk=user.pk),
     }
+    if case.state != State.CLOSED:
+        context |= {
+            "waits_for": staffing.waits_for(case),
+            "has_manager": people_of(case.engagement, Role.MANAGER).exists(),
+        }
     if portfolio.can_manage:
         context |= _for_reviewer(user, case)
     return render(request, "cases/case.html", context)

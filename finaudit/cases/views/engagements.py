@@ -13,6 +13,7 @@ from finaudit.accounts.access import acting_user
 from finaudit.cases import dashboard, forms
 from finaudit.cases.misstatements import misstated, sum_misstatements
 from finaudit.cases.models import SelfReview, State, workers
+from finaudit.cases.names import team_names
 from finaudit.cases.services import engagements
 from finaudit.cases.views.pages import form_page, get_engagement, posted, values_of
 from finaudit.portfolios.access import get_portfolio
@@ -40,12 +41,13 @@ def detail(request: HttpRequest, engagement_id: int) -> HttpResponse:
     context = {
         "portfolio": engagement.portfolio,
         "engagement": engagement,
+        "team": team_names(engagement),
         "states": dashboard.by_state(engagement.cases.all()),
         "totals": sum_misstatements(engagement),
         "page": numbered_page(request, misstated(engagement).order_by("corrected", "number")),
         "stranded": engagement.team_only
         and engagements.needing_a_manager(acting_user(request), engagement.portfolio).contains(engagement),
-        "addenda": engagement.addenda.select_related("author", "case").prefetch_related("evidence"),
+        "addenda": engagement.addenda.select_related("case").prefetch_related("evidence"),
     }
     return render(request, "cases/engagement.html", context)
 

@@ -68,7 +68,14 @@ def clear_note(request: HttpRequest, case_id: int, note_id: int) -> HttpResponse
     save = partial(review.clear_review_note, user=acting_user(request), note=note)
     form = forms.ResponseForm(*posted(request))
     return form_page(
-        request, form, save, about=case, title="Clear a review note", submit="Clear", intro=note.text
+        request,
+        form,
+        save,
+        about=case,
+        title="Clear a review note",
+        submit="Clear",
+        intro=note.text,
+        prepares=True,
     )
 
 

@@ -122,7 +122,7 @@ def dismiss(request: HttpRequest, portfolio_id: int) -> HttpResponse:
             user=acting_user(request), portfolio=portfolio, entities=entities, reason=reason
         )
         left = len(entities) - len(done)
-        skipped = f" {left} had an open case, no score or a dismissal already." if left else ""
+        skipped = f" {left} had a case, no score or a dismissal already." if left else ""
         what = done[0].entity if len(done) == 1 else f"{len(done):,} entities"
         messages.success(request, f"Dismissed {what} from the ranking.{skipped}")
         return redirect("risk:ranking", portfolio.pk)
@@ -135,8 +135,8 @@ def dismiss(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         save,
         title="Dismiss without a case",
         submit="Dismiss",
-        intro="A dismissed entity leaves the ranking, and comes back only if its risk rises materially. "
-        "Every member of the portfolio can read your reason.",
+        intro="A dismissed entity leaves the ranking, and comes back if its risk rises materially or it is "
+        "in the high band on new figures. Every member of the portfolio can read your reason.",
     )
 
 

@@ -19,8 +19,6 @@ from finaudit.peers.evidence import review_workbook
 from finaudit.portfolios.access import get_entity
 from finaudit.portfolios.models import Role
 
-PREPARES = "and prepares"
-
 
 @require_POST
 def start(request: HttpRequest, case_id: int) -> HttpResponse:
@@ -51,7 +49,7 @@ def conclude(request: HttpRequest, case_id: int) -> HttpResponse:
     form = forms.ConclusionForm(*posted(request), initial=initial)
     save = partial(work.conclude_case, user=acting_user(request), case=case)
     return form_page(
-        request, form, save, about=case, title="Conclusion", template="cases/conclusion.html", voids=PREPARES
+        request, form, save, about=case, title="Conclusion", template="cases/conclusion.html", prepares=True
     )
 
 
@@ -60,7 +58,7 @@ def add_procedure(request: HttpRequest, case_id: int) -> HttpResponse:
     form = forms.NewProcedureForm(*posted(request))
     save = partial(work.add_procedure, user=acting_user(request), case=case)
     return form_page(
-        request, form, save, about=case, title="New procedure", anchor="#procedures", voids=PREPARES
+        request, form, save, about=case, title="New procedure", anchor="#procedures", prepares=True
     )
 
 
@@ -86,7 +84,7 @@ def procedure(request: HttpRequest, case_id: int, procedure_id: int) -> HttpResp
         title="Procedure",
         anchor="#procedures",
         remove_url=reverse("cases:remove-procedure", args=[case.pk, step.pk]),
-        voids=PREPARES,
+        prepares=True,
     )
 
 
@@ -102,7 +100,7 @@ def remove_procedure(request: HttpRequest, case_id: int, procedure_id: int) -> H
         submit="Remove",
         anchor="#procedures",
         intro=f"{step.text}\n{step.result}".strip(),
-        voids=PREPARES,
+        prepares=True,
     )
 
 
@@ -117,7 +115,7 @@ def attach(request: HttpRequest, case_id: int) -> HttpResponse:
 
     form = forms.EvidenceForm(*posted(request))
     return form_page(
-        request, form, save, about=case, title="Evidence", submit="Attach", anchor="#evidence", voids=True
+        request, form, save, about=case, title="Evidence", submit="Attach", anchor="#evidence", prepares=True
     )
 
 
@@ -159,7 +157,7 @@ def withdraw(request: HttpRequest, case_id: int, evidence_id: int) -> HttpRespon
         submit="Withdraw",
         anchor="#evidence",
         intro="The case will no longer rely on this file. It stays on record, marked with your reason.",
-        voids=True,
+        prepares=True,
     )
 
 

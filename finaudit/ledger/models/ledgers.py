@@ -13,7 +13,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from finaudit.accounts.models import User
-from finaudit.cases.models import Case, Engagement
+from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.ledger.analysis.summary import Summary
 from finaudit.portfolios.models import Entity
@@ -88,7 +88,7 @@ class Ledger(models.Model):
 
     @property
     def has_work(self) -> bool:
-        return self.marks.exists() or self.attachments.exists() or self.samples.exists()
+        return self.marks.exists() or self.attachments.standing().exists() or self.samples.standing().exists()
 
 
 class Run(models.Model):
@@ -242,15 +242,24 @@ class Mark(models.Model):
         return self.get_verdict_display()
 
 
+class AttachmentQuerySet(models.QuerySet["Attachment"]):
+    def standing(self) -> Self:
+        return self.filter(evidence__withdrawn_because="")
+
+
 class Attachment(models.Model):
     """That an entry was attached to a case. The case holds its own copy, as evidence."""
 
     ledger = models.ForeignKey(Ledger, models.PROTECT, related_name="attachments", db_index=False)
     entry_row = models.PositiveIntegerField()
-    case = models.ForeignKey(Case, models.PROTECT, related_name="+")
+    evidence = models.ForeignKey(Evidence, models.PROTECT, related_name="+")
+
+    objects = AttachmentQuerySet.as_manager()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["ledger", "entry_row", "case"], name="attached_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["ledger", "entry_row", "evidence"], name="attached_once")
+        ]
 
     def __str__(self) -> str:
-        return f"Row {self.entry_row} in {self.case}"
+        return f"Row {self.entry_row} in {self.evidence}"

@@ -16,8 +16,11 @@ from finaudit.portfolios.models import Entity
 
 
 class SampleQuerySet(EngagementWork["Sample"]):
+    def standing(self) -> Self:
+        return self.filter(withdrawn_at=None)
+
     def unfinished(self) -> Self:
-        return self.filter(pk__in=SampleItem.objects.filter(audited=None).values("sample"))
+        return self.standing().filter(pk__in=SampleItem.objects.filter(audited=None).values("sample"))
 
 
 class Sample(models.Model):
@@ -34,6 +37,9 @@ class Sample(models.Model):
     population_file = models.FileField(max_length=255)
     population_sha256 = models.CharField(max_length=64)
     decimals = models.PositiveSmallIntegerField(null=True, help_text="Null where items have no amount.")
+    withdrawn_because = models.CharField(max_length=500, blank=True, db_default="")
+    withdrawn_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    withdrawn_at = models.DateTimeField(null=True)
 
     objects = SampleQuerySet.as_manager()
 
@@ -62,9 +68,9 @@ class Sample(models.Model):
         return Decimal(minor).scaleb(-(self.decimals or 0))
 
     def projection(self, items: list["SampleItem"]) -> Projection | None:
-        """None for a targeted selection, and until every item is recorded: unseen is not correct."""
+        """None if it is targeted or withdrawn, and until every item is recorded: unseen is not correct."""
         seen = [Examined(item.book, item.audited, item.weight) for item in items if item.audited is not None]
-        if self.plan.method is Method.TOP or len(seen) < len(items):
+        if self.plan.method is Method.TOP or self.withdrawn_at or len(seen) < len(items):
             return None
         return project(self.plan, self.design, seen)
 

@@ -56,8 +56,8 @@ def attach_entries(*, user: User, ledger: Ledger, entry_rows: Collection[int], c
         content=b"".join(csv_chunks(chosen_sheet(ledger, entry_rows))),
         description=f"From the ledger {ledger.name[:100]}: {_named(entry_rows)}",
     )
-    attachments = [Attachment(ledger=ledger, entry_row=row, case=case) for row in entry_rows]
-    Attachment.objects.bulk_create(attachments, ignore_conflicts=True)
+    attachments = [Attachment(ledger=ledger, entry_row=row, evidence=evidence) for row in entry_rows]
+    Attachment.objects.bulk_create(attachments)
     return evidence
 
 

@@ -1,28 +1,23 @@
-"""Drawing a sample, drawing it again, and recording what its items showed."""
+"""Drawing a sample, and drawing it again."""
 
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
-from decimal import Decimal
+from dataclasses import asdict
 from enum import StrEnum
 from typing import Any
 
 from django.db import transaction
 from django.db.models import QuerySet, Sum
 from django.db.models.functions import Abs
-from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.cases.guard import lock_engagement, require_access
-from finaudit.cases.models import Case, Engagement, Evidence
-from finaudit.cases.services.changes import checked, next_version
-from finaudit.cases.services.evidence import attach_evidence
+from finaudit.cases.models import Engagement
+from finaudit.cases.services.changes import checked
 from finaudit.errors import UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Ledger, Line, Sample, SampleItem
-from finaudit.ledger.paper import working_paper
 from finaudit.ledger.services.recording import lock_ledger, record_work
 from finaudit.portfolios.data.schema import Kind
 from finaudit.portfolios.models import Portfolio
@@ -32,16 +27,6 @@ class Side(StrEnum):
     DEBITS = "debits"
     CREDITS = "credits"
     BOTH = "both"
-
-
-@dataclass(frozen=True)
-class Showed:
-    """What an item showed. Give `audited` for a misstated item with an amount; `version` is the one seen."""
-
-    misstated: bool
-    version: int
-    audited: Decimal | None = None
-    note: str = ""
 
 
 @transaction.atomic
@@ -123,53 +108,4 @@ def draw_again(*, user: User, sample: Sample) -> Job:
         arguments={"sample_id": sample.pk},
         label=f"Drawing {sample} again",
         engagement_id=sample.engagement_id,
-    )
-
-
-@transaction.atomic
-def record_items(*, user: User, sample: Sample, showed: Mapping[int, Showed]) -> None:
-    """By item number; all of them or none."""
-    lock_engagement(user=user, engagement_id=sample.engagement_id)
-    items = {item.number: item for item in sample.items.all()}
-    before, after = {}, {}
-    for number, result in showed.items():
-        if not (item := items.get(number)):
-            raise UserError(f"The sample has no item {number}.")
-        item.version = next_version(item.version, result.version, f"item {number}")
-        before[f"item {number}"] = {"audited": item.audited_value, "note": item.note}
-        item.audited, item.note = _audited(item, result), checked(SampleItem, "note", result.note)
-        item.examiner, item.examined_at = user, timezone.now()
-        item.save()
-        after[f"item {number}"] = {"audited": item.audited_value, "note": item.note}
-    if after:
-        record_work(
-            user, sample, "sample.recorded", f"Recorded {len(after)} of the items of {sample}", before, after
-        )
-
-
-def _audited(item: SampleItem, result: Showed) -> int:
-    if not item.sample.has_amounts:
-        return int(not result.misstated)
-    audited = item.book if result.audited is None else result.audited.scaleb(item.sample.decimals or 0)
-    if not 0 <= audited < 10**17 or audited % 1:
-        raise UserError(
-            f"Item {item.number}: give the audited value without a sign, and no finer than the books."
-        )
-    if result.misstated and audited == item.book:
-        raise UserError(
-            f"Item {item.number} is misstated, so give its audited value: 0 if nothing supports it."
-        )
-    if not result.misstated and audited != item.book:
-        raise UserError(
-            f"Item {item.number} is said to be correct, but its audited value is not its book value."
-        )
-    return int(audited)
-
-
-def attach_sample(*, user: User, sample: Sample, case: Case) -> Evidence:
-    if case.engagement_id != sample.engagement_id:
-        raise UserError(f"A sample can only be attached to a case in {sample.engagement}.")
-    name, description = f"sample-{sample.pk}.pdf", f"Working paper of the sample {sample}"
-    return attach_evidence(
-        user=user, case=case, name=name, content=working_paper(sample), description=description
     )

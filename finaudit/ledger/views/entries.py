@@ -37,7 +37,7 @@ def _picked(request: HttpRequest) -> dict[int, int]:
 
 
 def _act(request: HttpRequest, ledger: Ledger) -> bool:
-    """Mark or attach the posted entries. After a refusal the page is shown again with what was typed."""
+    """Mark or attach the posted entries. False means: show the page again, with what was typed."""
     user, action = acting_user(request), request.POST.get("action", "")
     seen = _picked(request)
     picked = counted(len(seen), "entry", "entries")
@@ -54,6 +54,7 @@ def _act(request: HttpRequest, ledger: Ledger) -> bool:
         elif case := open_case(user, ledger):
             attach_entries(user=user, ledger=ledger, entry_rows=seen, case=case)
             messages.success(request, f"Attached {picked} to case {case.number}.")
+            return not request.POST.get("note", "").strip()
         else:
             raise UserError(f"{ledger.entity} has no open case in {ledger.engagement}.")
     except NotPermitted:
@@ -138,6 +139,6 @@ def entry(request: HttpRequest, ledger_id: int, row: int) -> HttpResponse:
         page=page,
         named=run.lines.filter(row__in=named).order_by("row"),
         following=run.lines.filter(rank=lead.rank + 1).first() if lead and lead.rank else None,
-        attachments=ledger.attachments.filter(entry_row=line.entry_row).select_related("case"),
+        attachments=ledger.attachments.filter(entry_row=line.entry_row).select_related("evidence__case"),
     )
     return render(request, "ledger/entry.html", context)
