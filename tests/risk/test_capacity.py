@@ -40,7 +40,6 @@ def test_a_capacity_is_the_top_of_the_list_under_any_model_and_dismissals(
         lambda: trained(portfolio, manager, activate=True, use_outcomes=False),
     ):
         change()
-        services.follow_dismissals(portfolio)
         run_ranking(portfolio)
         assert shown_bands(portfolio, manager)[:14] == ["high"] * 13 + ["medium"]
     assert "The high band is the top 13" in client.get(f"/portfolios/{portfolio.pk}/ranking/").text

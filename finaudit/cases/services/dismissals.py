@@ -16,6 +16,7 @@ from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Entity, Observation, Portfolio, Role
 from finaudit.risk.models import Ranking, Score
+from finaudit.risk.services import follow_dismissals
 from finaudit.trail.services import record
 
 MOST_AT_ONCE = 1_000
@@ -63,6 +64,7 @@ def dismiss_entities(
         record(
             user=user, action="entity.dismissed", portfolio=portfolio, subject=dismissal.entity, after=after
         )
+    follow_dismissals(portfolio)
     return dismissals
 
 
@@ -138,4 +140,5 @@ def _lift(user: User | None, dismissal: Dismissal, why: str) -> bool:
             before={"dismissed": dismissal.reason},
             after={"restored": why},
         )
+        follow_dismissals(dismissal.portfolio)
     return True
