@@ -14,7 +14,7 @@ from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
-from finaudit.people.models import MessageImport
+from finaudit.people.models import MessageImport, Profile
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import Draft, writing
 from finaudit.portfolios.models import Entity, EntityKind, Portfolio, Role
@@ -110,6 +110,20 @@ def assign_addresses(*, user: User, portfolio: Portfolio, owners: Mapping[str, E
             publish_mail(draft, user, summary, repr(sorted((a, e and e.key) for a, e in owners.items())))
             after = {"assigned_to": ", ".join(gained), "withdrawn_from": ", ".join(lost)}
             record(user=user, action="addresses.assigned", summary=summary, portfolio=portfolio, after=after)
+
+
+def owner_of(portfolio: Portfolio, address: str) -> Entity | None:
+    """Whose mail an address counts as now, by an assignment or by the imported table."""
+    from finaudit.readers.messages.addresses import addresses_in
+
+    if len(found := addresses_in(address)) != 1:
+        return None
+    if assigned := portfolio.address_assignments.filter(address=found[0], removed_in=None).first():
+        return assigned.entity
+    profiles = Profile.objects.filter(directory__portfolio=portfolio, directory__is_current=True)
+    return next(
+        (each.entity for each in profiles.only("addresses", "entity") if found[0] in each.addresses), None
+    )
 
 
 def publish_mail(draft: Draft, user: User, summary: str, change: str) -> int:

@@ -57,6 +57,10 @@ def addresses(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         try:
             address, name = request.POST.get("address", ""), request.POST.get("person", "").strip()
             owner = None if "withdraw" in request.POST else _find_person(portfolio, name)
+            holder = services.owner_of(portfolio, address)
+            if owner and holder not in (None, owner) and "move" not in request.POST:
+                question = {"portfolio": portfolio, "address": address, "holder": holder, "owner": owner}
+                return render(request, "people/move_address.html", state_of(portfolio) | question)
             services.assign_addresses(user=acting_user(request), portfolio=portfolio, owners={address: owner})
             messages.success(
                 request, f"The address now belongs to {owner}." if owner else "The assignment is withdrawn."
