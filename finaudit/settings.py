@@ -191,6 +191,8 @@ if REDIS_URL:
             "REDIS_URL must look like redis://host:6379/0, with any password percent-encoded."
         )
     CELERY_BROKER_URL = REDIS_URL
+    if REDIS_URL.startswith("rediss:"):  # kombu checks no certificate unless told to
+        CELERY_BROKER_USE_SSL = {"ssl_cert_reqs": "required"}
     CELERY_TASK_ACKS_LATE = True  # with a prefetch of one, a busy worker leaves wake-ups to idle ones
     CELERY_WORKER_PREFETCH_MULTIPLIER = 1
     WAKE_UP_TRANSPORT_OPTIONS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 2}
@@ -286,7 +288,10 @@ HTTPS = SITE_URL.startswith("https:")
 PROXY_ADDRESS = env("FINAUDIT_PROXY", "127.0.0.1")  # whose X-Forwarded-For is believed, under HTTPS
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_HSTS_SECONDS = 365 * 24 * 3600 if HTTPS else 0
-SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SILENCED_SYSTEM_CHECKS = [
+    "security.W005",
+    "security.W021",
+]  # subdomains and preloading are the firm's to claim
 
 CONTENT_SECURITY_POLICY = {
     "DIRECTIVES": {

@@ -107,4 +107,7 @@ def test_the_web_process_starts_without_the_machine_learning_stack(installation)
 def test_behind_https_the_deployment_check_is_clean(installation):
     installation.env["FINAUDIT_URL"] = "https://audit.example.com"
     check = "from django.core.management import call_command; call_command('check', deploy=True)"
-    assert "no issues" in installation.shell(check)
+    ask = "Client().get('/health', secure=True, HTTP_HOST='localhost')['Strict-Transport-Security']"
+    said = installation.shell(f"{check}; from django.test import Client; print({ask})")
+    assert "no issues" in said
+    assert said.splitlines()[-1] == "max-age=31536000"  # and no claim on subdomains or preloading

@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from tests.support.mail import write_certificate
 from tests.support.servers import free_port, redis_server, wait_until
 
 ENQUEUE = "from finaudit.jobs.services import enqueue; enqueue('gated.{}')"
@@ -67,3 +68,22 @@ def test_separate_processes_on_postgresql_survive_an_absent_redis_and_a_kill(gat
             process.terminate()
         assert [process.wait() for process in (web, worker, scheduler)] == [0, 0, 0]
     assert not (gated.home / "finaudit.sqlite3").exists()
+
+
+def test_redis_over_tls_is_used_only_with_a_trusted_certificate_of_that_name(installation, tmp_path):
+    write_certificate(certificate := tmp_path / "redis.pem")
+    wake = (
+        "from finaudit.celery import send_wake_up\n"
+        "try: send_wake_up('short'); print('sent')\n"
+        "except Exception as error: print(error)"
+    )
+    with redis_server(certificate=certificate) as url:
+        installation.env["REDIS_URL"] = url
+        assert "self-signed certificate" in installation.shell(wake)
+        installation.env["REDIS_URL"] = f"{url}?ssl_ca_certs={certificate}"
+        assert installation.shell(wake) == "sent"
+        installation.env |= {
+            "REDIS_URL": url.replace("127.0.0.1", "localhost"),
+            "SSL_CERT_FILE": str(certificate),
+        }
+        assert "Hostname mismatch" in installation.shell(wake)

@@ -93,12 +93,15 @@ def postgresql_server():
 
 
 @contextmanager
-def redis_server(port=None):
-    """Yield the URL of a Redis that keeps nothing on disk."""
+def redis_server(port=None, certificate=None):
+    """Yield the URL of a Redis that keeps nothing on disk. With a certificate it speaks only TLS."""
     port = port or free_port()
     command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
+    if certificate:
+        command += ["--port", "0", "--tls-port", str(port), "--tls-auth-clients", "no"]
+        command += ["--tls-cert-file", str(certificate), "--tls-key-file", str(certificate)]
     with running(command, lambda: listening(port)):
-        yield f"redis://127.0.0.1:{port}/0"
+        yield f"{'rediss' if certificate else 'redis'}://127.0.0.1:{port}/0"
 
 
 @contextmanager
