@@ -96,6 +96,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "allauth.account.middleware.AccountMiddleware",
+    "finaudit.accounts.resending.SendOnceMiddleware",
     "finaudit.people.viewing.PersonViewMiddleware",
     "finaudit.web.errors.UserErrorMiddleware",
 ]

@@ -87,3 +87,26 @@ def test_from_flag_through_return_and_approval_to_seal(
     for words in ("Closed and sealed", "12,500.00", "The last three.", "reply.txt", "How the score adds up"):
         assert words in paper
     assert list(faults()) == []
+
+
+def test_typed_text_is_not_lost_without_a_question_and_a_double_click_saves_once(page_for, case, auditor):
+    page, asked = page_for(auditor), []
+    page.on("dialog", lambda question: (asked.append(question.type), question.dismiss()))
+    page.goto(case.get_absolute_url())
+    page.locator("#procedures header a").click()
+    text = page.locator("dialog[open] [name=text]")
+    text.fill("Count the stock")
+    page.keyboard.press("Escape")
+    page.keyboard.press("Escape")
+    expect(text).to_have_value("Count the stock")
+    text.fill("")
+    page.keyboard.press("Escape")
+    expect(page.locator("dialog[open]")).to_have_count(0)
+
+    page.get_by_label("Note", exact=True).fill("Called them.")
+    page.get_by_role("button", name="Start work").click(no_wait_after=True)
+    expect(page.get_by_label("Note", exact=True)).to_have_value("Called them.")
+    page.get_by_role("button", name="Add the note").dblclick()
+    expect(page.get_by_text("wrote a note")).to_have_count(1)
+    assert asked == ["confirm", "confirm", "beforeunload"]
+    assert case.activities.filter(kind="noted").count() == 1

@@ -1,10 +1,10 @@
 """Real threads on real connections."""
 
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import pytest
-from django.db import connection
+from django.db import connection, transaction
 
 from finaudit.cases.services import engagements, review, work
 from finaudit.cases.services.opening import open_case
@@ -73,3 +73,38 @@ def test_no_case_slips_in_while_an_engagement_is_sealed(closed, engagement, audi
     engagement.refresh_from_db()
     assert len(won) == 1
     assert engagement.cases.count() == (1 if engagement.sealed_at else 2)
+
+
+def overtake(first, second):
+    """Start `second` when `first` is done and not yet committed. Returns the refusal of `second`, if any."""
+
+    def run():
+        try:
+            second()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(1) as pool:
+        with transaction.atomic():
+            first()
+            late = pool.submit(run)
+            assert not wait([late], timeout=0.5).done
+        return late.exception()
+
+
+@pytest.mark.parametrize("seal_first", [True, False])
+@pytest.mark.parametrize("write", ["reopen", "open"])
+def test_a_write_and_the_seal_wait_for_each_other(closed, engagement, manager, write, seal_first):
+    """It proves most with TEST_DATABASE=postgresql, where only a row's lock keeps the two apart."""
+    writes = {
+        "reopen": lambda: review.reopen_case(user=manager, case=closed, reason="More"),
+        "open": lambda: open_case(user=manager, engagement=engagement, entity=closed.entity),
+    }
+    both = [writes[write], lambda: engagements.seal_engagement(user=manager, engagement=engagement)]
+    assert isinstance(overtake(*both[:: -1 if seal_first else 1]), Conflict)
+    engagement.refresh_from_db()
+    assert (bool(engagement.sealed_at), engagement.cases.unfinished().exists()) == (
+        seal_first,
+        not seal_first,
+    )
+    assert list(faults()) == []

@@ -29,9 +29,32 @@
     }
   }
 
+  // What was typed into a form that saves, or came back unsaved from the server. Sign-in forms hold no work.
+  const typedInto = new WeakSet();
+  const TYPED = "textarea, input:is([type=text], [type=number], [type=radio], [type=url], :not([type]))";
+  const differs = (field) =>
+    field.type === "radio" ? field.checked !== field.defaultChecked : field.value !== field.defaultValue;
+  const unsaved = (form) =>
+    form.matches("[data-unsaved], :has([data-unsaved])") ||
+    [...form.elements].some((field) => typedInto.has(field) && differs(field));
+  const unsavedForms = (root) =>
+    [...root.querySelectorAll("form[method=post]:not(:has([type=password]), dialog:not([open]) *)")].filter(unsaved);
+  let sent = { form: null };
+
+  function closeDialog(dialog) {
+    if (unsavedForms(dialog).length && !confirm("Discard what you typed?")) return;
+    dialog.querySelector("form")?.reset();
+    dialog.close();
+  }
+
+  on("input", TYPED, (field) => typedInto.add(field));
+  addEventListener("beforeunload", (event) => {
+    if (unsavedForms(document).some((form) => form !== sent.form)) event.preventDefault();
+  });
+  on("input", "form", () => (sent = { form: null }));
   on("click", "[data-back]", () => history.back());
   on("click", "[data-opens]", (button) => document.getElementById(button.dataset.opens).showModal());
-  on("click", "[data-closes]", (button) => button.closest("dialog").close());
+  on("click", "[data-closes]", (button) => closeDialog(button.closest("dialog")));
   on("click", "[data-copies]", async (button) => {
     const source = document.getElementById(button.dataset.copies);
     await navigator.clipboard.writeText(source.value ?? source.textContent.trim());
@@ -40,7 +63,10 @@
   on("click", "html", (_, event) => closeMenus(event.target.closest("summary")?.parentElement));
   on("submit", "form", (form, event) => {
     const question = event.submitter?.dataset.confirm ?? form.dataset.confirm;
-    if (question && !confirm(question)) event.preventDefault();
+    // The server counts a form once. Stopping the second click here keeps the first one's answer on screen.
+    const again = sent.form === form && sent.by === event.submitter && performance.now() - sent.at < 1000;
+    if (again || (question && !confirm(question))) event.preventDefault();
+    else if (form.matches("[method=post]")) sent = { form, by: event.submitter, at: performance.now() };
   });
   on("change", "[data-autosubmit]", (_, { target }) => {
     // The page loads again, and someone on the keyboard should not have to start from its top.
@@ -70,7 +96,14 @@
   });
 
   document.addEventListener("keydown", (event) => {
-    if (event.key === "Escape") return closeMenus();
+    if (event.key === "Escape") {
+      const dialog = document.querySelector("dialog[open]");
+      if (dialog && !event.defaultPrevented) {
+        event.preventDefault();
+        closeDialog(dialog);
+      }
+      return closeMenus();
+    }
     const typing = event.target.closest("input, textarea, select, dialog");
     if (typing || event.ctrlKey || event.metaKey || event.altKey) return;
     const target = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
@@ -83,7 +116,9 @@
     const page = new DOMParser().parseFromString(event.detail.xhr.responseText, "text/html");
     toast(page.getElementById("error-sentence")?.textContent ?? "That did not work. Try again.");
   });
-  document.addEventListener("job:ended", () => location.reload(), { once: true });
+  const reload = () =>
+    unsavedForms(document).length ? toast("The job has ended. Save, or reload, to see its result.") : location.reload();
+  document.addEventListener("job:ended", reload, { once: true });
   document.addEventListener("htmx:sendError", () => toast("FinAudit cannot be reached. Nothing was saved."));
   // Not every browser lets the keyboard reach a box that scrolls.
   const scrollers = new ResizeObserver((entries) => {

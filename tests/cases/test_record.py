@@ -1,0 +1,270 @@
+"""Random sequences of what people do, held to what must always be true of the record.
+
+To cover another action, add an `@action` that calls its service. If it may rightly change signed
+work, as an erasure does, it also takes that work out of `self.signed`.
+"""
+
+import pytest
+from django.db import transaction
+from django.db.models import F
+from hypothesis import HealthCheck, Phase, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
+
+from finaudit.accounts import services as accounts
+from finaudit.accounts.models import User
+from finaudit.cases.exports import papers
+from finaudit.cases.guard import people_of
+from finaudit.cases.models import Case, Dismissal, Engagement, Evidence, Procedure, ReviewNote, State
+from finaudit.cases.services import dismissals, engagements, evidence, opening, review, staffing, work
+from finaudit.cases.verification import addendum_faults, evidence_faults, signature_faults
+from finaudit.errors import UserError
+from finaudit.ledger.analysis.plans import Method, Plan
+from finaudit.ledger.models import Sample
+from finaudit.ledger.paper import _content as sample_paper
+from finaudit.ledger.services import results, samples
+from finaudit.ledger.verification import work_faults
+from finaudit.portfolios import services as portfolios
+from finaudit.portfolios.models import Role
+from finaudit.trail.models import Event
+from finaudit.trail.services import head
+from tests.cases import steps
+
+ANY = st.integers(0, 11)
+NAMES = st.sampled_from(["Ann", "Manager", "A <b@c>", ""])
+
+
+def pick(rows, place):
+    if not (rows := list(rows.order_by("pk"))):
+        raise UserError("There is none.")
+    return rows[place % len(rows)]
+
+
+def action(**strategies):
+    """A rule that people may be refused. A refusal must leave no trace."""
+
+    def decorate(deed):
+        def attempt(self, **values):
+            before = head()
+            try:
+                deed(self, **values)
+            except UserError:
+                assert head() == before
+            else:
+                self.done.add(deed.__name__)
+
+        attempt.__name__ = deed.__name__
+        return rule(**strategies)(attempt)
+
+    return decorate
+
+
+class Record(RuleBasedStateMachine):
+    def __init__(self, portfolio, administrator, done):
+        super().__init__()
+        self.portfolio, self.administrator, self.done = portfolio, administrator, done
+        self.start = transaction.savepoint()
+        self.signed, self.suppliers, self.checked_at = {}, set(), None
+        self.people = User.objects.filter(is_administrator=False)
+        self.entities = portfolio.entities.filter(
+            pk__in=list(portfolio.entities.values_list("pk", flat=True)[:4])
+        )
+
+    def teardown(self):
+        transaction.savepoint_rollback(self.start)
+
+    def on(self, engagement, who, role=Role.AUDITOR):
+        return pick(people_of(engagement, role), who)
+
+    def manager(self, who):
+        managers = self.portfolio.memberships.filter(role=Role.MANAGER, user__is_active=True)
+        return pick(managers, who).user
+
+    @initialize(cases=st.integers(1, 2))
+    def begin(self, cases):
+        engagement = Engagement.objects.get()
+        for place in range(cases):
+            user = self.on(engagement, 0)
+            case = opening.open_case(user=user, engagement=engagement, entity=pick(self.entities, place))
+            steps.submit(case, user)
+
+    @action(which=ANY, where=ANY, who=ANY)
+    def open_case(self, which, where, who):
+        engagement = pick(Engagement.objects, where)
+        user, reviewer = self.on(engagement, who), self.on(engagement, who, Role.MANAGER)
+        entity = pick(self.entities, which)
+        opening.open_case(user=user, engagement=engagement, entity=entity, assignee=user, reviewer=reviewer)
+
+    @action(which=ANY, who=ANY, withdraw=st.booleans())
+    def handle_evidence(self, which, who, withdraw):
+        case = pick(Case.objects, which)
+        user = self.on(case.engagement, who)
+        if withdraw:
+            evidence.withdraw_evidence(user=user, evidence=pick(case.evidence, who), reason="Wrong")
+        else:
+            evidence.attach_evidence(
+                user=user, case=case, name="a.txt", content=b"%d" % Evidence.objects.count()
+            )
+        self.suppliers.add((case.pk, user.pk))
+
+    @action(which=ANY, who=ANY, result=st.sampled_from(["Agreed.", ""]))
+    def add_procedure(self, which, who, result):
+        case = pick(Case.objects, which)
+        work.add_procedure(
+            user=self.on(case.engagement, who), case=case, text="Count", status="done", result=result
+        )
+
+    @action(which=ANY, who=ANY)
+    @transaction.atomic
+    def finish(self, which, who):
+        case = pick(Case.objects.unfinished(), which)
+        user = self.on(case.engagement, who)
+        for note in ReviewNote.objects.filter(case=case, cleared_at=None):
+            review.clear_review_note(user=user, note=note, response="Done.")
+        steps.submit(case, user)
+
+    @action(which=ANY, who=ANY, approve=st.booleans())
+    def decide(self, which, who, approve):
+        case = pick(Case.objects.filter(state=State.IN_REVIEW), which)
+        user = self.on(case.engagement, who, Role.MANAGER)
+        if approve:
+            steps.approve(case, user)
+        else:
+            review.return_case(user=user, case=case, submission=case.submission, notes=["Why?"])
+
+    @action(which=ANY, who=ANY)
+    def reopen(self, which, who):
+        case = pick(Case.objects.filter(state=State.CLOSED), which)
+        review.reopen_case(user=self.on(case.engagement, who, Role.MANAGER), case=case, reason="More")
+        assert not case.engagement.sealed_at
+
+    @action(where=ANY, who=ANY)
+    @transaction.atomic
+    def approve_all_and_seal(self, where, who):
+        engagement = pick(Engagement.objects, where)
+        for case in engagement.cases.filter(state=State.IN_REVIEW):
+            for user in staffing.waits_for(case)[:1]:
+                steps.approve(case, user)
+        user = self.on(engagement, who, Role.MANAGER)
+        engagements.seal_engagement(user=user, engagement=engagement)
+        engagements.create_engagement(user=user, portfolio=self.portfolio, name=f"After {engagement.pk}")
+
+    @action(where=ANY, who=ANY)
+    def add_addendum(self, where, who):
+        engagement = pick(Engagement.objects, where)
+        about = {"engagement": engagement, "case": engagement.cases.first()}
+        engagements.add_addendum(user=self.on(engagement, who), reason="Late", text="A letter", **about)
+
+    @action(which=ANY, who=ANY, restore=st.booleans())
+    def dismiss(self, which, who, restore):
+        user = self.manager(who)
+        if restore:
+            dismissals.restore_entity(user=user, dismissal=pick(Dismissal.objects.standing(), which))
+        else:
+            entities = [pick(self.entities, which)]
+            dismissals.dismiss_entities(
+                user=user, portfolio=self.portfolio, entities=entities, reason="Known"
+            )
+
+    @action(who=ANY, misstated=st.sampled_from([False, True, None]), withdraw=st.booleans())
+    def work_on_the_sample(self, who, misstated, withdraw):
+        sample = Sample.objects.get()
+        user, item = self.on(sample.engagement, who), pick(sample.items, who)
+        if withdraw and misstated:
+            results.withdraw_sample(user=user, sample=sample, reason="Wrong")
+        else:
+            results.record_items(
+                user=user, sample=sample, showed={item.number: results.Showed(misstated, item.version)}
+            )
+
+    @action(who=ANY, name=NAMES)
+    @transaction.atomic
+    def rename(self, who, name):
+        accounts.rename(user=pick(self.people, who), name=name)
+        portfolios.update_portfolio(user=self.manager(who), portfolio=self.portfolio, name=f"Of {name}")
+        self.entities.update(name=f"{name} Ltd")
+
+    @action(who=ANY, whom=ANY, role=st.sampled_from([None, *Role]))
+    def set_member(self, who, whom, role):
+        member = pick(self.people, whom)
+        portfolios.set_member(user=self.manager(who), portfolio=self.portfolio, member=member, role=role)
+
+    @action(whom=ANY)
+    def switch_account(self, whom):
+        member = pick(self.people, whom)
+        accounts.set_active(user=self.administrator, member=member, active=not member.is_active)
+
+    @action(where=ANY, who=ANY, whom=ANY, closed=st.booleans())
+    def set_team(self, where, who, whom, closed):
+        engagement = pick(Engagement.objects, where)
+        user = self.on(engagement, who, Role.MANAGER)
+        steps.configure(engagement, user, team_only=closed, team=[pick(self.people, whom)])
+
+    @invariant()
+    def the_record_holds(self):
+        if self.checked_at != head():
+            self.checked_at = head()
+            self.verify_finds_nothing()
+            self.sealed_papers_say_the_same()
+            self.approvals_are_independent()
+            self.people_can_do_their_parts()
+            self.a_case_and_a_dismissal_exclude_each_other()
+
+    def verify_finds_nothing(self):
+        assert [*signature_faults(), *addendum_faults(), *evidence_faults(), *work_faults()] == []
+
+    def sealed_papers_say_the_same(self):
+        for engagement in Engagement.objects.exclude(sealed_at=None):
+            said = [
+                papers._of_engagement(engagement),
+                *map(papers._of_case, engagement.cases.order_by("pk")),
+                *map(sample_paper, engagement.samples.all()),
+            ]
+            said = [paper | {"addenda": None} for paper in said]
+            assert self.signed.setdefault(engagement.pk, said) == said
+
+    def approvals_are_independent(self):
+        assert not Procedure.objects.without_a_result().exists()
+        for case in Case.objects.filter(state=State.CLOSED):
+            assert (case.pk, case.approved_by_id) not in self.suppliers
+            own = Event.objects.about(case).filter(user=case.approved_by)
+            assert not own.filter(
+                action__regex="procedure|evidence|note_cleared|concluded|submitted"
+            ).exists()
+
+    def people_can_do_their_parts(self):
+        members = self.portfolio.memberships.filter(user__is_active=True)
+        assert not Engagement.team.through.objects.exclude(
+            user__memberships__portfolio=self.portfolio
+        ).exists()
+        for case in Case.objects.unfinished():
+            for person, role in [(case.assignee, Role.AUDITOR), (case.reviewer, Role.MANAGER)]:
+                if person:
+                    assert members.filter(user=person, role__gte=role).exists()
+                    assert Case.objects.visible_to(person).contains(case)
+            assert not case.reviewer or not case.preparers.contains(case.reviewer)
+
+    def a_case_and_a_dismissal_exclude_each_other(self):
+        assert not Dismissal.objects.filter(seals__engagement__cases__entity=F("entity")).exists()
+        open_to_all = Case.objects.unfinished().filter(engagement__team_only=False, engagement__version=1)
+        assert not Dismissal.objects.standing().filter(entity__cases__in=open_to_all).exists()
+
+
+@pytest.mark.usefixtures("partner")
+def test_no_sequence_of_actions_breaks_the_record(
+    rank, run_jobs, portfolio, engagement, auditor, administrator
+):
+    rank()
+    samples.sample_entities(user=auditor, engagement=engagement, name="Top", plan=Plan(Method.TOP, 1, top=2))
+    run_jobs()
+    done = set()
+    run_state_machine_as_test(
+        lambda: Record(portfolio, administrator, done),
+        settings=settings(
+            max_examples=12,
+            stateful_step_count=25,
+            suppress_health_check=list(HealthCheck),
+            phases=[Phase.generate],
+        ),
+    )
+    assert {"approve_all_and_seal", "rename", "set_member", "decide", "dismiss"} <= done
