@@ -58,9 +58,9 @@ def plant(payments: pd.DataFrame, seed: int) -> pd.DataFrame:
 
 
 def find_plants(payments: pd.DataFrame, planted: pd.DataFrame) -> pd.DataFrame:
-    """Each plant's kind, and whether it ranks in the top 1% under the default settings."""
+    """Each plant's kind, and whether its finding ranks within 1% of the number of lines, by default."""
     table = Table.from_frame(pd.concat([payments, planted.drop(columns="kind")]))
     journal = read_journal(table, JournalMapping())
     lines = Lines(journal.lines, journal.decimals)
-    rank = examine(lines, {}).ranking.rank[lines.entry[len(payments) :]]
+    rank = examine(lines, {}).ranking.finding[lines.entry[len(payments) :]]
     return planted[["kind"]].assign(found=(rank > 0) & (rank <= len(lines) // 100))

@@ -9,7 +9,7 @@ from pathlib import Path
 from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
 from finaudit.ledger.analysis import catalogue
 from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.flagged import flagged_lines
+from finaudit.ledger.analysis.flagged import finding_table, flagged_lines
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.summary import Summary
 from finaudit.readers.files import open_table
@@ -19,7 +19,7 @@ from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
 from finaudit.spreadsheets import save_frame
 from scoring.words import counted
 
-_SHOWN = 5
+_SHOWN, _FIRST = 5, 10
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -59,7 +59,12 @@ def run(args: Namespace) -> None:
     flagged = flagged_lines(journal, lines, examination)
     save_frame(flagged, args.out, dict.fromkeys(journal.money, "#,##0." + "0" * journal.decimals))
     print(*_summary(examination.summary), sep="\n")
-    print(f"\n{counted(len(flagged), 'flagged line')} written to {args.out}.")
+    if len(titles := finding_table(lines, examination)["title"]):
+        print(f"\nThe first of {counted(len(titles), 'finding')}")
+        print(*(f"  {rank:>2}  {title}" for rank, title in enumerate(titles[:_FIRST], 1)), sep="\n")
+    print(
+        f"\n{counted(len(flagged), 'flagged line')} ({len(flagged) / len(lines):.0%}) written to {args.out}."
+    )
 
 
 def _summary(summary: Summary) -> Iterator[str]:
@@ -75,6 +80,9 @@ def _summary(summary: Summary) -> Iterator[str]:
             f"not run: {test.not_run}" if test.not_run else counted(test.lines, "line")
         )
     yield from (f"  {assumption}" for assumption in summary.assumed)
+    if summary.habits:
+        yield "\nAbout the books"
+        yield from (f"  {habit}" for habit in summary.habits)
     first = summary.digits[0]
     yield f"\nBenford's law, on {counted(first.count, f'{first.side} amount')} of 10 or more"
     for digits in summary.digits:

@@ -19,17 +19,25 @@ _ROUTINE = pd.DataFrame(
     ],
     columns=["debit", "credit", "Description", "amount", "share", "Posted by", "Party"],
 )
+_SOURCES = {
+    "sales.ledger": "Sales",
+    "purchase.ledger": "Purchases",
+    "cashier": "Cash book",
+    "stores": "Stock",
+    "payroll": "Payroll",
+    "finance.director": "Manual",
+}
 _SALES, _PAYMENT = ("1200 Trade receivables", "4000 Sales"), ("6200 Repairs", "1000 Bank")
 # Accounts, description, amount, poster, party, month and day, and when it was entered (days later, hour).
 _IRREGULAR = [
     (*_SALES, "Year-end sale per CFO", 185_000, "finance.director", "Customer 3", "12-31", 12, 22),
     (*_SALES[::-1], "Credit note", 185_000, "finance.director", "Customer 3", "13-09", 5, 9),
     ("1600 Plant", "6200 Repairs", "Reclass", 64_000, "finance.director", "", "12-30", 41, 21),
-    ("9999 Suspense", "1000 Bank", "", 27_500, "cashier", "", "07-04", 0, 23),
+    ("9999 Suspense", "1000 Bank", "", 27_500, "cashier", "Vendor 908", "07-04", 0, 23),
     ("1400 Inventory", "4000 Sales", "To balance", 38_420.55, "stores", "", "09-30", 2, 18),
     *[
         (*_PAYMENT, "Consultancy", part, "cashier", "Vendor 907", "05-17", 0, 16)
-        for part in (4950, 4900, 4975)
+        for part in (4950, 4900, 4975, 4880)
     ],
     *[
         (*_PAYMENT, "Roof repair", 18_342.17, "cashier", "Vendor 12", day, 0, 11)
@@ -66,6 +74,7 @@ def generate_journal(entries: int = 3000, seed: int = 0, year: int = 2025) -> pd
         "C-101",
         "C-102",
         "C-103",
+        "C-104",
         "R-7731",
         "R-7731",
         "R-7731A",
@@ -73,10 +82,11 @@ def generate_journal(entries: int = 3000, seed: int = 0, year: int = 2025) -> pd
     routine["Reference"] = "D-" + pd.Series(chance.permutation(count) + 100_000).astype("str")
     books = pd.concat([routine, planted]).sort_values("Entered at", kind="stable", ignore_index=True)
     books["Entry"] = "JE-" + (books.index + 10_001 + 2 * (books.index > entries // 2)).astype("str")
+    books["Source"] = books["Posted by"].map(_SOURCES)
     debits = books.assign(Account=books["debit"], Debit=books["amount"])
     credits = books.assign(Account=books["credit"], Credit=books["amount"])
     names = ["Entry", "Date", "Account", "Party", "Reference", "Description", "Debit", "Credit", "Posted by"]
-    return pd.concat([debits, credits]).sort_index(kind="stable")[[*names, "Entered at"]]
+    return pd.concat([debits, credits]).sort_index(kind="stable")[[*names, "Entered at", "Source"]]
 
 
 def trial_balance(journal: pd.DataFrame) -> pd.DataFrame:

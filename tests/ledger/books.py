@@ -6,6 +6,7 @@ import io
 from finaudit.ledger.analysis.catalogue import TESTS
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.ranking import run_test
+from finaudit.ledger.analysis.routine import routine_of
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.table import Table
@@ -24,6 +25,6 @@ def lines_of(text):
 def hits(key, text, **settings):
     """The sentence for each row that the test hits. The first row below the header is row 1."""
     lines = lines_of(text)
-    found = run_test(TESTS[key], lines, settings)
+    found = run_test(TESTS[key], lines, settings, routine_of(lines, settings))
     assert not found.not_run
     return dict(zip(lines.row[found.at].tolist(), found.sentences().to_pylist(), strict=True))

@@ -78,10 +78,10 @@ def test_a_failed_run_names_the_cause_and_leaves_the_last_good_one(ledger, audit
 
 
 def test_filters_combine(ledger, auditor):
-    assert {line.reference for line in listed(ledger, find="VENDOR 907")} == {"C-101", "C-102", "C-103"}
+    assert {line.reference for line in listed(ledger, find="VENDOR 907")} == {f"C-10{n}" for n in "1234"}
     assert [line.reference for line in listed(ledger, test="duplicate")] == ["R-7731", "R-7731"]
     mark(auditor, ledger, row_of(ledger, "C-101"))
-    assert len(listed(ledger, find="vendor 907", test="split", mark="none")) == 2
+    assert len(listed(ledger, find="vendor 907", test="split", mark="none")) == 3
 
 
 @pytest.mark.parametrize("few", [0, 500])
@@ -99,7 +99,7 @@ def test_the_search_keeps_to_its_ledger_and_follows_a_new_run(ledger, auditor, r
     ledgers.run_tests(user=auditor, ledger=ledger)
     run_jobs()
     ledger.refresh_from_db()
-    assert [len(listed(each, find="vendor 907")) for each in (ledger, other)] == [3, 1]
+    assert [len(listed(each, find="vendor 907")) for each in (ledger, other)] == [4, 1]
 
 
 def test_a_mark_made_while_the_tests_run_keeps_its_entry(ledger, auditor, run_jobs):

@@ -5,12 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from finaudit.ledger.analysis.controls import LISTED
-from finaudit.ledger.analysis.dates import period_ends
 from finaudit.ledger.analysis.grouping import sum_by
 from finaudit.ledger.analysis.lines import Lines, day_number, day_words
+from finaudit.ledger.analysis.periods import period_ends
 from finaudit.ledger.analysis.settings import Settings
-from finaudit.ledger.analysis.summary import Control, State
+from finaudit.ledger.analysis.summary import LISTED, Control, State
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold
 from finaudit.readers.trial_balance.reading import TrialBalance

@@ -6,8 +6,8 @@ from itertools import product
 
 import numpy as np
 
-from finaudit.ledger.analysis.grouping import by_day, group, in_order, sizes
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun
+from finaudit.ledger.analysis.grouping import by_day, distinct_in, group, in_order, sizes
+from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, Routine
 from finaudit.ledger.analysis.settings import Setting, Settings, amount, amounts, between
 from finaudit.readers.journal.fields import Field
 
@@ -36,6 +36,9 @@ _CUSTOMARY_LIMITS = {
 }
 _FEWEST_TO_COMPARE = 5
 _MOST_PARTS = 20
+# Each customary limit is a guess, and by chance a tenth of all amounts lie within 5% below one of them.
+_CLOSE = 0.02
+_FEWEST_CROWDED, _CROWDED = 4, 0.4
 
 
 def _limits(lines: Lines, settings: Settings) -> Iterator[tuple[int, float, str]]:
@@ -60,22 +63,41 @@ def _round(lines: Lines, settings: Settings) -> Iterator[Hits]:
     yield Hits(nines, lambda _: "The amount ends in 999.")
 
 
+def _just_under(lines: Lines, settings: Settings, limit: int) -> np.ndarray:
+    least = limit * (1 - MARGIN.read(settings) / 100)
+    return np.flatnonzero((lines.size < limit) & (lines.size >= least) & lines.approvable)
+
+
 def _under_limit(lines: Lines, settings: Settings) -> Iterator[Hits]:
-    margin = MARGIN.read(settings) / 100
+    guessed = not LIMITS.read(settings)
     for limit, weight, name in _limits(lines, settings):
-        at = np.flatnonzero((lines.size < limit) & (lines.size >= limit * (1 - margin)))
-        short = limit - lines.size[at]
+        at = _just_under(lines, settings, limit)
+        short = 1 - lines.size[at] / limit
         # Someone who picks an amount seldom picks odd cents.
-        chosen = np.where(lines.size[at] % 10**lines.decimals == 0, 3, 1)
-        strength = weight * chosen / (short / limit + 0.005)
-        yield Hits(at, f"The amount is just under {name}.".format, strength=strength)
+        chosen = lines.size[at] % 10**lines.decimals == 0
+        strength = weight * np.where(chosen, 3, 1) / (short + 0.005)
+        marked = chosen | ((short <= _CLOSE) & (weight > 0.1)) | (not guessed)
+        yield Hits(at[marked], f"The amount is just under {name}.".format, strength=strength[marked])
+
+
+def _kept_under(lines: Lines, settings: Settings) -> Iterator[Hits]:
+    """One price just under a limit is chance. Different amounts that keep stopping there are not."""
+    party = lines.line_party
+    dealings = np.bincount(party, lines.approvable)
+    for limit, weight, name in _limits(lines, settings):
+        at = _just_under(lines, settings, limit)
+        own = party[at]
+        count = distinct_in(own, lines.size[at], len(dealings))[own]
+        crowded = (own > 0) & (count >= _FEWEST_CROWDED) & (sizes(own) >= _CROWDED * dealings[own])
+        say = f"This party has {{:,}} different amounts just under {name}.".format
+        yield Hits(at[crowded], say, count[crowded], weight * count[crowded] ** 2)
 
 
 def _split(lines: Lines, settings: Settings) -> Iterator[Hits]:
     window = SPLIT_DAYS.read(settings)
     limits = list(_limits(lines, settings))
     named = lines.codes(Field.PARTY) > 0
-    pool = np.flatnonzero(named & lines.dated & (lines.size >= min(limits)[0] // 5))
+    pool = np.flatnonzero(named & lines.approvable & lines.dated & (lines.size >= min(limits)[0] // 5))
     payee = group(lines.owner[pool], lines.codes(Field.ACCOUNT)[pool], lines.amount[pool] > 0)
     moment = by_day(payee, lines.day[pool])
     order = in_order(moment)
@@ -93,6 +115,11 @@ def _split(lines: Lines, settings: Settings) -> Iterator[Hits]:
         # A party that is paid such amounts all year, or by the hundred, is not splitting them.
         share = count / paid[payee[part[starts]]]
         keep = (total >= limit) & (share >= least_share) & (count <= _MOST_PARTS)
+        if not LIMITS.read(settings):  # two bills of a week will reach one of so many guessed limits
+            at_once = moment[part[starts + count - 1]] == moment[part[starts]]
+            keep &= (at_once | (count > 2) | (total >= 1.8 * limit)) & (
+                (weight > 0.1) | (total >= 2.25 * limit)
+            )
         part, count, total, share = part[np.repeat(keep, count)], count[keep], total[keep], share[keep]
         starts, mean = np.cumsum(count) - count, total / count
         unevenness = np.sqrt(np.add.reduceat((size[part] / np.repeat(mean, count) - 1) ** 2, starts) / count)
@@ -107,6 +134,18 @@ def _split(lines: Lines, settings: Settings) -> Iterator[Hits]:
             return f"One of several amounts within days, each under {name}: {lines.money(together)} together."
 
         yield Hits(pool[part], say, np.repeat(total[several], count), np.repeat(strength[several], count))
+
+
+def _beyond_their_kind(lines: Lines, at: np.ndarray) -> np.ndarray:
+    """Whether each line's entry has accounts that seldom meet, or is twice as large as most on them."""
+    shape, level = lines.shape, np.log1p(lines.entry_size)
+    count = np.bincount(shape)
+    mean = np.bincount(shape, level) / count
+    spread = np.sqrt(np.bincount(shape, (level - mean[shape]) ** 2) / count)
+    entry = lines.entry[at]
+    return (count[shape[entry]] < _FEWEST_TO_COMPARE) | (
+        level[entry] >= (mean + spread)[shape[entry]] + np.log(2)
+    )
 
 
 def _out_of_line(lines: Lines, settings: Settings) -> Iterator[Hits]:
@@ -133,6 +172,10 @@ def _out_of_line(lines: Lines, settings: Settings) -> Iterator[Hits]:
         )
         least = np.maximum.reduce([multiple * usual, 2 * high, np.append(3 * higher[:1], higher[1:])])
         far = np.flatnonzero(size >= np.where(count >= _FEWEST_TO_COMPARE, least, np.inf)[codes])
+        if (
+            lines.double_entry
+        ):  # tax and bank accounts mix small and large dealings, each usual in its own kind
+            far = far[_beyond_their_kind(lines, at[far])]
         at, codes, size = at[far], codes[far], size[far]
         usual, high, higher = usual[codes], high[codes], higher[codes]
         times, strength = (size / usual).astype("int64"), (size / higher) * np.sqrt(size / high)
@@ -150,6 +193,7 @@ TESTS = (
         "Estimates and invented amounts tend to be round, or to end in 999.",
         _round,
         settings=(ROUND_UNIT,),
+        excuses=Routine.FIXED | Routine.ACCRUAL,
     ),
     LedgerTest(
         "under_limit",
@@ -157,6 +201,20 @@ TESTS = (
         "The amount stops just short of needing a higher approval.",
         _under_limit,
         settings=(LIMITS, MARGIN),
+        excuses=Routine.RECURRING,
+        kin="limit",
+    ),
+    LedgerTest(
+        "kept_under",
+        "Kept under a limit",
+        "One party's amounts differ, yet many of them stop just short of the same limit.",
+        _kept_under,
+        (Field.PARTY,),
+        (LIMITS, MARGIN),
+        weight=2,
+        habit_from=0.5,
+        kin="limit",
+        inseparable=True,
     ),
     LedgerTest(
         "split",
@@ -165,6 +223,8 @@ TESTS = (
         _split,
         needs=(Field.PARTY, Field.DATE),
         settings=(LIMITS, SPLIT_DAYS),
+        excuses=Routine.FIXED,
+        kin="limit",
     ),
     LedgerTest(
         "out_of_line",
@@ -173,5 +233,6 @@ TESTS = (
         _out_of_line,
         settings=(MULTIPLE,),
         weight=1.5,
+        excuses=Routine.RECURRING | Routine.ACCRUAL,
     ),
 )

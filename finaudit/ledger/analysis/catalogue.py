@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from finaudit.ledger.analysis import amounts, dates, duplicates, habits
+from finaudit.ledger.analysis import accounts, amounts, dates, duplicates, habits
 from finaudit.ledger.analysis.settings import Setting, Settings, optional_amount
 from scoring.errors import DataError
 
@@ -13,7 +13,7 @@ MATERIALITY = Setting(
     hint="Without it, 0.5% of the entries' total, with signs ignored, is used.",
 )
 
-TESTS = {test.key: test for module in (duplicates, amounts, dates, habits) for test in module.TESTS}
+TESTS = {test.key: test for module in (duplicates, amounts, dates, habits, accounts) for test in module.TESTS}
 
 SETTINGS: dict[str, Setting[Any]] = {
     setting.key: setting for setting in (MATERIALITY, *(s for test in TESTS.values() for s in test.settings))

@@ -1,15 +1,12 @@
 """Control totals: whether the ledger is whole, before anything is read into it."""
 
 import numpy as np
-import pandas as pd
 
-from finaudit.ledger.analysis.grouping import distinct, firsts, mix, sum_by
+from finaudit.ledger.analysis.grouping import distinct, mix, sum_by
 from finaudit.ledger.analysis.lines import Lines, day_words
-from finaudit.ledger.analysis.summary import Control, State, Totals
+from finaudit.ledger.analysis.summary import LISTED, Control, State, Totals
 from finaudit.readers.journal.fields import Field
 from scoring.words import counted
-
-LISTED = 100
 
 
 def totals(lines: Lines) -> Totals:
@@ -61,7 +58,7 @@ def unbalanced_entries(lines: Lines) -> Control:
     if not len(out):
         return Control(name, State.AGREES, "Every entry balances.")
     largest = out[np.argsort(-np.abs(net[out]), kind="stable")[:LISTED]]
-    heads = firsts(lines.entry)[largest]
+    heads = lines.head[largest]
     labels = lines.frame[Field.ENTRY].iloc[heads].fillna("without a number")
     items = [
         f"Entry {label} (row {row}) is out by {lines.exact(amount):,f}."
@@ -70,30 +67,3 @@ def unbalanced_entries(lines: Lines) -> Control:
     return Control(
         name, State.DIFFERS, f"{counted(len(out), 'entry does', 'entries do')} not balance.", items
     )
-
-
-def numbering_gaps(lines: Lines) -> Control:
-    """Each prefix (JE-2025-, AP) is a series of its own."""
-    name = "Gaps in numbering"
-    if not lines.has(Field.ENTRY):
-        return Control(name, State.NOT_RUN, "There is no entry number.")
-    labels = lines.coded(Field.ENTRY)[1]
-    prefixes = labels.str.rstrip("0123456789")
-    digits = labels.str.replace(r"^.*[^0-9]", "", regex=True) if prefixes.str.len().max() else labels
-    usable = np.asarray((digits.str.len() > 0) & (digits.str.len() <= 18))
-    series, names = pd.factorize(prefixes[usable])
-    number = digits[usable].astype("int64[pyarrow]").to_numpy("int64")
-    order = np.lexsort((number, series))
-    series, number = series[order], number[order]
-    step = np.diff(number)[series[1:] == series[:-1]]
-    if len(labels) > 2 and 2 * (len(step) + 1) < len(labels) - 1:
-        return Control(name, State.NOT_RUN, "The entry numbers do not form series.")
-    after = np.flatnonzero((series[1:] == series[:-1]) & (np.diff(number) > 1))
-    if not len(after):
-        return Control(name, State.AGREES, "No number is missing between the first and the last.")
-    items = []
-    for at in after[:LISTED]:
-        prefix, low, high = names[series[at]], number[at] + 1, number[at + 1] - 1
-        items.append(f"{prefix}{low}" if low == high else f"{prefix}{low} to {prefix}{high}")
-    missing = counted(int((step[step > 1] - 1).sum()), "number is", "numbers are")
-    return Control(name, State.DIFFERS, f"{missing} missing, in {counted(len(after), 'gap')}.", items)

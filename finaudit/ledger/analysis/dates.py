@@ -1,14 +1,13 @@
 """Tests of when a line was dated and when it was entered."""
 
-import calendar
 from collections.abc import Iterator
-from datetime import date
 
 import numpy as np
 
-from finaudit.ledger.analysis.grouping import firsts, mix, sizes, sum_by
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, day_number, day_words, days
-from finaudit.ledger.analysis.settings import Setting, Settings, between, optional_date, words
+from finaudit.ledger.analysis.grouping import sizes
+from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, Routine, Together, day_words, days
+from finaudit.ledger.analysis.periods import PERIOD_END, end_of_period, period_ends
+from finaudit.ledger.analysis.settings import Setting, Settings, between, words
 from finaudit.readers.journal.fields import Field
 from scoring.words import counted
 
@@ -40,37 +39,12 @@ COUNTRY = Setting(
 )
 DAY_STARTS = Setting("day_starts", "Working hours start at (hour)", between(0, 23), "7")
 DAY_ENDS = Setting("day_ends", "Working hours end at (hour)", between(1, 24), "20")
-PERIOD_END = Setting(
-    "period_end",
-    "Period end",
-    optional_date,
-    hint="Such as 2025-12-31, which counts for every year. Without it, the year starts with the ledger.",
-)
 PERIOD_END_DAYS = Setting("period_end_days", "Days that count as period end", between(1, 60), "3")
 CLOSING_DAYS = Setting("closing_days", "Days after period end when the books close", between(0, 366), "5")
 BACK_DAYS = Setting("back_days", "Back-dated by more than (days)", between(0, 366), "30")
 REVERSAL_DAYS = Setting(
     "reversal_days", "Days around period end to look for reversals", between(1, 180), "31"
 )
-
-
-def period_ends(lines: Lines, settings: Settings) -> np.ndarray:
-    """The financial year's last day, in every year from before the ledger starts to after it ends."""
-    dated = lines.day[lines.dated]
-    # A few stray dates must not move the year.
-    spread = np.quantile(dated, [0, 0.01, 0.99, 1], method="nearest").astype("datetime64[D]").tolist()
-    first, start, finish, last = spread
-    end = PERIOD_END.read(settings)
-    month = end.month if end else (start.month - 2) % 12 + 1 if (finish - start).days > 300 else finish.month
-    day = end.day if end and end.day < calendar.monthrange(end.year, month)[1] else 31
-    years = range(max(first.year - 1, 1), min(last.year + 1, 9999) + 1)
-    ends = [date(year, month, min(day, calendar.monthrange(year, month)[1])) for year in years]
-    return np.array([day_number(end) for end in ends])
-
-
-def _end_of_period(lines: Lines, settings: Settings) -> np.ndarray:
-    ends = period_ends(lines, settings)
-    return ends[np.minimum(np.searchsorted(ends, lines.day), len(ends) - 1)]
 
 
 def _posting_days(lines: Lines) -> tuple[np.ndarray, np.ndarray, str]:
@@ -111,7 +85,10 @@ def _holiday(lines: Lines, settings: Settings) -> Iterator[Hits]:
         names |= {
             n: fixed[when.month, when.day] for n, when in dates.items() if (when.month, when.day) in fixed
         }
-    off = np.isin(day, list(names))
+    # A source that works through the weekend, such as a till, works on holidays too.
+    source, weekend = lines.codes(Field.SOURCE)[at], np.isin((day + 3) % 7, WEEKEND.read(settings))
+    always_open = np.bincount(source, weekend) >= np.maximum(0.2 * np.bincount(source), 50)
+    off = np.isin(day, list(names)) & ~always_open[source]
     yield Hits(at[off], lambda number: f"{verb} on {day_words(number)}, {names[number]}.", day[off])
 
 
@@ -127,7 +104,7 @@ def _out_of_hours(lines: Lines, settings: Settings) -> Iterator[Hits]:
 
 
 def _period_end(lines: Lines, settings: Settings) -> Iterator[Hits]:
-    end, window = _end_of_period(lines, settings), PERIOD_END_DAYS.read(settings)
+    end, window = end_of_period(lines, settings), PERIOD_END_DAYS.read(settings)
     at = np.flatnonzero(lines.dated & (end - lines.day < window))
     last = f"Dated in the last {counted(window, 'day')} of the period that ends on"
     yield Hits(at, lambda day: f"{last} {day_words(day)}.", end[at], 1 / (1 + end[at] - lines.day[at]))
@@ -141,7 +118,7 @@ def _entered_after(lines: Lines, day: np.ndarray, allowed: int, what: str) -> Hi
 
 
 def _post_closing(lines: Lines, settings: Settings) -> Iterator[Hits]:
-    end = _end_of_period(lines, settings)
+    end = end_of_period(lines, settings)
     yield _entered_after(lines, end, CLOSING_DAYS.read(settings), "the end of the period that it is dated in")
 
 
@@ -154,9 +131,7 @@ def _reversals(lines: Lines, settings: Settings) -> Iterator[Hits]:
         raise NotRun("There is no column for the party or the account.")
     window, ends = REVERSAL_DAYS.read(settings), period_ends(lines, settings)
     # A whole entry must be mirrored: one line alone would match every invoice with its payment.
-    where = lines.codes(Field.ACCOUNT if lines.has(Field.ACCOUNT) else Field.PARTY)
-    shape, mirror = (sum_by(lines.entry, mix(where, sign * lines.amount)) for sign in (1, -1))
-    head = firsts(lines.entry)
+    shape, mirror, head = lines.signature(1), lines.signature(-1), lines.head
     day, live = lines.day[head], lines.dated[head] & (lines.entry_size > 0)
     ends = ends[(ends >= lines.day[lines.dated].min()) & (ends < lines.day[lines.dated].max())]
     if not len(ends):
@@ -176,9 +151,30 @@ def _reversals(lines: Lines, settings: Settings) -> Iterator[Hits]:
 
 
 _DATED, _ENTERED = (Field.DATE,), (Field.DATE, Field.ENTERED)
+# A recurring entry falls on its day of the month, whatever day of the week that is.
+_BY_THE_CALENDAR = Routine.RECURRING | Routine.ACCRUAL | Routine.BATCH
 TESTS = (
-    LedgerTest("weekend", "Weekend", "Posted when few others are at work.", _weekend, _DATED, (WEEKEND,)),
-    LedgerTest("holiday", "Holiday", "Posted on a public holiday.", _holiday, _DATED, (COUNTRY,), weight=0.5),
+    LedgerTest(
+        "weekend",
+        "Weekend",
+        "Posted when few others are at work.",
+        _weekend,
+        _DATED,
+        (WEEKEND,),
+        excuses=_BY_THE_CALENDAR,
+        together=Together.POSTER,
+    ),
+    LedgerTest(
+        "holiday",
+        "Holiday",
+        "Posted on a public holiday.",
+        _holiday,
+        _DATED,
+        (COUNTRY,),
+        weight=0.5,
+        excuses=_BY_THE_CALENDAR,
+        together=Together.POSTER,
+    ),
     LedgerTest(
         "out_of_hours",
         "Out of hours",
@@ -186,6 +182,8 @@ TESTS = (
         _out_of_hours,
         (Field.TIME,),
         (DAY_STARTS, DAY_ENDS),
+        excuses=Routine.BATCH,
+        together=Together.POSTER,
     ),
     LedgerTest(
         "period_end",
@@ -195,6 +193,7 @@ TESTS = (
         _DATED,
         (PERIOD_END, PERIOD_END_DAYS),
         weight=0.2,
+        excuses=Routine.RECURRING | Routine.ACCRUAL,
     ),
     LedgerTest(
         "post_closing",
@@ -203,9 +202,19 @@ TESTS = (
         _post_closing,
         _ENTERED,
         (PERIOD_END, CLOSING_DAYS),
+        excuses=Routine.BATCH,
+        habit_from=0.5,
+        together=Together.POSTER,
     ),
     LedgerTest(
-        "back_dated", "Back-dated", "Entered long after its date.", _back_dated, _ENTERED, (BACK_DAYS,)
+        "back_dated",
+        "Back-dated",
+        "Entered long after its date.",
+        _back_dated,
+        _ENTERED,
+        (BACK_DAYS,),
+        excuses=Routine.BATCH,
+        together=Together.POSTER,
     ),
     LedgerTest(
         "reversal",
@@ -214,5 +223,8 @@ TESTS = (
         _reversals,
         _DATED,
         (PERIOD_END, REVERSAL_DAYS),
+        excuses=Routine.ACCRUAL,
+        habit_from=0.5,
+        together=Together.AMOUNT,
     ),
 )

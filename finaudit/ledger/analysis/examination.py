@@ -3,13 +3,19 @@
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
+import numpy as np
+
 from finaudit.ledger.analysis import catalogue, controls
 from finaudit.ledger.analysis.agreement import agreement
 from finaudit.ledger.analysis.amounts import LIMITS
 from finaudit.ledger.analysis.benford import digit_tests
-from finaudit.ledger.analysis.dates import COUNTRY, PERIOD_END, period_ends
+from finaudit.ledger.analysis.dates import COUNTRY
+from finaudit.ledger.analysis.grouping import distinct
 from finaudit.ledger.analysis.lines import Lines, day_words
+from finaudit.ledger.analysis.numbering import numbering_gaps
+from finaudit.ledger.analysis.periods import PERIOD_END, period_ends
 from finaudit.ledger.analysis.ranking import LineHits, Ranking, rank_entries, run_test
+from finaudit.ledger.analysis.routine import routine_of, routine_words
 from finaudit.ledger.analysis.settings import Settings
 from finaudit.ledger.analysis.summary import Summary, Tally
 from finaudit.readers.journal.fields import TEXTS, Field
@@ -39,9 +45,12 @@ def examine(
         list(pool.map(lines.coded, [field for field in TEXTS if field not in (Field.PARTY, Field.ACCOUNT)]))
         shared.result()
         counts = pool.submit(controls.totals, lines)
-        gaps = pool.submit(controls.numbering_gaps, lines)
+        gaps = pool.submit(numbering_gaps, lines)
         digits = pool.submit(digit_tests, lines)
-        for found in pool.map(lambda test: run_test(test, lines, settings), catalogue.TESTS.values()):
+        routine = routine_of(lines, settings)
+        for found in pool.map(
+            lambda test: run_test(test, lines, settings, routine), catalogue.TESTS.values()
+        ):
             progress(len(hits) / len(catalogue.TESTS), "Running the tests")
             hits.append(found)
     assumed = []
@@ -73,6 +82,9 @@ def examine(
         flagged=len(ranking.entries),
         materiality=lines.money(materiality),
         assumed=assumed,
+        findings=int(ranking.finding.max()),
+        flagged_lines=len(distinct(np.concatenate([found.at for found in hits]))),
+        habits=[*routine_words(routine), *(found.habit for found in hits if found.habit)],
     )
     return Examination(summary, hits, ranking)
 

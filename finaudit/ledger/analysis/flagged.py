@@ -6,7 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.ledger.analysis.examination import Examination
-from finaudit.ledger.analysis.grouping import in_order
+from finaudit.ledger.analysis.findings import SUBJECTS, subjects
+from finaudit.ledger.analysis.grouping import firsts, in_order, sum_by
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.readers.cells import matches
 from finaudit.readers.journal.reading import Journal
@@ -32,8 +33,31 @@ def reasons(examination: Examination, separator: str) -> tuple[np.ndarray, pa.Ar
     return at[order][starts[:-1]], pc.binary_join(lists, pa.scalar(separator, pa.large_string()))
 
 
+def finding_table(lines: Lines, examination: Examination) -> pd.DataFrame:
+    """The findings, riskiest first: `title`, `test`, `entries`, `total` (minor units) and `score`."""
+    ranking = examination.ranking
+    finding = ranking.finding[ranking.entries] - 1
+    top, count = ranking.entries[firsts(finding)], np.bincount(finding)
+    total = sum_by(finding, lines.entry_size[ranking.entries])
+    title, key = (pd.Series("", range(len(top)), "str") for _ in range(2))
+    for number, found in enumerate(examination.hits):
+        mine = np.flatnonzero(ranking.test[top] == number)
+        place, code = subjects(lines, found.test, ranking.lead[top[mine]])
+        key.iloc[mine] = found.test.key
+        for index, field in enumerate(SUBJECTS):
+            about = (", " + lines.titles(field)[code[place == index]]).str.removesuffix(", ")
+            title.iloc[mine[place == index]] = found.test.name + about
+    several = np.flatnonzero(count > 1)
+    sizes = zip(count[several].tolist(), total[several].tolist(), strict=True)
+    title.iloc[several] += pd.array(
+        [f": {n:,} entries, {lines.money(sum_)} in all" for n, sum_ in sizes], "str"
+    )
+    columns = {"title": title, "test": key, "entries": count, "total": total, "score": ranking.score[top]}
+    return pd.DataFrame(columns)
+
+
 def flagged_lines(journal: Journal, lines: Lines, examination: Examination) -> pd.DataFrame:
-    """Riskiest first. The lines of one entry share its rank and score."""
+    """Riskiest first. The lines of one finding share its rank and score."""
     at, tests = reasons(examination, " | ")
     ranking, entry = examination.ranking, lines.entry[at]
     order = in_order(ranking.rank[entry])
@@ -42,8 +66,12 @@ def flagged_lines(journal: Journal, lines: Lines, examination: Examination) -> p
     for name, minor in journal.money.items():
         amounts = pd.Series(minor[at[order]] / 10**journal.decimals)
         columns[source.names.index(name)] = amounts.where(source[name].filled())
-    columns += [pd.Series(by_entry[entry[order]]) for by_entry in (ranking.rank, ranking.score)]
-    columns.append(pd.Series(tests.take(order), dtype="str"))
+    columns += [pd.Series(by_entry[entry[order]]) for by_entry in (ranking.finding, ranking.score)]
+    findings = finding_table(lines, examination)
+    together = (" | Finding: " + findings["title"] + ".").where(findings["entries"] > 1, "")
+    columns.append(
+        pd.Series(tests.take(order), dtype="str") + together.array[ranking.finding[entry[order]] - 1]
+    )
     names = distinct([*_ADDED, *source.names])
     return pd.DataFrame(dict(zip([*names[len(_ADDED) :], *_ADDED], columns, strict=True)))
 

@@ -24,7 +24,7 @@ def mix(*columns: np.ndarray) -> np.ndarray:
 def group(*columns: np.ndarray) -> np.ndarray:
     """Number the distinct combinations from 0, in no particular order."""
     spans = [int(column.max(initial=0)) + 1 for column in columns]
-    if math.prod(spans) <= 2 * len(columns[0]) and all(column.min() >= 0 for column in columns):
+    if math.prod(spans) <= 2 * len(columns[0]) and all(column.min(initial=0) >= 0 for column in columns):
         cell = np.ravel_multi_index([column.astype("int64") for column in columns], spans)
         return (np.cumsum(np.bincount(cell) > 0) - 1)[cell]
     keys = mix(*columns) if len(columns) > 1 else columns[0]
@@ -69,3 +69,8 @@ def in_order(keys: np.ndarray) -> np.ndarray:
 def distinct(keys: np.ndarray) -> np.ndarray:
     ordered = np.sort(keys)
     return ordered[np.append(True, ordered[1:] != ordered[:-1])[: len(keys)]]
+
+
+def distinct_in(groups: np.ndarray, values: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` groups, how many different values it has."""
+    return np.bincount(groups[firsts(group(groups, values))], minlength=count)

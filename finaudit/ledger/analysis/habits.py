@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.ledger.analysis.grouping import distinct, group, sizes
-from finaudit.ledger.analysis.lines import Find, Hits, LedgerTest, Lines, NotRun
+from finaudit.ledger.analysis.lines import Find, Hits, LedgerTest, Lines, NotRun, Routine, Together
 from finaudit.ledger.analysis.settings import Setting, Settings, between, words
 from finaudit.readers.cells import matches, to_mask
 from finaudit.readers.journal.fields import Field
@@ -89,7 +89,7 @@ def _account_pairs(lines: Lines, settings: Settings) -> Iterator[Hits]:
     apart = np.minimum(sizes(account[debit]), sizes(account[credit]))
     # Seldom-used accounts have a test of their own; here both are familiar and only their meeting is not.
     odd = (together <= seldom) & (apart >= 10 * together)
-    names = lines.coded(Field.ACCOUNT)[1]
+    names = lines.titles(Field.ACCOUNT)
     strength = np.sqrt(apart[odd]) / together[odd]
     for side, other, verb in ((debit, credit, "debited"), (credit, debit, "credited")):
 
@@ -155,6 +155,8 @@ TESTS = (
         _seldom_accounts,
         (Field.ACCOUNT,),
         (SELDOM,),
+        excuses=Routine.RECURRING,
+        together=Together.ACCOUNT,
     ),
     LedgerTest(
         "account_pair",
@@ -163,6 +165,8 @@ TESTS = (
         _account_pairs,
         (Field.ACCOUNT,),
         (SELDOM,),
+        excuses=Routine.RECURRING,
+        together=Together.ACCOUNT,
     ),
     LedgerTest(
         "poster",
@@ -171,6 +175,7 @@ TESTS = (
         _posters,
         (Field.POSTER,),
         (SELDOM,),
+        together=Together.POSTER,
     ),
     LedgerTest(
         "description",
@@ -179,5 +184,6 @@ TESTS = (
         _descriptions,
         (Field.DESCRIPTION,),
         (SUSPECT_WORDS,),
+        excuses=Routine.RECURRING | Routine.ACCRUAL,
     ),
 )

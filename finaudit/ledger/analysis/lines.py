@@ -1,21 +1,32 @@
 """A journal as integer arrays, which is what lets every test run on a million lines in seconds."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
+from enum import Enum, IntFlag, auto
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from finaudit.ledger.analysis.grouping import firsts, group, sum_by
+from finaudit.ledger.analysis.grouping import by_day, firsts, group, mix, sum_by
 from finaudit.ledger.analysis.settings import Setting, Settings
+from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.meaning import item_of
+from finaudit.readers.cells import matches
 from finaudit.readers.journal.fields import Field
 
 # "ACME Ltd." and "Acme Ltd" are one party.
 _NAMES = (Field.PARTY, Field.ACCOUNT, Field.POSTER)
+# What packages call the journal that people post by hand.
+_MANUAL = (
+    r"g/?l|gj|j|je|jv|jnl|jc|jd|mj|nj|nl|od|sa|adj|mem"
+    r"|(?:(?:general|nominal|gl) )?journal(?: entry|s| voucher)?|general(?: ledger)?"
+    r"|.*(?:manu[ae]l|manjournal|adjust|spreadsheet|top.?side|memoria[ai]?l|divers|umbuchung).*|misc.*"
+)
 
 
 class Lines:
@@ -28,6 +39,7 @@ class Lines:
         self.size: np.ndarray = np.abs(self.amount)
         self.row: np.ndarray = frame["row"].to_numpy("int64")
         self._coded: dict[Field, tuple[np.ndarray, pd.Index]] = {}
+        self._signatures: dict[int, np.ndarray] = {}
 
     def __len__(self) -> int:
         return len(self.frame)
@@ -48,6 +60,13 @@ class Lines:
                 self._coded[field] = np.zeros(len(self), "int64"), pd.Index([""], dtype="str")
         return self._coded[field]
 
+    def titles(self, field: Field) -> pd.Index:
+        """The texts of `coded`, with an account's name after its number."""
+        texts = self.coded(field)[1]
+        if field is not Field.ACCOUNT or not self.has(Field.ACCOUNT_NAME):
+            return texts
+        return (texts + " " + pd.Index([name for name, _ in self.account_words], dtype="str")).str.strip()
+
     def codes(self, field: Field) -> np.ndarray:
         return self.coded(field)[0]
 
@@ -59,12 +78,12 @@ class Lines:
             return own
         codes = self.codes(Field.ENTRY)
         numbered = np.where(codes > 0, codes, -1 - own)
-        # Numbers start again each period in some books, so what balances on one date is an entry of its own.
-        day = np.zeros(len(self) + 1, "int64")
-        day[codes] = self.day
-        if codes.all() and (day[codes] == self.day).all():
+        # Numbers may start again in each period or journal, so what balances in one on one date stands alone.
+        place, where = np.zeros(len(self) + 1, "int64"), by_day(self.codes(Field.SOURCE), self.day)
+        place[codes] = where
+        if codes.all() and (place[codes] == where).all():
             return codes - 1
-        part = group(numbered, self.day)
+        part = group(numbered, where)
         balanced = sum_by(part, self.amount)[part] == 0
         return pd.factorize(np.where(balanced, part + len(self) + 1, numbered))[0]
 
@@ -75,9 +94,89 @@ class Lines:
         return np.maximum(debits, debits - sum_by(self.entry, self.amount))
 
     @cached_property
+    def head(self) -> np.ndarray:
+        """Each entry's first line."""
+        return firsts(self.entry)
+
+    @cached_property
+    def entry_day(self) -> np.ndarray:
+        return self.day[self.head]
+
+    @cached_property
+    def entry_month(self) -> np.ndarray:
+        """Months since 1970."""
+        return self.entry_day.astype("datetime64[D]").astype("datetime64[M]").astype("int64")
+
+    @cached_property
+    def entry_party(self) -> np.ndarray:
+        """Each entry's party, or 0 where it has none or several."""
+        party, count = self.codes(Field.PARTY), len(self.head)
+        one = np.zeros(count, "int64")
+        np.maximum.at(one, self.entry, party)
+        one[self.entry[(party > 0) & (party != one[self.entry])]] = 0
+        return one
+
+    @cached_property
+    def line_party(self) -> np.ndarray:
+        """Each line's own party, or else its entry's."""
+        party = self.codes(Field.PARTY)
+        return np.where(party > 0, party, self.entry_party[self.entry])
+
+    @cached_property
+    def shape(self) -> np.ndarray:
+        """Equal for entries that debit and credit the same accounts."""
+        sides = mix(self.codes(Field.ACCOUNT), self.codes(Field.CONTRA), np.sign(self.amount))
+        once = firsts(group(self.entry, sides))
+        return group(sum_by(self.entry[once], sides[once]))
+
+    def signature(self, sign: int) -> np.ndarray:
+        """Equal for entries of the same accounts and amounts. With -1, that of the entry's reversal."""
+        if sign not in self._signatures:
+            where = self.codes(Field.ACCOUNT if self.has(Field.ACCOUNT) else Field.PARTY)
+            self._signatures[sign] = sum_by(self.entry, mix(where, sign * self.amount))
+        return self._signatures[sign]
+
+    @cached_property
+    def manual(self) -> np.ndarray:
+        """For each entry, whether its source is named as a journal that people post by hand."""
+        codes, names = self.coded(Field.SOURCE)
+        return matches(pa.array(names), _MANUAL)[codes[self.head]]
+
+    @cached_property
+    def approvable(self) -> np.ndarray:
+        """What an approval limit bears on: a document's full amount, unless it is a sale or a receipt."""
+        if not self.double_entry:
+            return np.ones(len(self), bool)
+        several = (self.entry_party[self.entry] == 0) & (self.codes(Field.PARTY) > 0)
+        largest = np.zeros(len(self.head), "int64")
+        np.maximum.at(largest, self.entry, self.size)
+        selling = np.bincount(self.entry, self.on(Item.RECEIVABLES, Item.REVENUE) & (self.amount < 0)) > 0
+        return (several | (self.size == largest[self.entry])) & ~(selling & ~self.manual)[self.entry]
+
+    @cached_property
+    def account_words(self) -> list[tuple[str, str]]:
+        """The name and type of each account, by its code. Numbers alone are no name."""
+        account, words = self.codes(Field.ACCOUNT), []
+        name = Field.ACCOUNT_NAME if self.has(Field.ACCOUNT_NAME) else Field.ACCOUNT
+        for codes, texts in map(self.coded, (name, Field.ACCOUNT_TYPE)):
+            own = np.zeros(account.max() + 1, "int64")
+            np.maximum.at(own, account, codes)
+            words.append(texts[own].where(texts[own].str.contains(r"[^\W\d]{3}"), "").tolist())
+        return list(zip(*words, strict=True))
+
+    @cached_property
+    def _items(self) -> list[Item | None]:
+        sides = np.sign(sum_by(self.codes(Field.ACCOUNT), self.amount)).tolist()
+        return [item_of(*words, side)[0] for words, side in zip(self.account_words, sides, strict=True)]
+
+    def on(self, *items: Item) -> np.ndarray:
+        """Whether each line's account belongs to one of these items, going by its name and type."""
+        return np.array([item in items for item in self._items])[self.codes(Field.ACCOUNT)]
+
+    @cached_property
     def double_entry(self) -> bool:
         """Whether the file holds both sides of its entries, and is not just a list such as of payments."""
-        if self.has(Field.CONTRA):
+        if self.has(Field.CONTRA) or not (self.has(Field.ACCOUNT) or self.has(Field.ENTRY)):
             return False
         debits, credits = np.maximum(self.amount, 0).sum(), np.maximum(-self.amount, 0).sum()
         two_sided = np.bincount(self.entry, self.amount > 0) * np.bincount(self.entry, self.amount < 0) > 0
@@ -124,18 +223,47 @@ class Lines:
         return f"{whole:,}.{part:0{self.decimals}}" if part else f"{whole:,}"
 
 
+class Routine(IntFlag):
+    """Kinds of entry in the ordinary course of bookkeeping. A `FIXED` one recurs with one amount."""
+
+    NONE = 0
+    OPENING = auto()
+    CLOSING = auto()
+    RECURRING = auto()
+    FIXED = auto()
+    ACCRUAL = auto()
+    BATCH = auto()
+
+
+class Together(Enum):
+    """What a test's hits must share to be one finding. Without it they must share their accounts."""
+
+    PARTY = auto()
+    POSTER = auto()
+    ACCOUNT = auto()
+    AMOUNT = auto()
+
+
 @dataclass(frozen=True)
 class Hits:
     """Lines that a test hit in one way.
 
     `strength` compares hits of the same test only: 1 is a plain hit, 10 as telling as a plain hit on a far
     larger amount. `say` turns a line's `detail` into its sentence, and is called once per distinct detail.
+    `excuses` stands in for the test's own.
     """
 
     at: np.ndarray
     say: Callable[[Any], str]
     detail: np.ndarray | int = 0
     strength: np.ndarray | float = 1.0
+    excuses: Routine | None = None
+
+    def only(self, keep: np.ndarray) -> "Hits":
+        detail, strength = (
+            np.broadcast_to(part, len(self.at))[keep] for part in (self.detail, self.strength)
+        )
+        return replace(self, at=self.at[keep], detail=detail, strength=strength)
 
 
 Find = Callable[[Lines, Settings], Iterator[Hits]]
@@ -150,6 +278,9 @@ class LedgerTest:
     """`needs` lists columns that must all be there; `find` raises NotRun for anything subtler.
 
     `weight` is above 1 for a test that points straight at a loss, and below 1 for a test of circumstance.
+    It `excuses` some routine entries, and always opening and closing ones. Hits on `habit_from` of a source's
+    entries are that source's habit. Tests of one `kin` make their findings together, as do those
+    of one poster. An `inseparable` test finds a pattern, whose weaker hits belong to it too.
     """
 
     key: str
@@ -159,6 +290,11 @@ class LedgerTest:
     needs: tuple[Field, ...] = ()
     settings: tuple[Setting[Any], ...] = ()
     weight: float = 1.0
+    excuses: Routine = Routine.NONE
+    habit_from: float = 0.1
+    together: Together = Together.PARTY
+    kin: str = ""
+    inseparable: bool = False
 
 
 def days(moments: pd.Series) -> np.ndarray:

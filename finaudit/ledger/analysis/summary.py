@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
+LISTED = 100
+
 
 class State(StrEnum):
     AGREES = "agrees"
@@ -87,7 +89,10 @@ class Tally:
 
 @dataclass(frozen=True)
 class Summary:
-    """What fits on a page. `assumed` says what stood in for settings that were not given."""
+    """What fits on a page. `assumed` says what stood in for settings that were not given.
+
+    `flagged` counts entries, which make up `findings`. `habits` are findings about the books as a whole.
+    """
 
     totals: Totals
     controls: list[Control]
@@ -96,6 +101,9 @@ class Summary:
     flagged: int
     materiality: str
     assumed: list[str]
+    findings: int = 0
+    flagged_lines: int = 0
+    habits: list[str] = field(default_factory=list)
 
     @property
     def differences(self) -> list[Control]:

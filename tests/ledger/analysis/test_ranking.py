@@ -62,5 +62,5 @@ def test_any_small_ledger_gets_ranks_that_follow_its_scores(records):
     lines = Lines(journal.lines, journal.decimals)
     examination = examine(lines, {})
     flagged = flagged_lines(journal, lines, examination)
-    assert flagged["rank"].unique().tolist() == list(range(1, examination.summary.flagged + 1))
+    assert flagged["rank"].unique().tolist() == list(range(1, examination.summary.findings + 1))
     assert flagged["score"].is_monotonic_decreasing

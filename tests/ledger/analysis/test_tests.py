@@ -214,7 +214,11 @@ def test_a_wrong_setting_is_refused(settings):
 
 def test_a_batch_of_many_bills_is_no_split_payment():
     def bills(count):
-        return PAYMENTS + "".join(f"A,2025-03-04,{n},{4000 + n}\n" for n in range(count))
+        return (
+            PAYMENTS
+            + "".join(f"A,2025-03-04,{n},{4000 + n}\n" for n in range(count))
+            + 400 * "B,2025-03-04,1,5\n"
+        )
 
     assert [len(hits("split", bills(n), approval_limits="5000")) for n in (20, 21)] == [20, 0]
 
