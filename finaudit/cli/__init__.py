@@ -21,6 +21,7 @@ COMMANDS = {
     "ratios": "Compute ratios and published scores for a file of financial statements",
     "segment": "Sort the entities of a file into peer groups",
     "ledger": "Test the journal entries of a general ledger",
+    "reports": "Measure the style, topics, change and disclosures of annual reports",
     "verify": "Check the trail's hash chain and the stored evidence",
     "backup": "Write the database, files and keys to one file",
     "restore": "Restore a backup into an empty installation",

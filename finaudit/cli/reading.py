@@ -81,23 +81,29 @@ def add_reading_arguments(parser: ArgumentParser, *, outcomes: bool = False) -> 
 
 def read_observations(args: Namespace) -> Observations:
     """Read FILE, and print its proof to standard error."""
-    answers = answers_of(args)
     with reading_file(args.file):
-        table = open_table(args.file, sheet=answers.get("sheet", [args.sheet])[0], answers=answers)
-        mapping = _mapping(table, args)
-        for setting, values in answers.items():
-            mapping = mapping.answer(setting, values)
-        try:
-            observations = read(table, mapping)
-        except RowErrors as errors:
-            if str(errors).endswith(NEEDS_PERIOD):
-                raise DataError(f"{str(errors).removesuffix('.')} with --period COL.") from errors
-            raise
-    del table
+        observations = observations_in(table_in(args), args)
     # Arrow keeps freed memory for itself, and on a large file the analysis needs it.
     pa.default_memory_pool().release_unused()
     print_proof(args.file, observations.report, _UNDONE_BY)
     return observations
+
+
+def table_in(args: Namespace) -> Table:
+    answers = answers_of(args)
+    return open_table(args.file, sheet=answers.get("sheet", [args.sheet])[0], answers=answers)
+
+
+def observations_in(table: Table, args: Namespace) -> Observations:
+    mapping = _mapping(table, args)
+    for setting, values in answers_of(args).items():
+        mapping = mapping.answer(setting, values)
+    try:
+        return read(table, mapping)
+    except RowErrors as errors:
+        if str(errors).endswith(NEEDS_PERIOD):
+            raise DataError(f"{str(errors).removesuffix('.')} with --period COL.") from errors
+        raise
 
 
 def _mapping(table: Table, args: Namespace) -> ColumnMapping:

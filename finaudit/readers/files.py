@@ -26,7 +26,7 @@ from scoring.errors import DataError
 PREVIEW_BYTES = 16 * 1024**2
 PREVIEW_ROWS = 20_000
 GZIP, ZIP, _XLS, _PARQUET = b"\x1f\x8b", b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-_OUTLOOK = b"!BDN"
+_OUTLOOK, _PDF = b"!BDN", b"%PDF-"
 _DAMAGED = (zipfile.BadZipFile, gzip.BadGzipFile, zlib.error, EOFError, NotImplementedError, UnicodeError)
 
 
@@ -102,6 +102,8 @@ def _read(
                 return replace(table, findings=(*table.findings, *notes))
             if (filings := read_sec(stream)) is not None:
                 return filings
+            if (tagged := _tagged(stream)) is not None:
+                return tagged
             _check_not_nested(packed)
             return _read(io.BytesIO(_only_member(archive)), sheet, preview, answers, packed=True)
     if start.startswith(GZIP):
@@ -120,8 +122,22 @@ def _read(
         if (facts := read_sec(stream)) is not None:
             return facts
         stream.seek(0)
+    if start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"<"):
+        if (tagged := _tagged(stream)) is not None:
+            return tagged
+        stream.seek(0)
+    if start.startswith(_PDF):
+        raise DataError(
+            "A PDF holds no table or tags to take figures from. Its text can be read as a report."
+        )
     data = stream.read(PREVIEW_BYTES if preview else -1)
     return read_delimited(data, answers, complete=not stream.read(1))
+
+
+def _tagged(stream: IO[bytes]) -> Table | None:
+    from finaudit.readers.reports.figures import read_tagged  # which unpacks by this module's rules
+
+    return read_tagged(stream)
 
 
 def _check_not_nested(packed: bool) -> None:
@@ -140,7 +156,9 @@ def _gunzip(stream: IO[bytes], preview: bool) -> io.BytesIO:
     unpacked = io.BytesIO()
     with gzip.open(stream) as content:
         start = content.peek(4)
-        enough = PREVIEW_BYTES if preview and not start.startswith((ZIP, _XLS, _PARQUET, b"{")) else None
+        enough = (
+            PREVIEW_BYTES if preview and not start.startswith((ZIP, _XLS, _PARQUET, b"{", b"<")) else None
+        )
         while (enough is None or unpacked.tell() <= enough) and (block := content.read(4 * 1024**2)):
             limits.check_unpacked(stream.tell(), unpacked.tell() + len(block))
             unpacked.write(block)

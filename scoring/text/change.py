@@ -1,11 +1,11 @@
-"""What was rewritten since last year. Figures are not words, so new amounts in an old sentence are no change."""
+"""What was rewritten since last year. New amounts in an old sentence are no change."""
 
 from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
-from scoring.text.sentences import Prose
+from scoring.text.sentences import Prose, distinct
 
 _RUN = 4
 _KEPT = 2048
@@ -14,7 +14,7 @@ _MOSTLY = 2 / 3
 
 def fingerprint(prose: Prose) -> np.ndarray:
     """The smallest hashes of its four-word runs: a sample in which two texts pick the same runs."""
-    return np.unique(prose.runs(_RUN)[0])[:_KEPT].copy()
+    return distinct(prose.runs(_RUN)[0])[:_KEPT].copy()
 
 
 def rewritten(now: np.ndarray, before: np.ndarray) -> float:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -25,6 +27,11 @@ class Corpus:
     days: np.ndarray
     profiles: Sequence[Profile]
     tone: Tone = OWN_TONE
+
+    @classmethod
+    def of(cls, reports: Sequence[tuple[str, date | None, Profile]], tone: Tone = OWN_TONE) -> Self:
+        days = np.array([end or date(1970, 1, 1) for _, end, _ in reports], "datetime64[D]").astype(np.int64)
+        return cls([report[0] for report in reports], days, [report[2] for report in reports], tone)
 
     def __len__(self) -> int:
         return len(self.keys)

@@ -5,13 +5,15 @@ So a sentence counts only if it matches an assertion, and nothing before that de
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 # The longest quotation, and how much of it leads up to the assertion.
 _QUOTED, _LEAD = 600, 300
 _NEAR = r"[^;]{0,160}?"
-_AUDITOR = r"(?:auditors?\b(?!['’])|(?:public )?accounting firm|(?:independent|principal|certifying) accountants?)"
+_AUDITOR = (
+    r"(?:auditors?\b(?!['’])|(?:public )?accounting firm|(?:independent|principal|certifying) accountants?)"
+)
 _WEAKNESS = r"material weakness(?:es)?"
 _STATEMENTS = r"(?:financial (?:statements|results)|accounts\b|comparatives?|balance sheets?)"
 _ERROR = r"(?:errors?|misstatements?|irregularit(?:y|ies))\b"
@@ -71,8 +73,10 @@ DISCLOSURES = {
             ("restat", "relied upon", "prior year adjustment", "prior period adjustment"),
             rf"\brestat(?:ed?|ing|ements?)\b{_NEAR}(?:\b{_ERROR}|previously (?:issued|filed))"
             rf"|\b{_ERROR}{_NEAR}\brestat(?:ed?|ement)\b"
-            rf"|\b(?:we|company|group|management) (?:ha(?:ve|s) |is |are )?restat(?:ed|ing) {_NEAR}{_STATEMENTS}"
-            rf"|{_STATEMENTS}{_NEAR}(?:(?:(?:has|have) been|were|was) restated|should no longer be relied upon)"
+            rf"|\b(?:we|company|group|management) (?:ha(?:ve|s) |is |are )?restat(?:ed|ing) "
+            rf"{_NEAR}{_STATEMENTS}"
+            rf"|{_STATEMENTS}{_NEAR}(?:(?:(?:has|have) been|were|was) restated|"
+            r"should no longer be relied upon)"
             r"|prior (?:year|period) adjustment (?:has been|was) (?:made|recogni[sz]ed|recorded)",
             # Comparatives are also restated for reasons that are nobody's mistake.
             r"^(?!.*\b(?:error|misstate|irregularit)).*(?:segment|discontinued|(?:stock|share) split|adopt|"
@@ -88,9 +92,11 @@ DISCLOSURES = {
             rf"\b(?:dismissed|dismissal of|resigned|resignation of|declined to stand)\b{_NEAR}"
             rf"\bas (?:[\w'’]+ ){{0,5}}{_AUDITOR}"
             rf"|\bdismissed (?:its|our|the) (?:[\w'’]+ ){{0,4}}{_AUDITOR}"
-            rf"|{_AUDITOR}(?:,[^;]{{0,60}},)? (?:ha(?:s|ve) )?(?:resigned|(?:was|were|been) (?:dismissed|replaced))"
+            rf"|{_AUDITOR}(?:,[^;]{{0,60}},)? (?:ha(?:s|ve) )?"
+            r"(?:resigned|(?:was|were|been) (?:dismissed|replaced))"
             rf"|\b(?:engaged|appointed|engagement of|appointment of)\b{_NEAR}"
-            rf"(?:\b(?:new|successor) (?:\w+ ){{0,3}}{_AUDITOR}|{_AUDITOR}{_NEAR}(?:replac(?:e|ing)|in place of)\b)"
+            rf"(?:\b(?:new|successor) (?:\w+ ){{0,3}}{_AUDITOR}|"
+            rf"{_AUDITOR}{_NEAR}(?:replac(?:e|ing)|in place of)\b)"
             rf"|\bchanged (?:its|our) (?:\w+ ){{0,3}}{_AUDITOR}",
             r"internal auditor",
         ),
@@ -103,7 +109,8 @@ DISCLOSURES = {
             r"|\bin our opinion,? except for\b"
             r"|\b(?:issued|expressed|express|gave|received|contained|contains) (?:an?|our) "
             r"(?:qualified|adverse|disclaimer of|modified) (?:audit )?opinion"
-            rf"|\bwe do not express an opinion on the (?:accompanying |consolidated |group['’s]* )*{_STATEMENTS}"
+            rf"|\bwe do not express an opinion on the (?:accompanying |consolidated |group['’s]* )*"
+            rf"{_STATEMENTS}"
             r"|\b(?:audit|auditor['’s]*) opinion (?:\w+ ){0,8}?(?:is|was) (?:qualified|adverse|modified)",
             # An adverse opinion on controls alone is a material weakness.
             r"internal control|\btax opinion|\bcourt\b",
@@ -116,27 +123,30 @@ _SUPPOSED = re.compile(
     r"risks? (?:that|of)|possibility|potential|no assurance|in the future|when(?:ever)? (?:an?|there)|"
     r"(?:is|are) required to|requires?|responsib\w+ (?:for|to)|such as|indicators?|from time to time)\b"
 )
-_DENIED = re.compile(r"\b(?:no|not|never|none|neither|nor|nothing|without|absence|free (?:of|from))\b|n['’]t\b")
+_DENIED = re.compile(
+    r"\b(?:no|not|never|none|neither|nor|nothing|without|absence|free (?:of|from))\b|n['’]t\b"
+)
 # These negatives are the bad news itself.
 _ADMITTED = re.compile(
-    r"not (?:yet )?(?:been )?(?:fully )?(?:effective|maintain|design|remediated|prepared on|generated|"
-    r"established|have (?:sufficient|enough|adequate)|express an opinion on the|sufficient|properly|correctly)"
-    r"|no longer|no (?:revenue|source)|\bno\. ?\d"
+    r"not (?:yet )?(?:been )?(?:fully )?(?:alleviate|effective|maintain|design|remediated|prepared on|"
+    r"generated|established|have (?:sufficient|enough|adequate)|express an opinion on the|sufficient|"
+    r"properly|correctly)|no longer|no (?:revenue|source)|\bno\. ?\d"
 )
 _CLAUSE = re.compile(
-    r";|, (?:which|and)\b|\b(?:but|however|except that)\b|\band (?:has|have|had|we|there|these|this|accordingly)\b"
+    r";|, (?:which|and)\b|\b(?:but|however|except that)\b|"
+    r"\band (?:has|have|had|we|there|these|this|accordingly)\b"
 )
 
 
-def disclosures_in(sentences: Iterable[str]) -> dict[str, str]:
+def disclosures_in(sentences: Sequence[str]) -> dict[str, str]:
     """The name of each disclosure that is made, with the first sentence that makes it."""
-    lowered = [(sentence, sentence.lower()) for sentence in sentences]
-    whole = "\n".join(lower for _, lower in lowered)
+    whole = "\n".join(sentences).lower()
+    lowered = list(zip(sentences, whole.split("\n"), strict=False))
     found = {}
     for name, disclosure in DISCLOSURES.items():
         cues = [cue for cue in disclosure.cues if cue in whole]
-        cued = (pair for pair in lowered if any(cue in pair[1] for cue in cues)) if cues else ()
-        quotes = (quote for pair in cued if (quote := _quote(disclosure, *pair)))
+        cued = sorted({at for cue in cues for at, (_, lower) in enumerate(lowered) if cue in lower})
+        quotes = (quote for at in cued if (quote := _quote(disclosure, *lowered[at])))
         # A heading, such as "Basis for qualified opinion", is quoted only if no sentence says it too.
         if best := min(quotes, key=lambda quote: not quote.endswith((".", "…")), default=None):
             found[name] = best

@@ -17,7 +17,9 @@ def industries_of(dataset: Dataset) -> list[str]:
     """Each row's, or ""."""
     if dataset.industry not in dataset.columns:
         return [""] * len(dataset)
-    return [industry_of(value) if isinstance(value, str) else "" for value in dataset.columns[dataset.industry]]
+    return [
+        industry_of(value) if isinstance(value, str) else "" for value in dataset.columns[dataset.industry]
+    ]
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,7 +25,9 @@ TEXT_MEASURES = {
         TextMeasure("word_length_spread", "Spread of word length", "The report's words vary by {} letters"),
         TextMeasure("fog", "Fog index", "The report's Fog index of reading difficulty is {}"),
         TextMeasure(
-            "coleman_liau", "Coleman-Liau index", "The report's Coleman-Liau index of reading difficulty is {}"
+            "coleman_liau",
+            "Coleman-Liau index",
+            "The report's Coleman-Liau index of reading difficulty is {}",
         ),
         TextMeasure(
             "vocabulary_variety", "Vocabulary variety", "{} of any 100 words in the report are distinct", True

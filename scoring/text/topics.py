@@ -53,7 +53,10 @@ class Topics:
         draft = cls(words, rarity, np.empty(0))
         places, values = zip(*(draft._weighted(profile) for _, profile in pairs), strict=True)
         starts = np.cumsum([0, *map(len, places)], dtype=np.int32)
-        matrix = csr_array((np.concatenate(values), np.concatenate(places), starts), (len(pairs), len(words)))
+        matrix = csr_array(
+            (np.concatenate(values, dtype=np.float32), np.concatenate(places), starts),
+            (len(pairs), len(words)),
+        )
         model = NMF(count, init="nndsvd", max_iter=100, tol=1e-3, random_state=0)
         with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
             amounts = model.fit_transform(matrix)
@@ -75,15 +78,15 @@ class Topics:
         """Reports by topics. A row adds up to 1, or is blank where the text is too short or too foreign."""
         from scipy.optimize import nnls
 
-        weights = self.weights.astype(float)
+        weights = np.ascontiguousarray(self.weights.T, float)
         # Least squares on the factor of the Gram matrix has the same solution, at a hundredth of the size.
-        factor = np.linalg.cholesky(weights @ weights.T + 1e-9 * np.eye(len(self)))
+        factor = np.linalg.cholesky(weights.T @ weights + 1e-9 * np.eye(len(self)))
         inverse = np.linalg.inv(factor)
         shares = np.full((len(profiles), len(self)), np.nan)
         for row, profile in enumerate(profiles):
             places, values = self._weighted(profile)
             if profile.is_measured and len(places):
-                amounts = nnls(factor.T, inverse @ (weights[:, places] @ values))[0]
+                amounts = nnls(factor.T, inverse @ (values @ weights[places]))[0]
                 shares[row] = amounts / (amounts.sum() or np.nan)
         return shares
 

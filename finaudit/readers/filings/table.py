@@ -40,7 +40,7 @@ def table_of_facts(facts: pd.DataFrame, notes: Iterable[Finding] = (), key_name:
         findings.append(Finding(Kind.NOTE, "Figures in proxy statements are set aside."))
     facts = facts[facts["currency"].str.fullmatch("[A-Z]{3}") & ~proxies].dropna(subset=["end", "value"])
     if facts.empty:
-        raise DataError("The file holds no financial statements in US GAAP or IFRS.")
+        raise DataError("The file holds no financial statements in US GAAP, IFRS or a UK taxonomy.")
     currency = facts["currency"].mode()[0]
     statements = statements_of(facts[facts["currency"] == currency])
     if not (statements["role"] == OWN).any():

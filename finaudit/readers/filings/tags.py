@@ -1,4 +1,4 @@
-"""The one mapping from US GAAP and IFRS tags to line items.
+"""The one mapping from US GAAP, IFRS and UK tags to line items.
 
 Filers put a total's tag on a part, and a part's tag on the total. So a line with several candidates takes
 the one that the filing's other totals confirm, and otherwise the first that is not plainly a part.
@@ -80,7 +80,45 @@ _AFTER = {
                        " & SecuredLongTermDebt & ConvertibleLongTermNotesPayable",),
     "net_income": ("NetIncomeLossAvailableToCommonStockholdersBasic",),
 }
+# The FRC's taxonomies, and UK GAAP before them. Their balance sheets have no line for total assets.
+_UK_CREDITORS = "CreditorsDueWithinOneYear | CreditorsDueWithinOneYearTotalCurrentLiabilities"
+_UK_PREPAID = ("PrepaymentsAccruedIncomeNotExpressedWithinCurrentAssetSubtotal"
+               " | PrepaymentsAccruedIncomeNotExpressedWithinCurrentAssetSub-total")
+_UK_FIXED = "FixedAssets | PropertyPlantEquipment | TangibleFixedAssets"
+_UK = {
+    "cash": "CashBankOnHand | CashBankInHand | CashCashEquivalents",
+    "receivables": "TradeDebtorsTradeReceivables | TradeDebtors | Debtors",
+    "inventory": "TotalInventories | StocksInventory",
+    "current_assets": "CurrentAssets",
+    "ppe": "PropertyPlantEquipment | TangibleFixedAssets",
+    "intangibles": "IntangibleAssets | IntangibleFixedAssets",
+    "payables": "TradeCreditorsTradePayables | TradeCreditorsWithinOneYear",
+    "retained_earnings": "ProfitLossAccountReserve",
+    "equity": "Equity | ShareholderFunds | NetAssetsLiabilities"
+              " | NetAssetsLiabilitiesIncludingPensionAssetLiability",
+    "revenue": "TurnoverRevenue | TurnoverGrossOperatingRevenue",
+    "cost_of_sales": "CostSales",
+    "gross_profit": "GrossProfitLoss",
+    "sga": "AdministrativeExpenses & DistributionCosts",
+    "ebit": "OperatingProfitLoss",
+    "interest_expense": "InterestPayableSimilarChargesFinanceCosts | InterestPayableSimilarCharges",
+    "pretax_income": "ProfitLossOnOrdinaryActivitiesBeforeTax",
+    "income_tax": "TaxTaxCreditOnProfitOrLossOnOrdinaryActivities | TaxOnProfitOrLossOnOrdinaryActivities",
+    "net_income": "ProfitLoss | ProfitLossForPeriod",
+    "operating_cash_flow": "NetCashFlowsFromUsedInOperatingActivities | NetCashFlowFromOperatingActivities",
+}
+_UK_SHEET = (
+    _UK_CREDITORS, f"CurrentAssets & {_UK_PREPAID}", "NetCurrentAssetsLiabilities",
+    "TotalAssetsLessCurrentLiabilities",
+    f"{_UK_FIXED} & CalledUpShareCapitalNotPaidNotExpressedAsCurrentAsset",
+)
 # fmt: on
+
+
+def _uk(candidate: str) -> str:
+    return re.sub(r"[\w-]+", r"uk:\g<0>", candidate)
+
+
 _CANDIDATES = {
     name: (
         *_BEFORE.get(name, ()),
@@ -92,6 +130,7 @@ _CANDIDATES = {
     # Many filers put these two on a subtotal of "other" lines, and nothing needs them beside the totals.
     if name not in ("noncurrent_assets", "noncurrent_liabilities") and (item.us_gaap or item.ifrs)
 } | {"revenue": _REVENUE, "cost_of_sales": _COST, "ppe": _PLANT, "equity": _EQUITY}
+_CANDIDATES |= {name: (*_CANDIDATES[name], _uk(candidate)) for name, candidate in _UK.items()}
 # Two totals agree within this share, and a candidate under this share of another is a part of it.
 _AGREES, _PART = 0.005, 0.8
 # Gains and shares of associates' profit may stand between costs and operating profit.
@@ -102,11 +141,11 @@ def _tag(name: str) -> str:
     return name if ":" in name else f"us-gaap:{name}"
 
 
-#: Every tag that is read, as `us-gaap:Assets` or `ifrs:Assets`.
+#: Every tag that is read, as `us-gaap:Assets`, `ifrs:Assets` or `uk:CurrentAssets`.
 TAGS = frozenset(
     _tag(name)
-    for candidates in (*_CANDIDATES.values(), _IMPLIED_REVENUE)
-    for name in re.findall(r"[\w:]+", " ".join(candidates))
+    for candidates in (*_CANDIDATES.values(), _IMPLIED_REVENUE, map(_uk, _UK_SHEET))
+    for name in re.findall(r"[\w:-]+", " ".join(candidates))
 )
 
 
@@ -129,6 +168,9 @@ def line_items(by_tag: pd.DataFrame) -> pd.DataFrame:
 
     options = {name: np.array([value(c) for c in candidates]) for name, candidates in _CANDIDATES.items()}
     items = {name: _first(values) for name, values in options.items()}
+
+    for name, values in _uk_totals(*(value(_uk(candidate)) for candidate in _UK_SHEET)).items():
+        items[name] = _first([items[name], values])
 
     implied = np.array([value(candidate) for candidate in _IMPLIED_REVENUE])
     revenue = _total(options["revenue"], implied)
@@ -154,6 +196,21 @@ def line_items(by_tag: pd.DataFrame) -> pd.DataFrame:
         misplaced & ~_agrees(items["equity"], balancing), np.nan, liabilities
     )
     return pd.DataFrame(items, index=by_tag.index)
+
+
+def _uk_totals(
+    creditors: np.ndarray,
+    current: np.ndarray,
+    net_current: np.ndarray,
+    employed: np.ndarray,
+    fixed: np.ndarray,
+) -> dict[str, np.ndarray]:
+    """Creditors are printed in brackets, and some filers tag that as a sign. The subtotals tell."""
+    implied = current - net_current
+    owed = _first([_confirmed(-creditors, [implied]), creditors, np.where(implied >= 0, implied, np.nan)])
+    summed = np.nan_to_num(fixed) + current
+    stated = np.where(employed + owed < current, np.nan, employed + owed)
+    return {"current_liabilities": owed, "total_assets": _first([stated, summed])}
 
 
 def _first(candidates: Iterable[np.ndarray]) -> np.ndarray:

@@ -12,6 +12,7 @@ from finaudit.readers.reports.documents import Format, documents_in
 from finaudit.readers.reports.inline_xbrl import Figure, Tagged
 from finaudit.readers.reports.sifting import contents_of
 from finaudit.readers.table import Table
+from finaudit.readers.values.periods import parse_period
 
 _NOTE = (
     "Segments and filers' own tags are set aside. A report does not say when it was filed, so the last day "
@@ -35,14 +36,24 @@ def table_of_filings(filings: Sequence[tuple[str, Tagged]], findings: Sequence[F
     notes = [*findings, Finding(Kind.NOTE, _NOTE)]
     for _, tagged in filings:
         if tagged.unreadable:
-            text = f"{tagged.name or tagged.key}: the number under {listed(tagged.unreadable)} cannot be read."
+            text = (
+                f"{tagged.name or tagged.key}: the number under {listed(tagged.unreadable)} cannot be read."
+            )
             notes.append(Finding(Kind.STRAY, text, key=tagged.key))
+        if (stated := parse_period(tagged.stated_end, "dmy")) and stated.end != tagged.end:
+            text = (
+                f"{tagged.name or tagged.key} dates its balance sheet {stated.end}, but tags its figures "
+                f"{tagged.end}. The tags are followed."
+            )
+            notes.append(Finding(Kind.NOTE, text, key=tagged.key))
     about = pd.DataFrame(
         [(sha256, t.key, t.name, t.form, t.fiscal_period, t.end) for sha256, t in filings],
         columns=["filing", "key", "name", "form", "fp", "period"],
     ).drop_duplicates("filing")
     # An amendment comes after what it amends.
-    about["filed"] = pd.to_datetime(about["period"]) + pd.to_timedelta(about["form"].str.endswith("/A") * 1, "D")
+    about["filed"] = pd.to_datetime(about["period"]) + pd.to_timedelta(
+        about["form"].str.endswith("/A") * 1, "D"
+    )
     # A filing with no usable figure stays as one empty row, so that the report can name it.
     empty = [("", None, 0, "", float("nan"))]
     rows = [(sha256, *figure) for sha256, tagged in filings for figure in tagged.figures or empty]

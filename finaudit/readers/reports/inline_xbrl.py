@@ -31,7 +31,7 @@ _UK_MEMBERS = {
     ("TradeCreditorsTradePayables", "WithinOneYear"): "TradeCreditorsTradePayables",
     ("Equity", "RetainedEarningsAccumulatedLosses"): "ProfitLossAccountReserve",
 }
-_GROUP = "Consolidated"
+_GROUP, _UK_END = "Consolidated", "BalanceSheetDate"
 _NAMES = (
     "EntityRegistrantName",
     "EntityCurrentLegalOrRegisteredName",
@@ -55,7 +55,7 @@ class Figure(NamedTuple):
 
 @dataclass(frozen=True)
 class Tagged:
-    """`register` is what its key is a number of: "cik", or "company" for any other."""
+    """`register` is "cik", or "company" for any other number. `stated_end` is a UK report's own date."""
 
     key: str
     register: str
@@ -65,6 +65,7 @@ class Tagged:
     end: date
     figures: list[Figure]
     unreadable: list[str]
+    stated_end: str
 
     @property
     def is_annual(self) -> bool:
@@ -85,7 +86,7 @@ def read_tags(root: etree._Element) -> Tagged:
     said: dict[str, tuple[str, _Context]] = {}
     for element in root.iter("{*}nonNumeric"):
         name, context = _local(element.get("name")), contexts.get(element.get("contextRef"))
-        wanted = name in _NAMES or name.startswith("Document")
+        wanted = name in (*_NAMES, _UK_END) or name.startswith("Document")
         # A joint filing names its other registrants under a dimension.
         if wanted and context and (name not in said or (said[name][1].members and not context.members)):
             said[name] = " ".join("".join(element.itertext()).split())[:300], context
@@ -116,7 +117,9 @@ def read_tags(root: etree._Element) -> Tagged:
         key = key.upper().zfill(8)
     figures, unreadable = _figures(root, [pair for pair in numbers if pair[1].key == context.key])
     form, fiscal_period = text("DocumentType"), text("DocumentFiscalPeriodFocus")
-    return Tagged(key, register, text(*_NAMES), form, fiscal_period, context.end, figures, unreadable)
+    return Tagged(
+        key, register, text(*_NAMES), form, fiscal_period, context.end, figures, unreadable, text(_UK_END)
+    )
 
 
 def _local(name: str | None) -> str:
@@ -134,7 +137,9 @@ def _contexts(root: etree._Element) -> Iterator[tuple[str, _Context]]:
         except (KeyError, ValueError):
             continue
         if 1900 <= end.year <= 2200:
-            months = max(1, round((end - days["startDate"]).days / DAYS_IN_MONTH)) if "startDate" in days else 0
+            months = (
+                max(1, round((end - days["startDate"]).days / DAYS_IN_MONTH)) if "startDate" in days else 0
+            )
             members = frozenset(_local(m.text) for m in context.iter("{*}explicitMember", "{*}typedMember"))
             key, scheme = (identifier.text or "").strip(), identifier.get("scheme", "")
             yield context.get("id"), _Context(key, scheme, end, months, members)

@@ -1,4 +1,4 @@
-"""HTML and XHTML to a tree and to text. Neither parser loads a DTD, resolves an entity or uses the network."""
+"""HTML and XHTML to a tree and to text. No DTD is loaded, no entity resolved, and nothing fetched."""
 
 from lxml import etree
 
@@ -7,7 +7,9 @@ from finaudit.readers.questions import Answers
 from scoring.errors import DataError
 
 _UNSEEN = [f"{{*}}{name}" for name in ("head", "script", "style", "header", "svg")]
-_BLOCKS = [f"{{*}}{name}" for name in ("p", "div", "tr", "li", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6")]
+_BLOCKS = [
+    f"{{*}}{name}" for name in ("p", "div", "tr", "li", "br", "hr", "h1", "h2", "h3", "h4", "h5", "h6")
+]
 _PARAGRAPH = "\u2029"
 # `huge_tree` admits the pictures that European reports embed. The size of the file is limited instead.
 _SAFE = {"no_network": True, "remove_comments": True, "remove_pis": True, "huge_tree": True}
@@ -15,7 +17,9 @@ _SAFE = {"no_network": True, "remove_comments": True, "remove_pis": True, "huge_
 
 def parse_xhtml(data: bytes) -> etree._Element:
     try:
-        return etree.fromstring(data.lstrip(), etree.XMLParser(resolve_entities=False, load_dtd=False, **_SAFE))
+        return etree.fromstring(
+            data.lstrip(), etree.XMLParser(resolve_entities=False, load_dtd=False, **_SAFE)
+        )
     except etree.XMLSyntaxError as error:
         raise DataError(
             f"The report is damaged or cut off at line {error.lineno}. Download the filed document again, "
@@ -35,7 +39,7 @@ def text_of(root: etree._Element) -> str:
         entity.tail = " " + (entity.tail or "")
     etree.strip_elements(root, etree.Entity, with_tail=False)
     gaps = dict.fromkeys(root.iter("{*}td", "{*}th"), " ") | dict.fromkeys(root.iter(*_BLOCKS), _PARAGRAPH)
-    parts = []
+    parts: list[str] = []
     for event, element in etree.iterwalk(root, ("start", "end")):
         parts += (gaps.get(element, ""), (element.text if event == "start" else element.tail) or "")
     paragraphs = (" ".join(part.split()) for part in "".join(parts).split(_PARAGRAPH))

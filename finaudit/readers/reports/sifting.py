@@ -37,7 +37,9 @@ def contents_of(
             findings.append(Finding(Kind.UNUSED, f"{name} is set aside. {error}"))
             continue
         if content.unread_pages:
-            text = f"{name} has next to no text on {content.unread_pages:,} of its pages. Pictures are not read."
+            text = (
+                f"{name} has next to no text on {content.unread_pages:,} of its pages. Pictures are not read."
+            )
             findings.append(Finding(Kind.NOTE, text))
         read += 1
         yield document, content
