@@ -1,4 +1,4 @@
-"""High, medium and low. Importing this loads nothing heavy."""
+"""High, medium, low and not assessed. Importing this loads nothing heavy."""
 
 import math
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ class Band(StrEnum):
     HIGH = "high"
     MEDIUM = "medium"
     LOW = "low"
+    NOT_ASSESSED = "not assessed"
 
     @property
     def label(self) -> str:
@@ -28,12 +29,14 @@ class Cutoffs:
 
     @classmethod
     def at_shares(cls, values: "np.ndarray", high: float, medium: float) -> Self:
-        """Cut-offs that put these shares of the values in each band."""
+        """Cut-offs that put these shares of the values in each band. NaN is no value."""
+        values = values[values == values]
         return cls(_least_of_top(values, high), _least_of_top(values, high + medium))
 
     def bands(self, values: "np.ndarray") -> list[Band]:
-        order = tuple(Band)
-        return [order[step] for step in ((values < self.high).astype(int) + (values < self.medium)).tolist()]
+        """NaN is not assessed."""
+        order, steps = tuple(Band), (values < self.high).astype(int) + (values < self.medium)
+        return [order[step] for step in (steps + 3 * (values != values)).tolist()]
 
 
 def _least_of_top(values: "np.ndarray", share: float) -> float:

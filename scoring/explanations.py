@@ -1,13 +1,43 @@
 """A score taken apart, for one row."""
 
 from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+import numpy as np
 
 from scoring.bands import Band
-from scoring.ranker import Attribution, Reason
+from scoring.ranker import Assessment, Attribution, Reason
 
 REASONS = 3
 # Of the strongest reason. Less would name an ordinary value only to fill the place.
 _LEAST_SHARE = 0.02
+_ROWS_AT_ONCE = 10_000
+NOT_ASSESSED = "not_assessed"
+
+Number = TypeVar("Number")
+Text = TypeVar("Text")
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Beside(Generic[Number, Text]):
+    """What stands beside a score, for one row or for each. None where the model gives no such thing.
+
+    Attributes:
+        coverage: Without outcomes, the share of the possible signs that were computed.
+        distress, misstatement: The scores of statements by these concerns. NaN is not assessed.
+        pressure, traces: The two parts of misstatement, each scored on its own.
+        distress_reason, misstatement_reason: For a concern that the rows are not ranked by, its leading
+            reason where it is high, or what the row lacks.
+    """
+
+    industry: Text | None = None
+    coverage: Number | None = None
+    distress: Number | None = None
+    misstatement: Number | None = None
+    pressure: Number | None = None
+    traces: Number | None = None
+    distress_reason: Text | None = None
+    misstatement_reason: Text | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +72,10 @@ class ScoreChange:
 
 
 @dataclass(frozen=True)
-class Explanation:
+class Explanation(Beside[float, str]):
     """`base` and the amounts of `contributions` (largest in size first) add up to `score`.
+
+    A row that is not assessed has a NaN score, no contributions, and one reason: what it lacks.
 
     Attributes:
         row: The position in the dataset.
@@ -66,10 +98,34 @@ class Explanation:
     exact: bool = True
 
 
-def top_reasons(attribution: Attribution) -> list[tuple[Reason, ...]]:
+def reasons_of(
+    assessment: Assessment, rows: np.ndarray, least: float, most: int = REASONS
+) -> list[tuple[Reason, ...]]:
+    """For each of these rows: its reasons if its priority reaches `least`, or what it lacks, or nothing."""
+    reasons: list[tuple[Reason, ...]] = [()] * len(rows)
+    flagged = np.flatnonzero(assessment.priority[rows] >= least)
+    for start in range(0, len(flagged), _ROWS_AT_ONCE):
+        places = flagged[start : start + _ROWS_AT_ONCE]
+        for place, found in zip(places, top_reasons(assessment.attribute(rows[places]), most), strict=True):
+            reasons[place] = found
+    for place, lack in lacks_of(assessment, rows).items():
+        reasons[place] = lack
+    return reasons
+
+
+def lacks_of(assessment: Assessment, rows: np.ndarray) -> dict[int, tuple[Reason]]:
+    """By its place among these rows, what each lacks that is not assessed."""
+    if not assessment.coverage or not len(places := np.flatnonzero(~assessment.coverage.assessed[rows])):
+        return {}
+    sentences = assessment.coverage.lacks(rows[places])
+    reasons = {sentence: (Reason(NOT_ASSESSED, "Not assessed", sentence),) for sentence in set(sentences)}
+    return dict(zip(places.tolist(), map(reasons.__getitem__, sentences), strict=True))
+
+
+def top_reasons(attribution: Attribution, most: int = REASONS) -> list[tuple[Reason, ...]]:
     """For each row, the groups that raise its score most."""
     amounts = attribution.amounts
-    strongest = (-amounts).argsort(axis=1, kind="stable")[:, :REASONS].tolist()
+    strongest = (-amounts).argsort(axis=1, kind="stable")[:, :most].tolist()
     least = _LEAST_SHARE * amounts.max(axis=1, initial=0)
     return [
         tuple(attribution.describe(row, group) for group in groups if amounts[row, group] > least[row])

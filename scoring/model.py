@@ -8,24 +8,35 @@ import numpy as np
 
 from scoring import archive
 from scoring.bands import Band, Cutoffs
+from scoring.concerns.beside import columns_beside
+from scoring.concerns.signs import OF_STATEMENTS
 from scoring.dataset import Dataset
 from scoring.drift import Reference
-from scoring.explanations import Explanation, ScoreChange, contributions, movements, top_reasons
+from scoring.explanations import (
+    Beside,
+    Explanation,
+    ScoreChange,
+    contributions,
+    lacks_of,
+    movements,
+    reasons_of,
+    top_reasons,
+)
 from scoring.ranker import Assessment, Muted, Ranker, Reason
 from scoring.report import Drift
 from scoring.rows import entity_ids, period_days, previous_rows
 from scoring.settings import Method
 
-_ROWS_AT_ONCE = 10_000
-
 
 @dataclass(frozen=True, eq=False)
-class Scores:
+class Scores(Beside[np.ndarray, list[str]]):
     """One entry for each row of a dataset, in its order.
 
     Attributes:
         score: Between 0 and 1. `Report.meaning` says whether it is a probability or a percentile.
-        reasons: Up to three in the high and medium bands, and none in the low band.
+            NaN where a row is not assessed.
+        reasons: Up to three in the high and medium bands, and none in the low band. A row that is not
+            assessed has one, which says what it lacks.
         predicted: The value of a numeric outcome.
         classes: The probability of each of several classes. Those of the risky ones add up to the score.
     """
@@ -56,6 +67,8 @@ class Model:
     A dataset to score needs the columns of the training snapshot (a missing one counts as blank) and each
     entity's earlier rows. Outcomes are not read: a row that trained the model is known by its key and period.
     `dataclasses.replace` gives a model with other `cutoffs` or `muted`.
+
+    `beside` holds a model for each concern of statements that this one does not rank by.
     """
 
     method: Method
@@ -63,6 +76,13 @@ class Model:
     cutoffs: Cutoffs
     muted: Muted = field(default_factory=dict)
     reference: Reference | None = None
+    beside: tuple["Model", ...] = ()
+
+    @property
+    def concerns(self) -> dict[str, "Model"]:
+        """The models of distress and misstatement that it has, itself included."""
+        models = {str(getattr(model.ranker, "concern", "")): model for model in (self, *self.beside)}
+        return {str(concern): models[concern] for concern in OF_STATEMENTS if concern in models}
 
     def to_bytes(self) -> bytes:
         return archive.dump(self)
@@ -84,41 +104,40 @@ class Model:
         return replace(self, muted=muted), drift
 
     def score(self, dataset: Dataset) -> Scores:
-        return self.scores_of(self.ranker.assess(dataset, self.muted))
+        return self.scores_of(self.ranker.assess(dataset, self.muted), dataset)
 
-    def scores_of(self, assessment: Assessment) -> Scores:
-        priority = assessment.priority
-        reasons: list[tuple[Reason, ...]] = [()] * len(priority)
-        flagged = np.flatnonzero(priority >= self.cutoffs.medium)
-        for start in range(0, len(flagged), _ROWS_AT_ONCE):
-            rows = flagged[start : start + _ROWS_AT_ONCE]
-            for row, found in zip(rows, top_reasons(assessment.attribute(rows)), strict=True):
-                reasons[row] = found
-        bands = self.cutoffs.bands(priority)
+    def scores_of(self, assessment: Assessment, dataset: Dataset) -> Scores:
+        rows = np.arange(len(dataset))
         return Scores(
             assessment.scores,
             assessment.expected_loss,
-            bands,
-            reasons,
+            self.cutoffs.bands(assessment.priority),
+            reasons_of(assessment, rows, self.cutoffs.medium),
             assessment.predicted,
             assessment.classes,
+            **columns_beside(self, assessment, dataset, rows),
         )
 
-    def explain(self, dataset: Dataset, rows: Sequence[int], *, change: bool = True) -> list[Explanation]:
+    def explain(
+        self, dataset: Dataset, rows: Sequence[int], *, change: bool = True, beside: bool = True
+    ) -> list[Explanation]:
         """Score and explain the rows at these positions. The dataset need hold only their entities.
 
-        `change=False` saves the work of explaining the previous period too.
+        `change=False` saves the work of explaining the previous period too, and `beside=False` leaves
+        the fields of `Beside` None.
         """
         assessment = self.ranker.assess(dataset, self.muted)
         asked = np.arange(len(dataset))[list(rows)]
         before = np.full(len(asked), -1)
         if change:
             before = previous_rows(entity_ids(dataset), period_days(dataset))[asked]
+            before[np.isnan(assessment.scores[asked] + assessment.scores[before])] = -1
         needed = np.union1d(asked, before[before >= 0])
         place = {row: position for position, row in enumerate(needed.tolist())}
         parts = assessment.attribute(needed)
         reasons, bands = top_reasons(parts), self.cutoffs.bands(assessment.priority[needed])
-        losses = assessment.expected_loss
+        losses, lacks = assessment.expected_loss, lacks_of(assessment, needed)
+        others = columns_beside(self, assessment, dataset, asked) if beside else {}
 
         def since(previous: int, now: int) -> ScoreChange:
             then = place[previous]
@@ -134,11 +153,12 @@ class Model:
                 expected_loss=None if losses is None else float(losses[row]),
                 base=float(parts.base[place[row]]),
                 contributions=contributions(parts, place[row]),
-                reasons=reasons[place[row]],
+                reasons=lacks.get(place[row], reasons[place[row]]),
                 change=since(previous, place[row]) if previous >= 0 else None,
                 predicted=None if assessment.predicted is None else float(assessment.predicted[row]),
                 classes={name: float(chances[row]) for name, chances in assessment.classes.items()},
                 exact=parts.exact,
+                **{name: values[number] for name, values in others.items()},
             )
-            for row, previous in zip(asked.tolist(), before.tolist(), strict=True)
+            for number, (row, previous) in enumerate(zip(asked.tolist(), before.tolist(), strict=True))
         ]

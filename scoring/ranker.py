@@ -23,6 +23,7 @@ class Reason:
         columns: The user's columns behind it.
         value: The row's value as it is shown, such as "1.4" or "blank".
         peer_value: The typical value among peers as it is shown; empty where there is none.
+        part: For misstatement, "pressure" or "traces".
     """
 
     code: str
@@ -31,6 +32,7 @@ class Reason:
     columns: tuple[str, ...] = ()
     value: str = ""
     peer_value: str = ""
+    part: str = ""
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +53,30 @@ class Attribution:
 
 
 @dataclass(frozen=True, eq=False)
+class Coverage:
+    """For every row, how many signs were `computed` of those `possible` for it, and whether that is enough.
+
+    `lacks` gives a sentence for each of the rows at the given positions, which are not assessed.
+    """
+
+    computed: np.ndarray
+    possible: np.ndarray
+    assessed: np.ndarray
+    lacks: Callable[[np.ndarray], list[str]]
+
+
+@dataclass(frozen=True, eq=False)
 class Assessment:
     """A ranker's view of a dataset.
 
     Attributes:
-        scores: Between 0 and 1 for every row, and higher for more risk.
+        scores: Between 0 and 1 for every row, and higher for more risk. NaN where it is not assessed.
         attribute: Takes apart the scores of the rows at the given positions.
         expected_loss: For every row, where losses were learnt.
         predicted: For every row, the value of a numeric outcome.
         classes: For each of several classes, its probability in every row.
+        coverage: Of a ranking without outcomes.
+        parts: For each part of the concern, every row's score on that part alone.
     """
 
     scores: np.ndarray
@@ -67,6 +84,8 @@ class Assessment:
     expected_loss: np.ndarray | None = None
     predicted: np.ndarray | None = None
     classes: dict[str, np.ndarray] = field(default_factory=dict)
+    coverage: Coverage | None = None
+    parts: dict[str, np.ndarray] = field(default_factory=dict)
 
     @property
     def priority(self) -> np.ndarray:

@@ -17,6 +17,7 @@ from threadpoolctl import threadpool_limits
 
 from scoring import screening
 from scoring.bands import Cutoffs
+from scoring.concerns.fit import AMONG_PEERS, Fitted, fit_beside, fit_concern, fit_likeness
 from scoring.dataset import Dataset
 from scoring.drift import Reference
 from scoring.errors import DataError
@@ -80,8 +81,9 @@ def _from_outcomes(dataset: Dataset, settings: Settings, event: Event, progress:
         details = details_of(study, trained, settings.seed)
         progress(0.8, "Finding the reasons")
         cutoffs = _cutoffs(trained.assessment, known, settings)
-        model = Model(Method.SUPERVISED, trained.ranker, cutoffs, muted, reference)
-        scores = model.scores_of(trained.assessment)
+        beside = list(fit_beside(dataset, trained.ranker))
+        model = Model(Method.SUPERVISED, trained.ranker, cutoffs, muted, reference, _models(beside))
+        scores = model.scores_of(trained.assessment, dataset)
     importance = trained.ranker.importance()
     warnings, implausible = _doubts(trained.validation, importance)
     learnt = f"learnt from {known.sum():,} known outcomes with {np.nansum(event.outcome):,.0f} cases"
@@ -101,7 +103,7 @@ def _from_outcomes(dataset: Dataset, settings: Settings, event: Event, progress:
         facts=study.facts,
         details=details,
     )
-    return Run(model, scores, report)
+    return Run(model, scores, _with_signs(report, beside))
 
 
 def _without_learning(
@@ -112,31 +114,44 @@ def _without_learning(
     progress: Progress,
     left_out: tuple[LeftOut, ...] = (),
 ) -> Run:
-    from scoring.concerns.fit import fit_concern, fit_likeness
-
     cases, known = outcome == 1, ~np.isnan(outcome)
     left_out = tuple(found for found in left_out if found.cause is Cause.LEAK)
-    left_out += screening.screen(dataset, [*settings.include, *(found.column for found in left_out)])
+    named = [*settings.include, *(sign.column for sign in settings.riskier), dataset.industry or ""]
+    left_out += screening.screen(dataset, [*named, *(found.column for found in left_out)])
     dataset = replace(dataset, columns=dataset.columns.drop(columns=[found.column for found in left_out]))
     progress(0.2, "Comparing with peers")
     only_cases = not (certain_rows(dataset) & (outcome == 0)).any()
     if only_cases and cases.sum() >= LEAST_FOR_LIKENESS and not known.all():
         method, fitted = Method.LIKENESS, fit_likeness(dataset, cases)
     else:
-        method, fitted = Method.CONCERN, fit_concern(dataset, settings.concern)
+        method, fitted = Method.CONCERN, fit_concern(dataset, settings.concern, settings.riskier)
     assessment = fitted.ranker.assess(dataset, {})
+    if np.isnan(assessment.scores).all():
+        raise DataError("There are no figures or categories to rank by.")
     progress(0.7, "Finding the reasons")
-    model = Model(method, fitted.ranker, fitted.cutoffs or _cutoffs(assessment, known, settings))
-    alike = not fitted.cutoffs and not np.ptp(assessment.scores)
+    beside = list(fit_beside(dataset, fitted.ranker))
+    cutoffs = fitted.cutoffs or _cutoffs(assessment, known, settings)
+    model = Model(method, fitted.ranker, cutoffs, beside=_models(beside))
+    alike = not fitted.cutoffs and not np.nanmax(assessment.scores) - np.nanmin(assessment.scores)
     warnings = ("Every row has the same score: nothing in the columns sets one apart.",) * alike
     why = f"{obstacle}. {fitted.sentence}"
     report = Report(method, why, fitted.name, fitted.meaning, warnings=warnings, left_out=left_out)
-    return Run(model, model.scores_of(assessment), report)
+    return Run(model, model.scores_of(assessment, dataset), _with_signs(report, [fitted, *beside]))
+
+
+def _models(beside: list[Fitted]) -> tuple[Model, ...]:
+    return tuple(Model(Method.CONCERN, each.ranker, each.cutoffs or AMONG_PEERS) for each in beside)
+
+
+def _with_signs(report: Report, fitted: list[Fitted]) -> Report:
+    meanings = {each.signs[0].concern: each.meaning for each in fitted if each.signs}
+    return replace(report, signs=tuple(sign for each in fitted for sign in each.signs), meanings=meanings)
 
 
 def _cutoffs(assessment: Assessment, known: np.ndarray, settings: Settings) -> Cutoffs:
     """Set on the rows to score, since those are the ones that an auditor picks from."""
-    values = assessment.priority[~known] if (~known).sum() >= _LEAST_TO_SET_BANDS else assessment.priority
+    open_ = ~known & ~np.isnan(assessment.priority)
+    values = assessment.priority[open_] if open_.sum() >= _LEAST_TO_SET_BANDS else assessment.priority
     return Cutoffs.at_shares(values, settings.high_share, settings.medium_share)
 
 

@@ -1,6 +1,6 @@
 """What a run says about itself. `dataclasses.asdict` of a report is strict JSON: no NaN, no arrays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from scoring.details.results import Details
@@ -173,6 +173,24 @@ class Importance:
 
 
 @dataclass(frozen=True)
+class SignUse:
+    """One sign of a concern, and the number of `rows` for which it was computed.
+
+    Attributes:
+        raised: For a yes-or-no sign or a policy limit, the rows that it marks.
+        lacks: What the table lacks, where no row shows the sign.
+    """
+
+    concern: str
+    part: str
+    label: str
+    weight: float
+    rows: int
+    raised: int | None
+    lacks: str
+
+
+@dataclass(frozen=True)
 class Report:
     """The account of a run.
 
@@ -188,6 +206,8 @@ class Report:
             the probability of that.
         exact_reasons: False where the contributions are sampled. They add up all the same.
         notes: Sentences on how the model samples or approximates.
+        signs: Of the concern that it ranks by, and then of those beside it.
+        meanings: For each of those concerns, what its scores are, as in `meaning`.
     """
 
     method: Method
@@ -207,6 +227,8 @@ class Report:
     notes: tuple[str, ...] = ()
     facts: Facts | None = None
     details: Details | None = None
+    signs: tuple[SignUse, ...] = ()
+    meanings: dict[str, str] = field(default_factory=dict)
 
     def drift_by_column(self) -> list[list[Drift]]:
         """The findings of each column and kind of change, in order of period."""

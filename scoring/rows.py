@@ -5,6 +5,7 @@ import pandas as pd
 
 from scoring.dataset import Dataset
 from scoring.errors import DataError
+from scoring.statements.industries import industry_of
 
 
 def entity_ids(dataset: Dataset) -> np.ndarray:
@@ -17,6 +18,16 @@ def period_days(dataset: Dataset) -> np.ndarray:
     if dataset.period_end is None:
         return np.zeros(len(dataset), np.int64)
     return dataset.period_end.to_numpy().astype("datetime64[D]").astype(np.int64)
+
+
+def industries_of(dataset: Dataset) -> tuple[np.ndarray, list[str]]:
+    """Each row's place among the names of the industries, with SIC codes named. The last name is blank."""
+    if dataset.industry not in dataset.columns:
+        return np.zeros(len(dataset), int), [""]
+    column = dataset.columns[dataset.industry].astype("category").array
+    declared = [*(industry_of(str(code)).strip() for code in column.categories), ""]
+    places = {name: place for place, name in enumerate([*sorted(set(declared) - {""}), ""])}
+    return np.array([places[name] for name in declared])[column.codes], list(places)
 
 
 def previous_rows(entities: np.ndarray, days: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from enum import StrEnum
 from typing import Any, Self
 
 from scoring.catalogue import MODELS, REGRESSORS, ModelKind
+from scoring.concerns.riskier import Riskier
 from scoring.options import Option, SettingError, check_range, option
 
 MOST_ROWS_TO_REPEAT = 10_000
@@ -48,8 +49,9 @@ class Settings:
     `OPTIONS` describes the fields that are not listed here.
 
     Attributes:
-        concern: What to rank by where outcomes cannot be used: `distress`, `misstatement` or `unusual`.
-            None chooses by the columns.
+        concern: What to rank by where outcomes cannot be used: `distress`, `misstatement`, `own` or
+            `unusual`. None chooses the user's own signs if there are any, and else by the columns.
+        riskier: The user's own signs.
         use_outcomes: False ranks by the concern even where there are outcomes.
         include: Columns to use although they look like leaks or identifiers.
         high_share: The share of rows in the high band.
@@ -125,9 +127,12 @@ class Settings:
         None, "Validation", "Folds", "Blank means 5, or 10 with few rows.", int, least=2, most=20)
     repeats: int = option(
         5, "Validation", "Repeats", "How often repeated validation deals the folds.", int, least=2, most=20)
+    riskier: tuple[Riskier, ...] = ()
     # fmt: on
 
     def __post_init__(self) -> None:
+        signs = (Riskier(**sign) if isinstance(sign, dict) else sign for sign in self.riskier)
+        object.__setattr__(self, "riskier", tuple(signs))
         for name in ("include", "risky_classes"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for name, described in OPTIONS.items():

@@ -4,6 +4,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from typing import Any
 
 from finaudit.errors import UserError
+from scoring.concerns.signs import Concern
 from scoring.settings import DEFAULTS, OPTIONS, Settings
 
 _FLAGS = {name: f"--{name.replace('_', '-')}" for name in OPTIONS} | {"risky_classes": "--risky-class"}
@@ -43,9 +44,11 @@ def settings_of(args: Namespace) -> Settings:
     learns = bool(args.outcome or args.loss)
     if args.concern and learns:
         raise UserError("Give --concern to rank without outcomes, or --outcome or --loss to learn from them.")
+    if args.riskier and (learns or args.concern not in (None, Concern.OWN)):
+        raise UserError("--riskier ranks by your own signs alone. Leave out --outcome, --loss and --concern.")
     chosen = {name: getattr(args, name) for name in OPTIONS}
     settings = Settings(
-        concern=args.concern, use_outcomes=not args.concern, parameters=dict(args.set), **chosen
+        concern=args.concern, use_outcomes=not (args.concern or args.riskier), parameters=dict(args.set), **chosen
     )
     changed = [
         _FLAGS[name] for name in OPTIONS if name != "seed" and getattr(settings, name) != DEFAULTS[name]

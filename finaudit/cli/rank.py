@@ -13,6 +13,7 @@ from finaudit.cli.model_options import add_model_arguments, settings_of
 from finaudit.cli.rank_summary import leaderboard, set_aside, summary
 from finaudit.cli.reading import add_reading_arguments, read_observations
 from finaudit.readers.names import find_name
+from finaudit.risk import own_signs
 from finaudit.risk.columns import excel_formats, in_files, model_values
 from finaudit.spreadsheets import save_frame
 from scoring.concerns.signs import Concern
@@ -26,17 +27,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_message_arguments(parser)
     parser.add_argument("--concern", choices=list(map(str, Concern)), help="what to rank by without outcomes")
     parser.add_argument(
+        "--riskier",
+        metavar="COL=high|low",
+        action="append",
+        default=[],
+        help='a sign of your own, or a policy limit such as "dti>40" or grade=G; may be repeated',
+    )
+    parser.add_argument(
         "--out", metavar="F", type=Path, required=True, help="the .csv or .xlsx file to write"
     )
     add_model_arguments(parser)
 
 
 def run(args: Namespace) -> None:
-    settings = settings_of(args)
+    settings, typed = settings_of(args), [own_signs.split(text) for text in args.riskier]
     observations = read_observations(args)
     dataset = dataset_with_messages(args, observations)
     names = [column.name for column in observations.mapping.columns]
     settings = replace(settings, include=tuple(find_name(name, names) for name in args.include))
+    settings = replace(settings, riskier=own_signs.Subjects.of_dataset(dataset).signs(typed))
     result = rank(dataset, settings, _tell)
 
     known = known_rows(dataset) if settings.use_outcomes else np.zeros(len(dataset), bool)
@@ -58,11 +67,14 @@ def _tell(fraction: float, words: str) -> None:
 
 
 def _table(identity: pd.DataFrame, scores: Scores, known: np.ndarray, *, with_loss: bool) -> pd.DataFrame:
-    """Rows to score come first. Those with a known outcome follow, with ranks of their own."""
+    """Rows to score come first. Those with a known outcome follow, with ranks of their own.
+
+    In each part, rows that are not assessed come last and have no rank.
+    """
     order = np.lexsort((-scores.score, -scores.priority, known))
     ranks = np.empty(len(order), int)
     ranks[order] = np.concatenate([np.arange((~known).sum()), np.arange(known.sum())]) + 1
-    values = {"rank": ranks, **model_values(scores)}
+    values = {"rank": pd.arrays.IntegerArray(ranks, np.isnan(scores.score)), **model_values(scores)}
     if with_loss:
         values.setdefault("expected_loss", np.full(len(order), np.nan))
     columns = in_files(values, list(scores.classes))

@@ -1,16 +1,17 @@
 """What `finaudit rank` prints about a run."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress
 
 import numpy as np
 
 from scoring.bands import Band
+from scoring.concerns.signs import Concern
 from scoring.details.results import Coefficients, Details
 from scoring.leaderboard import Leaderboard
 from scoring.model import Scores
-from scoring.report import Cause, Change, ClassValidation, Estimate, Report, Validation
+from scoring.report import Cause, Change, ClassValidation, Estimate, Report, SignUse, Validation
 
 _WEIGHTS_SHOWN = 15
 
@@ -34,7 +35,9 @@ def summary(report: Report, scores: Scores, known: np.ndarray) -> Iterator[str]:
     shown = known if known.all() else ~known
     counts = Counter(compress(scores.band, shown))
     kind = "Rows" if known.all() else "Rows to score"
-    yield f"{kind}: {shown.sum():,} ({', '.join(f'{counts[band]:,} {band}' for band in Band)})."
+    bands = [band for band in Band if counts[band] or band is not Band.NOT_ASSESSED]
+    yield f"{kind}: {shown.sum():,} ({', '.join(f'{counts[band]:,} {band}' for band in bands)})."
+    yield from _signs(report.signs)
     if report.validation:
         yield from ("", *_validation(report.validation), "")
     if report.details and (lines := list(_details(report.details))):
@@ -47,6 +50,14 @@ def summary(report: Report, scores: Scores, known: np.ndarray) -> Iterator[str]:
     yield from (f"Warning: {warning}" for warning in report.warnings)
     if report.validation and report.validation.like_chance:
         yield "For the ranking without outcomes, give --concern in place of --outcome."
+
+
+def _signs(signs: Sequence[SignUse]) -> Iterator[str]:
+    for concern in map(Concern, dict.fromkeys(sign.concern for sign in signs)):
+        own = [sign for sign in signs if sign.concern == concern]
+        yield f"{concern.label}, computed: {'; '.join(sign.label for sign in own if sign.rows)}."
+        if missing := [sign.label for sign in own if not sign.rows]:
+            yield f"{concern.label}, not computed: {'; '.join(missing)}."
 
 
 def _validation(validation: Validation) -> Iterator[str]:

@@ -1,112 +1,115 @@
-"""Distress and misstatement: published scores, ratios and trends, each ranked in its risky direction."""
+"""Ranking by signs, each in its risky direction: distress, misstatement and the user's own.
+
+A row's score is a function of its entity's own rows and of the frozen `Period` that it falls in.
+"""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy.special import ndtr, ndtri
+from scipy.special import ndtr
 
+from scoring.concerns.coverage import coverage_of
+from scoring.concerns.norms import Norms
 from scoring.concerns.peers import Evidence, Ranks, assessment_of, grouped, peer_sets, total_of
-from scoring.concerns.signs import SIGNS, Concern, Sign, signs_for
-from scoring.concerns.wording import measure_reason
+from scoring.concerns.points import FEWEST_PEERS, Period, as_mean
+from scoring.concerns.readings import Readings
+from scoring.concerns.signs import Concern, Sign
+from scoring.concerns.wording import Peers, sign_reason
 from scoring.dataset import Dataset
 from scoring.ranker import Assessment, Muted, Reason
-from scoring.rows import entity_ids, period_days
-from scoring.statements.figures import Figures
+from scoring.rows import row_ids
 
-#: Fewer entities than this are too few for ranks.
-FEWEST_PEERS = 20
-_WORST_TENTH = ndtri(0.9)
-# Without peers the published limits are the firmest ground, so they count for more.
-_PUBLISHED_ALONE = 5
-# About the spread of the weighted mean of a row's points, so that a score without peers reads like a rank.
-_SPREAD = 0.7
+# A period's distributions are taken from no more rows than this, drawn by their keys.
+_MOST_PEERS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
-class Period:
-    """The peers of one period: the ranks of their signs and of their totals. None for too few."""
+class SignRanker:
+    """
+    Attributes:
+        absent: The concern's other signs, which the table's columns do not allow.
+        fewest_groups: A row is assessed if it has signs of this many groups, and one of each part.
+            0 assesses every row.
+    """
 
-    day: int
-    signs: Ranks | None = None
-    totals: Ranks | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class DirectedRanker:
     concern: Concern
-    names: tuple[str, ...]
+    signs: tuple[Sign, ...]
+    absent: tuple[Sign, ...] = ()
+    fewest_groups: int = 0
     periods: tuple[Period, ...] = ()
 
-    @classmethod
-    def fit(cls, dataset: Dataset, concern: Concern) -> Self | None:
-        """None if no row shows any of the concern's signs."""
-        ranker = cls(concern, tuple(sign.measure.name for sign in signs_for(concern, dataset.items)))
-        values, entities = ranker.values_of(dataset), entity_ids(dataset)
-        if np.isnan(values).all():
+    def fit(self, readings: Readings) -> Self | None:
+        """With its peers frozen: the rows that can be assessed. None if there are none."""
+        values, entities = readings.values(self.signs), readings.entities
+        assessed = np.flatnonzero(coverage_of(self, readings, values).assessed)
+        if not len(assessed):
             return None
-        periods = []
-        for day, rows in peer_sets(period_days(dataset)):
-            if len(np.unique(entities[rows])) < FEWEST_PEERS:
-                periods.append(Period(day))
-                continue
-            ranks = Ranks.of(values[:, rows])
-            totals = total_of(ranker._points(values[:, rows], ranks))
-            periods.append(Period(day, ranks, Ranks.of(totals[None])))
+        has_limits = all(sign.has_limits for sign in self.signs)
         # A row that is older than all that was fitted has no peers.
-        return replace(ranker, periods=(Period(-(2**40)), *periods))
+        periods = [Period(-(2**40))] if has_limits else []
+        for day, places in peer_sets(readings.days[assessed]):
+            rows = assessed[places]
+            if len(rows) > _MOST_PEERS:
+                rows = np.sort(rows[row_ids(entities[rows], readings.days[rows]).argsort()[:_MOST_PEERS]])
+            too_few = has_limits and len(np.unique(entities[rows])) < FEWEST_PEERS
+            periods.append(Period(day) if too_few else self._freeze(day, readings, values[:, rows], rows))
+        return replace(self, periods=tuple(periods))
 
-    @property
-    def signs(self) -> list[Sign]:
-        declared = {sign.measure.name: sign for sign in SIGNS[self.concern]}
-        return [declared[name] for name in self.names]
+    def _freeze(self, day: int, readings: Readings, values: np.ndarray, rows: np.ndarray) -> Period:
+        ranks = Ranks.of(values)
+        period = Period(day, ranks, norms=Norms.of(self.signs, ranks, values, readings, rows))
+        points = period.points(self.signs, values, readings, rows)
+        parts = tuple(Ranks.of(_total(points[own], values[own])[None]) for own in self.parts.values())
+        return replace(period, totals=Ranks.of(total_of(points)[None]), parts=parts)
 
     @property
     def has_peers(self) -> bool:
         return self.periods[-1].signs is not None
 
-    def values_of(self, dataset: Dataset) -> np.ndarray:
-        figures = Figures(dataset)
-        return np.array([figures.compute(sign.measure.expression) for sign in self.signs])
+    @cached_property
+    def parts(self) -> dict[str, list[int]]:
+        """The places of each part's signs."""
+        places = grouped([sign.part for sign in self.signs])
+        return {self.signs[own[0]].part: own for own in places if self.signs[own[0]].part}
 
     def assess(self, dataset: Dataset, muted: Muted) -> Assessment:
-        values, signs = self.values_of(dataset), self.signs
+        return self.judge(Readings(dataset))
+
+    def judge(self, readings: Readings) -> Assessment:
+        values = readings.values(self.signs)
 
         def weigh(number: int, rows: np.ndarray) -> Evidence:
-            period = self.periods[number]
-            points = self._points(values[:, rows], period.signs)
-            return Evidence(points, period.totals.percentile if period.totals else ndtr)
+            return self._evidence(self.periods[number], values[:, rows], readings, rows)
 
-        def reason(number: int, row: int, sign: int) -> Reason:
-            ranks = self.periods[number].signs
-            peer = ranks.medians[sign] if ranks and ranks.counts[sign] >= FEWEST_PEERS else np.nan
-            return measure_reason(signs[sign].measure, dataset, values[sign, row], peer)
+        def reason(number: int, row: int, place: int) -> Reason:
+            peers = self._peers(self.periods[number], place, readings.industry_of(row))
+            return sign_reason(self.signs[place], readings, row, values[place, row], peers)
 
-        taken_on, groups = [period.day for period in self.periods], grouped([sign.group for sign in signs])
-        return assessment_of(taken_on, period_days(dataset), groups, weigh, reason)
+        taken_on, groups = [period.day for period in self.periods], grouped([s.group for s in self.signs])
+        coverage = coverage_of(self, readings, values)
+        return assessment_of(taken_on, readings.days, groups, weigh, reason, coverage)
 
-    def _points(self, values: np.ndarray, ranks: Ranks | None) -> np.ndarray:
-        """Weighted standard deviations towards risk. A blank counts neither for nor against."""
-        signs = self.signs
-        weight, usual, worrying = np.array([(s.weight, s.usual, s.worrying) for s in signs]).T[:, :, None]
-        risk = np.clip(_WORST_TENTH * (values - usual) / (worrying - usual), -1.5, 3)
-        if ranks:
-            among_peers = self._among_peers(values, ranks, worrying - usual)
-            risk = np.where(ranks.counts[:, None] >= FEWEST_PEERS, among_peers, risk)
-        if self.concern is Concern.MISSTATEMENT:
-            # One stark sign is enough, and clean signs elsewhere do not excuse it.
-            points = np.maximum(risk, 0) ** 2 - 0.5
-        else:
-            # Great strength in one respect does not make up for weakness in another.
-            points = np.maximum(risk, -1)
-        if not ranks:
-            weight = weight * [[_PUBLISHED_ALONE if sign.measure.zones else 1] for sign in signs]
-            weight = weight / (_SPREAD * np.maximum((weight * ~np.isnan(points)).sum(axis=0), 1))
-        return np.nan_to_num(weight * points)
+    def _evidence(self, period: Period, values: np.ndarray, readings: Readings, rows: np.ndarray) -> Evidence:
+        points, parts = period.points(self.signs, values, readings, rows), {}
+        if period.totals:
+            for (name, own), ranks in zip(self.parts.items(), period.parts, strict=True):
+                parts[name] = ranks.percentile(_total(points[own], values[own]))
+            return Evidence(points, period.totals.percentile, parts)
+        for name, own in self.parts.items():
+            shares = as_mean([self.signs[place] for place in own], values[own], points[own])
+            parts[name] = ndtr(_total(shares, values[own]))
+        return Evidence(as_mean(self.signs, values, points), ndtr, parts)
 
-    def _among_peers(self, values: np.ndarray, ranks: Ranks, towards_risk: np.ndarray) -> np.ndarray:
-        if self.concern is Concern.DISTRESS:
-            return np.sign(towards_risk) * ndtri(ranks.share_below(values))
-        # Size matters to a misstatement: the highest among peers is nothing if it is barely above them.
-        reach = np.maximum(ranks.quantiles(0.9) - ranks.medians, towards_risk[:, 0] / 3)
-        return np.minimum(_WORST_TENTH * (values - ranks.medians[:, None]) / reach[:, None], 4)
+    def _peers(self, period: Period, place: int, industry: str) -> Peers | None:
+        if not (period.norms and period.compares(place, self.signs[place])):
+            return None
+        if period.norms.leads[place, column := period.norms.column_of(industry)]:
+            return Peers(f"peers in {industry}", period.norms.typical[place, column])
+        return Peers("all peers", period.norms.typical[place, -1])
+
+
+def _total(points: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Blank for a row without any of the values."""
+    return np.where(np.isnan(values).all(axis=0), np.nan, total_of(points))

@@ -1,32 +1,40 @@
 """Choosing and fitting a ranking that needs no "no" outcomes. Nothing here is random."""
 
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from scoring.bands import Cutoffs
-from scoring.concerns.directed import FEWEST_PEERS, DirectedRanker
+from scoring.concerns.catalogue import SIGNS, are_statements, signs_for
+from scoring.concerns.coverage import uses_of
+from scoring.concerns.directed import SignRanker
 from scoring.concerns.likeness import LikenessRanker
-from scoring.concerns.signs import Concern, default_concern
+from scoring.concerns.own import own_signs
+from scoring.concerns.points import FEWEST_PEERS
+from scoring.concerns.readings import Readings
+from scoring.concerns.riskier import Riskier
+from scoring.concerns.signs import OF_STATEMENTS, Concern
 from scoring.concerns.unusual import UnusualRanker
 from scoring.dataset import Dataset
 from scoring.errors import DataError
+from scoring.options import SettingError
 from scoring.ranker import Ranker
-from scoring.words import counted
+from scoring.report import SignUse
+from scoring.words import counted, in_a_row
 
 _NEEDS = {
     Concern.DISTRESS: "total assets with total liabilities or net income",
-    Concern.MISSTATEMENT: "total assets, revenue and receivables for two years, or net income and operating "
-    "cash flow",
+    Concern.MISSTATEMENT: "total assets and net income, with operating cash flow or with two years of "
+    "revenue and receivables",
 }
-_RANKS_BY = {
-    Concern.DISTRESS: "signs of financial distress: published scores, ratios and trends",
-    Concern.MISSTATEMENT: "signs of overstated profit: published scores, accruals and swelling balances",
-    Concern.UNUSUAL: "how unusual its figures are, alone and in combination",
-}
+_FEWEST_GROUPS = 2
 _PERCENTILE = "The score is a percentile among peers of the same or earlier periods, not a probability."
 # A client in the worst tenth on every sign, or at the published limits, is high whoever else is there.
 _WITHOUT_PEERS = Cutoffs(high=0.9, medium=0.7)
+#: For a concern that stands beside the ranking.
+AMONG_PEERS = Cutoffs(high=0.95, medium=0.8)
 
 
 @dataclass(frozen=True)
@@ -41,40 +49,84 @@ class Fitted:
     sentence: str
     cutoffs: Cutoffs | None = None
     meaning: str = "percentile"
+    signs: tuple[SignUse, ...] = ()
 
 
-def fit_concern(dataset: Dataset, concern: str | None = None) -> Fitted:
-    """Rank by a concern; None chooses by the columns. Raises `DataError` if the table cannot show it."""
+def fit_concern(dataset: Dataset, concern: str | None = None, riskier: Sequence[Riskier] = ()) -> Fitted:
+    """Rank by a concern; None chooses the user's own signs if any, and else by the columns.
+
+    Raises `DataError` if the table cannot show it.
+    """
     if concern and concern not in tuple(Concern):
         raise DataError(f'There is no concern "{concern}". Choose one of: {", ".join(Concern)}.')
     if not len(dataset):
         raise DataError("There are no rows to rank.")
-    chosen = Concern(concern or default_concern(dataset.items))
-    if chosen is Concern.UNUSUAL and len(dataset) < FEWEST_PEERS:
-        chosen = default_concern(dataset.items)
+    readings = Readings(dataset)
+    if concern == Concern.OWN or (riskier and not concern):
+        return _fit_own(readings, riskier)
+    by_columns = Concern.DISTRESS if are_statements(dataset.items) else Concern.UNUSUAL
+    too_few = concern == Concern.UNUSUAL and len(dataset) < FEWEST_PEERS
+    chosen = Concern(concern) if concern and not too_few else by_columns
     if chosen is not Concern.UNUSUAL:
-        if ranker := DirectedRanker.fit(dataset, chosen):
-            return _described(ranker, chosen) if ranker.has_peers else _without_peers(ranker)
+        if fitted := _fit_statements(readings, chosen):
+            return fitted
         if concern == chosen:
             raise DataError(
                 f"Ranking by {chosen} needs statement line items, at least {_NEEDS[chosen]}. "
                 'Add or map them, or choose the concern "unusual".'
             )
-    return _described(UnusualRanker.fit(dataset), Concern.UNUSUAL)
+    sentence = "Each observation is ranked by how unusual its figures are, alone and in combination."
+    return Fitted(UnusualRanker.fit(dataset), Concern.UNUSUAL.label, f"{sentence} {_PERCENTILE}")
 
 
-def _described(ranker: Ranker, concern: Concern) -> Fitted:
-    sentence = f"Each observation is ranked by {_RANKS_BY[concern]}. {_PERCENTILE}"
-    return Fitted(ranker, concern.label, sentence)
+def fit_beside(dataset: Dataset, ranker: Ranker) -> Iterator[Fitted]:
+    """The concerns of statements that the table shows, but for the one that this ranker ranks by."""
+    if are_statements(dataset.items):
+        readings = Readings(dataset)
+        for concern in OF_STATEMENTS:
+            if concern != getattr(ranker, "concern", None) and (fitted := _fit_statements(readings, concern)):
+                yield fitted
 
 
-def _without_peers(ranker: DirectedRanker) -> Fitted:
+def _fit_statements(readings: Readings, concern: Concern) -> Fitted | None:
+    signs = signs_for(concern, readings.dataset.items)
+    # Pressure alone would be distress under another name.
+    if {sign.part for sign in signs} != {sign.part for sign in SIGNS[concern]}:
+        return None
+    absent = tuple(sign for sign in SIGNS[concern] if sign not in signs)
+    fewest = min(_FEWEST_GROUPS, len({sign.group for sign in signs}))
+    if not (ranker := SignRanker(concern, signs, absent, fewest).fit(readings)):
+        return None
+    uses = uses_of(ranker, readings)
+    groups: dict[str, dict[str, None]] = {}
+    for sign, use in zip(signs, uses, strict=False):
+        if use.rows:
+            groups.setdefault(sign.part, {})[sign.group] = None
+    parts = [f"{part} ({', '.join(own)})" if part else in_a_row(list(own)) for part, own in groups.items()]
+    used = f"{sum(use.rows > 0 for use in uses)} of the {len(uses)} signs of {concern.label.lower()}"
+    basis = f"{used}: {in_a_row(parts)}"
+    if ranker.has_peers:
+        sentence = f"Each observation is ranked by {basis}. {_PERCENTILE}"
+        return Fitted(ranker, concern.label, sentence, signs=uses)
     sentence = (
-        f"With fewer than {FEWEST_PEERS} entities there are too few for ranks, so each is judged on "
-        f"{_RANKS_BY[ranker.concern]}, against fixed limits. The score is a warning level, not a probability."
+        f"With fewer than {FEWEST_PEERS} entities there are too few for ranks, so each is held against fixed "
+        f"limits on {basis}. The score is a warning level, not a probability."
     )
-    name = f"{ranker.concern.label}: published scores and trends"
-    return Fitted(ranker, name, sentence, _WITHOUT_PEERS, "warning level")
+    return Fitted(ranker, f"{concern.label}: fixed limits", sentence, _WITHOUT_PEERS, "warning level", uses)
+
+
+def _fit_own(readings: Readings, riskier: Sequence[Riskier]) -> Fitted:
+    if not riskier:
+        raise SettingError("concern", "Ranking by your own signs needs at least one. Say what is riskier.")
+    signs = own_signs(readings.dataset, riskier)
+    half = math.ceil(len({sign.group for sign in signs}) / 2)
+    if not (ranker := SignRanker(Concern.OWN, signs, fewest_groups=half).fit(readings)):
+        names = in_a_row(list(dict.fromkeys(sign.measure.label for sign in signs)))
+        raise SettingError("riskier", f"No row has a value for half of your own signs: {names}.")
+    uses = uses_of(ranker, readings)
+    used = in_a_row([use.label for use in uses if use.rows])
+    sentence = f"Each observation is ranked by your own signs: {used}. {_PERCENTILE}"
+    return Fitted(ranker, Concern.OWN.label, sentence, signs=uses)
 
 
 def fit_likeness(dataset: Dataset, cases: np.ndarray) -> Fitted:

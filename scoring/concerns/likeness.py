@@ -72,7 +72,7 @@ class LikenessRanker:
             return self.variables.reason(dataset, values, self.spreads[number], row, variable)
 
         taken_on = [spread.day for spread in self.spreads]
-        return assessment_of(taken_on, period_days(dataset), self.groups, weigh, reason)
+        return assessment_of(taken_on, period_days(dataset), self.groups, weigh, reason, values.coverage)
 
     def _points(self, spread: Spread, values: Values, entities: np.ndarray) -> np.ndarray:
         known, owners = np.unique(self.case_entities, return_inverse=True)

@@ -1,13 +1,14 @@
 """Who a row is compared with, and where it stands among them. Peers are never of a later period."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 from scipy.special import ndtr
 
-from scoring.ranker import Assessment, Attribution, Reason
+from scoring.blocks import blocks
+from scoring.ranker import Assessment, Attribution, Coverage, Reason
 from scoring.rows import rows_by_label
 
 # Peers are the rows of the last twelve months, and of earlier periods too until there are this many.
@@ -77,8 +78,11 @@ class Ranks:
 
     def share_below(self, values: np.ndarray) -> np.ndarray:
         """Strictly between 0 and 1; NaN for a blank, and where no peer had a value."""
-        shares = np.array([np.interp(*parts) for parts in zip(values, self.knots, self.shares, strict=True)])
-        return np.where(np.isnan(values), np.nan, shares.reshape(values.shape))
+        return np.array([self.share_of(*pair) for pair in enumerate(values)]).reshape(values.shape)
+
+    def share_of(self, variable: int, values: np.ndarray) -> np.ndarray:
+        shares = np.interp(values, self.knots[variable], self.shares[variable])
+        return np.where(np.isnan(values), np.nan, shares)
 
     def percentile(self, totals: np.ndarray) -> np.ndarray:
         """For the ranks of one variable. Beyond the highest peer it still rises, towards 1."""
@@ -91,10 +95,14 @@ class Ranks:
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """What each variable says about some rows, and the rising function that turns its sum into a score."""
+    """What each variable says about some rows, and the rising function that turns its sum into a score.
+
+    `parts` are as in `Assessment`.
+    """
 
     points: np.ndarray
     to_score: Callable[[np.ndarray], np.ndarray]
+    parts: dict[str, np.ndarray] = field(default_factory=dict)
 
 
 def assessment_of(
@@ -103,6 +111,7 @@ def assessment_of(
     groups: list[list[int]],
     weigh: Callable[[int, np.ndarray], Evidence],
     reason: Callable[[int, int, int], Reason],
+    coverage: Coverage,
 ) -> Assessment:
     """Scores, and their parts: the distance from the score of no evidence, shared out by points.
 
@@ -111,10 +120,17 @@ def assessment_of(
         weigh: The evidence for a peer set's number and the positions of its rows.
         reason: The words for a peer set's number, a row and a variable.
     """
-    scores = np.zeros(len(days))
-    for number, rows in rows_by_set(taken_on, days):
-        evidence = weigh(number, rows)
-        scores[rows] = evidence.to_score(total_of(evidence.points))
+    scores, of_parts = np.full(len(days), np.nan), dict[str, np.ndarray]()
+    for number, all_rows in rows_by_set(taken_on, days):
+        for block in blocks(len(all_rows), sum(map(len, groups))):
+            evidence = weigh(number, rows := all_rows[block])
+            scores[rows] = evidence.to_score(total_of(evidence.points))
+            for name, found in evidence.parts.items():
+                if name not in of_parts:
+                    of_parts[name] = np.full(len(days), np.nan)
+                of_parts[name][rows] = found
+    for found in (scores, *of_parts.values()):
+        found[~coverage.assessed] = np.nan
 
     def attribute(asked: np.ndarray) -> Attribution:
         base, sets = np.zeros(len(asked)), np.zeros(len(asked), dtype=int)
@@ -123,7 +139,7 @@ def assessment_of(
             evidence = weigh(number, asked[places])
             totals = total_of(evidence.points)
             base[places], sets[places] = evidence.to_score(np.zeros(1))[0], number
-            rise = scores[asked[places]] - base[places]
+            rise = np.nan_to_num(scores[asked[places]] - base[places])
             parts[:, places] = evidence.points * rise / np.where(totals == 0, np.inf, totals)
         amounts = np.column_stack([parts[group].sum(axis=0) for group in groups])
 
@@ -134,7 +150,7 @@ def assessment_of(
 
         return Attribution(base, amounts, describe)
 
-    return Assessment(scores, attribute)
+    return Assessment(scores, attribute, coverage=coverage, parts=of_parts)
 
 
 def total_of(points: np.ndarray) -> np.ndarray:

@@ -104,4 +104,4 @@ class UnusualRanker:
             return self.variables.reason(dataset, values, self.periods[number].spread, row, variable, remark)
 
         taken_on = [period.spread.day for period in self.periods]
-        return assessment_of(taken_on, period_days(dataset), self.groups, weigh, reason)
+        return assessment_of(taken_on, period_days(dataset), self.groups, weigh, reason, values.coverage)

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from scoring.concerns.catalogue import are_statements
 from scoring.concerns.peers import Ranks
-from scoring.concerns.signs import Concern, default_concern
 from scoring.concerns.wording import category_reason, figure_reason, measure_reason
 from scoring.dataset import Dataset
 from scoring.errors import DataError
 from scoring.features.feature import unit_of
 from scoring.people.facts import Facts
-from scoring.ranker import Reason
+from scoring.ranker import Coverage, Reason
 from scoring.rows import period_days
 from scoring.statements.catalogue import can_compute
 from scoring.statements.figures import Figures
@@ -32,6 +32,15 @@ class Values:
 
     def take(self, rows: np.ndarray) -> "Values":
         return Values(self.numbers[:, rows], self.codes[:, rows])
+
+    @property
+    def coverage(self) -> Coverage:
+        """Any one value is enough for a score."""
+        known = (~np.isnan(self.numbers)).sum(axis=0) + (self.codes > 0).sum(axis=0)
+        possible = np.broadcast_to(len(self.numbers) + len(self.codes), known.shape)
+        return Coverage(
+            known, possible, known > 0, lambda rows: ["Lacks a value in every column"] * len(rows)
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +69,7 @@ class Variables:
     @classmethod
     def of(cls, dataset: Dataset, cases: np.ndarray | None = None) -> Self:
         """With messages, links to the rows where `cases` is true are among the facts."""
-        items = frozenset(dataset.items if default_concern(dataset.items) is Concern.DISTRESS else ())
+        items = frozenset(dataset.items if are_statements(dataset.items) else ())
         replaced = {dataset.items[item] for item in items}
         columns, days = dataset.columns, period_days(dataset)
         figures = tuple(name for name in columns.select_dtypes("number") if name not in replaced)

@@ -1,5 +1,6 @@
 """Names for the divisions and major groups of the US Standard Industrial Classification."""
 
+import re
 from bisect import bisect_right
 
 # The first two-digit major group of each range. Empty names are numbers that are not in use.
@@ -17,6 +18,12 @@ _INDUSTRIES = {
 }
 # fmt: on
 _STARTS = list(_INDUSTRIES)
+_FINANCIAL = re.compile(
+    r"(?<!non-)(?<!non )\b(?:ban[kqc]|financ|finanz|(?:re)?insur|assur|versicher|seguro|kredit|credit|lend"
+    r"|securities\b|brokerage|capital markets|asset management|building societ|trusts\b|reits?\b)"
+    r"|^52\d{3,4}$|^k$|^k?6[4-6]\.\d+$",  # Finance and insurance in NAICS and in NACE
+    re.IGNORECASE,
+)
 
 
 def industry_of(value: str) -> str:
@@ -29,3 +36,12 @@ def industry_of(value: str) -> str:
     if not (code.isdecimal() and len(code) in (3, 4)):
         return value
     return _INDUSTRIES[_STARTS[bisect_right(_STARTS, int(code) // 100) - 1]] or value
+
+
+def is_financial(industry: str) -> bool:
+    """Whether a name from `industry_of` is that of banks, insurers or funds.
+
+    >>> [is_financial(industry_of(name)) for name in ("6021", "Banks", "522110", "Non-financial", "6512")]
+    [True, True, True, False, False]
+    """
+    return bool(_FINANCIAL.search(industry))
