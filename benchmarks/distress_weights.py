@@ -29,7 +29,9 @@ def known_rows() -> tuple[Dataset, np.ndarray]:
     table = table.reset_index(drop=True)
     figures = table.drop(columns=["company", "year", "bankrupt"]).astype(float)
     ends, months = pd.to_datetime(table["year"].astype(str) + "-12-31"), pd.Series(12, table.index)
-    return Dataset(table["company"], figures, ends, months, items=recognise(figures)), table["bankrupt"].to_numpy()
+    return Dataset(table["company"], figures, ends, months, items=recognise(figures)), table[
+        "bankrupt"
+    ].to_numpy()
 
 
 def unweighted_points(ranker: SignRanker, dataset: Dataset) -> np.ndarray:

@@ -37,7 +37,7 @@ def backtest(
     """Each array has an entry for every row whose outcome (1 or 0) arrived after it was scored."""
     results = tuple(
         BandResult(band, int(own.sum()), int(outcomes[own].sum()), float(scores[own].sum()))
-        for band, own in ((band, bands == band) for band in Band)
+        for band, own in ((band, bands == band) for band in Band if band is not Band.NOT_ASSESSED)
     )
     counts = (len(scores), int(outcomes.sum()), float(scores.sum()), results)
     if not 0 < outcomes.sum() < len(outcomes):

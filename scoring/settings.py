@@ -50,8 +50,8 @@ class Settings:
 
     Attributes:
         concern: What to rank by where outcomes cannot be used: `distress`, `misstatement`, `own` or
-            `unusual`. None chooses the user's own signs if there are any, and else by the columns.
-        riskier: The user's own signs.
+            `unusual`. None chooses by the columns.
+        riskier: The user's own signs. If there are any, they take the place of the concern.
         use_outcomes: False ranks by the concern even where there are outcomes.
         include: Columns to use although they look like leaks or identifiers.
         high_share: The share of rows in the high band.

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import lru_cache
+from math import isnan
 from typing import Any
 from uuid import uuid4
 
@@ -15,7 +16,7 @@ from finaudit.readers.names import fold, listed, quoted
 from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
-from finaudit.risk.columns import OF_THE_MODEL, plain_reasons
+from finaudit.risk.columns import OF_THE_MODEL, Column, Form, plain_reasons
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.stored_runs import model_behind
 from scoring.archive import UnreadableModel
@@ -46,11 +47,18 @@ class Scorer:
             {
                 "key": keys[each.row],
                 "period": labels[each.row],
-                **{column.name: getattr(each, column.name) for column in OF_THE_MODEL},
+                **{column.name: _plain(column, getattr(each, column.name)) for column in OF_THE_MODEL},
                 "reasons": plain_reasons(each.reasons),
             }
             for each in self.model.explain(frozen.dataset, places.tolist(), change=False)
         ]
+
+
+def _plain(column: Column, value: Any) -> Any:
+    """Blank as the ranking stores it."""
+    if column.form is Form.TEXT:
+        return value or ""
+    return None if isinstance(value, float) and isnan(value) else value
 
 
 def scorer_of(portfolio: Portfolio) -> Scorer:

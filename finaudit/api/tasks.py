@@ -26,7 +26,7 @@ def deliver(attempt: Attempt, due: str = "") -> None:
 def announce_bands(attempt: Attempt, ranking_id: int) -> None:
     ranking = Ranking.objects.get(pk=ranking_id)
     changed = ranking.scores.filter(is_latest=True).exclude(previous_band=F("band"))
-    rows = changed.exclude(previous_band="", band=Band.LOW).order_by("position")
+    rows = changed.exclude(previous_band="", band__in=[Band.LOW, Band.NOT_ASSESSED]).order_by("position")
     changes = list(
         rows.values(
             "entity", "score", "band", "previous_band", key=F("entity__key"), period=F("period_label")

@@ -11,6 +11,7 @@ from finaudit.peers import evidence as peers
 from finaudit.portfolios.models import Entity
 from finaudit.risk import evidence as risk
 from finaudit.risk.charts import Bar, waterfall
+from finaudit.risk.concerns import Judgement
 from finaudit.risk.explaining import Account, Step
 from finaudit.risk.scales import scale_of
 from finaudit.web import formats
@@ -38,7 +39,13 @@ class Picture:
         if not self.risk:
             return "The entity had no score."
         sentence = "It was ranked {rank:,}, in the {band} band, with a {score_kind} of {score_text}"
-        return sentence.format(**self.risk) + (f" for {self.period}." if self.period else ".")
+        sentence = sentence.format(**self.risk) if self.risk["band"] else "It was not assessed"
+        beside = "".join(f" {each.sentence}" for each in self.concerns if not each.ranks)
+        return sentence + (f" for {self.period}." if self.period else ".") + beside
+
+    @property
+    def concerns(self) -> list[Judgement]:
+        return [Judgement.from_json(each) for each in self.risk.get("concerns", [])]
 
     @property
     def reasons(self) -> list[str]:
@@ -102,8 +109,9 @@ class Picture:
         if self.risk:
             own = {
                 "Score": f"{self.risk['score_text']} ({self.risk['score_kind']})",
-                "Band": self.risk["band"].capitalize(),
-                "Rank": f"{self.risk['rank']:,}",
+                "Band": self.risk["band"].capitalize() or "Not assessed",
+                "Rank": formats.number(self.risk["rank"]),
+                **{each.label: each.text for each in self.concerns if not each.ranks},
                 "Period": self.period,
                 "Model run": self.risk["run"]["label"],
                 **{f"Reason {number}": text for number, text in enumerate(self.reasons, 1)},

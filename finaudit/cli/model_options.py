@@ -48,7 +48,10 @@ def settings_of(args: Namespace) -> Settings:
         raise UserError("--riskier ranks by your own signs alone. Leave out --outcome, --loss and --concern.")
     chosen = {name: getattr(args, name) for name in OPTIONS}
     settings = Settings(
-        concern=args.concern, use_outcomes=not (args.concern or args.riskier), parameters=dict(args.set), **chosen
+        concern=args.concern,
+        use_outcomes=not (args.concern or args.riskier),
+        parameters=dict(args.set),
+        **chosen,
     )
     changed = [
         _FLAGS[name] for name in OPTIONS if name != "seed" and getattr(settings, name) != DEFAULTS[name]

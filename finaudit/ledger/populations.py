@@ -124,4 +124,5 @@ def _strata(portfolio: Portfolio, method: Method) -> tuple[dict[int, str], dict[
     bands = dict(Score.objects.latest_of(portfolio).values_list("entity_id", "band"))
     if not bands:
         raise UserError("The portfolio has no ranking yet.")
-    return bands, dict(Score.objects.listed_in(portfolio).values_list("entity_id", "rank"))
+    ranks = Score.objects.listed_in(portfolio).values_list("entity_id", "rank")
+    return bands, {entity: rank for entity, rank in ranks if rank}

@@ -18,7 +18,8 @@ class PortfolioForm(forms.ModelForm):
         labels = {"entity_kind": "Its entities are", "concern": "Without known outcomes, rank by"}
         help_texts = {
             "name": "Say who is in it and what you ask, such as “Manufacturing clients: going concern”.",
-            "concern": "If your file says what became of past cases, the ranking learns from that instead.",
+            "concern": "Statements get distress and misstatement side by side, ordered by this choice. "
+            "Known outcomes, or signs of your own, set the order instead.",
         }
         widgets = {"description": forms.Textarea({"rows": 2})}
 

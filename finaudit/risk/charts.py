@@ -73,10 +73,11 @@ def _rounded_to_add_up(amounts: list[float], places: int, total: float) -> list[
 
 
 def history(scores: list[Score], ranking: Ranking) -> dict[str, Any]:
+    """Of scores that are assessed."""
     scale = ranking.run.scale
     trace = {
         "x": [score.period_label for score in scores],
-        "y": [100 * score.score for score in scores],
+        "y": [100 * (score.score or 0) for score in scores],
         "text": [f"{scale.text(score.score)}, {score.band} band" for score in scores],
         "links": [f"?period={score.period_end}" for score in scores],
         "hovertemplate": "%{x}: %{text}<extra></extra>",

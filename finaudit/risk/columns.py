@@ -22,6 +22,8 @@ class Form(Enum):
 
     COUNT = auto()
     SCORE = auto()  # From 0 to 1. Pages show it on the run's scale.
+    CONCERN = auto()  # As a score, but of a concern or one of its parts, whatever the run's scale is.
+    SHARE = auto()
     POINTS = auto()  # The difference of two scores.
     LOSS = auto()
     NUMBER = auto()
@@ -59,11 +61,16 @@ class Column:
     sparse: bool = False
 
 
+_OF_STATEMENTS = "The score of statements by this concern, without outcomes. Blank if it is not assessed."
+_BESIDE = (
+    "If the ranking is by something else: this concern's first reason where it is high, or what is lacking."
+)
+
 # Files have them in this order after the entity and its period. Scripts rely on it, so add at the end.
 # fmt: off
 COLUMNS = (
     Column("rank", "Rank", 0, Form.COUNT, Source.LIST, sort="rank"),
-    Column("score", "Score", 20, Form.SCORE),
+    Column("score", "Score", 20, Form.SCORE, help="Blank, like the rank, where the band is `not assessed`."),
     Column("band", "Band", 30, Form.BAND),
     Column("reasons", "Why it is here", 80, Form.REASONS, help="None are stored in the low band."),
     Column("expected_loss", "Expected loss", 10, Form.LOSS),
@@ -77,10 +84,23 @@ COLUMNS = (
            "The state of the entity's current case, `dismissed`, or blank."),
     Column("old_figures", "", 0, Form.FLAG, Source.PORTFOLIO,
            "The entity's latest figures are a year or more behind the portfolio's newest."),
+    Column("industry", "Industry", 5, Form.TEXT, sparse=True),
+    Column("coverage", "Coverage", 50, Form.SHARE,
+           help="Without outcomes, the share of the signs that could be computed."),
+    Column("distress", "Distress", 45, Form.CONCERN, help=_OF_STATEMENTS, sort="distress"),
+    Column("misstatement", "Misstatement", 46, Form.CONCERN, help=_OF_STATEMENTS, sort="misstatement"),
+    Column("pressure", "Pressure", 31, Form.CONCERN, help="The pressure to misstate, scored on its own."),
+    Column("traces", "Traces", 32, Form.CONCERN, help="The traces of misstatement, scored on their own."),
+    Column("distress_reason", "", 0, Form.TEXT, help=_BESIDE),
+    Column("misstatement_reason", "", 0, Form.TEXT, help=_BESIDE),
 )
 # fmt: on
 OF_THE_MODEL = tuple(column for column in COLUMNS if column.source is Source.MODEL)
-_EXCEL = {Form.SCORE: "0.0000", Form.POINTS: "0.0000", Form.LOSS: "#,##0.00"}
+_EXCEL = {
+    **dict.fromkeys((Form.SCORE, Form.CONCERN, Form.POINTS), "0.0000"),
+    Form.SHARE: "0%",
+    Form.LOSS: "#,##0.00",
+}
 
 Values = Mapping[str, Any]
 """By the name of a column, a sequence with an entry for each row."""

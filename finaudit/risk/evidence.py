@@ -9,24 +9,30 @@ from finaudit.risk.models import Ranking
 
 
 def freeze(entity: Entity) -> dict[str, Any] | None:
-    """None while the entity has no score. `waterfall` is None while the run's model cannot be read."""
+    """None while the entity has no score. `waterfall` is None while the run's model cannot be read.
+
+    An entity that is not assessed has None for its score and rank, and a blank band.
+    """
     ranking = Ranking.objects.current_of(entity.portfolio)
     score = entity.scores.filter(ranking=ranking, is_latest=True).first() if ranking else None
     if not (ranking and score):
         return None
     run, account = ranking.run, explain(ranking, score)
+    assessed = score.score is not None
+    steps = account and assessed and {"base": account.base, "steps": [asdict(s) for s in account.steps]}
     sampled = "" if run.summary["exact_reasons"] else "; sampled reasons"
     return {
         "score": score.score,
         "score_text": run.scale.text(score.score),
         "score_kind": run.scale.meaning,
         "expected_loss": score.expected_loss,
-        "band": score.band,
+        "band": score.band if assessed else "",
         "rank": score.rank,
         "period": score.period_label,
         "period_end": score.period_end and score.period_end.isoformat(),
         "reasons": account.reasons if account else score.reasons,
-        "waterfall": account and {"base": account.base, "steps": [asdict(step) for step in account.steps]},
+        "waterfall": steps or None,
+        "concerns": [asdict(each) for each in account.concerns] if account else [],
         "figures": _figures(entity, ranking.snapshot.version, score.period_end),
         "run": {
             "id": run.pk,

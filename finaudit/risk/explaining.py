@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
+from finaudit.risk.concerns import Judgement, judgements
 from finaudit.risk.models import Ranking, Score
 
 if TYPE_CHECKING:
@@ -23,11 +24,14 @@ class Step:
 class Account:
     """`base` and the amounts of `steps` add up to the score. The smallest drivers share the last step.
 
+    A row that is not assessed has no steps, and one reason: what it lacks.
+
     Attributes:
         reasons: Up to three, each with `text` and `code`, in any band.
         classes: The probability of each, where the outcome has several.
         since: The label of the previous period, if any. Its `previous_score` and the amounts of `movements`
             add up to the score as well.
+        concerns: How it stands by each concern whose signs the model has.
     """
 
     base: float
@@ -37,6 +41,7 @@ class Account:
     since: str = ""
     previous_score: float = 0.0
     movements: tuple[Step, ...] = ()
+    concerns: tuple[Judgement, ...] = ()
 
 
 def explain(ranking: Ranking, score: Score) -> Account | None:
@@ -52,7 +57,8 @@ def explain(ranking: Ranking, score: Score) -> Account | None:
     frozen = entity_table(score.entity.portfolio, [score.entity_id], ranking.snapshot.version)
     ends = frozen.dataset.period_end
     row = 0 if ends is None else ends.dt.date.tolist().index(score.period_end)
-    return account_of(model.explain(frozen.dataset, [row])[0], frozen.period_labels.tolist())
+    account = account_of(model.explain(frozen.dataset, [row], beside=False)[0], frozen.period_labels.tolist())
+    return replace(account, concerns=judgements(model, frozen.dataset, row))
 
 
 def account_of(explanation: "Explanation", period_labels: list[str]) -> Account:

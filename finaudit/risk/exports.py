@@ -5,7 +5,7 @@ from itertools import islice
 from typing import Any
 
 from django.db import transaction
-from django.db.models import BooleanField, ExpressionWrapper, F, Q, Value
+from django.db.models import BooleanField, Case, ExpressionWrapper, F, Q, Value, When
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
@@ -56,7 +56,8 @@ def ranking_sheet(chosen: RankingFilter, progress: Callable[[float], None] = lam
     leading = {field: heading for field, heading in leading.items() if heading}
     classes = (ranking.run.summary["facts"] or {}).get("classes", ())
     fields: dict[str, Any] = {column.name: column.name for column in ranking.columns}
-    fields |= {"rank": chosen.rank_field, "change": F("score") - F("previous_score"), "case": "entity"}
+    rank = Case(When(score__isnull=False, then=chosen.rank_field))
+    fields |= {"rank": rank, "change": F("score") - F("previous_score"), "case": "entity"}
     is_old = Q(is_latest=True, period_end__lte=ranking.old_until)
     fields["old_figures"] = ExpressionWrapper(is_old, BooleanField()) if ranking.old_until else Value(False)
 

@@ -11,10 +11,13 @@ from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.search.entities import Matches
 from finaudit.risk.case_states import case_states
-from finaudit.risk.models import BAND_CHOICES, Ranking, Score, ScoreQuerySet
+from finaudit.risk.models import ANY_BAND, Ranking, Score, ScoreQuerySet
+from scoring.concerns.signs import OF_STATEMENTS
 
 ALL = "all"
-SORTS = {"rank": "position", "entity": "name_position", "change": "change_position"}
+SORTS = {"rank": "position", "entity": "name_position", "change": "change_position"} | {
+    concern.value: f"{concern}_position" for concern in OF_STATEMENTS
+}
 
 
 class RankingFilter(forms.Form):
@@ -25,13 +28,10 @@ class RankingFilter(forms.Form):
         widget=forms.SearchInput({"placeholder": "Name or key", "data-key": "/"}),
     )
     period = forms.ChoiceField(label="Show", required=False)
-    band = forms.ChoiceField(choices=[("", "Any"), *BAND_CHOICES.items()], required=False)
+    band = forms.ChoiceField(choices=[("", "Any"), *ANY_BAND.items()], required=False)
+    industry = forms.ChoiceField(required=False)
     case = forms.ChoiceField(required=False)
-    sort = forms.ChoiceField(
-        choices=[(sign + name, name) for name in SORTS for sign in ("", "-")],
-        required=False,
-        widget=forms.HiddenInput,
-    )
+    sort = forms.ChoiceField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, ranking: Ranking, user: Any, query: Mapping[str, Any]) -> None:
         super().__init__(query)
@@ -40,6 +40,13 @@ class RankingFilter(forms.Form):
         everything = "All periods" if ranking.periods else "All entities"
         self.fields["period"].choices = [("", default), (ALL, everything), *ranking.periods]  # type: ignore[attr-defined]
         self.fields["case"].choices = case_states().CHOICES  # type: ignore[attr-defined]
+        sorts = ["entity", *(column.sort for column in ranking.columns if column.sort)]
+        self.fields["sort"].choices = [(sign + name, name) for name in sorts for sign in ("", "-")]  # type: ignore[attr-defined]
+        if "industry" in ranking.model_columns:
+            names = ranking.tallies.exclude(industry="").values_list("industry", flat=True).distinct()
+            self.fields["industry"].choices = [("", "Any"), *((name, name) for name in sorted(names))]  # type: ignore[attr-defined]
+        else:
+            self.fields["industry"].widget = forms.HiddenInput()
         if not self.is_valid():
             raise UserError(f"The ranking cannot be filtered by that {' and '.join(self.errors)}.")
 
@@ -63,8 +70,9 @@ class RankingFilter(forms.Form):
     @property
     def tallied(self) -> Q:
         """The part of the filter, less the band, that applies to tallies as it does to scores."""
-        period = self.cleaned_data["period"]
-        return Q() if period == ALL else Q(period_end=period) if period else Q(is_listed=True)
+        period, industry = self.cleaned_data["period"], self.cleaned_data["industry"]
+        when = Q() if period == ALL else Q(period_end=period) if period else Q(is_listed=True)
+        return when & Q(industry=industry) if industry else when
 
     @cached_property
     def matches(self) -> Matches:
@@ -77,7 +85,10 @@ class RankingFilter(forms.Form):
 
     def scores(self) -> ScoreQuerySet:
         band = self.cleaned_data["band"]
-        return self.in_any_band().filter(Q(band=band) if band else Q()).order_by(self._order)
+        scores = self.in_any_band().filter(Q(band=band) if band else Q())
+        if (place := self._order.lstrip("-")).startswith(OF_STATEMENTS):  # Their indexes are partial.
+            scores = scores.filter(**{f"{place}__isnull": False})
+        return scores.order_by(self._order)
 
     def places(self) -> QuerySet[Any]:
         """Only where each score stands, which an index can tell. `scores_at` reads the rows of one page."""
@@ -88,7 +99,7 @@ class RankingFilter(forms.Form):
         found = self.ranking.scores.filter(**{f"{self._order.lstrip('-')}__in": [at for (at,) in places]})
         scores = list(found.select_related("entity").order_by(self._order))
         for score in scores:
-            score.rank = getattr(score, self.rank_field)
+            score.rank = score.rank and getattr(score, self.rank_field)
         return with_cases(scores, self.user)
 
     @property

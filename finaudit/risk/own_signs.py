@@ -18,6 +18,7 @@ from scoring.statements.catalogue import MEASURES, can_compute
 from scoring.statements.measure import Format
 
 if TYPE_CHECKING:
+    from finaudit.portfolios.data.schema import Schema
     from scoring.dataset import Dataset
 
 FIGURE, PERCENTAGE, RATIO, DATE, CATEGORY = "figure", "percentage", "ratio", "date", "category"
@@ -28,8 +29,8 @@ _IN_WORDS = re.compile(r"(.+)\s+(over|at least|under|at most)\s+(.+)", re.IGNORE
 
 def split(text: str) -> tuple[str, When, str]:
     """
-    >>> [" ".join(split(text)) for text in ("int_rate=High", "dti >= 40", "Debt to income over 40%", "grade=G")]
-    ['int_rate high ', 'dti at least 40', 'Debt to income over 40%', 'grade is G']
+    >>> [" ".join(split(text)) for text in ("int_rate=High", "dti >= 40", "Net debt over 40%", "grade=G")]
+    ['int_rate high ', 'dti at least 40', 'Net debt over 40%', 'grade is G']
     """
     if not (found := _WRITTEN.fullmatch(text.strip()) or _IN_WORDS.fullmatch(text.strip())):
         raise UserError(f'{quoted(text)} is no sign. Write COL=high, COL=low, "COL>40" or COL=VALUE.')
@@ -45,7 +46,7 @@ class Subjects:
 
     Attributes:
         kinds: Of each, by name.
-        levels: The values of each category.
+        levels: The values of each category, where they are known.
         ratios: The label of each ratio.
     """
 
@@ -71,11 +72,17 @@ class Subjects:
         levels = {name: table[name].cat.categories.tolist() for name in table.select_dtypes("category")}
         return cls.of(kinds | dict.fromkeys(levels, CATEGORY), dataset.items, levels)
 
+    @classmethod
+    def of_schema(cls, schema: "Schema") -> Self:
+        kinds = {c.name: CATEGORY if c.as_category else c.kind.value for c in schema.columns if c.is_input}
+        kinds |= {name: PERCENTAGE for name in schema.percentages if kinds.get(name) == FIGURE}
+        return cls.of(kinds, schema.items, {})
+
     def signs(self, typed: Iterable[tuple[str, str, str]]) -> tuple[Riskier, ...]:
         """From each one's column, `When` and limit. Raises `UserError` or `DataError`."""
-        signs = tuple(dict.fromkeys(self.sign(*each) for each in typed))
-        if len(signs) > MOST_SIGNS:
+        if len(typed := list(typed)) > MOST_SIGNS:
             raise UserError(f"There can be at most {MOST_SIGNS} signs of your own.")
+        signs = tuple(dict.fromkeys(self.sign(*each) for each in typed))
         for sign in signs:
             if sign.when == When.HIGH and Riskier(sign.column, When.LOW.value) in signs:
                 raise UserError(
@@ -97,12 +104,11 @@ class Subjects:
         return Riskier(name, when.value, limit, self._number(name, limit) if limit else None)
 
     def _of_category(self, name: str, when: When, value: str) -> Riskier:
-        levels = list(self.levels[name])
-        same = [level for level in levels if fold(level) == fold(value)]
-        if not same or when not in (When.IS, When.HIGH, When.LOW):
-            raise UserError(
-                f"{quoted(name)} holds categories, so say which of them is riskier: {listed(sorted(levels), 12)}."
-            )
+        levels = sorted(self.levels.get(name, ()))
+        same = [level for level in levels or [value] if level and fold(level) == fold(value)]
+        if not same or not (when is When.IS or (levels and not when.has_limit)):
+            choices = f": {listed(levels, 12)}" if levels else ', with "is"'
+            raise UserError(f"{quoted(name)} holds categories, so say which of them is riskier{choices}.")
         return Riskier(name, When.IS.value, same[0])
 
     def _number(self, name: str, limit: str) -> float:

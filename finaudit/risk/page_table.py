@@ -6,10 +6,13 @@ from typing import Any
 
 from finaudit.risk.columns import Column, Form, Source, likeliest_of
 from finaudit.risk.models import Ranking, Score
+from finaudit.risk.scales import scale_of
 from finaudit.web import formats
+from scoring.concerns.signs import PARTS, Concern
 
 _CLASSES = {
-    **dict.fromkeys((Form.COUNT, Form.SCORE, Form.LOSS, Form.NUMBER), "num"),
+    **dict.fromkeys((Form.COUNT, Form.SCORE, Form.CONCERN, Form.LOSS, Form.NUMBER), "num"),
+    Form.SHARE: "num wide-only muted",
     Form.POINTS: "num wide-only muted",
     Form.REASONS: "why",
 }
@@ -35,6 +38,7 @@ def page_table(
         column
         for column in sorted(ranking.columns, key=lambda column: column.place)
         if column.heading and column.source is not Source.LIST and not _is_idle(column, scores, sort)
+        if not _is_out_of_place(column, ranking)
     ]
     headings = [_heading(column, ranking) for column in columns]
     pairs = list(zip(columns, headings, strict=True))
@@ -46,19 +50,30 @@ def _is_idle(column: Column, scores: Sequence[Score], sort: str) -> bool:
     return column.sparse and not sorts and all(getattr(s, column.name) in (None, "") for s in scores)
 
 
+def _is_out_of_place(column: Column, ranking: Ranking) -> bool:
+    """The concern that it ranks by is the score. The parts of one that stands beside are on the entity."""
+    concern = ranking.run.concern
+    return column.name == concern or (column.name in PARTS and concern != Concern.MISSTATEMENT)
+
+
 def _heading(column: Column, ranking: Ranking) -> Heading:
-    text, title, run = column.heading, "", ranking.run
+    text, title, run = column.heading, column.help * (column.form in (Form.CONCERN, Form.SHARE)), ranking.run
     if column.name == "score":
         text, title = run.scale.heading, f"{run.score_label}. {run.scale.sentence}"
     leads = column.name == ranking.priority_name
-    return Heading(column.name, text, title, _CLASSES.get(column.form, ""), column.sort, leads)
+    classes = "industry wide-only muted" if column.name == "industry" else _CLASSES.get(column.form, "")
+    return Heading(column.name, text, title, classes, column.sort, leads)
 
 
 def _text(column: Column, value: Any, ranking: Ranking) -> str:
     """Blank for what the template draws itself."""
     match column.form:
         case Form.SCORE:
-            return formats.BLANK if value is None else ranking.run.scale.text(value)
+            return ranking.run.scale.text(value)
+        case Form.CONCERN:
+            return scale_of("percentile").text(value)
+        case Form.SHARE:
+            return formats.percent(value, 0)
         case Form.POINTS:
             return ranking.run.scale.points(value)
         case Form.COUNT | Form.LOSS | Form.NUMBER:

@@ -22,8 +22,10 @@ class Scale:
     def heading(self) -> str:
         return self.meaning.capitalize()
 
-    def text(self, score: float) -> str:
+    def text(self, score: float | None) -> str:
         """Never rounded to a certainty that the model did not give."""
+        if score is None:
+            return formats.BLANK
         if self.sign and not 0.001 <= score <= 0.999:
             return "<0.1%" if score < 0.001 else ">99.9%"
         return formats.number(100 * score, 1) + self.sign
@@ -49,7 +51,7 @@ SCALES = [
         "warning level",
         "",
         "Starting point",
-        "A warning level runs from 0 to 100 and rests on published scores and trends. It is no probability.",
+        "A warning level runs from 0 to 100 and rests on fixed limits, not on peers. It is no probability.",
     ),
 ]
 

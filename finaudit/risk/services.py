@@ -14,6 +14,7 @@ from finaudit.jobs.services import enqueue
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Concern, Portfolio, Role
 from finaudit.risk.models import ModelRun, Ranking
+from finaudit.risk.own_signs import Subjects
 from finaudit.risk.signals import ranking_published, run_finished
 from finaudit.trail.services import record
 from scoring.catalogue import MODELS, REGRESSORS
@@ -23,11 +24,12 @@ from scoring.settings import Facts, Method, Settings
 TRAIN, REFRESH, TRIAL, CHALLENGE = "risk.train", "risk.refresh", "risk.trial", "risk.challenge"
 ACTIVATE, BANDS, REFILL, REPAIR = "risk.activate", "risk.bands", "risk.refill", "risk.repair"
 COMPARE, BOUNDARY, EXPLORE, BACKTEST = "risk.compare", "risk.boundary", "risk.explore", "risk.backtest"
-_RANKING_JOBS = (TRAIN, REFRESH, ACTIVATE, BANDS, REFILL, REPAIR)
+SIGNS = "risk.signs"
+_RANKING_JOBS = (SIGNS, TRAIN, REFRESH, ACTIVATE, BANDS, REFILL, REPAIR)
 MOST_CAPACITY = 10**9
 _DECISIONS = (
     *("concern", "use_outcomes", "include", "risky_classes", "risky_end", "high_share", "medium_share"),
-    *("seed", "validation", "folds", "repeats"),
+    *("seed", "validation", "folds", "repeats", "riskier"),
 )
 
 
@@ -79,13 +81,30 @@ def retrain(*, user: Any, portfolio: Portfolio) -> Job:
 def train(*, user: Any, portfolio: Portfolio, settings: Settings, activate: bool = False) -> Job:
     """Train with these settings. The run takes over only with `activate`, which needs a manager.
 
-    The concern is always the portfolio's. The finished job's `result["model_run"]` is the run's id.
+    The concern and the user's own signs stay. The finished job's `result["model_run"]` is the run's id.
     """
     _require_data(user, portfolio, Role.MANAGER if activate else Role.AUDITOR)
     check_settings(portfolio, settings)
-    chosen = asdict(_with_concern(settings, portfolio))
+    chosen = asdict(replace(_with_concern(settings, portfolio), riskier=active_settings(portfolio).riskier))
     summary = "Asked for a model run with chosen settings"
     return _ask(user, portfolio, TRIAL, "run.requested", summary, settings=chosen, activate=activate)
+
+
+def role_to_set_signs(portfolio: Portfolio) -> Role:
+    """They take the place of the concern, so only a manager may overrule one that a manager chose."""
+    return Role.AUDITOR if portfolio.concern == Concern.AUTOMATIC else Role.MANAGER
+
+
+@transaction.atomic
+def set_own_signs(*, user: Any, portfolio: Portfolio, typed: Sequence[tuple[str, str, str]]) -> Job:
+    """Rank by these signs, each a column, a `When` and a limit. Without any, return to the concern."""
+    _require_data(user, portfolio, role_to_set_signs(portfolio))
+    current = Ranking.objects.current_of(portfolio)
+    if typed and current and current.run.summary["method"] != Method.CONCERN:
+        raise Conflict("This ranking rests on known outcomes, so signs of your own would not count.")
+    signs = [(s.column, s.when, s.limit) for s in Subjects.of_schema(portfolio.schema).signs(typed)]
+    summary = "Asked for a ranking by own signs" if signs else "Removed the own signs"
+    return _ask(user, portfolio, SIGNS, "signs.set", summary, signs=signs)
 
 
 @transaction.atomic

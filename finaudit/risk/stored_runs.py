@@ -22,7 +22,7 @@ from scoring.report import Report
 from scoring.settings import Method, Settings
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn")
-_SUMMARY = "method meaning model why warnings left_out known cases event exact_reasons facts"
+_SUMMARY = "method meaning model why warnings left_out known cases event exact_reasons facts meanings"
 _HEADLINES = ("auc", "average_precision", "top", "like_chance", "loss")
 
 
@@ -32,6 +32,7 @@ def store_run(
     """The run stays unseen until `services.finish_run`."""
     portfolio, model, report = snapshot.portfolio, result.model.to_bytes(), asdict(result.report)
     summary = {name: report[name] for name in _SUMMARY.split()}
+    summary["concern"] = str(getattr(result.model.ranker, "concern", ""))
     summary["has_losses"] = result.scores.expected_loss is not None
     summary["of"] = _of_what(result.report, portfolio.schema_at(snapshot.version).outcome_name)
     if validation := report["validation"]:

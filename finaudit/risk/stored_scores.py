@@ -21,6 +21,7 @@ from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.risk.columns import OF_THE_MODEL, Column, Form, Values, model_values
 from finaudit.risk.models import BAND_CHOICES, ModelRun, Ranking, Score, Tally
+from scoring.concerns.signs import OF_STATEMENTS
 from scoring.dataset import Dataset
 from scoring.model import Model, Scores
 from scoring.progress import Progress
@@ -53,7 +54,7 @@ def store_ranking(
     listed = table.band[table.is_listed].value_counts()
     periods = table[table.period_end != ""].drop_duplicates("period_end").sort_values("period_end")
     kept = BytesIO()
-    table[[*_KEPT, *(name for name in values if name != "reasons")]].to_parquet(kept, index=False)
+    table[[*_KEPT, *(name for name in values if "reason" not in name)]].to_parquet(kept, index=False)
     ranking = portfolio.rankings.create(
         run=run,
         snapshot=snapshot,
@@ -147,10 +148,12 @@ def _in_order(
     table["name_position"] = _places(table.entity_id.map(places))
     table = table.iloc[np.lexsort((table.name_position, -priority))]
     period_rank = table.groupby("period_end", sort=False).cumcount() + 1
+    rank, assessed = table.is_listed.cumsum().where(table.is_listed, period_rank), table.score.notna()
     return table.assign(
         position=np.arange(1, len(table) + 1),
-        period_rank=period_rank,
-        rank=table.is_listed.cumsum().where(table.is_listed, period_rank),
+        period_rank=period_rank.astype("Int64").where(assessed),
+        rank=rank.astype("Int64").where(assessed),
+        **{f"{name}_position": _places(-table[name].fillna(-1)) for name in OF_STATEMENTS if name in values},
     )
 
 

@@ -38,6 +38,13 @@ def trial(attempt: Attempt, *, settings: dict[str, Any], activate: bool) -> None
     training.try_settings(attempt, Settings(**settings), take_over=activate)
 
 
+@job_kind(services.SIGNS, label="Ranking by your own signs", queue=Queue.LONG, lock=LOCK)
+def signs(attempt: Attempt, *, signs: list[tuple[str, str, str]]) -> None:
+    from finaudit.risk import training
+
+    training.use_signs(attempt, signs)
+
+
 @job_kind(services.ACTIVATE, label="Activating a model run", lock=LOCK)
 def activate(attempt: Attempt, *, run_id: int, concern: str | None = None) -> None:
     from finaudit.risk import training

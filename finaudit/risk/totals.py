@@ -8,7 +8,7 @@ from django.db.models import Count, QuerySet, Sum
 
 from finaudit.risk.case_states import case_states, hidden_by_default
 from finaudit.risk.filters import RankingFilter
-from finaudit.risk.models import BAND_CHOICES, Ranking, Tally
+from finaudit.risk.models import ANY_BAND, BAND_CHOICES, Ranking, Tally
 from finaudit.risk.outlook import outlook
 
 
@@ -37,7 +37,7 @@ class Overview:
         bands: Under the filter, whichever band it picks. None for a search that matches too many to add up.
         shown: Of the rows that the filter picks, likewise.
         whole: Of the whole list with its dismissed entities, whose money is no less at risk.
-        high, listed: The size of the high band and of the list, as they stand without any filter.
+        high, listed: The size of the high band and of the assessed list, as they stand without any filter.
     """
 
     ranking: Ranking
@@ -54,7 +54,8 @@ class Overview:
         plain = _less(tallied, hidden_by_default(ranking.scores.filter(is_listed=True), chosen.user))
         bands = _by_band(chosen) if chosen.chosen.keys() - {"band", "sort"} else plain
         shown = bands and (bands[band] if band else _sum(bands))
-        return cls(ranking, bands, shown or None, _sum(tallied), plain["high"].rows, _sum(plain).rows)
+        assessed = sum(plain[name].rows for name in BAND_CHOICES)
+        return cls(ranking, bands, shown or None, _sum(tallied), plain["high"].rows, assessed)
 
     @property
     def high_share(self) -> float:
@@ -97,4 +98,4 @@ def _of_scores(scores: QuerySet[Any]) -> dict[str, Total]:
 
 def _totals(rows: Iterable[tuple[Any, ...]]) -> dict[str, Total]:
     found = {band: Total(*(value or 0 for value in values)) for band, *values in rows}
-    return dict.fromkeys(BAND_CHOICES, Total()) | found
+    return dict.fromkeys(ANY_BAND, Total()) | found

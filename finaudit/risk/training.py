@@ -14,6 +14,7 @@ from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.risk import services
 from finaudit.risk.banding import Choice, is_full, saved_choice
 from finaudit.risk.models import ModelRun, Occasion, Ranking
+from finaudit.risk.own_signs import Subjects
 from finaudit.risk.stored_runs import load_model, store_run
 from finaudit.risk.stored_scores import remove_leftovers, store_ranking
 from scoring.archive import UnreadableModel
@@ -53,6 +54,17 @@ def try_settings(attempt: Attempt, settings: Settings, *, take_over: bool) -> No
     result = rank(frozen.dataset, settings, part_of(attempt.progress, 0.05, 0.85))
     run = store_run(snapshot, attempt.job.user, settings, result, Occasion.REQUEST)
     finish(attempt, run, frozen, result, take_over=take_over)
+
+
+def use_signs(attempt: Attempt, typed: list[tuple[str, str, str]]) -> None:
+    portfolio, snapshot = begin(attempt)
+    frozen = load_snapshot(snapshot)
+    settings = replace(
+        services.active_settings(portfolio), riskier=Subjects.of_dataset(frozen.dataset).signs(typed)
+    )
+    result = rank(frozen.dataset, settings, part_of(attempt.progress, 0.05, 0.85))
+    run = store_run(snapshot, attempt.job.user, settings, result, Occasion.REQUEST)
+    finish(attempt, run, frozen, result, take_over=True)
 
 
 def refresh(attempt: Attempt) -> None:
@@ -138,7 +150,7 @@ def _rank_with(
     model, drift = model.check_drift(frozen.dataset)
     assessment = model.ranker.assess(frozen.dataset, model.muted)
     model = choice.applied(model, run, frozen, assessment.priority)
-    scores = model.scores_of(assessment)
+    scores = model.scores_of(assessment, frozen.dataset)
     ranking = store_ranking(run, snapshot, frozen, model, scores, drift, part_of(attempt.progress, 0.7, 1))
     ranking.has_saved_bands, ranking.capacity = bool(choice.cutoffs), choice.capacity
     _publish(attempt, run, ranking, concern)
@@ -174,4 +186,4 @@ def _without(settings: Settings, name: str) -> Settings:
     try:
         return replace(settings, **default)
     except SettingError:  # Other settings depend on it.
-        return Settings(concern=settings.concern, include=settings.include)
+        return Settings(concern=settings.concern, include=settings.include, riskier=settings.riskier)

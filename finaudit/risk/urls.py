@@ -1,6 +1,6 @@
 from django.urls import path
 
-from finaudit.risk.views import entity, ranking
+from finaudit.risk.views import entity, ranking, signs
 from finaudit.risk.workbench.views import bands, data, report, runs
 
 app_name = "risk"
@@ -14,6 +14,7 @@ urlpatterns = [
     path(f"{PORTFOLIO}/ranking/retrain/", ranking.retrain, name="retrain"),
     path(f"{PORTFOLIO}/model/", report.active, name="model"),
     path(f"{PORTFOLIO}/model/runs/", runs.runs, name="runs"),
+    path(f"{PORTFOLIO}/model/signs/", signs.own_signs, name="signs"),
     path(f"{PORTFOLIO}/model/train/", runs.train, name="train"),
     path(f"{PORTFOLIO}/model/compare/", runs.compare, name="compare"),
     path(f"{RUN}/", report.summary, name="run"),

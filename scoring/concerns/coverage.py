@@ -99,12 +99,14 @@ def _why_blank_throughout(sign: Sign, readings: Readings) -> str:
     return in_a_row(blank) or "earlier years' figures"
 
 
-def missing_in(ranker: "SignRanker", readings: Readings, row: int) -> list[tuple[str, str]]:
-    """Each sign that applies to the row and could not be computed, and a sentence on why."""
+def signs_of(ranker: "SignRanker", readings: Readings, row: int) -> dict[str, str]:
+    """The label of each sign that applies to the row, and if it could not be computed a sentence on why."""
     signs = [*ranker.signs, *ranker.absent]
     signs = [sign for sign in signs if not (sign.financial is Financial.NOTHING and readings.financial[row])]
-    return [
-        (sign.label, why_blank(readings.figures, parse(sign.measure.expression), row) or "It is blank.")
-        for sign, value in zip(signs, readings.values(signs)[:, row], strict=True)
-        if np.isnan(value)
-    ]
+
+    def cause(sign: Sign) -> str:
+        worked = sign.has_limits and why_blank(readings.figures, parse(sign.measure.expression), row)
+        return worked or "It is blank."
+
+    blank = np.isnan(readings.values(signs)[:, row])
+    return {sign.label: cause(sign) if lacks else "" for sign, lacks in zip(signs, blank, strict=True)}

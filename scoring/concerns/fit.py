@@ -53,7 +53,7 @@ class Fitted:
 
 
 def fit_concern(dataset: Dataset, concern: str | None = None, riskier: Sequence[Riskier] = ()) -> Fitted:
-    """Rank by a concern; None chooses the user's own signs if any, and else by the columns.
+    """Rank by the user's own signs if there are any, and else by a concern. None chooses by the columns.
 
     Raises `DataError` if the table cannot show it.
     """
@@ -62,7 +62,7 @@ def fit_concern(dataset: Dataset, concern: str | None = None, riskier: Sequence[
     if not len(dataset):
         raise DataError("There are no rows to rank.")
     readings = Readings(dataset)
-    if concern == Concern.OWN or (riskier and not concern):
+    if riskier or concern == Concern.OWN:
         return _fit_own(readings, riskier)
     by_columns = Concern.DISTRESS if are_statements(dataset.items) else Concern.UNUSUAL
     too_few = concern == Concern.UNUSUAL and len(dataset) < FEWEST_PEERS

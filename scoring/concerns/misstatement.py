@@ -6,7 +6,7 @@ beyond what is ordinary among peers, and one balance that is starkly out of line
 
 from dataclasses import replace
 
-from scoring.concerns.distress import LOSS, TWO_LOSSES, TWO_OUTFLOWS
+from scoring.concerns.distress import LEVERAGE, LOSS, TWO_LOSSES, TWO_OUTFLOWS
 from scoring.concerns.signs import PRESSURE, TRACES, Financial, Shape, Sign, measure, quoted
 from scoring.statements.catalogue import DEFINITIONS as M
 from scoring.statements.measure import Format
@@ -37,7 +37,7 @@ _PRESSURE = (
                  "Operating cash flow is {} of assets"), "cash flow", 0.25, 0.08, -0.03),
     replace(TWO_OUTFLOWS, weight=0.2),
     # Nearness to covenants (DeFond and Jiambalvo 1994).
-    Sign(M["liabilities_to_assets"], "debt", 0.25, 0.55, 0.9, financial=AMONG_THEMSELVES),
+    Sign(LEVERAGE, "debt", 0.25, 0.55, 0.9, financial=AMONG_THEMSELVES),
     Sign(M["interest_cover"], "debt", 0.1, 5, 1),
     # Assets that bring little trade (Persons 1995).
     Sign(M["asset_turnover"], "slow turnover", 0.25, 1, 0.25),

@@ -46,6 +46,8 @@ class Period:
             risk = self._risk(place, sign, values[place], columns)
             if sign.shape is Shape.STARK:
                 risk = _starkness(risk, sign.ordinary)
+            elif self.signs is None:  # Fixed limits know how far out a value lies, which ranks do not.
+                risk = WORST_TENTH * risk if sign.shape is Shape.FLAG else np.maximum(risk, -1)
             elif sign.shape is Shape.RANKED:
                 risk += (1 - sign.beyond) * (np.clip(risk, *sign.bounds) - risk) - sign.offset
             if sign.financial is Financial.AMONG_THEMSELVES and financial.any():

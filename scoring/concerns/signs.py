@@ -70,6 +70,7 @@ class Sign:
         rescales: Multiplies all points of a row that shows this sign, so that a sign which outweighs the
             rest does not keep the rows without it from the top.
         suffices: A row that raises this flag is assessed, whatever else it lacks.
+        paced: A formula that is read in place of the measure's, and serves for less than a year too.
     """
 
     measure: Measure
@@ -89,6 +90,7 @@ class Sign:
     ordinary: float = 1
     rescales: float = 1
     suffices: bool = False
+    paced: str = ""
 
     @property
     def has_limits(self) -> bool:
@@ -101,7 +103,7 @@ class Sign:
 
     def read(self, readings: "Readings") -> "np.ndarray":
         """Its value in each row, from that entity's rows alone. Override it to read what no formula can."""
-        return readings.compute(self.measure.expression)
+        return readings.compute(self.paced or self.measure.expression)
 
 
 def measure(name: str, label: str, formula: str, says: str = "", format: Format = Format.PERCENT) -> Measure:

@@ -37,6 +37,8 @@ def sign_reason(sign: Sign, readings: Readings, row: int, value: float, peers: P
         sentence, shown, usual = _moved(sign, sign.quotes, readings, row, typical)
     else:
         sentence, shown, usual = _level(measure, value), measure.show(value), measure.phrase(typical, value)
+    if sign.paced and not math.isnan(value) and math.isnan(readings.compute(measure.expression)[row]):
+        sentence += " a year, at this period's pace"
     if peers and usual and sign.shape is not Shape.FLAG:
         sentence += f" ({peers.name}: {usual})"
     elif peers and usual and value:

@@ -19,6 +19,8 @@ ROWS = [
     Row("risk:model", get=VIEWER),
     Row("risk:runs", get=VIEWER),
     Row("risk:train", get=AUDITOR, post=AUDITOR, data={"model": "auto"}),
+    Row("risk:signs", get=VIEWER, post=AUDITOR, data={"form-TOTAL_FORMS": 0, "form-INITIAL_FORMS": 0}),
+    Row("api:v1:portfolio-signs", get=VIEWER, post=AUDITOR, data={"riskier": []}),
     Row("risk:compare", get=VIEWER, post=AUDITOR),
     Row("risk:run", get=VIEWER),
     Row("risk:performance", get=VIEWER),

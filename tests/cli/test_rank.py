@@ -27,7 +27,7 @@ def run(file, *options, out="ranking.csv"):
 def test_rows_to_score_come_first_and_known_ones_have_ranks_of_their_own(file, capsys):
     assert run(file, *OPTIONS, "--outcome", "Failed") == 0
     table = pd.read_csv(file.with_name("ranking.csv"))
-    assert list(table) == HEADER
+    assert list(table) == [*HEADER, "industry"]
     assert table["rank"].tolist() == [*range(1, 101), *range(1, 201)]
     assert set(table["Year"][:100]) == {2022}
     assert table["score"][:100].is_monotonic_decreasing and table["score"][100:].is_monotonic_decreasing
@@ -40,7 +40,7 @@ def test_rows_to_score_come_first_and_known_ones_have_ranks_of_their_own(file, c
 def test_a_loss_ranks_by_expected_loss_into_a_workbook(file):
     assert run(file, *OPTIONS, "--outcome", "Failed", "--loss", "Lost", out="ranking.xlsx") == 0
     table = pd.read_excel(file.with_name("ranking.xlsx"), engine="openpyxl")
-    assert list(table) == [*HEADER, "expected_loss"]
+    assert list(table) == [*HEADER, "expected_loss", "industry"]
     assert table["expected_loss"][:100].is_monotonic_decreasing
 
 
@@ -106,5 +106,15 @@ def test_ratings_and_amounts_are_outcomes_too(file, outcome, added, capsys):
     table.drop(columns=["Failed", "Lost"]).assign(**{outcome: kinds[outcome]}).to_csv(file, index=False)
     assert run(file, *OPTIONS, "--outcome", outcome) == 0
     ranking = pd.read_csv(file.with_name("ranking.csv"))
-    assert (list(ranking), set(ranking["Year"][:100])) == (HEADER + added, {2022})
+    assert (list(ranking), set(ranking["Year"][:100])) == ([*HEADER, *added, "industry"], {2022})
     assert "Scores are probabilities that the outcome is " in capsys.readouterr().out
+
+
+def test_own_signs_rank_and_a_row_without_them_comes_last_with_no_rank(tmp_path):
+    file = tmp_path / "loans.csv"
+    file.write_text("loan,rate,dti,size\na,,,7\nb,5%,10,7\nc,9%,20,8\nd,6%,45,9\n")
+    assert run(file, "--id", "loan", "--riskier", "rate=high", "--riskier", "dti>40") == 0
+    table = pd.read_csv(file.with_name("ranking.csv"), dtype=str).fillna("")
+    assert (table["loan"].tolist(), table["rank"].tolist()) == (list("dcba"), ["1", "2", "3", ""])
+    assert table.loc[3, ["score", "band", "reason_1"]].tolist() == ["", "not assessed", "Lacks rate and dti"]
+    assert run(file, "--id", "loan", "--riskier", "rate=high", "--concern", "distress") == 2

@@ -92,6 +92,7 @@ def test_an_export_matches_the_filters_and_is_in_the_trail(get):
         "band",
         *(f"reason_{n}" for n in "123"),
         *("outcome", "change", "case", "old_figures"),
+        *("distress", "misstatement", "pressure", "traces", "distress_reason", "misstatement_reason"),
     ]
     assert [(row["Company"], float(row["score"])) for row in rows] == [(s.entity.key, s.score) for s in shown]
     assert Event.objects.filter(action="ranking.exported").count() == 1
@@ -111,7 +112,16 @@ def test_the_export_has_the_outcome_change_and_case_that_the_page_has(get, portf
         ]
         assert {(row["Company"], row["case"]) for row in rows if row["case"]} == {(entity.key, state)}
     headings = [heading.text for heading in get("?period=2023-12-31").context["headings"]]
-    assert headings == ["Probability", "Band", "Change", "Outcome", "Why it is here", "Case"]
+    assert headings == [
+        "Probability",
+        "Band",
+        "Distress",
+        "Misstatement",
+        "Change",
+        "Outcome",
+        "Why it is here",
+        "Case",
+    ]
 
 
 def test_a_long_workbook_is_made_by_a_job(get, monkeypatch, run_jobs, table):

@@ -11,7 +11,8 @@ from finaudit.risk.models import Ranking
 
 
 def test_every_filter_and_order_follows_an_index_without_sorting_the_ranking(portfolio, viewer):
-    ranking = Ranking(pk=1, portfolio=portfolio, periods=[["2024-12-31", "2024"]])
+    both = ["distress", "misstatement"]
+    ranking = Ranking(pk=1, portfolio=portfolio, periods=[["2024-12-31", "2024"]], model_columns=both)
     for period, band, sort in product(["", "all", "2024-12-31"], ["", "high"], SORTS):
         scores = RankingFilter(ranking, viewer, {"period": period, "band": band, "sort": sort}).scores()
         if connection.vendor == "postgresql":

@@ -11,6 +11,7 @@ from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.risk import services
 from finaudit.risk.models import Comparison, ModelRun, Standing
+from scoring.concerns.riskier import When
 from scoring.settings import OPTIONS, Settings
 
 
@@ -68,6 +69,13 @@ Bands = takes(
     medium=s.FloatField(required=False, allow_null=True),
     capacity=s.IntegerField(required=False, help_text="In place of both: how many the high band holds."),
 )
+_SIGN: dict[str, s.Field] = {
+    "column": s.CharField(help_text="A column, or for statements a ratio such as `current_ratio`."),
+    "when": s.ChoiceField([when.value for when in When]),
+    "limit": s.CharField(default="", allow_blank=True, help_text="Such as `40%`; with `is`, a category."),
+}
+OwnSigns = gives("OwnSigns", riskier=gives("OwnSign", **_SIGN)(many=True))
+NewSigns = takes("NewSigns", riskier=takes("NewSign", **_SIGN)(many=True))
 
 
 def _runs(call: Call) -> QuerySet[Any]:
@@ -110,6 +118,22 @@ def set_bands(call: Call, run: ModelRun) -> Job:
     if call.data.keys() != {"high", "medium"}:
         raise UserError("Give both `high` and `medium`, or `capacity` alone.")
     return services.save_bands(user=call.user, run=run, **call.data)
+
+
+@operation("GET portfolios/{portfolio}/signs/", OwnSigns)
+def get_own_signs(call: Call, portfolio: Portfolio) -> Settings:
+    """Your own signs and policy limits, as the active run has them."""
+    return services.active_settings(portfolio)
+
+
+@operation("POST portfolios/{portfolio}/signs/", Started, NewSigns, status=202)
+def set_own_signs(call: Call, portfolio: Portfolio) -> Job:
+    """Rank by these signs in place of the concern; with none, return to it.
+
+    Where the portfolio's concern is not `automatic`, it needs a manager.
+    """
+    typed = [(sign["column"], sign["when"], sign["limit"]) for sign in call.data["riskier"]]
+    return services.set_own_signs(user=call.user, portfolio=portfolio, typed=typed)
 
 
 @listing("portfolios/{portfolio}/comparisons/", Compared, "created_at")

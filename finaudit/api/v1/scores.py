@@ -16,14 +16,32 @@ from finaudit.risk import exports
 from finaudit.risk.columns import COLUMNS, OF_THE_MODEL, Column, Form
 from finaudit.risk.explaining import explain
 from finaudit.risk.filters import RankingFilter, with_cases
-from finaudit.risk.models import BAND_CHOICES, Ranking, Score
+from finaudit.risk.models import ANY_BAND, Ranking, Score
 from finaudit.risk.totals import Overview
 from finaudit.web.downloads import sheet_response
 
 MOST_ROWS = 1000
 
+
+def _texts(**options: Any) -> s.ListField:
+    return s.ListField(child=s.CharField(), **options)
+
+
 Reason = gives("Reason", text=s.CharField(), code=s.CharField())
 Step = gives("Step", label=s.CharField(), sentence=s.CharField(), amount=s.FloatField())
+Part = gives("Part", name=s.CharField(), score=s.FloatField(allow_null=True), reasons=_texts())
+Judgement = gives(
+    "Judgement",
+    concern=s.CharField(),
+    ranks=s.BooleanField(help_text="The ranking is by this concern."),
+    score=s.FloatField(allow_null=True),
+    meaning=s.CharField(),
+    band=choice(list(ANY_BAND)),
+    reasons=_texts(),
+    parts=Part(many=True),
+    computed=_texts(help_text="The signs that were computed."),
+    missing=s.DictField(child=s.CharField(), help_text="Each other sign, with the cause."),
+)
 Explanation = gives(
     "Explanation",
     base=s.FloatField(help_text="With the amounts of `steps`, it adds up to the score."),
@@ -31,6 +49,7 @@ Explanation = gives(
     reasons=Reason(many=True),
     since=s.CharField(help_text="The previous period, if there is one."),
     movements=Step(many=True, help_text="What moved the score since then."),
+    concerns=Judgement(many=True, help_text="Distress and misstatement of statements, and your own signs."),
 )
 _MEANING = "What the score, from 0 to 1, is: such as `probability` or `percentile`."
 
@@ -43,7 +62,7 @@ def _field(column: Column) -> s.Field:
     described: dict[str, Any] = {"help_text": column.help or None}
     match column.form:
         case Form.BAND:
-            return choice(list(BAND_CHOICES), **described)
+            return choice(list(ANY_BAND), **described)
         case Form.REASONS:
             return Reason(many=True, **described)
         case Form.CLASSES:
@@ -53,8 +72,8 @@ def _field(column: Column) -> s.Field:
         case Form.FLAG:
             return s.BooleanField(**described)
         case Form.COUNT:
-            return s.IntegerField(**described)
-    return s.FloatField(allow_null=column.name != "score", **described)
+            return s.IntegerField(allow_null=True, **described)
+    return s.FloatField(allow_null=True, **described)
 
 
 def _shape(title: str, **more: s.Field) -> Any:
@@ -99,7 +118,8 @@ Totals = gives(
 
 def _filters() -> dict[str, s.Field]:
     return {
-        "band": choice(list(BAND_CHOICES)),
+        "band": choice(list(ANY_BAND)),
+        "industry": s.CharField(required=False, help_text="As the scores name it."),
         "period": s.CharField(
             required=False,
             help_text="A period's last day, or `all`. By default, each entity's latest open one.",

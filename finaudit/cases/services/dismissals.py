@@ -52,7 +52,9 @@ def dismiss_entities(
         "version": ranking.snapshot.version if ranking else 0,
     }
     dismissals = Dismissal.objects.bulk_create(
-        Dismissal(entity=score.entity, score=score.score, band=score.band, **common) for score in scores
+        Dismissal(entity=score.entity, score=score.score, band=score.band, **common)
+        for score in scores
+        if score.score is not None
     )
     if not dismissals:
         raise Conflict(
@@ -93,6 +95,8 @@ def restore_risen(portfolio: Portfolio) -> None:
         if dismissal.entity_id not in now:
             continue
         score, band = now[dismissal.entity_id]
+        if score is None:  # It is no longer assessed.
+            continue
         if has_risen(dismissal, score, band, ranking.run.scale.meaning):
             _lift(None, dismissal, "Its risk rose materially")
         elif band == "high" and _figures(dismissal, dismissal.version) != _figures(

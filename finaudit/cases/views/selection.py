@@ -104,7 +104,7 @@ def open_cases(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         entities,
         form,
         save_as_seen,
-        scores=sorted(scores.select_related("entity"), key=lambda score: -score.score),
+        scores=sorted(scores.select_related("entity"), key=lambda score: score.position),
         scale=ranking and ranking.run.scale,
         title=title,
         submit=title,

@@ -43,7 +43,7 @@ def backtest(attempt: Attempt) -> None:
         attempt.progress(done / len(rankings), f"Testing {str(ranking.run).lower()}")
         happened = np.where(certain_rows(frozen.dataset), _cases(frozen.dataset, ranking.run), np.nan)
         try:
-            then = load_scores(ranking).query("outcome == ''")
+            then = load_scores(ranking).query("outcome == ''").dropna(subset="score")
         except MissingFile:
             continue
         keys = pd.MultiIndex.from_frame(then[["entity_id", "period_end"]])

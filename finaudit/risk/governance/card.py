@@ -12,6 +12,7 @@ from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Role
 from finaudit.risk.models import Backtest, ModelRun, Standing
 from finaudit.risk.workbench import wording
+from finaudit.risk.workbench.sign_uses import sign_uses
 from finaudit.trail.services import head, record
 from finaudit.web.formats import number, percent
 
@@ -56,6 +57,7 @@ def _data(run: ModelRun) -> dict[str, Any]:
         "warnings": report["warnings"],
         "split": validation and validation["description"],
         "tables": [{"title": title, **asdict(table)} for title, table in tables.items() if table],
+        "signs": [asdict(use) for use in sign_uses(report)],
         "backtest": backtest and asdict(wording.bands_tested(backtest)),
         "bands": ranking
         and [(band.capitalize(), f"From {ranking.cutoff_text(band)}") for band in ("high", "medium")],

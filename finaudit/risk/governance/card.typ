@@ -46,6 +46,15 @@
   )
 }
 
+#for use in data.signs {
+  section(use.title)
+  figures(use.computed)
+  if use.missing.len() > 0 {
+    subsection[Not computed]
+    list(..use.missing.map(shown))
+  }
+}
+
 #if data.left_out.len() > 0 {
   section[Columns left out]
   list(..data.left_out.map(shown))

@@ -105,6 +105,11 @@ class ModelRun(models.Model):
         """Such as "Probability of “Failed”"."""
         return f"{self.scale.heading} {self.summary['of']}".strip()
 
+    @property
+    def concern(self) -> str:
+        """The one whose signs it ranks by, if any."""
+        return self.summary.get("concern", "")
+
     def last_ranking(self) -> "Ranking | None":
         return self.rankings.filter(published_at__isnull=False).order_by("pk").last()
 

@@ -1,6 +1,6 @@
 from django import template
 
-from finaudit.risk.models import ModelRun, Ranking, Standing
+from finaudit.risk.models import ModelRun, Ranking, Score, Standing
 from finaudit.risk.scales import Scale
 from finaudit.web.templatetags.ui import badge
 
@@ -8,13 +8,19 @@ register = template.Library()
 
 
 @register.filter
-def on_scale(score: float, scale: Scale) -> str:
+def on_scale(score: float | None, scale: Scale) -> str:
     return scale.text(score)
 
 
 @register.filter
 def points(difference: float | None, scale: Scale) -> str:
     return scale.points(difference)
+
+
+@register.filter
+def remark(score: Score, column: str) -> str:
+    """For a concern beside the ranking: why it is high, or what the row lacks."""
+    return getattr(score, f"{column}_reason", "")
 
 
 @register.filter

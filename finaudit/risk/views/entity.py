@@ -20,8 +20,9 @@ def overview(request: HttpRequest, entity_id: int) -> HttpResponse:
     score = next((s for s in history if str(s.period_end) == request.GET.get("period")), history[-1])
     scale, account = ranking.run.scale, explain(ranking, score)
     if account and account.since:  # As stored: computed again, it may round the other way.
-        account = replace(account, previous_score=history[history.index(score) - 1].score)
+        account = replace(account, previous_score=history[history.index(score) - 1].score or 0)
     repair = account is None and services.ensure_job(services.REPAIR, entity.portfolio, run_id=ranking.run_id)
+    assessed = [each for each in history if each.score is not None]
     context = {
         "repair": repair,
         "entity": entity,
@@ -30,8 +31,8 @@ def overview(request: HttpRequest, entity_id: int) -> HttpResponse:
         "score": score,
         "account": account,
         "history": history,
-        "history_chart": len(history) > 1 and charts.history(history, ranking),
-        "waterfall": account and charts.waterfall(account, score.score, scale),
-        "movements": account and charts.rounded_movements(account, score.score),
+        "history_chart": len(assessed) > 1 and charts.history(assessed, ranking),
+        "waterfall": account and score.score is not None and charts.waterfall(account, score.score, scale),
+        "movements": account and score.score is not None and charts.rounded_movements(account, score.score),
     }
     return render(request, "risk/entity.html", context)

@@ -31,7 +31,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def _leave_out_dismissed(rankings: dict[int, Ranking], user: Any) -> None:
     """Of the counts that the page shows, and not in the database."""
     listed = Score.objects.filter(ranking__in=rankings.values(), is_listed=True)
-    hidden = hidden_by_default(listed, user)
+    hidden = hidden_by_default(listed.assessed(), user)
     counts = {ranking.pk: ranking.counts for ranking in rankings.values()}
     for pk, band, rows in hidden.values_list("ranking", "band").annotate(Count("pk")):
         counts[pk][band] -= rows
@@ -41,7 +41,7 @@ def _top_risks(rankings: Iterable[Ranking], user: Any) -> dict[int, list[Score]]
     """By portfolio, in one query. A window function would read every score; these subqueries each seek."""
     listed = (
         case_states()
-        .by_case(Score.objects.filter(is_listed=True), user, "")
+        .by_case(Score.objects.filter(is_listed=True).assessed(), user, "")
         .order_by("position")
         .values("pk")
     )

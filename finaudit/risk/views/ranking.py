@@ -12,6 +12,7 @@ from finaudit.risk.models import Ranking
 from finaudit.risk.page_table import page_table
 from finaudit.risk.totals import Overview
 from finaudit.web.downloads import asked_format, sheet_response
+from finaudit.web.formats import BLANK
 from finaudit.web.paging import keyset_page
 
 
@@ -43,6 +44,7 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
             "page": page,
             "headings": headings,
             "rows": rows,
+            "blank": BLANK,
         },
     )
 

@@ -186,6 +186,9 @@ def chosen_settings(settings: Json) -> list[tuple[str, str]]:
             rows.append((option.label, option.choices.get(plain, plain)))
     rows += [(f"Parameter “{name}”", f"{value:g}") for name, value in settings["parameters"].items()]
     rows += [("Included on request", ", ".join(settings["include"]))] * bool(settings["include"])
+    rows += [
+        ("Own sign", f"{s['column']} {s['when']} {s['limit']}".strip()) for s in settings.get("riskier", ())
+    ]
     return rows + [("Outcomes", "Not used")] * (not settings["use_outcomes"])
 
 

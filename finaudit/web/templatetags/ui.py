@@ -26,7 +26,8 @@ def badge(text: str, tone: str = "neutral") -> str:
 
 @register.simple_tag
 def band(name: str) -> str:
-    return format_html('<span class="badge band {}">{}</span>', name, name.capitalize()) if name else ""
+    tone = "unassessed" if name == "not assessed" else name
+    return format_html('<span class="badge band {}">{}</span>', tone, name.capitalize()) if name else ""
 
 
 @register.simple_tag

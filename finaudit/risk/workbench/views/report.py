@@ -16,6 +16,7 @@ from finaudit.portfolios.models import Role
 from finaudit.risk import services
 from finaudit.risk.models import Backtest, ModelRun, Standing
 from finaudit.risk.workbench import report_charts, wording
+from finaudit.risk.workbench.sign_uses import sign_uses
 from finaudit.risk.workbench.views.pages import get_run, model_page, run_page, runs_of
 
 
@@ -46,6 +47,7 @@ def _summary(request: HttpRequest, run: ModelRun) -> HttpResponse:
         "drift": wording.drift(ranking.drift if ranking else report["drift"], run.period_labels()),
         "provenance": wording.provenance(run),
         "backtest": backtest and wording.bands_tested(backtest),
+        "signs": sign_uses(report),
         "unread": wording.unread_columns(run),
     }
     if validation := report["validation"]:

@@ -1,0 +1,126 @@
+"""Like with like, pressure beside traces, what is not assessed, and the user's own signs."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from scoring.bands import Band
+from scoring.concerns.riskier import Riskier
+from scoring.dataset import Dataset
+from scoring.model import Model
+from scoring.ranking import rank
+from scoring.settings import Settings
+from tests.scoring.statements.tables import statements
+
+COUNT = 120
+USUAL = {
+    "total_assets": 1000,
+    "total_liabilities": 500,
+    "current_assets": 400,
+    "current_liabilities": 200,
+    "receivables": 150,
+    "retained_earnings": 200,
+    "revenue": 1200,
+    "ebit": 60,
+    "net_income": 40,
+    "operating_cash_flow": 80,
+}
+
+
+def book():
+    """Two years of alike companies. The rows of the second year come first."""
+    rng = np.random.default_rng(0)
+    return pd.DataFrame({name: usual * rng.lognormal(0, 0.03, 2 * COUNT) for name, usual in USUAL.items()})
+
+
+def ranked(table, concern, industries=None):
+    keys = [f"C{number % COUNT}" for number in range(2 * COUNT)]
+    dataset = statements(["2024-12-31"] * COUNT + ["2023-12-31"] * COUNT, keys=keys, **table)
+    if industries:
+        columns = dataset.columns.assign(sector=pd.Categorical(industries * 2))
+        dataset = replace(dataset, columns=columns, industry="sector")
+    result = rank(dataset, Settings(concern=concern))
+    return result, dataset
+
+
+def sentences(scores, row):
+    return [reason.sentence for reason in scores.reasons[row]]
+
+
+def test_a_thriving_company_with_stark_traces_outranks_one_under_mere_pressure():
+    table = book()
+    table.loc[0, ["net_income", "ebit", "operating_cash_flow", "receivables"]] = 150, 200, 190, 330
+    table.loc[[1, COUNT + 1], ["net_income", "operating_cash_flow", "total_liabilities"]] = -60, -20, 800
+    scores = ranked(table, "misstatement")[0].scores
+    assert scores.score[0] > scores.score[1] and scores.band[0] == Band.HIGH
+    assert scores.pressure[0] < 0.5 < 0.95 < scores.traces[0] and scores.pressure[1] > 0.95
+    assert sentences(scores, 0)[0].startswith("Debtor days rose from ")
+    assert scores.distress[0] < 0.8 < scores.distress[1]
+
+
+def test_debt_is_held_against_the_industry_which_the_reason_names():
+    table, industries = book(), ["Utilities"] * 40 + ["Software"] * 80
+    table.loc[np.tile(np.arange(COUNT) <= 40, 2), "total_liabilities"] *= 1.6
+    table.loc[[40, COUNT + 40], "total_liabilities"] = 800
+    scores = ranked(table, "distress", industries)[0].scores
+    assert scores.score[40] > np.quantile(scores.score[:40], 0.75)
+    assert any(
+        text.startswith("Liabilities are ") and "(peers in Software: 50%)" in text
+        for text in sentences(scores, 40)
+    )
+
+
+def test_liquidity_does_not_count_for_banks():
+    table, industries = book(), ["Banks"] * 30 + ["Retail"] * 90
+    before = ranked(table, "distress", industries)[0].scores
+    table.loc[[0, COUNT], "current_liabilities"] = 480
+    assert_allclose(ranked(table, "distress", industries)[0].scores.score, before.score)
+
+
+def test_negative_equity_counts_only_without_good_earnings():
+    table = book()
+    rows = [0, 1, COUNT, COUNT + 1]
+    table.loc[rows, ["total_liabilities", "retained_earnings"]] = 1150, -300
+    table.loc[rows[::2], ["net_income", "ebit", "operating_cash_flow"]] = 140, 220, 200
+    scores = ranked(table, "distress")[0].scores
+    assert (scores.band[0], scores.band[1]) == (Band.LOW, Band.HIGH)
+
+
+def test_a_row_without_traces_is_not_assessed_and_says_what_it_lacks():
+    table = book().drop(columns="operating_cash_flow")
+    result, _ = ranked(table, "misstatement")
+    scores = result.scores
+    assert np.isnan(scores.score[COUNT:]).all() and set(scores.band[COUNT:]) == {Band.NOT_ASSESSED}
+    assert sentences(scores, COUNT) == ["Lacks last year's figures and operating cash flow"]
+    assert 0 < scores.coverage[COUNT] < scores.coverage[0] < 1
+    assert not np.isnan(scores.distress).any()
+    assert "accruals" not in result.report.why and "published" not in result.report.why
+    [accruals] = [sign for sign in result.report.signs if sign.label == "Accruals to assets"]
+    assert (accruals.rows, accruals.lacks) == (0, "operating cash flow")
+
+
+def test_a_stored_model_gives_both_concerns_for_one_entity_as_among_all():
+    result, dataset = ranked(book(), "distress", ["Retail", "Mining", "Utilities"] * 40)
+    [alone] = Model.from_bytes(result.model.to_bytes()).explain(dataset.take([5, COUNT + 5]), [0])
+    for name in ("score", "distress", "misstatement", "pressure", "traces", "coverage"):
+        assert getattr(alone, name) == pytest.approx(getattr(result.scores, name)[5])
+
+
+def test_breaches_of_limits_come_first_and_the_rest_follow_the_directions():
+    loans = pd.DataFrame(
+        {
+            "rate": [5, 20, 10, 6, 7, np.nan],
+            "income": [90, 10, 50, 80, 70, np.nan],
+            "dti": [0.45, 0.1, 0.2, 0.3, 0.4, 0.1],
+        }
+    )
+    signs = Riskier("rate", "high"), Riskier("income", "low"), Riskier("dti", "over", "40%", 0.4)
+    dataset = Dataset(pd.Series(list("abcdef")), loans, percentages=("dti",))
+    result = rank(dataset, Settings(riskier=signs))
+    assert (-result.scores.score).argsort().tolist() == [0, 1, 2, 4, 3, 5]
+    assert sentences(result.scores, 0)[0].startswith("dti is 45%, over the limit of 40%")
+    assert sentences(result.scores, 5) == ["Lacks rate and income"]
+    assert_allclose(Model.from_bytes(result.model.to_bytes()).score(dataset).score, result.scores.score)
