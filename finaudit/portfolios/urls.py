@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from finaudit.portfolios.views import entities, imports, settings
+from finaudit.portfolios.views import entities, imports, revisions, settings
 
 app_name = "portfolios"
 
@@ -17,6 +17,8 @@ of_portfolio = [
     path("imports/<int:import_id>/undo/", imports.undo, name="import-undo"),
     path("imports/<int:import_id>/include/", imports.include_column, name="import-include"),
     path("entities/", entities.entities, name="entities"),
+    path("entities/revisions/", revisions.revisions, name="revisions"),
+    path("entities/revisions/learn/", revisions.learn, name="learn-from-revisions"),
     path("figures/export/", entities.export, name="export"),
 ]
 of_entity = [

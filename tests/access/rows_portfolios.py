@@ -44,6 +44,8 @@ ROWS = [
     Row("portfolios:import-undo", post=AUDITOR, args=APPLIED),
     Row("portfolios:import-include", post=AUDITOR, status=409),
     Row("portfolios:entities", get=VIEWER),
+    Row("portfolios:revisions", get=VIEWER),
+    Row("portfolios:learn-from-revisions", post=AUDITOR, status=409),
     Row("portfolios:export", get=VIEWER),
     Row("portfolios:entity-figures", get=VIEWER),
     Row("portfolios:entity-correct", get=AUDITOR, post=AUDITOR),

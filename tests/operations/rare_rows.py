@@ -1,6 +1,7 @@
 """The kinds of row and file that the demo lacks, for `make_backup`."""
 
 from datetime import date
+from io import BytesIO
 from ipaddress import ip_network
 
 from allauth.mfa.totp.internal.auth import TOTP
@@ -24,6 +25,7 @@ from finaudit.portfolios.services import create_portfolio
 from finaudit.trail.services import head
 from finaudit.trial_balances import services as trial_balances
 from tests.operations.using import TOTP_SECRET
+from tests.readers.filings.filed import YEAR_2023, YEAR_2024, data_set
 from tests.support.servers import free_port
 
 ACCOUNTS = [
@@ -52,12 +54,23 @@ def seed(companies):
     trial_balances.map_accounts(user=manager, trial=trial, mapping={})
     run_pending()
 
+    _filings(manager)
+
     # Outcomes that arrive later replace observations, and test the earlier scores.
     later = companies.fillna({"Failed": 0}).to_csv(index=False).encode()
     upload = upload_file(user=auditor, portfolio=first, file=ContentFile(later, "later.csv"))
     confirm_import(user=auditor, upload=upload)
     run_pending()
     accept_changes(user=auditor, upload=first.imports.get(pk=upload.pk))
+
+
+def _filings(manager):
+    portfolio = create_portfolio(user=manager, name="Generated filings", generated=True)
+    file = ContentFile(data_set(BytesIO(), YEAR_2023, YEAR_2024).getvalue(), "generated.zip")
+    confirm_import(
+        user=manager, upload=upload_file(user=manager, portfolio=portfolio, file=file, preview=False)
+    )
+    run_pending()
 
 
 def _sign_in(auditor, manager):

@@ -12,7 +12,7 @@ from finaudit.api.shapes import Document, gives, takes, text, whole
 from finaudit.portfolios import services
 from finaudit.portfolios.data import corrections
 from finaudit.portfolios.data.schema import Kind
-from finaudit.portfolios.models import Entity, EntityNote, Observation, Portfolio
+from finaudit.portfolios.models import Entity, EntityNote, Observation, Portfolio, Revision
 from finaudit.portfolios.search.entities import narrow
 
 
@@ -38,6 +38,7 @@ Observed = gives(
     version=s.IntegerField(help_text="The portfolio's version in which it got these values."),
     values=Document(help_text="By column, with the outcome and the loss. Blank is null."),
 )
+Revised = gives("Revision", Revision, "key period_end period_months item first revised form filed size large")
 Correction = takes(
     "Correction",
     period_end=s.DateField(allow_null=True, default=None),
@@ -124,6 +125,18 @@ def list_observations(call: Call, portfolio: Portfolio) -> Listing:
     if key := call.query.pop("key", None):
         rows = rows.filter(entity__in=portfolio.entities.filter(key=key))
     return Listing(rows.filter(**call.query), convert=partial(_with_values, portfolio))
+
+
+@listing(
+    "portfolios/{portfolio}/revisions/",
+    Revised,
+    key=s.CharField(required=False),
+    large=s.BooleanField(required=False, allow_null=True, default=None),
+)
+def list_revisions(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
+    """Figures that a later filing gave differently. One may be a reclassification, and not an error."""
+    asked = {name: value for name, value in call.query.items() if value is not None}
+    return portfolio.revisions.published().filter(**asked)
 
 
 def _with_values(portfolio: Portfolio, observations: list[Observation]) -> list[dict[str, Any]]:

@@ -55,6 +55,7 @@ class Schema:
         classes: With several classes, `Observation.outcome` is a position in this list.
         excluded: The ids of the entities that analyses leave out.
         case_outcomes: Whether outcomes recorded in cases join the snapshot.
+        filed: Whether filings were imported, whose interim periods are years to date.
         messages: A digest of the portfolio's messages and of whose addresses they have; blank without any.
     """
 
@@ -71,6 +72,7 @@ class Schema:
     percentages: tuple[str, ...] = ()
     excluded: tuple[int, ...] = ()
     case_outcomes: bool = False
+    filed: bool = False
     messages: str = ""
 
     @classmethod

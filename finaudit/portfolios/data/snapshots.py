@@ -47,7 +47,7 @@ def _write(portfolio: Portfolio, version: int) -> dict[str, Any]:
     parts |= {name: value for name, value in vars(frozen).items() if name != "dataset"}
     parts |= {COLUMN + str(name): values for name, values in dataset.columns.items()}
     parts |= {RATIO + str(name): values for name, values in frozen.ratios.items()}
-    settings = json.dumps({name: getattr(dataset, name) for name in SETTINGS})
+    settings = json.dumps({name: getattr(dataset, name) for name in SETTINGS + ("filed",) * dataset.filed})
     table = pa.table(
         {name: values for name, values in parts.items() if values is not None},
         metadata={"dataset": settings, "messages": portfolio.schema_at(version).messages},

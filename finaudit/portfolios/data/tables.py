@@ -108,6 +108,7 @@ def _frozen(
         currency=schema.currency or None,
         percentages=schema.percentages,
         industry=schema.industry if schema.industry in columns else None,
+        filed=schema.filed,
     )
     addresses = pd.Series(rows.values(emails), dtype=str) if emails else None
     return Frozen(dataset, rows.entity_ids, rows.ids, pd.Series(rows.labels, dtype=str), addresses)

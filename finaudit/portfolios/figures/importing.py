@@ -62,7 +62,8 @@ class Figures(ChangesFigures, ImportKind["Observations"]):
         from finaudit.portfolios.imports.applying import compare_import
 
         compare_import(upload, content, progress)
-        stage(upload, content)
+        if content.history is None:  # Filings hold more than their observations, and are read again.
+            stage(upload, content)
 
     def apply(self, upload: Import, content: "Observations", confirmation: Confirmation) -> None:
         from finaudit.portfolios.imports.applying import apply_import

@@ -2,6 +2,7 @@
 
 from finaudit.errors import UserError
 from finaudit.portfolios.data.versions import writing
+from finaudit.portfolios.filings.joining import Joined, join
 from finaudit.portfolios.imports.column_matching import Fitted, fit
 from finaudit.portfolios.imports.kinds import Confirmation
 from finaudit.portfolios.imports.merging import merge
@@ -16,17 +17,21 @@ _COMPARING = "Comparing with the stored figures"
 def compare_import(upload: Import, observations: Observations, progress: Progress) -> None:
     """Note in the report what the observations would change, or raise if they do not fit the portfolio."""
     portfolio = Portfolio.objects.get(pk=upload.portfolio_id)
-    file = _fitted(portfolio, observations)
+    file, joined = _fitted(portfolio, observations)
     upload.report["compared_with"] = portfolio.version
     if portfolio.observation_count:
         changes = merge(portfolio, file, progress=lambda fraction: progress(fraction, _COMPARING))
+        changes.new_filings = joined.new_filings if joined else 0
         upload.report["changes"] = changes.to_json()
 
 
-def _fitted(portfolio: Portfolio, observations: Observations) -> Fitted:
+def _fitted(portfolio: Portfolio, observations: Observations) -> tuple[Fitted, Joined | None]:
     if not len(observations.dataset):
         raise UserError("The file has no rows to import.")
-    return fit(portfolio.schema, observations)
+    if observations.history is None:
+        return fit(portfolio.schema, observations), None
+    joined = join(portfolio, observations, observations.history)
+    return joined.file, joined
 
 
 def apply_import(upload: Import, observations: Observations, confirmation: Confirmation) -> None:
@@ -39,7 +44,7 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
     portfolio, user, reviewed = upload.portfolio, upload.author, confirmation.reviewed
     with writing(portfolio, owner=upload.writer) as draft:
         compare = reviewed not in (None, portfolio.version) and portfolio.observation_count > 0
-        file = _fitted(portfolio, observations)
+        file, joined = _fitted(portfolio, observations)
         step = _COMPARING if compare else "Storing the observations"
 
         def advance(fraction: float) -> None:
@@ -53,6 +58,9 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
             clear_blanks=confirmation.clear_blanks and not compare,
             progress=advance,
         )
+        changes.new_filings = joined.new_filings if joined else 0
+        if joined and not compare:
+            joined.stage(draft, upload)
         upload.report |= {"changes": changes.to_json(), "compared_with": portfolio.version}
         with confirmation.finishing():
             if (compare and (changes or changes.kept)) or (changes.other_scale and reviewed is None):

@@ -23,6 +23,7 @@ class Changes:
         filled: Stored blanks that get a value.
         overwritten: Stored values that get another, or are cleared. `examples` lists the first of them.
         kept: Stored values whose cell is blank in the file, and which stay. `kept_examples` lists the first.
+        new_filings: Those that the portfolio did not hold. One may bring only revisions.
         other_scale: The amounts look as if they were in another unit, though the file does not say so.
     """
 
@@ -33,6 +34,7 @@ class Changes:
     filled: int = 0
     overwritten: int = 0
     kept: int = 0
+    new_filings: int = 0
     settings_differ: bool = False
     other_scale: bool = False
     new_columns: list[str] = field(default_factory=list)
@@ -41,7 +43,7 @@ class Changes:
     kept_examples: list[ValueChange] = field(default_factory=list)
 
     def __bool__(self) -> bool:
-        return bool(self.added or self.changed or self.settings_differ)
+        return bool(self.added or self.changed or self.new_filings or self.settings_differ)
 
     @property
     def counts(self) -> dict[str, int]:

@@ -26,7 +26,8 @@ class Fitted:
     """A file in terms of `schema`, which is the portfolio's with the file's new columns added.
 
     `numbers` and `texts` give the file's values by their place in `Rows`. `notes` say what was assumed.
-    `percentages` are the columns that this file writes with a per-cent sign.
+    `percentages` are the columns that this file writes with a per-cent sign. A `settled` file has been
+    joined with the stored rows already, so its blanks and lengths replace theirs.
     """
 
     schema: Schema
@@ -38,6 +39,7 @@ class Fitted:
     texts: dict[int, np.ndarray]
     notes: list[str]
     percentages: set[str]
+    settled: bool = False
 
     def has(self, cell: Cell) -> bool:
         return cell.index in (self.texts if cell.column and cell.column.is_text else self.numbers)
@@ -118,6 +120,7 @@ def fit(stored: Schema, read: Observations) -> Fitted:
     )
     all_percentages = (*schema.percentages, *sorted(percentages - set(schema.percentages)))
     schema = replace(schema, columns=tuple(columns.values()), percentages=all_percentages)
+    schema = replace(schema, filed=schema.filed or dataset.filed)
     keys = dataset.keys.to_numpy(object)
     return Fitted(schema, keys, ends, months, labels, numbers, texts, notes, percentages)
 

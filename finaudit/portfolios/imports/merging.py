@@ -148,16 +148,20 @@ def overlay(
     if not matched.any():
         return stored.take(slice(0)), given
     old, new = stored.take(at[matched]), given.take(matched)
-    if (clash := np.flatnonzero((old.months != new.months) & (old.months > 0) & (new.months > 0))).size:
+    clash = np.flatnonzero((old.months != new.months) & (old.months > 0) & (new.months > 0))
+    if clash.size and not file.settled:
         row = clash[0]
         raise UserError(
             f"For {quoted(key_of[old.entity_ids[row]])}, the file's period that ends on {old.ends[row]} is "
             f"{new.months[row]} months long, and the stored one is {old.months[row]}. Keep periods of "
             "different lengths in separate portfolios."
         )
-    longer = new.months > old.months
+    clear_blanks |= file.settled
+    resized = new.months != old.months if file.settled else new.months > old.months
     new = replace(
-        new, months=np.maximum(old.months, new.months), labels=np.where(longer, new.labels, old.labels)
+        new,
+        months=np.where(resized, new.months, old.months),
+        labels=np.where(resized, new.labels, old.labels),
     )
 
     def listed(examples: list[ValueChange], cell: Cell, where: np.ndarray) -> int:
@@ -167,7 +171,7 @@ def overlay(
             examples.append(ValueChange(key_of[old.entity_ids[row]], old.labels[row], cell.name, *values))
         return int(where.sum())
 
-    changed = longer
+    changed = resized
     for cell in cells_of(file.schema):
         before, after = cell.of(old), cell.of(new)
         held, blank, present = ~is_blank(before), is_blank(after), file.has(cell)

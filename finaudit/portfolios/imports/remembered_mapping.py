@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from finaudit.portfolios.models import Import, Portfolio
+from finaudit.readers.filings.wording import LATER_REVISED
 from finaudit.readers.names import fold
 from finaudit.readers.observations.mapping import Column, ColumnMapping, Layout, Role
 
@@ -21,6 +22,8 @@ def propose_for(portfolio: Portfolio, table: "Table", layout: Layout | None = No
         # Without the usual key, the names may be what tells this file's entities apart.
         remembered = replace(remembered, columns=tuple(c for c in remembered.columns if c.role != Role.NAME))
     mapping = propose(table, remembered, layout=layout)
+    if table.history and schema.outcome_name == LATER_REVISED:
+        mapping = mapping.change(LATER_REVISED, role=Role.OUTCOME, reason="It is the portfolio's outcome.")
     return replace(
         mapping, unit=mapping.unit or schema.unit, currency=mapping.currency or schema.currency or None
     )
@@ -53,6 +56,7 @@ def left_out_columns(portfolio: Portfolio, version: int) -> list[tuple[Import, C
     """Columns that recent files had and that version lacks, each with the latest import that had it."""
     schema = portfolio.schema_at(version)
     seen = {fold(name) for name in (schema.outcome_name, schema.loss_name, *(c.name for c in schema.columns))}
+    seen.add(fold(LATER_REVISED))  # As an input, it would tell a model the future.
     found = []
     for upload, mapping in _recent(portfolio, version):
         for column in mapping.having(Role.LEFT_OUT):

@@ -6,6 +6,7 @@ replaced, so a writer can prepare the next version unseen and publish it with on
 
 from finaudit.portfolios.models.entities import CaseOutcome, Entity, EntityNote, Observation
 from finaudit.portfolios.models.files import Import, Snapshot
+from finaudit.portfolios.models.filings import Filing, Revision
 from finaudit.portfolios.models.portfolio import (
     Concern,
     EntityKind,
@@ -22,11 +23,13 @@ __all__ = [
     "Entity",
     "EntityKind",
     "EntityNote",
+    "Filing",
     "Import",
     "MemberQuerySet",
     "Membership",
     "Observation",
     "Portfolio",
+    "Revision",
     "Role",
     "Snapshot",
     "Version",

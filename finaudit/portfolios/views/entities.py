@@ -22,6 +22,7 @@ from finaudit.portfolios.data import corrections
 from finaudit.portfolios.forms import CorrectionForm
 from finaudit.portfolios.models import Observation, Role
 from finaudit.portfolios.search.entities import narrow
+from finaudit.readers.filings.wording import CAUTION
 from finaudit.trail.services import record
 from finaudit.web.downloads import DIRECT_XLSX_ROWS, asked_format, sheet_response
 from finaudit.web.paging import keyset_page
@@ -84,11 +85,18 @@ def figures(request: HttpRequest, entity_id: int) -> HttpResponse:
     last = _position(request, ends)
     first = max(0, last + 1 - PERIODS_SHOWN)
     shown = rows.take(np.arange(first, last + 1))
+    revised = entity.portfolio.revisions.published().filter(key=entity.key)
+    if schema.filed:  # Those of the periods on the page, and of any before the first.
+        revised = revised.filter(
+            period_end__gt=ends[first - 1] if first else date.min, period_end__lte=ends[last]
+        )
     context = {
         "entity": entity,
-        "periods": shown.labels.tolist(),
+        "periods": list(zip(shown.labels, shown.months.tolist(), strict=True)),
         "lines": lines_of(shown, schema, changes),
         "changes": changes,
+        "revisions": revised.order_by("-period_end", "-size", "pk") if schema.filed else (),
+        "caution": CAUTION,
         "earlier": ends[first - 1] if first else None,
         "later": ends[min(last + PERIODS_SHOWN, len(ends) - 1)] if last < len(ends) - 1 else None,
     }

@@ -61,7 +61,7 @@ def _read_company_facts(stream: IO[bytes]) -> Table | None:
     facts = facts.astype(dict.fromkeys(("currency", "accn", "form", "fp", "filed"), "str"))
     facts["key"], facts["name"] = str(int(document["cik"])), str(document.get("entityName", ""))
     facts["value"], facts["form"] = facts["val"].astype(float), facts["form"].fillna("")
-    facts["filing"] = facts["accn"].fillna(facts["form"] + " " + facts["filed"])
+    facts["filing"] = facts["accn"].fillna(facts["key"] + " " + facts["form"] + " " + facts["filed"])
     for day in ("start", "end", "filed"):
         facts[day] = pd.to_datetime(facts[day], format="%Y-%m-%d")
     months = (facts["end"] - facts["start"]).dt.days / DAYS_IN_MONTH

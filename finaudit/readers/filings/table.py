@@ -59,7 +59,7 @@ def table_of_facts(facts: pd.DataFrame, notes: Iterable[Finding] = (), key_name:
     own = statements[statements["role"] == OWN]
     findings += [
         *_odd_periods(own),
-        *_rescaled(history, own),
+        *rescaled(history),
         *_fragments(statements, own),
         *_large_revisions(history),
     ]
@@ -103,8 +103,9 @@ def _fragments(statements: pd.DataFrame, own: pd.DataFrame) -> Iterator[Finding]
         yield Finding(Kind.NOTE, text)
 
 
-def _rescaled(history: History, own: pd.DataFrame) -> Iterator[Finding]:
-    for row in own.to_dict("records"):
+def rescaled(history: History) -> Iterator[Finding]:
+    filings = history.statements.drop_duplicates("filing")
+    for row in filings[filings["filing"].isin([filing for _, filing in history.scales])].to_dict("records"):
         if factor := history.scales.get((row["key"], row["filing"])):
             text = (
                 f"{row['name']} tagged its {row['form'] or 'report'} of {row['filed']:%Y-%m-%d} in the wrong "

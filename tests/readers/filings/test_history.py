@@ -63,7 +63,7 @@ def test_figures_are_as_first_reported_with_their_revisions_beside_them(read):
         ["revenue", 800, 790, False],
     ]
     assert found.report.of(Kind.REVISED)[0].message.startswith(
-        "COMPANY 1, year to 2023-12-31: net income of 90"
+        "COMPANY 1, year to 31 Dec 2023: net income of 90"
     )
 
 

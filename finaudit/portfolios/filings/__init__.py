@@ -1,0 +1,1 @@
+"""The filings behind a portfolio's figures, and their revisions."""
