@@ -50,7 +50,7 @@ def test_revisions_are_shown_and_go_with_their_import(pages, portfolio, auditor)
     for url in (listed, reverse("portfolios:entity-figures", args=[portfolio.entities.get().pk])):
         page = pages.client.get(url).text
         assert all(words in page for words in ("Year to 31 Dec 2023", "−100", "may be a reclassification"))
-    found = Caller(auditor).get(f"portfolios/{portfolio.pk}/revisions/?large=true").json()["results"]
+    found = Caller(auditor).get(f"portfolios/{portfolio.pk}/revisions/?large=true")["results"]
     assert [(each["item"], each["first"], each["revised"]) for each in found] == [("net_income", 90, -10)]
     pages.press("undo")
     assert (values_of(portfolio), revised(portfolio)) == (before, [])

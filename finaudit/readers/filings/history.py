@@ -66,7 +66,7 @@ class History:
         found = found.assign(digits=np.log10(found["size"]))[[*PERIOD, "filing", "digits"]]
         own = found.groupby(["key", "filing"])["digits"].max()
         off = (own - own.groupby("key").quantile(0.5, interpolation="higher")).rename("off")
-        pairs = found.join(off[off.abs() > 2], on=["key", "filing"], how="inner").merge(found, on=PERIOD)
+        pairs = found.merge(off[off.abs() > 2].reset_index()).merge(found, on=PERIOD)
         gap = pairs["digits_y"] - pairs["digits_x"]
         pairs = pairs.assign(power=(gap / 3).round() * 3)
         shown = pairs[((gap - pairs["power"]).abs() < 0.01) & (pairs["power"] * pairs["off"] < 0)]

@@ -141,4 +141,4 @@ def _of_the_group(facts: pd.DataFrame, filings: pd.DataFrame) -> pd.DataFrame:
     own = facts["ddate"] == facts["adsh"].map(filings.set_index("adsh")["period"])
     sheets = facts[facts["tag"].str.endswith(_SHEET_TOTALS) & own]
     scopes = sheets.sort_values("scope", key=lambda scope: scope != _WHOLE).groupby("adsh")["scope"].first()
-    return facts[facts["scope"] == facts["adsh"].map(scopes).fillna(_WHOLE)]
+    return facts[facts["scope"] == scopes.reindex(facts["adsh"], fill_value=_WHOLE).to_numpy()]

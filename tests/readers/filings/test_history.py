@@ -1,4 +1,5 @@
 import random
+from itertools import product
 
 import pandas as pd
 import pytest
@@ -100,11 +101,20 @@ def test_a_filing_in_the_wrong_scale_is_put_right_by_another(read):
     assert any("multiplied by 1,000" in f.message for f in found.report.findings)
 
 
-@pytest.mark.parametrize("seed", range(3))
+def any_filings(rng):
+    """Of two companies, with any of their statements missing or revised."""
+    for cik, year, months in rng.sample(list(product((1, 2), (2022, 2023), (3, 6, 9, 12))), 5):
+        end, earlier = (str(pd.Period(f"{y}-{months:02}").end_time.date()) for y in (year, year - 1))
+        statements = {(day, 0): sheet(rng.choice((900, 1000))) for day in (end, f"{year - 1}-12-31")}
+        statements |= {(day, months): flows(rng.choice((0, 800)), rng.choice((-5, 90))) for day in (end, earlier)}
+        yield filing(end, months, dict(rng.sample(list(statements.items()), rng.randint(1, 4))), cik=cik)
+
+
+@pytest.mark.parametrize("seed", range(4))
 def test_the_order_of_filings_changes_nothing(tmp_path, seed):
-    filings = [YEAR_2023, HALF_2024, YEAR_2024, YEAR_2023]
-    whole = open_table(data_set(tmp_path / "all.zip", *filings[:3])).history
-    random.Random(seed).shuffle(filings)
+    filings = list(any_filings(random.Random(seed)))
+    whole = open_table(data_set(tmp_path / "all.zip", *filings)).history
+    filings.append(filings[0])
     joined, *others = (open_table(data_set(tmp_path / "one.zip", one)).history for one in filings)
     for other in others:
         joined += other.unseen_by(joined)
