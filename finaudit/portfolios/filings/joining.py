@@ -123,7 +123,9 @@ def _settled(portfolio: Portfolio, file: Fitted, base: Fitted | None, own: np.nd
         now, old, new = (getattr(rows, name) for rows in (held, was, given))
         taken = differs(old, new) & ((from_filing | own)[:, None] | is_blank(now))
         values = np.where((taken | (clash | ~is_held)[:, None]) & ~stays[:, None], new, now)
-        settled[name] = {index: values[:, index] for index in getattr(file, name) | getattr(base or file, name)}
+        settled[name] = {
+            index: values[:, index] for index in getattr(file, name) | getattr(base or file, name)
+        }
     months = np.where(stays, held.months, given.months)
     return replace(
         file, months=months, numbers=settled["numbers"], texts=settled["texts"], settled=True

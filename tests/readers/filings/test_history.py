@@ -106,7 +106,9 @@ def any_filings(rng):
     for cik, year, months in rng.sample(list(product((1, 2), (2022, 2023), (3, 6, 9, 12))), 5):
         end, earlier = (str(pd.Period(f"{y}-{months:02}").end_time.date()) for y in (year, year - 1))
         statements = {(day, 0): sheet(rng.choice((900, 1000))) for day in (end, f"{year - 1}-12-31")}
-        statements |= {(day, months): flows(rng.choice((0, 800)), rng.choice((-5, 90))) for day in (end, earlier)}
+        statements |= {
+            (day, months): flows(rng.choice((0, 800)), rng.choice((-5, 90))) for day in (end, earlier)
+        }
         yield filing(end, months, dict(rng.sample(list(statements.items()), rng.randint(1, 4))), cik=cik)
 
 
