@@ -15,6 +15,11 @@ SIDE_HEADING = (
     f"(amount|balance)?(dc|dk|dh|sh|({DEBIT})(or)?({CREDIT})|({CREDIT})(or)?({DEBIT}))"
     r"(ind|indicator|flag|code|kennzeichen|kz)?\d?|side|sens|sign|shkzg|drcrk"
 )
+# An export with several currencies has each amount twice, and only the books' own currency adds up.
+FOREIGN = (
+    r".*(source|foreign|original|\bfcy?\b|(doc|trans)[a-z]* ?curr|wrbtr|devise|fremdw).*"
+    f"|entered({DEBIT}|{CREDIT})"
+)
 _MARKS = rf"(?:{DEBIT}|d|db|s)\.?", rf"(?:{CREDIT}|c|h)\.?"
 # In a column that is not known to hold sides, these could mean anything.
 _LOOSE_MARKS = r"\+1?|1", "-1?|k|a"

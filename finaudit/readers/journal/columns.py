@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from finaudit.readers.headings import called, recognise
 from finaudit.readers.journal.fields import MONEY, Field, JournalMapping
-from finaudit.readers.sides import CREDIT, DEBIT, SIDE_HEADING, side_column
+from finaudit.readers.sides import CREDIT, DEBIT, FOREIGN, SIDE_HEADING, side_column
 from finaudit.readers.table import Table
 
 _NUMBER = "(id|no|nr|num|number|code|ref)"
@@ -16,11 +16,6 @@ _PARTY = "(vendor|vend|supplier|payee|customer|counterparty|party|creditor|conta
 _ENTERED = "(entered|created|creation|create|input|recorded|system|entry|posted|posting|post)"
 _ACCOUNT = "(gl|ledger|nominal|distribution|main)?(account|acct|acc)"
 _DATE = "(date|dt)"
-# An export with several currencies has each amount twice, and only the books' own currency adds up.
-FOREIGN = (
-    r".*(source|foreign|original|\bfcy?\b|(doc|trans)[a-z]* ?curr|wrbtr|devise|fremdw).*"
-    f"|entered({DEBIT}|{CREDIT})"
-)
 
 # They include SAP's, German (DATEV), French (FEC) and Spanish names.
 _PAIR = {

@@ -11,6 +11,7 @@ class Field(FieldName):
     NUMBER = "number", "Account number"
     NAME = "name", "Account name"
     KIND = "kind", "Account type"
+    GROUP = "group", "Account group"
     PERIOD = "period", "Period (where periods run down a column)"
     SIDE = "side", "Debit or credit mark"
 
@@ -45,7 +46,7 @@ class AmountColumn:
 @dataclass(frozen=True)
 class TrialBalanceMapping(FieldMapping):
     """Attributes:
-    amounts: What each column of amounts holds, by its name.
+    amounts: What each column of amounts holds, by its name. Those that hold the same are added.
     year_end: The month in which the financial year ends, which dates a heading such as "FY2024".
     period_end: The date of the balances (2025-03-31), where the file gives none.
     """

@@ -1,0 +1,87 @@
+"""Which rows of a trial balance are accounts. Labels propose readings, and the one that balances wins."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+
+import numpy as np
+import pyarrow as pa
+
+from finaudit.readers.names import listed
+from finaudit.readers.totals import mentions_total
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
+from finaudit.readers.trial_balance.rows import RESULT, Reading, Rows
+from finaudit.readers.trial_balance.sums import find_sums
+
+_MOST_RETRIED_ROWS, _MOST_RETRIES = 50_000, 40
+
+
+def choose_rows(rows: Rows, balances: Callable[[Reading], bool], mapping: TrialBalanceMapping) -> Reading:
+    """Raises `Unsettled` where rows look like sums and the balance of the books does not decide."""
+    plain = next(filter(balances, _by_label(rows)), None)
+    base = plain or next(_by_label(rows))
+    rivals = [each for each in _by_sums(rows, base, retry=not plain) if (each.totals & ~base.totals).any()]
+    rivals.sort(key=lambda each: (-each.strength, -each.totals.sum()))
+    rival = next((e for e in rivals if (not plain or _new_sums(e, base)) and balances(e)), None)
+    if plain and not rival:
+        return plain
+    # With groups that cover all the accounts, the books balance either way. So one sum is no proof.
+    if rival and _new_sums(rival, base) > bool(plain):
+        return rival
+    if not (doubt := rival or next((each for each in rivals if _new_sums(each, base)), None)):
+        return base
+    labels = [rows.labels[at] for at in np.flatnonzero(doubt.totals & ~base.totals)]
+    outcome = (
+        "balances either way" if plain else "balances only without them" if rival else "does not balance"
+    )
+    text = (
+        f"The amounts of {listed(labels)} equal the rows next to them added up, and the trial balance "
+        f"{outcome}. Are these rows totals or accounts?"
+    )
+    choices = {"totals": "Totals: leave them out", "accounts": "Accounts: count them"}
+    return doubt if mapping.answer("sum_rows", text, choices) == "totals" else base
+
+
+def _new_sums(reading: Reading, base: Reading) -> int:
+    return sum(each.terms > 1 and not base.totals[each.at] for each in reading.sums)
+
+
+def _by_label(rows: Rows) -> Iterator[Reading]:
+    """Readings that leave out only rows whose label or place suggests a total, the likeliest first."""
+    worded = rows.priced & mentions_total(pa.array(rows.labels, pa.string()))
+    unnamed, result = rows.priced & ~rows.named, rows.priced & rows.fitting(RESULT)
+    usual = rows.priced & ~worded & ~unnamed
+    uncoded = rows.priced & ~rows.numbered & (3 * rows.numbered[usual].sum() > usual.sum())
+    heads = rows.priced & (np.diff(rows.indents, append=0) > 0)
+    # "Total Energies", alone in its group, equals the group's row and is yet the account.
+    inner = set(np.flatnonzero(worded & (rows.numbered | (np.diff(rows.indents, prepend=0) > 0))).tolist())
+    known = rows.sure | (worded & uncoded)
+    for marked, leading_first in product(
+        (worded | unnamed | result | uncoded, worded | unnamed), (False, True)
+    ):
+        reading = Reading(known)
+        for leading in (leading_first, not leading_first):
+            eligible = (marked | heads if leading else marked) & ~reading.summed
+            skipped = ~rows.priced | reading.totals
+            reading = reading.adding(find_sums(rows.keys, eligible, skipped, leading=leading, several=inner))
+        # A total of all the accounts, or of a group that nets to nil, proves nothing by its sum.
+        nil = marked & ~rows.values.any(axis=1) & ~rows.numbered
+        for unproven in (unnamed, nil, unnamed | result, unnamed | worded | result, marked):
+            yield Reading(reading.totals | nil | unproven, reading.sums)
+
+
+def _by_sums(rows: Rows, base: Reading, *, retry: bool) -> Iterator[Reading]:
+    """Readings in which any row that equals the rows above it, or below it, is their total."""
+    places = np.arange(len(base.totals))
+    for leading, anchored in product((False, True), (True, False)):
+        # The label may have misled, so only what is sure stays a total.
+        start = Reading(base.totals & (rows.sure | ~rows.named | ~rows.values.any(axis=1)))
+        for origin in (start, base) if (start.totals != base.totals).any() else (start,):
+            skipped = ~rows.priced | origin.totals
+            scan = partial(find_sums, rows.keys, skipped=skipped, leading=leading, anchored=anchored)
+            eligible = rows.priced & ~origin.summed
+            yield origin.adding(sums := scan(eligible))
+            yield origin.adding(scan(eligible, several=set(places[~base.totals].tolist())))
+            # An account that equals its neighbours by chance spoils the true sums after it.
+            for each in sums[: min(_MOST_RETRIES, _MOST_RETRIED_ROWS // len(places)) * retry]:
+                yield origin.adding(scan(eligible & (places != each.at)))
