@@ -105,10 +105,10 @@ def _balances(rows: Rows, reading: Reading, unsigned: np.ndarray) -> bool:
     return by_usual_sides(accounts, by_account(values[:, unsigned], account)) is not None
 
 
-def _by_period(by_row: list[BalanceDate]) -> tuple[list[BalanceDate], list[int]]:
+def _by_period(by_row: list[BalanceDate]) -> tuple[list[BalanceDate], np.ndarray]:
     """The dates, the earliest first, and each row's place among them."""
     places = {when: at for at, when in enumerate(sorted(set(by_row), key=lambda when: when.in_time))}
-    return list(places), [places[when] for when in by_row]
+    return list(places), np.array([places[when] for when in by_row])
 
 
 def _worth_keeping(periods: list[BalanceDate], balances: np.ndarray) -> list[int]:

@@ -48,7 +48,7 @@ def _named(accounts: Sequence[Account]) -> tuple[list[str], list[str]]:
 def _lack_sides(accounts: Sequence[Account], values: np.ndarray) -> bool:
     sides, doubt = usual_sides(*_named(accounts))
     credits = values[(sides < 0) & ~doubt]
-    return (credits > 0).sum() > (credits < 0).sum() or (len(values) > 2 and not (values < 0).any())
+    return (credits > 0).sum() >= max(1, (credits < 0).sum()) or (len(values) > 2 and not (values < 0).any())
 
 
 def _reversed(accounts: Sequence[Account], values: np.ndarray, mapping: TrialBalanceMapping) -> bool:

@@ -20,20 +20,21 @@ def choose_rows(rows: Rows, balances: Callable[[Reading], bool], mapping: TrialB
     """Raises `Unsettled` where rows look like sums and the balance of the books does not decide."""
     plain = next(filter(balances, _by_label(rows)), None)
     base = plain or next(_by_label(rows))
-    rivals = [each for each in _by_sums(rows, base, retry=not plain) if (each.totals & ~base.totals).any()]
+    rivals = [each for each in _by_sums(rows, base) if (each.totals & ~base.totals).any()]
+    if plain and plain.strength > 1:
+        rivals = [each for each in rivals if not (plain.totals & ~each.totals).any()]
     rivals.sort(key=lambda each: (-each.strength, -each.totals.sum()))
     rival = next((e for e in rivals if (not plain or _new_sums(e, base)) and balances(e)), None)
     if plain and not rival:
-        return plain
+        # Many sums that cover most rows are no chance, even if some other row spoils their balance.
+        rivals = [each for each in rivals if _new_sums(each, base) > 2 and _covers_most(rows, each)]
     # With groups that cover all the accounts, the books balance either way. So one sum is no proof.
-    if rival and _new_sums(rival, base) > bool(plain):
+    if rival and _new_sums(rival, base) > bool(plain or base.sums):
         return rival
     if not (doubt := rival or next((each for each in rivals if _new_sums(each, base)), None)):
         return base
     labels = [rows.labels[at] for at in np.flatnonzero(doubt.totals & ~base.totals)]
-    outcome = (
-        "balances either way" if plain else "balances only without them" if rival else "does not balance"
-    )
+    outcome = "balances with them" if plain else "balances only without them" if rival else "does not balance"
     text = (
         f"The amounts of {listed(labels)} equal the rows next to them added up, and the trial balance "
         f"{outcome}. Are these rows totals or accounts?"
@@ -46,10 +47,26 @@ def _new_sums(reading: Reading, base: Reading) -> int:
     return sum(each.terms > 1 and not base.totals[each.at] for each in reading.sums)
 
 
+def _covers_most(rows: Rows, reading: Reading) -> bool:
+    covered = sum(each.terms for each in reading.sums if each.terms > 1)
+    return (
+        covered > 0.7 * (rows.priced & ~reading.totals).sum() and _adjoining(reading) > len(reading.sums) / 2
+    )
+
+
+def _adjoining(reading: Reading) -> int:
+    """How many sums begin where another ends, but for a heading."""
+    ends = {max(each.at, each.last) + gap for each in reading.sums for gap in (1, 2)}
+    return sum(min(each.at, each.first) in ends for each in reading.sums)
+
+
 def _by_label(rows: Rows) -> Iterator[Reading]:
     """Readings that leave out only rows whose label or place suggests a total, the likeliest first."""
     worded = rows.priced & mentions_total(pa.array(rows.labels, pa.string()))
     unnamed, result = rows.priced & ~rows.named, rows.priced & rows.fitting(RESULT)
+    # A total may repeat its heading.
+    headings = {rows.labels[at] for at in np.flatnonzero(~rows.priced)}
+    worded |= rows.priced & ~rows.numbered & np.array([label in headings for label in rows.labels], bool)
     usual = rows.priced & ~worded & ~unnamed
     uncoded = rows.priced & ~rows.numbered & (3 * rows.numbered[usual].sum() > usual.sum())
     heads = rows.priced & (np.diff(rows.indents, append=0) > 0)
@@ -70,7 +87,7 @@ def _by_label(rows: Rows) -> Iterator[Reading]:
             yield Reading(reading.totals | nil | unproven, reading.sums)
 
 
-def _by_sums(rows: Rows, base: Reading, *, retry: bool) -> Iterator[Reading]:
+def _by_sums(rows: Rows, base: Reading) -> Iterator[Reading]:
     """Readings in which any row that equals the rows above it, or below it, is their total."""
     places = np.arange(len(base.totals))
     for leading, anchored in product((False, True), (True, False)):
@@ -83,5 +100,5 @@ def _by_sums(rows: Rows, base: Reading, *, retry: bool) -> Iterator[Reading]:
             yield origin.adding(sums := scan(eligible))
             yield origin.adding(scan(eligible, several=set(places[~base.totals].tolist())))
             # An account that equals its neighbours by chance spoils the true sums after it.
-            for each in sums[: min(_MOST_RETRIES, _MOST_RETRIED_ROWS // len(places)) * retry]:
+            for each in sums[: min(_MOST_RETRIES, _MOST_RETRIED_ROWS // len(places))]:
                 yield origin.adding(scan(eligible & (places != each.at)))

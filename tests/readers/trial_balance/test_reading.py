@@ -139,7 +139,7 @@ def test_the_closing_balance_is_found_among_other_amounts(table, text):
         ("Account,Balance USD,Balance EUR\nBank,9,8\nSales,-9,-8\n", "column Balance EUR", "closing", 8),
         ("Account,Opening,Debit,Credit\nBank,2,9,\nSales,-2,,9\n", "debit_and_credit", "movements", 11),
         ("Company,Account,Balance\nA,Bank,9\nA,Sales,-9\nB,Bank,2\nB,Sales,-2\n", "company", "B", 2),
-        ("Account,Balance\nBank,9\nKasse,1\nErlöse,5\nKapital,6\n", "credit_accounts", "Bank", -9),
+        ("Account,Balance\nBank,9\nKasse,1\nErlöse,5\nKapital,7\n", "credit_accounts", "Bank", -9),
         ("Account,Balance\nBank,-9\nRent,-1\nSales,10\n", "positive_side", "credit", 9),
         ("Account,Debit,Credit\nBank,9,\nSales,,9\nTotal,50,50\n", "stated_total", "accounts", 9),
         ("Account,Balance\nBank,5\nTill,3\nCash,8\nSales,-7\n", "sum_rows", "totals", 5),
