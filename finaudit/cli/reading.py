@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
 from finaudit.readers.files import open_table
+from finaudit.readers.formats.workbooks import TOGETHER
 from finaudit.readers.names import find_name, quoted
 from finaudit.readers.observations.identity import NEEDS_PERIOD
 from finaudit.readers.observations.mapping import (
@@ -75,7 +76,10 @@ def add_reading_arguments(parser: ArgumentParser, *, outcomes: bool = False) -> 
         "--period-months", metavar="N", type=int, help="length of periods that are given as dates"
     )
     group.add_argument(
-        "--year-end", metavar="MONTH", type=int, default=12, help="month in which a year ends (default: 12)"
+        "--year-end",
+        metavar="MONTH",
+        type=int,
+        help="month in which a year ends (default: the title's, or 12)",
     )
 
 
@@ -90,7 +94,7 @@ def read_observations(args: Namespace) -> Observations:
 
 
 def table_in(args: Namespace) -> Table:
-    answers = answers_of(args)
+    answers = answers_of(args) | ({"decimal": [args.decimal]} if args.decimal else {})
     return open_table(args.file, sheet=answers.get("sheet", [args.sheet])[0], answers=answers)
 
 
@@ -129,7 +133,7 @@ def _mapping(table: Table, args: Namespace) -> ColumnMapping:
             raise DataError(f"The column {quoted(name)} cannot be both {both}.")
         mapping = mapping.change(name, role=column.role, reason=column.reason)
     mapping = _only_chosen_roles(mapping, roles, args)
-    if args.id and not args.period and wide is table and not table.mapping:
+    if args.id and not args.period and wide is table and not table.mapping and table.sheet != TOGETHER:
         # Whoever names the key of a plain table and no period has asked for none.
         for column in mapping.having(Role.PERIOD, Role.PERIOD_PART, Role.PERIOD_MONTHS):
             mapping = _as_input(wide, mapping, column.name)
@@ -153,7 +157,7 @@ def _mapping(table: Table, args: Namespace) -> ColumnMapping:
         outcome_kind=args.outcome_kind or _outcome_kind(wide, mapping, args),
         yes_words=tuple(args.yes),
         period_months=mapping.period_months if args.period_months is None else args.period_months,
-        year_end=args.year_end,
+        year_end=mapping.year_end if args.year_end is None else args.year_end,
         unit=_UNITS.get(args.unit, mapping.unit),
         currency=args.currency or mapping.currency,
         industry=wide[args.industry].name if args.industry else mapping.industry,

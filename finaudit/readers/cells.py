@@ -99,6 +99,13 @@ class Cells:
         """The same rows with other text."""
         return replace(self, written=pa.chunked_array([text]), stored=None)
 
+    def holding(self, values: np.ndarray, where: np.ndarray) -> Self:
+        """These cells with the given numbers, or blanks for NaN, in the places that `where` marks."""
+        if not where.any():
+            return self
+        stored = np.where(where, values, np.nan if self.stored is None else self.stored)
+        return replace(self, written=pa.chunked_array([pc.if_else(where, "", self.trimmed())]), stored=stored)
+
     def __len__(self) -> int:
         return len(self.rows)
 

@@ -15,7 +15,6 @@ from finaudit.readers import limits
 from finaudit.readers.filings.sec import read_sec
 from finaudit.readers.formats.delimited import read_delimited
 from finaudit.readers.formats.parquet import read_parquet
-from finaudit.readers.formats.sheet_extents import inspect_sheets
 from finaudit.readers.formats.workbooks import is_workbook, read_workbook
 from finaudit.readers.names import listed
 from finaudit.readers.questions import Answers
@@ -96,10 +95,7 @@ def _read(
         with zipfile.ZipFile(stream) as archive:
             check_archive(archive)
             if is_workbook(archive):
-                notes = inspect_sheets(archive)
-                stream.seek(0)
-                table = read_workbook(stream, sheet, most_rows, archive)
-                return replace(table, findings=(*table.findings, *notes))
+                return read_workbook(stream, sheet, most_rows, answers, archive)
             if (filings := read_sec(stream)) is not None:
                 return filings
             if (tagged := _tagged(stream)) is not None:
@@ -110,7 +106,7 @@ def _read(
         _check_not_nested(packed)
         return _read(_gunzip(stream, preview), sheet, preview, answers, packed=True)
     if start.startswith(_XLS):
-        return read_workbook(stream, sheet, most_rows)
+        return read_workbook(stream, sheet, most_rows, answers)
     if start.startswith(_OUTLOOK):
         raise DataError(
             "Outlook's .pst and .ost files are not read. Export the mail as an mbox or a ZIP of .eml files, "

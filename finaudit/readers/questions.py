@@ -1,5 +1,6 @@
 """What a file cannot tell, and the user must. Every kind of file asks in this one way."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
@@ -63,3 +64,12 @@ def answers_in(answers: Answers, scope: str) -> dict[str, Sequence[str]]:
     """Those for the second file that has this scope, under their plain names."""
     prefix = f"{scope}."
     return {name.removeprefix(prefix): values for name, values in answers.items() if name.startswith(prefix)}
+
+
+def ask(answers: Answers, about: str, text: str, choices: Mapping[str, str]) -> str:
+    """The chosen key of `choices`, or else `Unsettled`. The words of `about` name the setting."""
+    setting = "_".join(re.findall(r"[^\W_]+", about.casefold()))[:80]
+    given = answers.get(setting, ())
+    if len(given) == 1 and given[0] in choices:
+        return given[0]
+    raise Unsettled(Question(setting, text, tuple(choices.items())))

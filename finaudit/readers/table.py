@@ -40,6 +40,7 @@ class Table:
         mapping: Set by a reader whose format fixes the roles, such as the SEC's.
         answers: What the user has answered about this file.
         facts, checks: What a reader of a fixed format adds to the proof of the reading.
+        sound_totals: How many of its statements' totals are the sum of their lines.
         history: The filings that the rows were taken from.
     """
 
@@ -55,6 +56,7 @@ class Table:
     answers: Answers = field(default_factory=dict)
     facts: tuple[Fact, ...] = ()
     checks: tuple[Check, ...] = ()
+    sound_totals: int = 0
     history: "History | None" = None
 
     @classmethod

@@ -26,6 +26,13 @@ class Check:
     exact: bool = True
     extras: tuple[str, ...] = ()
 
+    def times_tried(self, dataset: Dataset) -> int:
+        """The number of rows that state the total and all its parts."""
+        names = (self.total, *names_in(self.parts))
+        if not set(names) <= dataset.items.keys():
+            return 0
+        return int(np.isfinite(sum(stated_item(dataset, name) for name in names)).sum())
+
 
 CHECKS = (
     Check(

@@ -6,6 +6,7 @@ A formula is arithmetic and comparisons on line items and other measures, with t
     change(x)    x - prior(x)
     average(x)   (x + prior(x)) / 2
     index(x)     x / prior(x)
+    index_or_one(x)  index(x), or 1 where x is known for both years and was not above zero
     first(x, y)  x, or y where x is blank
     either(x, y) 1 if one of two comparisons is, even where the other is blank
     neutral(x)   x, or 1 where x is blank
@@ -25,12 +26,14 @@ _SHORTHAND = {
     "change": "({0}) - prior({0})",
     "average": "(({0}) + prior({0})) / 2",
     "index": "({0}) / prior({0})",
+    "index_or_one": "first(({0}) / prior({0}), (prior({0}) <= 0) + 0 * ({0}))",
 }
 _WORDS = {
     "prior": "last year's {}",
     "change": "change in {}",
     "average": "average {}",
     "index": "this year over last year of {}",
+    "index_or_one": "this year over last year of {}",
     "first": "[{}, or else {}]",
     "either": "{} or {}",
     "neutral": "{}",

@@ -35,7 +35,7 @@ TERMS: Mapping[str, Measure] = {term.name: term for term in (
     _term("gmi", "GMI", "prior(gross_margin) / gross_margin"),
     _term("other_assets_share", "Share of other long-term assets",
           "(total_assets - current_assets - ppe) / total_assets", PERCENT),
-    _term("aqi", "AQI", "index(other_assets_share)"),
+    _term("aqi", "AQI", "index_or_one(other_assets_share)"),
     _term("sgi", "SGI", "index(revenue)"),
     _term("depreciation_rate", "Depreciation rate", "depreciation / (depreciation + ppe)", PERCENT),
     _term("depi", "DEPI", "neutral(prior(depreciation_rate) / depreciation_rate)"),

@@ -13,6 +13,7 @@ CURRENCY_CODES = (
     "KRW|KWD|LKR|MAD|MXN|MYR|NGN|NOK|NZD|OMR|PEN|PHP|PKR|PLN|QAR|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|"
     "VND|ZAR"
 )
+UNIT_WORDS = {1.0: "ones", 1e3: "thousands", 1e6: "millions", 1e9: "billions"}
 _MONEY = rf"(?:[$€£]|\b(?:{CURRENCY_CODES}))"
 _UNITS = {
     1e9: rf"\bbillions\b|\bin billion\b|{_MONEY} ?(?:bn|billion)\b|\bmrd\b",

@@ -78,7 +78,11 @@ def working_of(figures: Figures, name: str, row: int) -> Working:
         notes.append(f"As of {day}, since the interim report lacks figures that this needs.")
     elif not blank and any(_ANNUALISED in given.note for given in inputs):
         notes.append(f"From {figures.timeline.months[row]} months' figures, annualised.")
-    if isinstance(tree, ast.Call) and function_of(tree) == "neutral":
+    if (
+        isinstance(tree, ast.Call)
+        and measure.expression.startswith(("neutral", "index_or_one"))
+        and not blank
+    ):
         reason = why_blank(figures, tree.args[0], row)
         notes += [f"{measure.label} is set to the neutral 1. {reason}"] if reason else []
     if name == "rsst_accruals" and math.isnan(figures["preferred_stock"][row]):

@@ -53,5 +53,5 @@ def test_line_item_that_is_not_written_in_numbers_is_named(load):
 
 def test_year_end_that_differs_from_the_title_is_named(load):
     text = "Acme\nFor the year ended 31 March 2024\n,2024,2023\nRevenue,10,9\nNet income,2,1\n"
-    assert "Choose March as the year end" in notes(load(text))
-    assert "year end" not in notes(load(text, year_end=3))
+    assert "Choose March as the year end" in notes(load(text, year_end=12))
+    assert (load(text).mapping.year_end, "year end" in notes(load(text))) == (3, False)

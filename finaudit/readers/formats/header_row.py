@@ -46,7 +46,8 @@ class _Line:
 
     @property
     def amounts(self) -> list[str]:
-        return [c for c in self.filled if len(c) < 40 and _AMOUNT.fullmatch(c) and not heads_period(c)]
+        figures = (c for c in self.filled if len(c) < 40 and _AMOUNT.fullmatch(c) and not heads_period(c))
+        return [c for c in figures if not _UNIT.fullmatch(c)]  # £'000 is no amount.
 
     @property
     def states_units(self) -> bool:

@@ -42,14 +42,19 @@ def padded_cells(stream: IO[bytes], archive: zipfile.ZipFile | None, sheets: lis
     return padded
 
 
-def percentage_columns(archive: zipfile.ZipFile | None, sheet: str) -> set[int]:
-    """The columns of an XLSX sheet, counted from 0, whose first numbers are all shown as percentages."""
+def percentage_columns(archive: zipfile.ZipFile | None, sheets: list[str]) -> dict[str, set[int]]:
+    """Each XLSX sheet's columns, counted from 0, whose first numbers are all shown as percentages."""
     formats = _xlsx_formats(archive) if archive else []
     styles = {style for style, code in enumerate(formats) if "%" in _LITERAL.sub("", code)}
     if not (archive and styles):
-        return set()
+        return {sheet: set() for sheet in sheets}
+    parts = sheet_parts(archive)
+    return {sheet: _styled_columns(next(blocks(archive, parts[sheet]), b""), styles) for sheet in sheets}
+
+
+def _styled_columns(block: bytes, styles: set[int]) -> set[int]:
     used = defaultdict(set)
-    for letters, attributes in _FILLED_CELL.findall(next(blocks(archive, _part_of(archive, sheet)), b"")):
+    for letters, attributes in _FILLED_CELL.findall(block):
         if not _NO_NUMBER.search(attributes):
             used[letters].add(int(style[1]) if (style := _STYLE.search(attributes)) else 0)
     return {column_number(letters) - 1 for letters, own in used.items() if own <= styles}
@@ -67,8 +72,9 @@ def _xlsx_formats(archive: zipfile.ZipFile) -> list[str]:
 
 def _in_xlsx(archive: zipfile.ZipFile, padded: dict[str, Padding]) -> None:
     digits = _digits(_xlsx_formats(archive))
+    parts = sheet_parts(archive) if digits else {}
     for sheet, cells in padded.items() if digits else ():
-        for block in blocks(archive, _part_of(archive, sheet)):
+        for block in blocks(archive, parts[sheet]):
             for letters, row, style in _STYLED_CELL.findall(block):
                 if int(style) in digits:
                     cells[int(row) - 1][column_number(letters) - 1] = digits[int(style)]
@@ -110,9 +116,10 @@ def _digits(formats: list[str]) -> dict[int, int]:
     return {style: len(code) for style, code in enumerate(formats) if _ZEROS.fullmatch(code)}
 
 
-def _part_of(archive: zipfile.ZipFile, sheet: str) -> str:
+def sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
+    """The part of an XLSX archive that holds each sheet."""
     sheets = ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind("{*}sheets/{*}sheet")
-    relation = {element.get("name"): element.get(_RELATION) for element in sheets}[sheet]
     relations = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
-    target = {element.get("Id"): element.get("Target", "") for element in relations}[relation]
-    return target[1:] if target.startswith("/") else f"xl/{target}"
+    targets = {element.get("Id"): element.get("Target", "") for element in relations}
+    named = ((element.get("name", ""), targets.get(element.get(_RELATION), "")) for element in sheets)
+    return {name: target[1:] if target.startswith("/") else f"xl/{target}" for name, target in named}

@@ -17,7 +17,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers import limits
-from finaudit.readers.report import Finding, Kind
 from scoring.errors import DataError
 
 _BLOCK_BYTES = 4 * 1024**2
@@ -27,7 +26,6 @@ _FILLED_CELL = re.compile(rb' r="([A-Z]{1,3}\d{1,9})"[^>/]*>')
 _SHARED_END = re.compile(rb"</(?:\w+:)?si>|<(?:\w+:)?si ?/>")
 _SHARED_USE = re.compile(rb"""t=["']s["'][^>]*>\s*<(?:\w+:)?v>\s*(\d{1,9})""")
 _SHORT_TEXT_BYTES = 300
-_UNCALCULATED = re.compile(rb'<c r="(\w+)"(?![^>]*t="str")[^>]*><f>[^<]*</f>(?:<v ?/>|<v></v>)?</c>')
 
 
 @dataclass
@@ -47,27 +45,21 @@ class _Extent:
             )
 
 
-def inspect_sheets(archive: zipfile.ZipFile) -> tuple[Finding, ...]:
-    """Refuse sheets that are past the limits, and note formulas that have no saved result.
+def inspect_sheets(archive: zipfile.ZipFile) -> set[str]:
+    """Refuse sheets that are past the limits, and name the parts that hold formulas.
 
     Reading each part to its end also proves the size that the archive declares for it.
     """
     if "xl/workbook.bin" in archive.namelist():
         raise DataError("Binary workbooks (XLSB) cannot be read. Save the file as XLSX.")
     _measure_shared_text(archive)
-    uncalculated = None
+    with_formulas = set()
     for part in archive.infolist():
         if part.filename == "content.xml":
             _measure_ods(archive)
-        else:
-            uncalculated = _measure_xlsx(archive, part) or uncalculated
-    if not uncalculated:
-        return ()
-    note = (
-        f"Formulas such as the one in {uncalculated} have no saved result and were read as blank. "
-        "Open the workbook in a spreadsheet program and save it."
-    )
-    return (Finding(Kind.NOTE, note),)
+        elif _measure_xlsx(archive, part):
+            with_formulas.add(part.filename)
+    return with_formulas
 
 
 def blocks(archive: zipfile.ZipFile, part: str | zipfile.ZipInfo) -> Iterator[bytes]:
@@ -148,14 +140,14 @@ def _measure_shared_text(archive: zipfile.ZipFile) -> None:
         limits.check_unpacked(packed, expanded)
 
 
-def _measure_xlsx(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> str | None:
-    """Returns the address of a formula without a result, if there is one."""
-    extent, uncalculated = _Extent(), None
+def _measure_xlsx(archive: zipfile.ZipFile, part: zipfile.ZipInfo) -> bool:
+    """Returns whether the part is a sheet with formulas."""
+    extent, has_formulas = _Extent(), False
     for text in blocks(archive, part):
         if "worksheets/" in part.filename and (found := _FILLED_CELL.findall(text)):
             addresses = pa.array(found, pa.string())
             rows = pc.ascii_ltrim(addresses, string.ascii_uppercase).cast(pa.int64())
             letters = pc.ascii_rtrim(addresses, string.digits).unique().cast(pa.binary()).to_pylist()
             extent.reach(pc.max(rows).as_py(), max(map(column_number, letters)), len(found))
-            uncalculated = uncalculated or (_UNCALCULATED.search(text) if b"</f>" in text else None)
-    return uncalculated[1].decode() if uncalculated else None
+            has_formulas = has_formulas or b"</f>" in text or b":f>" in text
+    return has_formulas

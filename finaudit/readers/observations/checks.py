@@ -2,6 +2,7 @@
 
 import calendar
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -9,16 +10,18 @@ import pandas as pd
 
 from finaudit.readers.names import amount, listed, quoted
 from finaudit.readers.observations.components import find_sums
-from finaudit.readers.report import Finding, Kind, Report
-from finaudit.readers.statements.columns import period_of_title
+from finaudit.readers.report import Check, Finding, Kind, Report
+from finaudit.readers.statements.titles import period_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.values.currencies import currency_code
 from finaudit.readers.values.numbers import Numbers
 from finaudit.readers.values.periods import parse_period
 from scoring.dataset import Dataset
-from scoring.statements.checks import check_statements
+from scoring.statements.catalogue import describe, label_of
+from scoring.statements.checks import CHECKS, check_statements
 from scoring.statements.items import item_named
 from scoring.statements.units import currency_column, scale_of
+from scoring.words import counted
 
 
 def check_sums(
@@ -51,13 +54,27 @@ def check_sums(
             finding(Kind.TOTAL_MISMATCH, p, found.total, s) for p, s in zip(positions, sentences, strict=True)
         )
         report.extend(Kind.TOTAL_MISMATCH, findings, len(positions))
+        tried = int(np.isfinite(figures[found.total]).sum())
+        report.checks.append(
+            _check(f"{quoted(found.total)} is the sum of its columns", tried, len(positions))
+        )
 
     discrepancies = check_statements(dataset)
+    missed = Counter(discrepancy.check for discrepancy in discrepancies)
+    report.checks += (
+        _check(f"{label_of(check.total)} = {describe(check.parts)}", tried, missed[check])
+        for check in CHECKS
+        if check.exact and (tried := check.times_tried(dataset))
+    )
     for kind in (Kind.TOTAL_MISMATCH, Kind.UNBALANCED):
         mine = [d for d in discrepancies if ("equity" in d.check.parts) == (kind == Kind.UNBALANCED)]
         report.extend(
             kind, (finding(kind, d.row, dataset.items[d.check.total], d.message) for d in mine), len(mine)
         )
+
+
+def _check(rule: str, tried: int, missed: int) -> Check:
+    return Check(f"{rule}, in {tried - missed:,} of {counted(tried, 'observation')}.", holds=not missed)
 
 
 def mixed_scales(scanned: dict[str, Numbers], rows: np.ndarray, keep: np.ndarray) -> Iterator[Finding]:

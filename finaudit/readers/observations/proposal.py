@@ -11,12 +11,12 @@ from finaudit.readers.observations.mapping import SINGLE_ROLES, Column, ColumnMa
 from finaudit.readers.observations.profiles import SAMPLE_ROWS, Profile, sample
 from finaudit.readers.observations.roles import EMPTY, describe, identify, is_export, is_industry
 from finaudit.readers.observations.signs import DOUBTFUL_LOSS, is_doubtful_loss
-from finaudit.readers.statements.lines import company_in
+from finaudit.readers.statements.titles import company_in, scale_texts, unit_in, year_end_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import open_questions
 from finaudit.readers.values.currencies import currency_code, stated_currencies
 from finaudit.readers.values.numbers import scan
-from finaudit.readers.values.periods import parse_period, parse_periods, usual_months
+from finaudit.readers.values.periods import parse_periods, usual_months
 from scoring.statements.items import item_named, recognise
 from scoring.statements.units import CURRENCY_COLUMN, UNIT_COLUMN, stated_unit
 
@@ -76,6 +76,7 @@ def guess(
         unit=_unit(table, profiles, figures) or old.unit,
         currency=_currency(table, profiles, figures) or old.currency,
         industry=next(iter(industries), None),
+        year_end=year_end_of_title(table) or old.year_end,
         answers=table.answers,
         questions=(),
     )
@@ -171,32 +172,25 @@ def _entity(table: Table, columns: list[Column]) -> str | None:
     periods = [period for period in zip(*parts, strict=True) if period[0]]
     if len(table) > 1 and not 0 < len(periods) < 1.5 * len(set(periods)):
         return None
-    return (company_in(table.titles) or table.source or "Entity")[:200]
+    return (company_in(table.titles, table.sheet or "") or table.source or "Entity")[:200]
 
 
 def _constant(profiles: list[Profile], name: str) -> list[str]:
     return [p.distinct[0] for p in profiles if p.called(name) and len(p.distinct) == 1]
 
 
-def _general_headers(table: Table) -> list[str]:
-    """The header cells that speak for all figures: the corner, and those of periods."""
-    return [*table.header[:1], *filter(parse_period, table.header)]
-
-
 def _unit(table: Table, profiles: list[Profile], figures: list[Profile]) -> float | None:
-    general = [*table.titles, *_constant(profiles, UNIT_COLUMN), *_general_headers(table)]
-    for texts in (general, [p.name for p in figures]):
-        if units := {unit for text in texts if (unit := stated_unit(text))}:
-            return units.pop() if len(units) == 1 else None
-    return None
+    general = [*scale_texts(table), *_constant(profiles, UNIT_COLUMN)]
+    if any(map(stated_unit, general)):
+        return unit_in(general)
+    return unit_in([p.name for p in figures]) or unit_in(general)
 
 
 def _currency(table: Table, profiles: list[Profile], figures: list[Profile]) -> str | None:
     signs = {sign for p in figures for sign in scan(p.cells.take(slice(0, 20))).currencies}
     stated = [
-        *table.titles,
+        *scale_texts(table),
         *_constant(profiles, CURRENCY_COLUMN),
-        *_general_headers(table),
         *(p.name for p in figures),
     ]
     codes = stated_currencies(stated) or {code for sign in signs if (code := currency_code(sign))}

@@ -11,13 +11,14 @@ from finaudit.readers.cells import Cells
 from finaudit.readers.filings.history import History
 from finaudit.readers.names import fold, listed, quoted
 from finaudit.readers.observations.checks import check_columns, check_sums, check_year_end, mixed_scales
+from finaudit.readers.observations.facts import facts_of
 from finaudit.readers.observations.identity import Periods, check_unique, complete_keys
 from finaudit.readers.observations.layouts import arrange
 from finaudit.readers.observations.mapping import INPUT_ROLES, Column, ColumnMapping, Role
 from finaudit.readers.observations.outcomes import parse_outcomes
 from finaudit.readers.observations.row_selection import exclude, sift
 from finaudit.readers.observations.signs import to_own_sides, to_usual_signs
-from finaudit.readers.report import Finding, Kind, Report, RowErrors
+from finaudit.readers.report import Check, Finding, Kind, Report, RowErrors
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import file_order, scan_figures
 from finaudit.readers.values.dates import parse_dates
@@ -27,6 +28,7 @@ from scoring.dataset import Dataset
 from scoring.errors import DataError
 from scoring.people.names import contact_counts
 from scoring.progress import Progress, unheard
+from scoring.words import counted
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,14 +142,21 @@ def read(
         filed=table.history is not None,
     )
     labels = None if timing is None else timing["label"]
-    if counted := contact_counts(columns, mapping.name_of(Role.OUTCOME) or ""):
+    if contacts := contact_counts(columns, mapping.name_of(Role.OUTCOME) or ""):
         note = (
-            f"Counts of contact with known cases, as {listed(counted)} may be, are made with everyone's "
+            f"Counts of contact with known cases, as {listed(contacts)} may be, are made with everyone's "
             "outcome and flatter a model. Leave them out, or add the messages, which replace them."
         )
         report.add(Finding(Kind.NOTE, note))
     names = None if (named := kept(Role.NAME)) is None else named.text().to_pandas()
     if checks:
+        report.facts = report.facts or list(facts_of(dataset))
+        if table.sound_totals:
+            report.checks.append(
+                Check(f"{counted(table.sound_totals, 'total')} agreed with the lines above.", True)
+            )
+        if missed := report.counts[Kind.TOTAL_MISMATCH]:
+            report.checks.append(Check(f"{counted(missed, 'total')} differed from the lines above.", False))
         check_sums(dataset, keys.rows, labels, report, names)
         check_columns(dataset, report)
         check_year_end(table, labels, mapping.year_end, report)

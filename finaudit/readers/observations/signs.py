@@ -1,5 +1,7 @@
 """Line items that a file writes with the opposite of their usual sign."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from finaudit.readers.names import listed, quoted
@@ -67,18 +69,25 @@ def to_own_sides(figures: dict[str, Numbers], mapping: ColumnMapping, report: Re
     report.add(Finding(Kind.NOTE, note))
 
 
+def _negative(amounts: Mapping[str, np.ndarray], items: list[str], least: int) -> list[str]:
+    found = ((item, values) for item, values in amounts.items() if item in items)
+    return [item for item, values in found if (values < 0).sum() >= least and not (values > 0).any()]
+
+
+def deducted_liabilities(amounts: Mapping[str, np.ndarray], least: int) -> list[str]:
+    """The liabilities that are never positive and at least so often negative, if their total is too."""
+    totals = _negative(amounts, ["current_liabilities", "total_liabilities"], least)
+    return _negative(amounts, _LIABILITIES, least) if totals else []
+
+
 def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
     """Turn liabilities that are deducted throughout, as UK accounts print them, in place."""
 
     # In a table of entities, one negative figure alone is no convention.
     least = 1 if mapping.layout == Layout.STATEMENT else 2
-
-    def credits(*items: str) -> list[str]:
-        found = ((c.name, figures[c.name].values) for c in mapping.having(Role.FIGURE) if c.item in items)
-        return [name for name, values in found if (values < 0).sum() >= least and not (values > 0).any()]
-
-    if credits("current_liabilities", "total_liabilities"):
-        turned = credits(*_LIABILITIES)
+    names = {column.item: column.name for column in mapping.having(Role.FIGURE) if column.item}
+    amounts = {item: figures[name].values for item, name in names.items()}
+    if turned := [names[item] for item in deducted_liabilities(amounts, least)]:
         for name in turned:
             np.abs(figures[name].values, out=figures[name].values)
         note = f"{listed(turned)} are negative throughout, and were read as amounts owed."
@@ -86,7 +95,7 @@ def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: 
     for column in mapping.having(Role.FIGURE):
         if column.item not in LOSSES and is_doubtful_loss(column.name, figures[column.name].values):
             report.add(Finding(Kind.NOTE, f"{quoted(column.name)} {DOUBTFUL_LOSS}", column=column.name))
-    for name in credits("revenue"):
+    for name in (names[item] for item in _negative(amounts, ["revenue"], least)):
         note = (
             f"{quoted(name)} is negative throughout. If credits carry a minus sign, reverse the signs of "
             "revenue, profit and equity, or their ratios will be wrong."

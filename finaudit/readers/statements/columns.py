@@ -7,13 +7,13 @@ import numpy as np
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import fold
+from finaudit.readers.statements.titles import YEAR, period_in, period_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.values.dates import MONTHS
 from finaudit.readers.values.numbers import scan
 from finaudit.readers.values.periods import heads_period, month_end, parse_period
 
-_YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
-_PRINTED = re.compile(r"\b(?:printed|generated|prepared|exported|created|run)\b", re.IGNORECASE)
+NOTES = "notes?|ref"
 _RELATIVE_YEARS = "(?:current|this) year", "(?:prior|previous|last) year"
 _NO_SUBJECT = re.compile(
     r"\b(?:debit|credit|budget|forecast|plan|prior|previous|last|this|change|variance|amount|balance|notes?"
@@ -40,7 +40,7 @@ def period_columns(table: Table) -> dict[str, Head]:
         heads |= {name: Head(period.label) for name, period in serials.items() if period}
     months = [name for name in written if fold(name) in MONTHS]
     numbers = [MONTHS[fold(name)] for name in months]
-    years = set(re.findall(_YEAR, " ".join(table.titles)))
+    years = set(re.findall(YEAR, " ".join(table.titles)))
     # Months that run into a new year leave open which year the title names.
     if not heads and len(months) > 1 and len(years) == 1 and numbers == sorted(numbers):
         return {name: Head(f"{name} {min(years)}") for name in months}
@@ -65,8 +65,8 @@ def titled_columns(table: Table, names: list[str]) -> dict[str, Head]:
     if len(names) == 1:
         return {names[0]: Head(period)}
     now, before = ([name for name in names if re.match(word, name, re.I)] for word in _RELATIVE_YEARS)
-    if len(now) == len(before) == 1 and re.search(_YEAR, period):
-        earlier = re.sub(_YEAR, lambda year: str(int(year[0]) - 1), period)
+    if len(now) == len(before) == 1 and re.search(YEAR, period):
+        earlier = re.sub(YEAR, lambda year: str(int(year[0]) - 1), period)
         return {now[0]: Head(period), before[0]: Head(earlier)}
     return {}
 
@@ -94,17 +94,8 @@ def with_inner_columns(table: Table, across: dict[str, Head]) -> Table:
     )
 
 
-def period_of_title(table: Table) -> str:
-    """The period that the titles name, or "". The day on which a report was printed is none."""
-    titles = sorted((t for t in table.titles if not _PRINTED.search(t)), key=lambda t: not heads_period(t))
-    heads = (Head(title) if heads_period(title) else _split(title) for title in titles)
-    return next((head.period for head in heads if head), "")
-
-
 def _split(text: str) -> Head | None:
-    cuts = [(text[: gap.start()], text[gap.end() :]) for gap in re.finditer(r"[ _(]+", text[:120])]
-    pairs = [*((after.rstrip(")"), before) for before, after in cuts), *reversed(cuts)]
-    return next((Head(period, subject) for period, subject in pairs if heads_period(period)), None)
+    return Head(*found) if (found := period_in(text)) else None
 
 
 def _in_full(header: str, table: Table) -> str:

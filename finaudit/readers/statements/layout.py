@@ -1,19 +1,19 @@
 """A statement with line items down and periods across, turned into one row per observation."""
 
 from dataclasses import replace
-from itertools import chain
 
 import numpy as np
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.formats.header_row import any_filled
-from finaudit.readers.names import fold, listed, quoted
+from finaudit.readers.names import listed, quoted
 from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.observations.pivoting import pivot, without
 from finaudit.readers.observations.profiles import Profile
 from finaudit.readers.observations.roles import is_industry, names_entities
 from finaudit.readers.report import Finding, Kind
 from finaudit.readers.statements.columns import (
+    NOTES,
     Head,
     company_columns,
     paired_columns,
@@ -21,14 +21,14 @@ from finaudit.readers.statements.columns import (
     titled_columns,
     with_inner_columns,
 )
-from finaudit.readers.statements.lines import full_labels, stacked_companies
+from finaudit.readers.statements.doubtful_columns import settle_columns
+from finaudit.readers.statements.owners import owner_column, stacked_companies
+from finaudit.readers.statements.proving import Proved, prove
 from finaudit.readers.table import Table
-from finaudit.readers.values.numbers import scan
-from finaudit.readers.values.periods import heads_period, parse_period
+from finaudit.readers.values.periods import heads_period
 from scoring.errors import DataError
 from scoring.statements.items import item_named, recognise
 
-_NOTES = "notes?|ref"
 _ENTITY, _PERIOD = "entity", "period"
 
 
@@ -43,7 +43,7 @@ def with_subjects(sample: Table, columns: list[Profile]) -> ColumnMapping | None
         across = _subjects_across(sample, lines.name)
         others = [c for c in columns if c is not lines and c.name not in across]
         once = len(lines.distinct) > 0.7 * len(lines.known)
-        alone = all(c.called(_NOTES) or not c.distinct for c in others)
+        alone = all(c.called(NOTES) or not c.distinct for c in others)
         side_by_side = len(across) > max(1, len(others)) and not any(c.periodic for c in others)
         if across and once and (alone or side_by_side):
             return ColumnMapping(layout=Layout.STATEMENT, item_column=lines.name)
@@ -61,7 +61,7 @@ def _subjects_across(table: Table, item_column: str | None) -> dict[str, Head]:
     if (paired := paired_columns(table)) or not item_column:
         return paired
     beside = table.take(slice(0, 300)).columns[table.names.index(table[item_column].name) + 1 :]
-    names = [c.name for c in map(Profile, beside) if c.numeric and not c.called(_NOTES)]
+    names = [c.name for c in map(Profile, beside) if c.numeric and not c.called(NOTES)]
     return titled_columns(table, names) or company_columns(table, names)
 
 
@@ -69,53 +69,52 @@ def from_statement(table: Table, mapping: ColumnMapping) -> Table:
     across = period_columns(table) or _subjects_across(table, mapping.item_column)
     if not across:
         raise DataError("A statement needs a column for each period, headed by its year or date.")
-    heads = list(across.values())
-    meant = [(head.subject, parse_period(head.period) or head.period) for head in heads]
-    if repeated := [head.period for place, head in enumerate(heads) if meant[place] in meant[:place]]:
-        raise DataError(
-            f"The period {quoted(repeated[0])} heads more than one column. Keep one column for each period."
-        )
-    key_name = mapping.name_of(Role.KEY)
+    answers = {**table.answers, **mapping.answers}
     table = with_inner_columns(table, across)
+    table, across = settle_columns(table, across, answers)
+    key_name = mapping.name_of(Role.KEY)
     valued = any_filled([table[name] for name in across])
     if mapping.item_column:
         table, valued = _labelled(table, mapping.item_column, across, valued)
-    named = [cells for cells in table.columns if cells.name not in across]
-    if mapping.item_column:
         items = table[mapping.item_column]
     else:
         items = Cells.repeating("Amount", "Amount", table.rows)
-    named = [cells for cells in named if cells is not items]
-    owner = _owner([cells.take(valued) for cells in named], items.take(valued), key_name)
+    named = [cells for cells in table.columns if cells.name not in across and cells is not items]
+    owner = owner_column([cells.take(valued) for cells in named], items.take(valued), key_name)
     if owner is not None:
         owner = table[owner.name].filled_down()
     elif stacked := stacked_companies(items.text().to_pylist(), valued, [*table.titles, items.name]):
         owner = Cells.from_values(key_name or _ENTITY, table.rows, stacked)
     keys = [] if owner is None else [owner]
-    findings = []
-    for cells in named:
-        if owner is not None and cells.name == owner.name:
-            continue
-        if Profile(cells).numeric:
-            message = f"{quoted(cells.name)} is not one period."
-            findings.append(Finding(Kind.LEFT_OUT, message, column=cells.name))
+    for cells in (cells for cells in named if owner is None or cells.name != owner.name):
+        if (profile := Profile(cells)).numeric:
+            kind = Kind.LEFT_OUT if profile.called(NOTES) else Kind.UNUSED
+            unused = Finding(kind, f"The column {quoted(cells.name)} is not one period.", column=cells.name)
+            table = replace(table, findings=(*table.findings, unused))
         else:
             keys.append(cells)
 
-    table = without(table, ~valued, "is a heading or a note")
-    labelled = items.filled()[valued]
-    table = without(table, ~labelled, "has no label", Kind.TOTAL_ROW)
-    table = replace(table, findings=(*table.findings, *findings))
-    lines = np.flatnonzero(valued)[labelled]
-    items, others = items.take(lines), [cells.take(lines) for cells in keys]
+    lines, amounts = np.flatnonzero(valued), [table[name] for name in across]
+    noted = without(table, ~valued, "is a heading or a note")
     if mapping.item_column:
-        items = _numbered(items, others[: owner is not None])
+        owners = np.zeros(len(table), int) if owner is None else owner.spellings()[1]
+        proved = prove(items, amounts, valued, owners, mapping.decimal)
+        items = Cells.from_values(items.name, items.rows, proved.names)
+        nameless = ~items.filled()[valued]
+        noted = without(noted, nameless & proved.totals[valued], "is a total with no label", Kind.TOTAL_ROW)
+        left = ~(nameless & proved.totals[valued])
+        noted = without(noted, nameless[left], "has amounts but no label", Kind.UNUSED)
+        noted = replace(noted, findings=(*noted.findings, *proved.findings), sound_totals=proved.sound_totals)
+        items, amounts, lines = _with_added(items, proved, lines[~nameless])
+        items = _numbered(items, [cells.take(lines) for cells in keys[: owner is not None]])
+    else:
+        items, amounts = items.take(lines), [cells.take(lines) for cells in amounts]
 
     def headed(name: str, texts: list[str]) -> Cells:
-        return Cells.join([Cells.repeating(name, text, table.rows) for text in texts])
+        return Cells.join([Cells.repeating(name, text, table.rows[lines]) for text in texts])
 
-    each = np.tile(np.arange(len(table)), len(across))
-    items, others = items.take(each), [cells.take(each) for cells in others]
+    heads, each = list(across.values()), np.tile(np.arange(len(lines)), len(across))
+    items, others = items.take(each), [cells.take(lines[each]) for cells in keys]
     identity = others[: owner is not None]
     subjects = [head.subject for head in heads]
     if subjects[0] and not mapping.item_column:
@@ -125,13 +124,29 @@ def from_statement(table: Table, mapping: ColumnMapping) -> Table:
     if heads[0].period:
         identity.append(headed(mapping.name_of(Role.PERIOD) or _PERIOD, [head.period for head in heads]))
     others += identity[owner is not None :]
-    return pivot(table, identity, others, items, Cells.join([table[name] for name in across]))
+    return pivot(noted, identity, others, items, Cells.join(amounts))
+
+
+def _with_added(items: Cells, proved: Proved, lines: np.ndarray) -> tuple[Cells, list[Cells], np.ndarray]:
+    """The labels, amounts and positions of these lines, with each added total after its last part."""
+    places = np.concatenate([lines, np.array([added.parts[-1] for added in proved.added], int)])
+    order, rows = np.argsort(places, kind="stable"), items.rows[places[len(lines) :]]
+
+    def extended(cells: Cells, values: list[str] | list[float]) -> Cells:
+        more = [Cells.from_values("", rows, values)] if values else []
+        return Cells.join([cells.take(lines), *more]).take(order)
+
+    amounts = [
+        extended(cells, [float(added.values[at]) for added in proved.added])
+        for at, cells in enumerate(proved.columns)
+    ]
+    return extended(items, [added.label for added in proved.added]), amounts, places[order]
 
 
 def _labelled(
     table: Table, item_column: str, across: dict[str, Head], valued: np.ndarray
 ) -> tuple[Table, np.ndarray]:
-    """The statement with each line's full label in the item column, and the rows that hold amounts."""
+    """The statement with each line's label in the item column, and the rows that hold amounts."""
     items = table[item_column]
     # A label may be indented by moving it to a neighbouring column, which has no header.
     indented = [
@@ -155,25 +170,9 @@ def _labelled(
                 f"Row {table.rows[position]} starts another table with the periods {listed(cells)}. "
                 "Give it the columns of the first, or a sheet of its own."
             )
-    full = Cells.from_values(items.name, items.rows, full_labels(labels, valued, scan(columns[0]).values))
+    full = Cells.from_values(items.name, items.rows, labels)
     kept = (full if cells is items else cells for cells in table.columns if cells not in indented)
     return replace(table, columns=tuple(kept), header=()), valued
-
-
-def _owner(columns: list[Cells], items: Cells, key: str | None) -> Cells | None:
-    """The column that says whose statement a line is: so named, or else one that explains repeated lines."""
-    chosen = (c for c in columns if key and fold(c.name) == fold(key))
-    named = (c for c in columns if names_entities(c.name))
-    repeated = len(items.spellings()[0]) < 0.7 * len(items)
-    telling = (
-        c
-        for c in columns
-        if repeated
-        and 1 < len(c.spellings()[0]) <= len(items) / 2 + 1
-        and c.filled()[0]
-        and not Profile(c).called(f"{_NOTES}|section|statement|units?|currency")
-    )
-    return next(chain(chosen, named, telling), None)
 
 
 def _numbered(items: Cells, keys: list[Cells]) -> Cells:

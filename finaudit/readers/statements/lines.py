@@ -1,85 +1,120 @@
-"""What the lines of a statement stand for, where that depends on the heading above them."""
+"""One statement's lines, with the totals that their arithmetic shows."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
-from finaudit.readers.values.currencies import stated_currencies
-from finaudit.readers.values.periods import parse_period
+from finaudit.readers.names import fold
+from finaudit.readers.statements.sums import Sum, find_totals
+from finaudit.readers.totals import TOTAL_WORD
 from scoring.statements.items import item_named
-from scoring.statements.units import stated_unit
 
-_NO_COMPANY = re.compile(
-    r"statement|balance sheet|profit|income|cash flow|figures|accounts|report"
-    r"|audited|prepared| end(ed|ing)|\d{4}|[,\d]$|[:=]|^\W|^(?:line ?item|item|column \d+)s?$",
-    re.IGNORECASE,
+#: Line items that are made of other lines wherever a statement has those.
+TOTALS = {
+    *("current_assets", "noncurrent_assets", "fixed_assets", "total_assets", "capital_employed"),
+    *("current_liabilities", "noncurrent_liabilities", "total_liabilities", "liabilities_and_equity"),
+    *("equity", "net_liabilities", "working_capital", "net_current_liabilities", "operating_expenses"),
+    *("gross_profit", "gross_loss", "ebitda", "ebit", "operating_loss", "pretax_income", "pretax_loss"),
+    *("continuing_income", "net_income", "net_loss", "operating_cash_flow", "operating_cash_outflow"),
+}
+_SAYS_TOTAL = re.compile(
+    rf"^\W*(?:{TOTAL_WORD})\b(?: for\b| of\b)?\W*|\W*\b(?:{TOTAL_WORD})\W*$", re.IGNORECASE
 )
-_MOVEMENTS = re.compile(
-    r"(?!net).*(?:operating activities|(?:changes?|movements?) in|cash flows? statement|of cash flows)", re.I
+_REMARK = re.compile(
+    r"^\W*(?:of which|thereof)\b|%\W*$|^%|\bper (?:share|cent)\b|\bemployees$", re.IGNORECASE
 )
-_BORROWINGS = re.compile(r"(?:interest.bearing |bank )?(?:loans and borrowings|borrowings|loans|debt)", re.I)
-_WORKING_CAPITAL = ("receivables", "inventory", "payables")
-_item = lru_cache(maxsize=4096)(item_named)
+_LESS = re.compile(r"^(?:less|plus|add)\b:? ")
 
 
-def company_in(titles: Iterable[str]) -> str | None:
-    """The first title that may be a company's name."""
-    names = (
-        t
-        for t in titles
-        if not (_NO_COMPANY.search(t) or stated_unit(t) or stated_currencies([t]) or parse_period(t))
-    )
-    return next((name for name in names if name and not _item(name)), None)
+def says_total(label: str) -> bool:
+    return not label or _SAYS_TOTAL.search(label) is not None
 
 
-def full_labels(labels: Sequence[str], valued: np.ndarray, amounts: np.ndarray) -> list[str]:
-    """Each label as it would have to be written without its heading.
+def subject(label: str) -> str:
+    """What a heading and its total have in common: "Less Rent:" and "Total for rent" give "rent"."""
+    return _LESS.sub("", fold(_SAYS_TOTAL.sub("", label))).strip(" :")
 
-    Args:
-        valued: False for headings.
-        amounts: One period's amounts, which show whether a line without a name is its section's total.
+
+@dataclass(frozen=True)
+class AddedLine:
+    """A total that the file does not print, and the lines that it was made of."""
+
+    label: str
+    values: np.ndarray
+    parts: tuple[int, ...]
+
+
+@dataclass(eq=False)
+class Lines:
+    """Labels with their amounts by period. A line that is not `valued` is a heading or a remark.
+
+    Attributes:
+        names: Each label as it would have to be written without its heading; at first the label itself.
+        spans: For each total, proved or not, the first line that it covers.
     """
-    result, heading, total, movements = [], "", 0.0, False
-    for label, has_amount, amount in zip(labels, valued.tolist(), amounts.tolist(), strict=True):
-        section, item = _item(heading) or "", _item(label)
-        closes = not label or label.casefold().startswith(("total", "subtotal"))
-        if not has_amount:
-            if label and (item not in _WORKING_CAPITAL):
-                heading, total = label, 0.0
-                movements = bool(_MOVEMENTS.match(label)) or (movements and not item)
-        elif closes and not item and section and abs(amount - total) <= 0.005 * abs(total):
-            label = f"Total {heading[0].lower()}{heading[1:]}"
-        elif movements and item in _WORKING_CAPITAL:
-            label = f"Change in {label.lower()}"
-        elif section.startswith("noncurrent") and item in _WORKING_CAPITAL:
-            label = f"Non-current {label.lower()}"
-        elif section.endswith("current_liabilities") and _BORROWINGS.fullmatch(label):
-            label = "Current borrowings" if section == "current_liabilities" else "Non-current borrowings"
-        if has_amount:
-            total += amount if amount == amount else 0
-            movements &= item not in ("operating_cash_flow", "total_assets")
-            heading = "" if closes else heading
-        result.append(label)
-    return result
 
+    labels: list[str]
+    values: np.ndarray
+    valued: list[bool]
+    rows: np.ndarray
+    added: list[AddedLine] = field(default_factory=list)
 
-def stacked_companies(labels: Sequence[str], valued: np.ndarray, titles: Sequence[str]) -> list[str] | None:
-    """Each line's company, where statements stand one below another, each under its company's name."""
-    counts = Counter(labels)
-    if sum(counts[label] > 1 for label in labels) < len(labels) / 2:
-        return None
-    opening = labels[int(valued.argmax())]
-    owners: list[str] = []
-    owner, above = None, list(titles)
-    for label, has_amount in zip(labels, valued.tolist(), strict=True):
-        if has_amount and label == opening:
-            owner = company_in(above) or owner
-        if has_amount:
-            above = []
-        elif counts[label] == 1:
-            above.append(label)
-        owners.append(owner or "")
-    return owners if owners[int(valued.argmax())] and len(set(owners) - {""}) > 1 else None
+    def __post_init__(self) -> None:
+        self.names = list(self.labels)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def item(self, line: int) -> str | None:
+        return item_named(self.names[line])
+
+    @cached_property
+    def counted(self) -> list[bool]:
+        """The lines that may be part of a total: neither headings, nor rates, nor "of which"."""
+        sizes = np.abs(np.nan_to_num(self.values)).max(axis=1)
+        rates = (sizes > 0) & (sizes < 1) & (sizes.max() > 1000)
+        lines = zip(self.labels, self.valued, rates.tolist(), strict=True)
+        return [valued and not rate and not _REMARK.search(label) for label, valued, rate in lines]
+
+    @cached_property
+    def labelled(self) -> list[bool]:
+        """The lines that read like totals."""
+        return [says_total(name) or item_named(name) in TOTALS for name in self.names]
+
+    @cached_property
+    def sums(self) -> dict[int, Sum]:
+        return find_totals(self.values, self.counted, self.labelled)
+
+    @cached_property
+    def spans(self) -> dict[int, int]:
+        return {line: found.first for line, found in self.sums.items()}
+
+    @cached_property
+    def part_of(self) -> dict[int, tuple[int, int]]:
+        """For each line that is directly part of a total, that total and the line's sign in it."""
+        return {
+            part: (total, sign)
+            for total, found in self.sums.items()
+            for part, sign in zip(found.parts, found.signs, strict=True)
+        }
+
+    def outermost(self, start: int, stop: int) -> list[int]:
+        """The lines in this range that no total within it covers."""
+        found, line = [], stop - 1
+        while line >= start:
+            if self.counted[line]:
+                found.append(line)
+            line = self.spans.get(line, line) - 1
+        return found[::-1]
+
+    def total_of(self, lines: list[int]) -> np.ndarray:
+        """Blank in a period where all the lines are."""
+        parts = self.values[lines]
+        return np.where(np.isnan(parts).all(axis=0), np.nan, np.nansum(parts, axis=0).round(6))
+
+    def direction(self, line: int) -> int:
+        """1 or -1 if the line's amounts all have that sign, else 0."""
+        amounts = self.values[line]
+        return int((amounts > 0).any()) - int((amounts < 0).any())

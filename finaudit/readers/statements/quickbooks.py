@@ -14,6 +14,7 @@ from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import decimal_mark, parse_numbers
 from finaudit.readers.values.periods import Period, parse_period
 from scoring.errors import DataError
+from scoring.statements.items import item_named
 
 _MAX_LINES = 50_000
 _TOTAL = "total (?:for )?"
@@ -22,6 +23,7 @@ _SIGNATURE = re.compile(
     r"total for (?:assets|income|expenses)|total (?:bank accounts|checking/savings)"
     r"|net (?:other|ordinary) income|(?:accrual|cash) basis .*"
 )
+_NO_STOCK = r"undeposited funds|payments to deposit|prepa(?:id|yment)|employee (?:cash )?advances?"
 _REPORT_NAME = re.compile(
     r"balance sheet|profit (?:and|&) loss|income statement|statement of |(?:accrual|cash) basis"
 )
@@ -42,9 +44,13 @@ class _Report:
         number = self.find(pattern)
         return np.full(self.amounts.shape[1], absent) if number is None else self.amounts[number]
 
-    def section(self, name: str) -> np.ndarray:
-        """A section's total. A section with no accounts is not printed, and is nil."""
-        return self.line(_TOTAL + name, 0)
+    def section(self, name: str, item: str = "") -> np.ndarray:
+        """A section's total, under QuickBooks' name for it or any name of its line item; else blank."""
+        totals = (
+            n for n, line in enumerate(self.lines) if line.startswith("total") and item_named(line) == item
+        )
+        number = self.find(_TOTAL + name) or max(totals, default=None)
+        return np.full(self.amounts.shape[1], np.nan) if number is None else self.amounts[number]
 
     def accounts(self, pattern: str, start: int | None, stop: int | None, absent: float = 0) -> np.ndarray:
         """The sum of the accounts so named between two lines; a parent's total stands for its children."""
@@ -82,6 +88,9 @@ def read_quickbooks_statement(table: Table) -> Table | None:
     dated, findings = _period_columns(table.columns[indents:], covered)
     decimal = decimal_mark(cells for cells, _ in dated) or "."
     report = _Report(lines, np.nan_to_num(np.column_stack([parse_numbers(c, decimal) for c, _ in dated])))
+    totals = [n for n, line in enumerate(lines) if line.startswith("total")]
+    if len(totals) > 1 and report.amounts.any() and not report.amounts[totals].any():
+        return None  # Its totals were never calculated, and are worked out as any statement's are.
     amounts = pd.DataFrame(_balance_sheet(report) if is_balance_sheet else _profit_and_loss(report)).round(6)
     periods = [period for _, period in dated]
     about = pd.DataFrame([(p.end.isoformat(), p.months) for p in periods], columns=["period", "months"])
@@ -91,7 +100,8 @@ def read_quickbooks_statement(table: Table) -> Table | None:
         note = 'Read as a QuickBooks balance sheet. Its "Net Income" is equity: part of retained earnings.'
     else:
         note = "Read as a QuickBooks profit and loss."
-    return statement_table(about, amounts, None, [Finding(Kind.NOTE, note), *findings])
+    kept = [finding for finding in table.findings if finding.kind in (Kind.NOTE, Kind.UNUSED)]
+    return statement_table(about, amounts, None, [Finding(Kind.NOTE, note), *kept, *findings])
 
 
 def _read_titles(table: Table) -> tuple[str | None, Period | None]:
@@ -124,7 +134,7 @@ def _period_columns(
     used = {cells.name for cells, _ in dated}
     return dated, [
         Finding(
-            Kind.NOTE,
+            Kind.UNUSED,
             f"Column {quoted(cells.name)} is not one period, and is left out.",
             column=cells.name,
         )
@@ -133,26 +143,75 @@ def _period_columns(
     ]
 
 
+def _nil_if_explained(total: np.ndarray, parts: list[np.ndarray]) -> list[np.ndarray]:
+    """A section with no accounts is not printed. It is nil only where the others make up the total."""
+    explained = np.abs(total - np.nansum(parts, axis=0)) < 0.015
+    return [np.where(np.isnan(part) & explained, 0, part) for part in parts]
+
+
 def _balance_sheet(report: _Report) -> dict[str, np.ndarray]:
+    assets, funds = report.line(_TOTAL + "assets"), report.line(_TOTAL + "liabilities (?:and|&) equity")
+    liabilities, equity = _nil_if_explained(
+        funds, [report.section("liabilities", "total_liabilities"), report.section("equity", "equity")]
+    )
+    current, ppe, _ = _nil_if_explained(
+        assets,
+        [
+            report.section("current assets", "current_assets"),
+            np.fmax(report.section("fixed assets"), report.section("-", "ppe")),
+            report.section("other assets"),
+        ],
+    )
+    cash, receivables, _ = _nil_if_explained(
+        current,
+        [
+            report.section("(?:bank accounts|checking/savings)", "cash"),
+            report.section("accounts receivable", "receivables"),
+            report.section("other current assets"),
+        ],
+    )
+    current_end = report.find(_TOTAL + "current assets") or 0
+    inventory, *_ = _nil_if_explained(
+        current,
+        [
+            report.accounts(r"\binventor(?:y|ies)\b|^(?:\d+ )?stocks?\b", 0, current_end, np.nan),
+            report.accounts(_NO_STOCK, 0, current_end),
+            cash,
+            receivables,
+        ],
+    )
+    owed, long_term = _nil_if_explained(
+        liabilities,
+        [
+            report.section("current liabilities", "current_liabilities"),
+            report.section("long.term liabilities", "noncurrent_liabilities"),
+        ],
+    )
+    payables, *_ = _nil_if_explained(
+        owed,
+        [
+            report.section("accounts payable", "payables"),
+            report.section("credit cards?"),
+            report.section("other current liabilities"),
+        ],
+    )
     liabilities_end = report.find(_TOTAL + "liabilities") or report.find("equity")
-    long_term = report.section("long.term liabilities")
+    earnings = "retained (?:earnings|profits?)|^(?:net (?:income|profit)|profit for the (?:year|period))$"
     return {
-        "cash": report.section("(?:bank accounts|checking/savings)"),
-        "receivables": report.section("accounts receivable"),
-        "inventory": report.accounts(
-            r"\binventor(?:y|ies)\b", 0, report.find(_TOTAL + "current assets") or 0
-        ),
-        "current_assets": report.section("current assets"),
-        "ppe": report.section("fixed assets"),
-        "total_assets": report.line(_TOTAL + "assets"),
-        "payables": report.section("accounts payable"),
-        "current_liabilities": report.section("current liabilities"),
+        "cash": cash,
+        "receivables": receivables,
+        "inventory": inventory,
+        "current_assets": current,
+        "ppe": ppe,
+        "total_assets": assets,
+        "payables": payables,
+        "current_liabilities": owed,
         "long_term_debt": long_term,
         "noncurrent_liabilities": long_term,
-        "total_liabilities": report.section("liabilities"),
-        "retained_earnings": report.accounts("retained earnings|^net income$", liabilities_end, None),
-        "equity": report.section("equity"),
-        "liabilities_and_equity": report.line(_TOTAL + "liabilities (?:and|&) equity"),
+        "total_liabilities": liabilities,
+        "retained_earnings": report.accounts(earnings, liabilities_end, None, np.nan),
+        "equity": equity,
+        "liabilities_and_equity": funds,
     }
 
 
@@ -166,11 +225,19 @@ def _profit_and_loss(report: _Report) -> dict[str, np.ndarray]:
         - report.accounts(depreciation, operating_end, None)
         + report.accounts(interest, costs_start, operating_end)
     )
+    gross = report.line("gross profit")
+    costs = report.section("(?:cost of goods sold|cogs)", "cost_of_sales")
+    revenue, costs = _nil_if_explained(gross, [report.section("income", "revenue"), -costs])
+    expenses = -report.section("expenses?", "operating_expenses")
+    if report.find("gross profit") is None:
+        revenue, costs, expenses = _nil_if_explained(report.line(operating), [revenue, costs, expenses])
+    else:
+        _, expenses = _nil_if_explained(report.line(operating), [gross, expenses])
     return {
-        "revenue": report.section("income"),
-        "cost_of_sales": report.section("(?:cost of goods sold|cogs|cost of sales)"),
-        "gross_profit": report.line("gross profit"),
-        "operating_expenses": report.section("expenses?"),
+        "revenue": revenue,
+        "cost_of_sales": 0 - costs,
+        "gross_profit": gross,
+        "operating_expenses": 0 - expenses,
         "depreciation": report.accounts(depreciation, costs_start, None, absent=np.nan),
         "ebit": ebit,
         "interest_expense": report.accounts(interest, costs_start, None, absent=np.nan),

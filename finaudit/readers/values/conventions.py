@@ -2,18 +2,22 @@
 
 from collections.abc import Callable, Sequence
 
-from finaudit.readers.cells import Cells
+import numpy as np
+
+from finaudit.readers.cells import Cells, matches
 from finaudit.readers.names import listed, quoted
 from finaudit.readers.observations.mapping import ColumnMapping, Role
 from finaudit.readers.observations.outcomes import parse_outcomes
 from finaudit.readers.questions import Question, Unsettled
 from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.statements.sums import mark_that_adds_up
 from finaudit.readers.table import Table
 from finaudit.readers.values.dates import date_order, settle_order
 from finaudit.readers.values.numbers import Numbers, scan, settle
 from scoring.errors import DataError
 
 _FIRST_ROWS = slice(0, 300)
+_MOST_COLUMNS, _TRIED_ROWS = 200, 12
 
 
 def scan_figures(
@@ -29,6 +33,9 @@ def scan_figures(
         scanned[cells.name] = scan(cells, decimal)
     marks = {numbers.mark for numbers in scanned.values() if numbers.witness is None} - {None}
     mark = decimal or (marks.pop() if len(marks) == 1 else None)
+    source = "as chosen" if decimal else "as in the other columns"
+    if mark is None and (in_doubt := [c for c in columns if scanned[c.name].doubt is not None]):
+        mark, source = _mark_by_totals(columns[:_MOST_COLUMNS], in_doubt[0]), "with which the totals add up"
     doubtful = []
     for cells in columns:
         numbers = scanned[cells.name]
@@ -45,10 +52,15 @@ def scan_figures(
             )
             report.add(Finding(Kind.NOTE, note, row, cells.name))
     if doubtful:
-        source = "as chosen" if decimal else "as in the other columns"
         note = f'The decimal mark of {listed([c.name for c in doubtful])} was taken to be "{mark}", {source}.'
         report.add(Finding(Kind.NOTE, note))
     return scanned
+
+
+def _mark_by_totals(columns: Sequence[Cells], in_doubt: Cells) -> str | None:
+    rows = np.flatnonzero(matches(in_doubt.trimmed(), ".*[.,].*"))[:_TRIED_ROWS]
+    tried = [cells.take(rows) for cells in columns]
+    return mark_that_adds_up({mark: np.array([scan(cells, mark).values for cells in tried]) for mark in ".,"})
 
 
 def file_order(table: Table, mapping: ColumnMapping) -> str | None:

@@ -4,13 +4,8 @@ import openpyxl
 import pytest
 import xlsxwriter
 
-from finaudit.readers.report import Kind
 from scoring.errors import DataError
-from tests.readers.saved import workbook, zipped
-
-
-def test_formula_without_a_saved_result_is_not_blank_in_silence(load):
-    assert "C2" in load(workbook(S=[["id", "x", "y"], ["A", 1, "=B2*2"]])).report.of(Kind.NOTE)[0].message
+from tests.readers.saved import zipped
 
 
 def test_one_far_off_cell_is_refused_before_the_sheet_is_loaded(load):

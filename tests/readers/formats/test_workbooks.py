@@ -22,7 +22,7 @@ def test_merged_cells_cover_their_rows(load):
 
 
 def test_sheet_can_be_chosen(save):
-    path = save(workbook(Small=[["id", "x"], ["A", 1]], Large=[["id", "x"], ["B", 2], ["C", 3]]))
+    path = save(workbook(Small=[["id", "y"], ["A", 1]], Large=[["id", "x"], ["B", 2], ["C", 3]]))
     assert (open_table(path).sheet, open_table(path, sheet="small ").sheet) == ("Large", "Small")
     with pytest.raises(DataError, match=r'no sheet "Smal"\. Did you mean "Small"'):
         open_table(path, sheet="Smal")

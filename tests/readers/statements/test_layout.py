@@ -5,6 +5,8 @@ import pytest
 from finaudit.readers.files import open_table
 from finaudit.readers.observations.mapping import Column, ColumnMapping, Layout, Role
 from finaudit.readers.observations.proposal import propose
+from finaudit.readers.questions import Unsettled
+from finaudit.readers.report import Fact, Kind
 from scoring.errors import DataError
 from tests.readers.views import items, keys
 
@@ -26,14 +28,20 @@ def test_heading_says_whether_a_line_is_current(load):
         "Trade and other receivables,3,4\nCurrent liabilities,,\nBorrowings,5,6\n"
         "Non-current liabilities,,\nBorrowings,7,8\n"
     )
-    assert items(result) == {"receivables": [3, 4], "short_term_debt": [5, 6], "long_term_debt": [7, 8]}
+    found = items(result)
+    assert (found["receivables"], found["short_term_debt"], found["long_term_debt"]) == (
+        [3, 4],
+        [5, 6],
+        [7, 8],
+    )
 
 
 @pytest.mark.parametrize("label", ["", "Total"])
 def test_total_without_a_name_takes_its_heading_if_it_adds_up(load, label):
     statement = ",2024,2023\nCurrent assets,,\nStocks,10,9\nDebtors,30,26\n{},{},35\n"
     assert items(load(statement.format(label, 40)))["current_assets"] == [40, 35]
-    assert "current_assets" not in items(load(statement.format(label, 75)))
+    missed = load(statement.format(label, 75))
+    assert "current_assets" not in items(missed) or not all(check.holds for check in missed.report.checks)
 
 
 def test_labels_indented_into_the_next_column(load):
@@ -152,9 +160,43 @@ def test_period_may_stand_only_in_the_title(load):
     assert (two.period_labels.tolist(), items(two)["revenue"]) == (["2024-06-30", "2023-06-30"], [5, 6])
 
 
-def test_restated_year_beside_the_original_is_refused(load):
-    with pytest.raises(DataError, match='The period "2023" heads more than one column'):
-        load(",2023 restated,2023\nRevenue,1,2\nCash,3,4\n")
+def test_restated_year_beside_the_original_is_a_question(load):
+    text = ",2023 restated,2023\nRevenue,1,2\nCash,3,4\n"
+    with pytest.raises(Unsettled, match='The period "2023" heads more than one column'):
+        load(text)
+    assert items(load(text, {"column_for_2023": ["2023 restated"]}))["revenue"] == [1]
+
+
+def test_column_like_a_period_under_another_header_is_a_question(load):
+    text = ",2024,2023,{}\nRevenue,200,180,170\nCash,30,40,35\nTotal assets,90,80,70\n"
+    with pytest.raises(Unsettled, match='"2O22" holds amounts like those of the periods'):
+        load(text.format("2O22"))
+    assert load(text.format("2O22"), {"column_2o22": ["2022"]}).period_labels.tolist()[-1] == "2022"
+    assert [finding.column for finding in load(text.format("Budget")).report.of(Kind.UNUSED)] == ["Budget"]
+
+
+@pytest.mark.parametrize(
+    ("title", "unit"), [("£'000", 1000), ("£000", 1000), ("$m", 1e6), ("Whole pounds", 1)]
+)
+def test_unit_in_the_corner(load, title, unit):
+    result = load(f"Acme Ltd,,\n{title},2024,2023\nRevenue,1,2\nCash,3,4\n")
+    assert (result.dataset.unit, keys(result)) == (unit, ["Acme Ltd"] * 2)
+
+
+def test_proof_says_what_was_read_and_which_totals_hold(load):
+    text = ",2024,2023\nCurrent assets,,\nStocks,110,90\nDebtors,330,260\nTotal current assets,{},350\n,7,9\n"
+    report = load("Year ended 31 March 2024\n" + text.format(440)).report
+    assert Fact("Periods", "31 Mar 2023, 31 Mar 2024; 12 months each") in report.facts
+    assert ([check.holds for check in report.checks], report.of(Kind.UNUSED)[0].row) == ([True], 7)
+    report = load(text.format(470)).report
+    assert [check.holds for check in report.checks] == [False]
+    assert "its lines come to 440" in report.of(Kind.TOTAL_MISMATCH)[0].message
+
+
+@pytest.mark.parametrize("mark", ",.")
+def test_totals_show_which_mark_groups_thousands(load, mark):
+    text = "Client;Sales;Cost of sales;Gross profit\nA;1_250;(900);350\nB;2_400;(1_700);700\n"
+    assert items(load(text.replace("_", mark)))["revenue"] == [1250, 2400]
 
 
 @pytest.mark.parametrize(

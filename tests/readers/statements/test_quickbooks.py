@@ -9,7 +9,7 @@ from finaudit.readers.files import open_table
 from scoring.errors import DataError
 from scoring.statements.checks import check_statements
 from tests.portfolios.loading import import_frame
-from tests.readers.views import by_item, observations
+from tests.readers.views import by_item, items, observations
 
 COMPANY = "Sandbox Company_US_2"
 
@@ -107,3 +107,14 @@ def test_both_reports_merge_in_a_portfolio_and_give_a_year_of_income(shared_data
     assert returns.notna().tolist() == [False] * 11 + [True] * 25
     # The year's income is the rise in equity over the opening retained earnings.
     assert returns[11] == pytest.approx((1453949.69 - 629205.48) / 1486907.73)
+
+
+def test_section_under_another_name_is_found_or_blank_and_never_nil(load):
+    text = (
+        "Acme,\nBalance Sheet,\nAs of 31 December 2025,\n,Total\nAssets,\nCurrent Assets,\nChequing,500\n"
+        "Total Cash and Cash Equivalents,500\nOwed by customers,300\nTotal Current Assets,800\n"
+        "Total for Assets,800\nTotal Equity,800\nTotal Liabilities and Equity,800\n"
+    )
+    found = items(load(text))
+    assert (found["cash"], found["ppe"], found["total_liabilities"]) == ([500], [0], [0])
+    assert not {"receivables", "inventory"} & found.keys()

@@ -106,3 +106,11 @@ def test_limits_fall_on_the_published_side(score, value, reading):
 def test_the_price_index_follows_the_official_deflator(year, deflator):
     index = Figures(statements([f"{year}-12-31"], total_assets=[1]))["price_index"][0]
     assert index == pytest.approx(100 * deflator / 18.28, rel=0.06)
+
+
+def test_beneish_sets_aqi_to_one_where_last_year_had_no_other_assets():
+    years = ["2023-12-31", "2024-12-31"]
+    figures = Figures(statements(years, total_assets=[10, 16], current_assets=[6, 11], ppe=[4, 4]))
+    assert figures["aqi"][1] == 1
+    assert "AQI is set to the neutral 1" in working_of(figures, "aqi", 1).notes[0]
+    assert math.isnan(Figures(statements(years, total_assets=[10, 16], current_assets=[6, 11]))["aqi"][1])
