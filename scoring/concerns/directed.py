@@ -15,7 +15,7 @@ from scoring.concerns.norms import Norms
 from scoring.concerns.peers import Evidence, Ranks, assessment_of, grouped, peer_sets, total_of
 from scoring.concerns.points import FEWEST_PEERS, Period, as_mean
 from scoring.concerns.readings import Readings
-from scoring.concerns.signs import Concern, Sign
+from scoring.concerns.signs import PRESSURE, Concern, Sign
 from scoring.concerns.wording import Peers, sign_reason
 from scoring.dataset import Dataset
 from scoring.ranker import Assessment, Muted, Reason
@@ -23,6 +23,8 @@ from scoring.rows import row_ids
 
 # A period's distributions are taken from no more rows than this, drawn by their keys.
 _MOST_PEERS = 50_000
+# Against fixed limits, what pressure counts for beside traces. By itself it seldom makes a client high.
+_PRESSURE_ALONE = 0.4
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,10 +99,13 @@ class SignRanker:
             for (name, own), ranks in zip(self.parts.items(), period.parts, strict=True):
                 parts[name] = ranks.percentile(_total(points[own], values[own]))
             return Evidence(points, period.totals.percentile, parts)
+        if not self.parts:
+            return Evidence(as_mean(self.signs, values, points), ndtr)
         for name, own in self.parts.items():
             shares = as_mean([self.signs[place] for place in own], values[own], points[own])
             parts[name] = ndtr(_total(shares, values[own]))
-        return Evidence(as_mean(self.signs, values, points), ndtr, parts)
+            points[own] = shares * (_PRESSURE_ALONE if name == PRESSURE else 1)
+        return Evidence(points, ndtr, parts)
 
     def _peers(self, period: Period, place: int, industry: str) -> Peers | None:
         if not (period.norms and period.compares(place, self.signs[place])):

@@ -45,7 +45,7 @@ class Period:
         for place, sign in enumerate(signs):
             risk = self._risk(place, sign, values[place], columns)
             if sign.shape is Shape.STARK:
-                risk = _starkness(risk, sign.ordinary)
+                risk = _starkness(risk, sign.ordinary if self.signs else 0)
             elif self.signs is None:  # Fixed limits know how far out a value lies, which ranks do not.
                 risk = WORST_TENTH * risk if sign.shape is Shape.FLAG else np.maximum(risk, -1)
             elif sign.shape is Shape.RANKED:

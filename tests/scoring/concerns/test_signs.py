@@ -124,3 +124,10 @@ def test_breaches_of_limits_come_first_and_the_rest_follow_the_directions():
     assert sentences(result.scores, 0)[0].startswith("dti is 45%, over the limit of 40%")
     assert sentences(result.scores, 5) == ["Lacks rate and income"]
     assert_allclose(Model.from_bytes(result.model.to_bytes()).score(dataset).score, result.scores.score)
+
+
+def test_a_lone_thriving_client_is_high_for_stark_traces_and_else_low():
+    table = pd.DataFrame([USUAL] * 3, dtype=float).assign(net_income=120, operating_cash_flow=[150, 150, 20])
+    table.loc[2, "receivables"] = 300
+    dataset = statements(["2022-12-31", "2023-12-31", "2024-12-31"], **table)
+    assert rank(dataset, Settings(concern="misstatement")).scores.band[1:] == [Band.LOW, Band.HIGH]
