@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from scoring.statements.items import ITEMS
+from scoring.statements.items import ITEMS, Kind
 
 # In a candidate, "A + B" needs both, "A | B" is the first that is given, and "A & B" sums those given.
 # A name without a prefix is a US GAAP tag.
@@ -167,6 +167,8 @@ def line_items(by_tag: pd.DataFrame) -> pd.DataFrame:
         return _first(given.get(_tag(name.strip()), blank) for name in candidate.split("|"))
 
     options = {name: np.array([value(c) for c in candidates]) for name, candidates in _CANDIDATES.items()}
+    # A cost is tagged with either sign, and the same filer's sign may change between filings.
+    options |= {name: np.abs(values) for name, values in options.items() if ITEMS[name].kind is Kind.COST}
     items = {name: _first(values) for name, values in options.items()}
 
     for name, values in _uk_totals(*(value(_uk(candidate)) for candidate in _UK_SHEET)).items():
@@ -182,6 +184,7 @@ def line_items(by_tag: pd.DataFrame) -> pd.DataFrame:
     items["revenue_agrees"] = np.where((near | (from_costs > 0)) & ~lesser, near, np.nan)
     items["cost_of_sales"] = _total(options["cost_of_sales"], [items["revenue"] - items["gross_profit"]])
 
+    items["long_term_debt"] = _total(options["long_term_debt"], [])
     assets = _first([items["total_assets"], items["liabilities_and_equity"]])
     items["ppe"] = _total(np.where(options["ppe"] > assets, np.nan, options["ppe"]), [])
     rest = assets - items["total_liabilities"]
