@@ -10,6 +10,7 @@ from scoring.dataset import Dataset
 from scoring.features.feature import BLANK, Feature, share_of_peers, with_verb
 from scoring.ranker import Reason
 from scoring.statements.catalogue import sources_of
+from scoring.statements.formula import parse
 from scoring.statements.measure import Measure, movement
 
 
@@ -39,6 +40,8 @@ def sign_reason(sign: Sign, readings: Readings, row: int, value: float, peers: P
         sentence, shown, usual = _level(measure, value), measure.show(value), measure.phrase(typical, value)
     if sign.paced and not math.isnan(value) and math.isnan(readings.compute(measure.expression)[row]):
         sentence += " a year, at this period's pace"
+    if readings.dataset.filed and not (feature or math.isnan(value)):
+        sentence += (remark := readings.figures.remark(measure.expression, row)) and f", {remark}"
     if peers and usual and sign.shape is not Shape.FLAG:
         sentence += f" ({peers.name}: {usual})"
     elif peers and usual and value:
@@ -52,19 +55,29 @@ def _flag(sign: Sign, readings: Readings, row: int, raised: bool) -> str:
         return sign.breach(readings, row, raised)
     if not raised:
         return f"{sign.label}: no"
-    if sign.quotes and (amount := readings.compute(sign.quotes.expression)[row]) >= 0.0001:
+    if sign.quotes and (amount := _beside(sign, sign.quotes.expression, readings, row)) >= 0.0001:
         return sign.measure.template.format(sign.quotes.template.format(sign.quotes.format.spell(amount)))
     return sign.measure.template.format("")
 
 
 def _moved(sign: Sign, quotes: Measure, readings: Readings, row: int, typical: float) -> tuple[str, str, str]:
-    now, before = (readings.compute(each.format(quotes.expression))[row] for each in ("{}", "prior({})"))
+    now, before = (
+        _beside(sign, each.format(quotes.expression), readings, row) for each in ("{}", "prior({})")
+    )
     if math.isnan(now - before):  # Such as days of a revenue that fell to nil.
         return sign.label, BLANK, ""
     old, new = quotes.format.spell(before), quotes.format.spell(now)
     words = f"stayed at {new}" if old == new else f"{'rose' if now > before else 'fell'} from {old} to {new}"
     size = quotes.show(abs(typical)).replace("%", " points")
     return quotes.template.format(words), new, size and movement(typical, size)
+
+
+def _beside(sign: Sign, formula: str, readings: Readings, row: int) -> float:
+    """A figure of the period that the sign was read in, which for an interim filing may be an earlier one."""
+    if not readings.dataset.filed:
+        return readings.compute(formula)[row]
+    figures, source = readings.figures.source(sign.measure.expression, row)
+    return figures.evaluate(parse(formula))[source]
 
 
 def _level(measure: Measure, value: float, remark: str = "") -> str:

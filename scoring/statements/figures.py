@@ -8,15 +8,21 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
-from scoring.statements.catalogue import DEFINITIONS, MEASURES, sources_of
+from scoring.statements.catalogue import DEFINITIONS, MEASURES, items_in
 from scoring.statements.formula import function_of, parse
 from scoring.statements.items import DERIVATIONS, ITEMS, LOSSES, Kind
 from scoring.statements.periods import Timeline, values_at
 from scoring.statements.units import common_unit, currency_column, scale_of
+from scoring.words import counted
 
 # The US GDP deflator with 1968 as 100, Ohlson's base: within 6% of the BEA's series from 1979 to 2025,
 # which is 0.03 of his score. Stored rankings by distress rest on these values.
 _PRICE_INDEX = {1968: 100, 1980: 215, 1990: 320, 2000: 395, 2010: 485, 2020: 575, 2024: 680}
+_MAIN_FLOWS = {"revenue", "net_income"}
+
+
+def _is_growth(formula: str) -> bool:
+    return items_in(formula) == ("revenue",)
 
 
 def _difference(left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -66,19 +72,23 @@ class Figures:
     figures for keeps its value from the last report that had them.
 
     Attributes:
-        annualised: For each flow, the rows in which it is. With `annualise`, all that are not years.
+        annualised: The rows whose flows are. With `annualise`, all that are not years.
     """
 
     def __init__(self, dataset: Dataset, annualise: bool = False) -> None:
         self.dataset = dataset
-        self.annualised: dict[str, np.ndarray] = {}
-        self._annualise = annualise
         self._settled: dict[str, np.ndarray] = {}
         self._lacks: dict[str, np.ndarray] = {}
+        self._sourced: dict[str, tuple[np.ndarray, np.ndarray]] = {}
         self.timeline = Timeline(dataset)
         self.prior = self.timeline.earlier()
         self._blank = np.full(len(dataset), np.nan)
         self._interim = dataset.filed & (self.timeline.months != 12)
+        # All of a row's flows have one basis, or a margin would set a year against a season.
+        self.annualised = self._interim & annualise
+        for name in dataset.items.keys() & _MAIN_FLOWS if self._interim.any() else ():
+            blank = np.isnan(self._for_year(name)) & ~np.isnan(stated_item(dataset, name))
+            self.annualised |= self._interim & blank
         self._values = {name: self._for_year(name) for name in ITEMS}
         self._make_costs_positive()
         #: Each derivation that was used: its item, its formula and the rows that it filled.
@@ -109,23 +119,38 @@ class Figures:
         values = self._as_given(formula)
         if not self._interim.any():
             return values
-        rows, unlike = self._sources(parse(formula))
+        rows, unlike = self._sources(formula)
         return (np.where(unlike, self._to_date._as_given(formula), values) if unlike.any() else values)[rows]
 
     def source(self, formula: str, row: int) -> tuple["Figures", int]:
         """The figures and the row that a row's value is evaluated in."""
         if not self._interim[row]:
             return self, row
-        rows, unlike = self._sources(parse(formula))
+        rows, unlike = self._sources(formula)
         return self._to_date if unlike[rows[row]] else self, int(rows[row])
 
-    def _sources(self, node: ast.expr) -> tuple[np.ndarray, np.ndarray]:
+    def remark(self, formula: str, row: int) -> str:
+        """How a row's value was reached, unless from its own balances and twelve months' flows."""
+        figures, source = self.source(formula, row)
+        if source != row:
+            day = pd.Timestamp(self.timeline.days[source], unit="D")
+            return f"as of {day.day} {day:%b %Y}"
+        if not (figures.annualised[row] and any(ITEMS[name].is_flow for name in items_in(formula))):
+            return ""
+        months = counted(self.timeline.months[row], "month")
+        return f"from {months}" + ", annualised" * (not _is_growth(formula))
+
+    def _sources(self, formula: str) -> tuple[np.ndarray, np.ndarray]:
         """The row whose value each row takes, and the rows that must compare years to date."""
-        lacking = self._lacking(node)
-        last = self.timeline.before(~lacking)
-        # A period with no balance sheet is there only to be compared with.
-        carried = lacking & self._interim & ~np.isnan(self["total_assets"]) & (last >= 0)
-        return np.where(carried, last, np.arange(len(last))), self._unlike(node)
+        if formula not in self._sourced:
+            lacking, unlike = self._lacking(parse(formula)), self._unlike(parse(formula))
+            # The seasons cancel in growth. For the rest, last year's figures say more than a quarter's.
+            wanting = lacking if _is_growth(formula) else lacking | unlike
+            last = self.timeline.before(~wanting)
+            # A period with no balance sheet is there only to be compared with.
+            carried = wanting & self._interim & ~np.isnan(self["total_assets"]) & (last >= 0)
+            self._sourced[formula] = np.where(carried, last, np.arange(len(last))), unlike
+        return self._sourced[formula]
 
     def _lacking(self, node: ast.expr) -> np.ndarray:
         """The rows where an input is missing, as against those where a denominator is not above zero."""
@@ -152,8 +177,8 @@ class Figures:
             unlike |= self._unlike(part)
         if isinstance(node, ast.Call) and function_of(node) == "prior":
             unlike = unlike[self.prior]
-            for name in self.annualised.keys() & sources_of(ast.unparse(node), frozenset(self.dataset.items)):
-                unlike |= self.annualised[name] != self.annualised[name][self.prior]
+            if any(ITEMS[name].is_flow for name in items_in(ast.unparse(node))):
+                unlike |= self.annualised != self.annualised[self.prior]
             unlike &= self.prior >= 0
         return unlike
 
@@ -216,8 +241,7 @@ class Figures:
         if not self._interim.any():
             return total
         trailing = _or_else(total, values_at(own, self._last_year) + own - values_at(own, self.prior))
-        self.annualised[name] = self._interim & (np.isnan(trailing) | self._annualise) & ~np.isnan(own)
-        return np.where(self.annualised[name], own * 12 / months, np.where(self._interim, trailing, own))
+        return np.where(self.annualised, own * 12 / months, np.where(self._interim, trailing, own))
 
     def _make_costs_positive(self) -> None:
         costs = [name for name in self.dataset.items if ITEMS[name].kind is Kind.COST]
@@ -263,8 +287,7 @@ def compute_ratios(dataset: Dataset, names: Iterable[str] = MEASURES) -> pd.Data
 
 def basis_of(figures: Figures) -> np.ndarray:
     """How each row's revenue and net income cover twelve months: "year", "trailing year" or "annualised"."""
-    months = figures.timeline.months
-    basis = np.where(months == 12, "year", "trailing year")
-    for name in figures.annualised.keys() & {"revenue", "net_income"}:
-        basis[figures.annualised[name]] = "annualised"
+    basis = np.select(
+        [figures.annualised, figures.timeline.months == 12], ["annualised", "year"], "trailing year"
+    )
     return np.where(np.isnan(figures["revenue"]) & np.isnan(figures["net_income"]), "", basis)

@@ -15,7 +15,6 @@ from scoring.statements.items import DERIVATIONS, ITEMS
 from scoring.statements.measure import Measure
 from scoring.statements.units import common_unit, currency_column
 
-_ANNUALISED = "annualised"
 _WHEN = ("", " last year", " two years ago")
 
 
@@ -40,6 +39,7 @@ class Working:
         reading: The published reading ("Grey zone"), and `warns` if that reading flags.
         blank_reason: A sentence, where the value is blank.
         notes: Sentences, such as where Beneish's neutral index was used.
+        remark: For an interim filing, such as "as of 31 Dec 2024" or "from 3 months, annualised".
     """
 
     measure: Measure
@@ -52,6 +52,7 @@ class Working:
     warns: bool
     blank_reason: str
     notes: tuple[str, ...]
+    remark: str
 
 
 def workings(dataset: Dataset, row: int) -> list[Working]:
@@ -63,7 +64,7 @@ def workings(dataset: Dataset, row: int) -> list[Working]:
 def working_of(figures: Figures, name: str, row: int) -> Working:
     measure = DEFINITIONS[name]
     tree = parse(measure.expression)
-    asked, (figures, row) = row, figures.source(name, row)
+    remark, (figures, row) = figures.remark(name, row), figures.source(name, row)
     value = float(figures.evaluate(parse(name))[row])
     blank = math.isnan(value)
     terms = tuple(
@@ -72,12 +73,6 @@ def working_of(figures: Figures, name: str, row: int) -> Working:
         if measure.zones and term in DEFINITIONS
     )
     notes = [] if blank else [note for term in terms for note in term.notes]
-    inputs = tuple(dict.fromkeys(_inputs(figures, tree, row, 0)))
-    if row != asked:
-        day = np.datetime64(int(figures.timeline.days[row]), "D")
-        notes.append(f"As of {day}, since the interim report lacks figures that this needs.")
-    elif not blank and any(_ANNUALISED in given.note for given in inputs):
-        notes.append(f"From {figures.timeline.months[row]} months' figures, annualised.")
     if (
         isinstance(tree, ast.Call)
         and measure.expression.startswith(("neutral", "index_or_one"))
@@ -96,12 +91,13 @@ def working_of(figures: Figures, name: str, row: int) -> Working:
         value=None if blank else value,
         shown=measure.show(value),
         formula=measure.formula,
-        inputs=inputs,
+        inputs=tuple(dict.fromkeys(_inputs(figures, tree, row, 0))),
         terms=terms,
         reading=reading,
         warns=bool(zone and zone.warns),
         blank_reason=why_blank(figures, tree, row),
-        notes=tuple(dict.fromkeys(notes)),
+        notes=tuple(notes),
+        remark="" if blank else remark,
     )
 
 
@@ -134,22 +130,14 @@ def _inputs(figures: Figures, node: ast.expr, row: int, back: int) -> Iterator[I
             f"derived: {describe(how)}" for item, how, rows in figures.derived if item == name and rows[row]
         ]
         if name in ITEMS and ITEMS[name].is_flow and (months := figures.timeline.months[row]) != 12:
-            annualised = _is_annualised(figures, name, row)
-            notes.append(f"{_ANNUALISED} from {months} months" if annualised else "trailing twelve months")
+            notes.append(
+                f"annualised from {months} months" if figures.annualised[row] else "trailing twelve months"
+            )
         yield Input(
             name, label_of(name) + _WHEN[back], None if math.isnan(value) else value, "; ".join(notes)
         )
     for part in _parts(figures, node, row, back):
         yield from _inputs(figures, *part)
-
-
-def _is_annualised(figures: Figures, name: str, row: int) -> bool:
-    parts = [
-        part for item, how, rows in figures.derived if item == name and rows[row] for part in names_in(how)
-    ]
-    if parts:
-        return any(_is_annualised(figures, part, row) for part in parts)
-    return name in figures.annualised and bool(figures.annualised[name][row])
 
 
 def why_blank(figures: Figures, node: ast.expr, row: int) -> str:

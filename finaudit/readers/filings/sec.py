@@ -121,6 +121,9 @@ def _usable(numbers: pd.DataFrame) -> pd.DataFrame:
     # A filer's own tag has the filing as its version.
     taxonomy = numbers["version"].str.replace(r"(-full)?/.*", "", regex=True)
     numbers = numbers.assign(tag=taxonomy + ":" + numbers["tag"]).rename(columns={"uom": "currency"})
+    # Many oil producers give their main asset under a tag of their own, with much the standard name.
+    wells = numbers["tag"].str.contains(r":Oil(?:And)?GasPropert\w*FullCost\w*Net$")
+    numbers.loc[wells, "tag"] = "us-gaap:OilAndGasPropertyFullCostMethodNet"
     # Older data sets hold no segments, and have no column for them.
     segments = numbers.get("segments", "")
     parent = (numbers["coreg"] == "ParentCompany") & (

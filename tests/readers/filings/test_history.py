@@ -6,6 +6,9 @@ import pytest
 
 from finaudit.readers.files import open_table
 from finaudit.readers.report import Kind
+from scoring.concerns.distress import DISTRESS
+from scoring.concerns.readings import Readings
+from scoring.concerns.wording import sign_reason
 from scoring.statements.figures import Figures, basis_of, compute_ratios
 from scoring.statements.working import working_of
 from tests.readers.filings.filed import HALF_2024, YEAR_2023, YEAR_2024, data_set, filing, flows, sheet
@@ -21,15 +24,15 @@ def latest(found):
     return compute_ratios(found.dataset).iloc[-1]
 
 
-def notes(found, measure):
-    return working_of(Figures(found.dataset), measure, len(found.dataset) - 1).notes
+def remark(found, measure):
+    return working_of(Figures(found.dataset), measure, len(found.dataset) - 1).remark
 
 
 def test_one_interim_report_compares_with_a_year_earlier_and_annualises_the_rest(read):
     found = read(HALF_2024)
     assert latest(found)[["net_margin", "revenue_growth", "return_on_assets"]].tolist() == [0.12, 0.25, 0.1]
     assert basis_of(Figures(found.dataset))[-1] == "annualised"
-    assert notes(found, "return_on_assets") == ("From 6 months' figures, annualised.",)
+    assert remark(found, "return_on_assets") == "from 6 months, annualised"
 
 
 def test_a_trailing_year_is_the_last_year_plus_this_year_to_date_less_last_years(read):
@@ -44,9 +47,24 @@ def test_a_newer_filing_leaves_a_company_no_less_assessed(read):
     before, after = read(YEAR_2023), read(YEAR_2023, HALF_2024)
     assert latest(after)[latest(before).notna()].notna().all()
     assert latest(after)["asset_growth"] == 0.25
-    assert notes(after, "asset_growth")[0].startswith("As of 2023-12-31")
+    assert remark(after, "asset_growth") == "as of 31 Dec 2023"
     fragment = filing("2024-03-31", 3, {("2024-03-31", 3): {"NetIncomeLoss": 5}})
     assert latest(read(YEAR_2023, fragment)).equals(latest(before))
+
+
+def test_a_seasonal_quarter_does_not_stand_for_a_year_that_is_known(read):
+    statements = {("2024-03-31", 0): sheet(1000)}
+    statements |= {(day, 3): flows(100, -5, GrossProfit=10) for day in ("2024-03-31", "2023-03-31")}
+    found = read(YEAR_2023, filing("2024-03-31", 3, statements))
+    assert Figures(found.dataset)["two_losses"][-1] == 0
+    assert pd.isna(latest(found)["gross_margin"])  # The year has none, and the rest is a trailing year.
+
+
+def test_a_reason_quotes_the_period_that_its_sign_was_read_in(read):
+    sign = next(sign for sign in DISTRESS if sign.measure.name == "return_change")
+    readings = Readings(read(YEAR_2023, HALF_2024).dataset)
+    reason = sign_reason(sign, readings, 3, sign.read(readings)[3], None)
+    assert reason.sentence == "Return on assets rose from 6.2% to 9.0%, as of 31 Dec 2023"
 
 
 def test_a_ratio_that_has_lost_its_meaning_does_not_keep_its_old_value(read):
