@@ -21,8 +21,9 @@ from finaudit.readers.messages.reading import read_messages
 from finaudit.readers.observations.proposal import guess
 from finaudit.readers.observations.reading import read
 from scoring.dataset import Dataset
-from scoring.people.facts import Counted, Facts
-from scoring.people.mail import address_book, with_mail
+from scoring.families import Facts
+from scoring.people.facts import Counted
+from scoring.people.mail import Mail, address_book, with_mail
 from scoring.rows import entity_ids
 
 SEEDS, DRAWS, SHUFFLES = 5, 10, 20
@@ -49,12 +50,13 @@ def peer_scores(dataset: Dataset, outcome: np.ndarray, seed: int) -> np.ndarray:
     from sklearn.linear_model import LogisticRegression
     from sklearn.model_selection import StratifiedKFold
 
-    assert dataset.mail
+    mail = dataset.family(Mail)
+    assert mail
     ids, target, scores = entity_ids(dataset), outcome == 1, np.zeros(len(dataset))
     everyone = np.arange(len(ids))
     folds = StratifiedKFold(10, shuffle=True, random_state=seed)
     for train, test in [(everyone, everyone)] if np.isnan(outcome).any() else folds.split(ids, target):
-        links = Counted.links(dataset.mail, ids[train][target[train]]).at(ids)
+        links = Counted.links(mail, ids[train][target[train]]).at(ids)
         ranks = pd.DataFrame(np.hstack([dataset.columns, links])).rank(pct=True).fillna(0).to_numpy()
         scores[test] = LogisticRegression().fit(ranks[train], target[train]).predict_proba(ranks[test])[:, 1]
     return scores

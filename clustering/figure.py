@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from scoring.statements.measure import Format
 
 SIZE_FAMILY = "Size"
+#: Picks all topics of the reports, whose own names begin with it and a colon.
+TOPICS = "report_topics"
 SIZE = "total_assets"
 # The amounts that ratios are measured against: a figure's name, its line item and its label.
 # Only total assets may form groups, and the others are named so that no column takes their place.

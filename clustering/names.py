@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from clustering.figure import SIZE, Figure
+from clustering.figure import SIZE, TOPICS, Figure
 from scoring.statements.ratios import RATIOS
 
 # A trait is worth naming from this many standard deviations away from the whole portfolio.
@@ -38,6 +38,8 @@ class Trait:
         name, high = self.figure.name, self.shift > 0
         if name == SIZE:
             return "large" if high else "small"
+        if name.startswith(f"{TOPICS}:"):
+            return f"{'' if high else 'not '}about {' and '.join(name.rpartition(': ')[2].split(', ')[:2])}"
         if name not in RATIOS:
             return f"{'high' if high else 'low'} {self.figure.label}"
         if self.figure.is_ratio and self.median is not None:

@@ -14,7 +14,7 @@ from clustering.identity import Earlier, hold_borderline, number_groups
 from clustering.methods import METHODS, NO_LABEL, Fit
 from clustering.settings import NOISE, Settings, Structure
 from clustering.sharpening import Sharpening
-from clustering.space import Space, build_space
+from clustering.space import Space, build_space, topic_space
 from clustering.table import Table, build_table
 from scoring.dataset import Dataset
 from scoring.errors import DataError
@@ -71,7 +71,12 @@ def segment(
     progress(0.0, "Scaling the figures")
     table = build_table(dataset, settings.columns)
     order = sampling_order(dataset, settings.seed)
-    space = build_space(table.values[list(table.chosen)], order, table.entities, _settled(table, earlier))
+    chosen = table.values[list(table.chosen)]
+    space = (
+        topic_space(chosen)
+        if table.on_topics
+        else build_space(chosen, order, table.entities, _settled(table, earlier))
+    )
     tame = order[~space.wild[order]]
     points = space.points[tame]
     # Any category splits a table perfectly, so groups are counted on the figures alone where there are some.

@@ -97,6 +97,20 @@ def build_space(
     )
 
 
+def topic_space(shares: pd.DataFrame) -> Space:
+    """Distances follow the cosine of the shares. Scaled one by one, a rare topic would outweigh the rest.
+
+    Rows without a report lie at the centre.
+    """
+    values, names = shares.to_numpy(np.float32), tuple(shares.columns)
+    values = values / np.linalg.norm(values, axis=1, keepdims=True)
+    values -= np.nanmean(values, axis=0)
+    values /= np.nanstd(values) or 1
+    return Space(
+        np.nan_to_num(values), values, np.zeros(len(values), bool), names, names, (), {}, Sharpening()
+    )
+
+
 def _in_company(
     unclipped: np.ndarray, wild: np.ndarray, order: np.ndarray, entities: np.ndarray
 ) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from clustering.figure import SIZE, SIZE_FAMILY, SIZES, Figure
+from clustering.figure import SIZE, SIZE_FAMILY, SIZES, TOPICS, Figure
 from scoring.dataset import LARGEST, Dataset
 from scoring.errors import DataError
 from scoring.people.names import contact_counts
@@ -14,6 +14,7 @@ from scoring.statements.figures import Figures
 from scoring.statements.industries import industry_of
 from scoring.statements.measure import Format
 from scoring.statements.ratios import RATIOS
+from scoring.text.family import Reported
 
 # One or two ratios per family. With all of them, profit would count seven times and size not at all.
 KEY_FIGURES = (
@@ -53,6 +54,10 @@ class Table:
     latest: np.ndarray
     industries: np.ndarray
 
+    @property
+    def on_topics(self) -> bool:
+        return self.chosen[0].startswith(f"{TOPICS}:")
+
 
 def build_table(dataset: Dataset, picked: tuple[str, ...] = ()) -> Table:
     own = {name: _finite(column) for name, column in dataset.columns.items() if column.dtype.kind != "M"}
@@ -61,6 +66,17 @@ def build_table(dataset: Dataset, picked: tuple[str, ...] = ()) -> Table:
     derived = {name: column for name, column in ratios.items() if name not in own or name in SIZES}
     available = own | derived
     described = {name: _describe(name) if name in derived else _own(name, dataset) for name in available}
+    reported = dataset.family(Reported)
+    if reported and (TOPICS in picked or not (picked or set(available) - {dataset.industry})):
+        if len(picked) > 1:
+            raise DataError("Topics cannot be mixed with figures. Choose either.")
+        picked = tuple(shares := _topics(reported, dataset))
+        available |= shares
+        topics = {
+            name: Figure(name, f"Topic {name.partition(':')[2]}", "", Format.PERCENT.value) for name in shares
+        }
+    else:
+        topics = {}
     if unknown := [name for name in picked if name not in available]:
         raise DataError(f"There is no column or ratio called “{unknown[0]}”. Choose the columns again.")
 
@@ -74,13 +90,22 @@ def build_table(dataset: Dataset, picked: tuple[str, ...] = ()) -> Table:
     if not chosen:
         raise DataError("The table has no figures or categories to form groups on.")
     values = pd.DataFrame({name: available[name] for name in (*compared, *chosen)}, copy=False)
-    figures = tuple(described[name] for name in values if values[name].dtype.kind == "f")
+    figures = tuple((described | topics)[name] for name in values if values[name].dtype.kind == "f")
 
     entities = pd.factorize(dataset.keys)[0]
     days = pd.Series(period_days(dataset))
     latest = (days == days.groupby(entities).transform("max")).to_numpy()
     choices = {name: figure.label for name, figure in described.items() if name == SIZE or name not in SIZES}
+    choices |= {TOPICS: "Topics of the annual report"} if reported else {}
     return Table(values, figures, chosen, choices, entities, latest, _industries(dataset))
+
+
+def _topics(reported: Reported, dataset: Dataset) -> dict[str, pd.Series]:
+    places = reported.places(dataset)
+    if (topics := reported.topics(places)) is None:
+        raise DataError("Topics are learnt from the reports of four entities or more, and there are fewer.")
+    shares = reported.shares(topics, places)
+    return {f"{TOPICS}:{n + 1}: {name}": pd.Series(shares[:, n]) for n, name in enumerate(topics.names)}
 
 
 def without_outcome_counts(dataset: Dataset, outcome_name: str) -> Dataset:

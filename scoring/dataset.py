@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import pandas as pd
 
 if TYPE_CHECKING:
-    from scoring.people.mail import Mail
+    from scoring.families import Family
+
+F = TypeVar("F")
 
 #: Far beyond any figure. The difference of two such values still fits a float32, and their square a float64.
 LARGEST = 1e30
@@ -34,7 +36,7 @@ class Dataset:
         percentages: The figures that the user wrote as percentages. They are held as fractions.
         industry: The category column that holds the industry or its SIC code.
         filed: The rows come from filings, so one that is not a year holds the year to date.
-        mail: The messages of the people in it, from `scoring.people.mail.with_mail`.
+        families: What lies beside the table, from `with_mail` and `with_reports`.
     """
 
     keys: pd.Series
@@ -50,10 +52,19 @@ class Dataset:
     percentages: Collection[str] = ()
     industry: str | None = None
     filed: bool = False
-    mail: "Mail | None" = None
+    families: "tuple[Family, ...]" = ()
 
     def __len__(self) -> int:
         return len(self.keys)
+
+    def family(self, kind: type[F]) -> F | None:
+        return next((family for family in self.families if isinstance(family, kind)), None)
+
+    @property
+    def mail(self) -> Any:
+        from scoring.people.mail import Mail
+
+        return self.family(Mail)
 
     def take(self, rows: Any) -> Self:
         """The rows at the given positions, or where a boolean array is true, indexed from 0."""

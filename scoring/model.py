@@ -22,6 +22,7 @@ from scoring.explanations import (
     reasons_of,
     top_reasons,
 )
+from scoring.families import with_evidence
 from scoring.ranker import Assessment, Muted, Ranker, Reason
 from scoring.report import Drift
 from scoring.rows import entity_ids, period_days, previous_rows
@@ -107,7 +108,7 @@ class Model:
         return self.scores_of(self.ranker.assess(dataset, self.muted), dataset)
 
     def scores_of(self, assessment: Assessment, dataset: Dataset) -> Scores:
-        rows = np.arange(len(dataset))
+        rows, assessment = np.arange(len(dataset)), with_evidence(assessment, dataset)
         return Scores(
             assessment.scores,
             assessment.expected_loss,
@@ -126,7 +127,7 @@ class Model:
         `change=False` saves the work of explaining the previous period too, and `beside=False` leaves
         the fields of `Beside` None.
         """
-        assessment = self.ranker.assess(dataset, self.muted)
+        assessment = with_evidence(self.ranker.assess(dataset, self.muted), dataset)
         asked = np.arange(len(dataset))[list(rows)]
         before = np.full(len(asked), -1)
         if change:

@@ -42,7 +42,7 @@ def screen(
         is_item = column.name in dataset.items.values()
         found = None if outcome is None or is_item else _constant(column, values)
         if not found and column.name not in include:
-            if dataset.mail and column.name in dataset.mail.replaces:
+            if any(family.supersedes(column.name) for family in dataset.families):
                 found = _replaced(column)
             elif not is_item:
                 found = _identifier(column, values, entities)

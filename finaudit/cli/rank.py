@@ -11,7 +11,8 @@ import pandas as pd
 from finaudit.cli.messages import add_message_arguments, dataset_with_messages
 from finaudit.cli.model_options import add_model_arguments, settings_of
 from finaudit.cli.rank_summary import leaderboard, set_aside, summary
-from finaudit.cli.reading import add_reading_arguments, read_observations
+from finaudit.cli.reading import add_reading_arguments
+from finaudit.cli.texts import add_text_arguments, dataset_with_texts, read_with_texts
 from finaudit.readers.names import find_name
 from finaudit.risk import own_signs
 from finaudit.risk.columns import excel_formats, in_files, model_values
@@ -25,6 +26,7 @@ from scoring.rows import known_rows
 def add_arguments(parser: ArgumentParser) -> None:
     add_reading_arguments(parser, outcomes=True)
     add_message_arguments(parser)
+    add_text_arguments(parser)
     parser.add_argument("--concern", choices=list(map(str, Concern)), help="what to rank by without outcomes")
     parser.add_argument(
         "--riskier",
@@ -41,8 +43,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     settings, typed = settings_of(args), [own_signs.split(text) for text in args.riskier]
-    observations = read_observations(args)
-    dataset = dataset_with_messages(args, observations)
+    observations, reports = read_with_texts(args)
+    dataset = dataset_with_texts(dataset_with_messages(args, observations), reports, args)
     names = [column.name for column in observations.mapping.columns]
     settings = replace(settings, include=tuple(find_name(name, names) for name in args.include))
     settings = replace(settings, riskier=own_signs.Subjects.of_dataset(dataset).signs(typed))

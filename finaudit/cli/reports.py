@@ -4,24 +4,16 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from finaudit.cli.proof import answers_of, print_proof, reading_file
-from finaudit.cli.reading import add_reading_arguments, observations_in, table_in
-from finaudit.cli.texts import add_text_arguments, corpus_of
-from finaudit.readers.report import Report
-from finaudit.readers.reports.reading import (
-    Reports,
-    open_documents,
-    read_column,
-    read_documents,
-    text_column,
-)
+from finaudit.cli.reading import add_reading_arguments
+from finaudit.cli.texts import add_text_arguments, corpus_of, read_reports, read_with_texts
+from finaudit.readers.reports.reading import Reports
 from finaudit.spreadsheets import save_frame
+from scoring.errors import DataError
 from scoring.text.corpus import Corpus
 from scoring.text.disclosures import DISCLOSURES
-from scoring.text.industries import IndustryTopics, industries_of
+from scoring.text.industries import IndustryTopics, industry_names
 from scoring.text.measures import TEXT_MEASURES
 from scoring.text.topics import Topics
 from scoring.words import counted
@@ -36,14 +28,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    with reading_file(args.file):
-        reports, identity, industries = _documents(args) or _column(args)
+    reports, identity, industries = _documents(args) or _column(args)
     corpus = corpus_of(reports, args)
     found = corpus.measures.astype(dict.fromkeys(("words", *DISCLOSURES), "Int64"))
     if topics := Topics.learn(corpus.profiles, corpus.keys):
         shares = topics.shares(corpus.profiles)
         found = found.join(pd.DataFrame(shares, columns=[f"topic_{n + 1}" for n in range(len(topics))]))
-        if industries and any(industries):
+        if any(industries):
             usual = IndustryTopics.learn(shares, corpus.keys, industries)
             found["distance_from_industry"] = usual.distances(shares, industries)
     for name in DISCLOSURES:
@@ -55,13 +46,8 @@ def run(args: Namespace) -> None:
 
 
 def _documents(args: Namespace) -> tuple[Reports, pd.DataFrame, list[str]] | None:
-    if args.text:
+    if args.text or not (reports := read_reports(args)):
         return None
-    with open_documents(args.file) as documents:
-        if not documents:
-            return None
-        reports = read_documents(documents, answers_of(args))
-    print_proof(args.file, _proof(Report(), reports))
     alone = args.entity if len(reports.texts) == 1 else None
     rows = [(alone or text.key, text.end and text.end.isoformat(), text.name) for text in reports.texts]
     key = reports.filings[0][1].register if reports.filings else "entity"
@@ -70,20 +56,11 @@ def _documents(args: Namespace) -> tuple[Reports, pd.DataFrame, list[str]] | Non
 
 
 def _column(args: Namespace) -> tuple[Reports, pd.DataFrame, list[str]]:
-    table = table_in(args)
-    column = table[args.text].name if args.text else text_column(table, answers_of(args))
-    observations = observations_in(table.without(column), args)
-    reports = read_column(table, column, observations)
-    print_proof(args.file, _proof(observations.report, reports))
-    industries = np.array(industries_of(observations.dataset), object)
-    return reports, observations.identity, industries[[text.position for text in reports.texts]].tolist()
-
-
-def _proof(report: Report, reports: Reports) -> Report:
-    report.facts += reports.facts
-    for finding in reports.findings:
-        report.add(finding)
-    return report
+    observations, reports = read_with_texts(args)
+    if reports is None:
+        raise DataError("The file is no report, and no column holds long text. Name one with --text COL.")
+    industries = industry_names(observations.dataset)
+    return reports, observations.identity, [industries[text.position] for text in reports.texts]
 
 
 def _summary(corpus: Corpus, topics: Topics | None) -> Iterator[str]:

@@ -7,7 +7,8 @@ from pathlib import Path
 from clustering.segmentation import Segmentation, segment
 from clustering.settings import Method, Settings
 from clustering.table import without_outcome_counts
-from finaudit.cli.reading import add_reading_arguments, read_observations
+from finaudit.cli.reading import add_reading_arguments
+from finaudit.cli.texts import add_text_arguments, dataset_with_texts, read_with_texts
 from finaudit.readers.observations.mapping import Role
 from finaudit.spreadsheets import save_frame
 from scoring.words import counted
@@ -15,6 +16,7 @@ from scoring.words import counted
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_reading_arguments(parser)
+    add_text_arguments(parser)
     parser.add_argument("--method", choices=[str(each) for each in Method], default=Method.KMEANS)
     parser.add_argument("--k", type=int, metavar="N", help="number of groups (default: by the gap statistic)")
     parser.add_argument(
@@ -22,16 +24,17 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="COL",
         action="append",
         default=[],
-        help="a column or ratio to group on; may be repeated (default: key ratios, or else every column)",
+        help="a column or ratio to group on, or report_topics; may be repeated "
+        "(default: key ratios, or else every column)",
     )
     parser.add_argument("--seed", type=int, default=0, metavar="N")
     parser.add_argument("--out", required=True, type=Path, metavar="F", help="a .csv or .xlsx file")
 
 
 def run(args: Namespace) -> None:
-    observations = read_observations(args)
+    observations, reports = read_with_texts(args)
     settings = Settings(Method(args.method), args.k, tuple(args.column), args.seed % 2**32)
-    dataset = observations.dataset
+    dataset = dataset_with_texts(observations.dataset, reports, args)
     if observations.emails is not None:
         # This command is told of no outcome, so it is one of the columns that were left out.
         for unused in observations.mapping.having(Role.LEFT_OUT):

@@ -35,12 +35,12 @@ def build(attempt: Attempt) -> None:
     latest = np.flatnonzero(np.diff(ids, append=-1))
     cases = set() if dataset.outcome is None else set(ids[dataset.outcome.isin([1])].tolist())
     totals, unmatched, mail = {"people": len(latest)}, [], {}
-    if dataset.mail:
+    if messages := dataset.family(Mail):
         person_ids = ids[np.unique(entity_ids(dataset), return_index=True)[1]]
-        mail = _mail(dataset.mail, person_ids.tolist(), np.isin(person_ids, list(cases)))
-        totals |= _totals(dataset.mail) | {"with_mail": len(mail)}
+        mail = _mail(messages, person_ids.tolist(), np.isin(person_ids, list(cases)))
+        totals |= _totals(messages) | {"with_mail": len(mail)}
         unmatched = _unmatched(
-            dataset.mail, portfolio.entities.published(snapshot.version).values_list("key", "name")
+            messages, portfolio.entities.published(snapshot.version).values_list("key", "name")
         )
     positions = {entity: position for position, entity in enumerate(mail)}
     pay = _pay(frozen)

@@ -8,6 +8,7 @@ from scoring.concerns.directed import SignRanker
 from scoring.concerns.readings import Readings
 from scoring.dataset import Dataset
 from scoring.explanations import reasons_of
+from scoring.families import with_evidence
 from scoring.ranker import Assessment
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ def columns_beside(
         columns["coverage"] = coverage.computed[rows] / coverage.possible[rows]
     for concern, each in model.concerns.items():
         assert isinstance(each.ranker, SignRanker)
-        judged = assessment if each is model else each.ranker.judge(readings)
+        judged = assessment if each is model else with_evidence(each.ranker.judge(readings), dataset)
         columns[concern] = judged.scores[rows]
         columns |= {part: scores[rows] for part, scores in judged.parts.items()}
         if each is not model:

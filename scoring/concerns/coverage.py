@@ -31,10 +31,12 @@ _LAST_YEAR = "last year's figures"
 def coverage_of(ranker: "SignRanker", readings: Readings, values: np.ndarray) -> Coverage:
     signs, known = ranker.signs, ~np.isnan(values)
     applies = np.array([sign.financial is not Financial.NOTHING for sign in (*signs, *ranker.absent)])
-    groups = np.sum([known[own].any(axis=0) for own in grouped([sign.group for sign in signs])], axis=0)
+    telling = known & [[not sign.only_warns] for sign in signs]
+    groups = np.sum([telling[own].any(axis=0) for own in grouped([sign.group for sign in signs])], axis=0)
     short = {"": groups < ranker.fewest_groups}
     for part, own in ranker.parts.items():
-        short[part] = ~known[own].any(axis=0) & (applies[own].any() | ~readings.financial)
+        needed = applies[[place for place in own if not signs[place].only_warns]].any()
+        short[part] = ~telling[own].any(axis=0) & (needed | ~readings.financial)
     assessed = ~np.any(list(short.values()), axis=0)
     assessed |= (values[[sign.suffices and sign.shape is Shape.FLAG for sign in signs]] > 0).any(axis=0)
 

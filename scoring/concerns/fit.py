@@ -95,6 +95,8 @@ def _fit_statements(readings: Readings, concern: Concern) -> Fitted | None:
         return None
     absent = tuple(sign for sign in SIGNS[concern] if sign not in signs)
     fewest = min(_FEWEST_GROUPS, len({sign.group for sign in signs}))
+    dataset = readings.dataset
+    signs += tuple(sign for family in dataset.families for sign in family.signs(concern, dataset))
     if not (ranker := SignRanker(concern, signs, absent, fewest).fit(readings)):
         return None
     uses = uses_of(ranker, readings)

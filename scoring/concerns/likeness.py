@@ -84,7 +84,7 @@ class LikenessRanker:
         means = (own_sums.sum(axis=1, keepdims=True) - own_sums) / (others + _PRIOR_ROWS)
         # A mean that chance alone could give is mostly ignored.
         weights = means**3 / (means**2 + 2 / (others + _PRIOR_ROWS)) / self.overlap
-        if self.variables.facts.counted:
+        if any(feature.code == LINKS["to_cases"].code for feature in self.variables.facts.features):
             weights[-len(LINKS) :] = _LINK_WEIGHT / self.overlap[-len(LINKS) :]
         points = [weights[:, own] * _scores(spread, values)]
         for counts, case_codes, codes in zip(spread.counts, self.case_codes, values.codes, strict=True):

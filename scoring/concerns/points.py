@@ -86,5 +86,5 @@ def _starkness(risk: np.ndarray, ordinary: float) -> np.ndarray:
 def as_mean(signs: Sequence[Sign], values: np.ndarray, points: np.ndarray) -> np.ndarray:
     """Without peers to rank their sum among, the points as parts of a weighted mean."""
     more = np.array([[_PUBLISHED_ALONE if sign.measure.zones else 1] for sign in signs])
-    known = more * [[sign.weight] for sign in signs] * ~np.isnan(values)
+    known = more * [[sign.weight * (not sign.only_warns)] for sign in signs] * ~np.isnan(values)
     return points * more / (_SPREAD * np.maximum(known.sum(axis=0), 1))

@@ -98,6 +98,11 @@ class Sign:
         return True
 
     @property
+    def only_warns(self) -> bool:
+        """Whether it says nothing for a row unless it is raised: it then neither assesses nor dilutes."""
+        return False
+
+    @property
     def label(self) -> str:
         return self.measure.label
 

@@ -12,8 +12,8 @@ from scoring.concerns.peers import Ranks
 from scoring.concerns.wording import category_reason, figure_reason, measure_reason
 from scoring.dataset import Dataset
 from scoring.errors import DataError
+from scoring.families import Facts
 from scoring.features.feature import unit_of
-from scoring.people.facts import Facts
 from scoring.ranker import Coverage, Reason
 from scoring.rows import period_days
 from scoring.statements.catalogue import can_compute

@@ -7,12 +7,12 @@ from typing import Protocol, Self
 import numpy as np
 
 from scoring.dataset import LARGEST
+from scoring.families import from_cases
 from scoring.features.categories import Rates
 from scoring.features.feature import Category, Feature
 from scoring.features.ranks import medians
 from scoring.features.table import Table
 from scoring.learners.contract import Sample
-from scoring.people.facts import learn_links
 
 
 class Learnt(Protocol):
@@ -60,13 +60,16 @@ class Preparation:
         codes = tuple(p for p, f in enumerate(table.features) if one_hot and isinstance(f, Category))
         if not one_hot:
             rates, matrix[:, rates.places] = Rates.learn(table, target)
-        sample, learnt = Sample(matrix, target, table.entities, seed, codes=codes), []
-        if table.mail and np.isin(target, (0, 1)).all():
-            sources = (learn_links, *sources)
+        sample, learnt = Sample(matrix, target, table.entities, seed, codes=codes), list[Learnt]()
+        if np.isin(target, (0, 1)).all():
+            # Training and held-out rows are counted alike: against this fold's cases, less the row's own.
+            learnt += from_cases(table.families, table.entities[target == 1])
+        for found in learnt:
+            sample = _widened(sample, found, table)
         for source in sources:
             if (found := source(table, sample)).features:
                 learnt.append(found)
-                sample = replace(sample, matrix=np.hstack([sample.matrix, _narrow(found.apply(table)[0])]))
+                sample = _widened(sample, found, table)
         always_known = ~np.isnan(sample.matrix).any(axis=0)
         return cls(rates, tuple(learnt), medians(sample.matrix), always_known), sample
 
@@ -83,6 +86,10 @@ class Preparation:
         muted |= np.isnan(matrix) & self.always_known
         np.copyto(matrix, self.fills, where=muted)
         return Prepared(matrix, values, muted)
+
+
+def _widened(sample: Sample, found: Learnt, table: Table) -> Sample:
+    return replace(sample, matrix=np.hstack([sample.matrix, _narrow(found.apply(table)[0])]))
 
 
 def _narrow(values: np.ndarray) -> np.ndarray:

@@ -2,26 +2,24 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
 from scoring.dataset import LARGEST, Dataset
+from scoring.families import Facts, Family
 from scoring.features.accounts import Amount, Ratio, account_features
 from scoring.features.blanks import find_causes
 from scoring.features.columns import UNSEEN, Column, Columns, Kind
 from scoring.features.feature import Age, Category, Date, Feature, Trend, unit_of, unit_of_amounts
 from scoring.features.ranks import medians
-from scoring.people.facts import Facts, echoes
+from scoring.people.facts import echoes
 from scoring.people.features import Derived
 from scoring.ranker import Muted
 from scoring.report import Change
 from scoring.rows import entity_ids, find, period_days, period_name, previous_rows, row_ids
 from scoring.statements.figures import Figures
 from scoring.statements.periods import Timeline, values_at
-
-if TYPE_CHECKING:
-    from scoring.people.mail import Mail
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class Table:
         entities: Each row's `scoring.rows.entity_ids`.
         trained: Each row's position among the training rows, or -1 for a row to score.
         ids: Each row's `scoring.rows.row_ids`.
-        mail: The dataset's, from which each fold counts links to its own cases.
+        families: The dataset's, from which each fold counts links to its own cases.
     """
 
     features: tuple[Feature, ...]
@@ -44,7 +42,7 @@ class Table:
     entities: np.ndarray
     trained: np.ndarray
     ids: np.ndarray
-    mail: "Mail | None"
+    families: tuple[Family, ...]
 
     def __len__(self) -> int:
         return len(self.values)
@@ -73,7 +71,7 @@ class Design:
         replacing = [f for f in accounts if "total_assets" in items or not isinstance(f, Ratio)]
         replaced = {name for feature in replacing for name in feature.columns}
         plain = [_feature(column, dataset) for column in columns.all if column.name not in replaced]
-        facts = Facts.of(dataset, columns.place, rows)
+        facts = Facts.of(dataset, columns.place, rows, selected=True)
         features = [*accounts, *plain, *facts.features]
         if np.mean(previous_rows(entities, days)[rows] >= 0) >= 0.25:
             features += [
@@ -121,7 +119,7 @@ class Design:
             blank = np.isnan(values)[:, list(ratios)]
             causes[:, list(ratios)] = find_causes(figures, list(ratios.values()), blank)
         trained = find(ids, self.trained)
-        table = Table(self.features, values, unseen, causes, entities, trained, ids, dataset.mail)
+        table = Table(self.features, values, unseen, causes, entities, trained, ids, dataset.families)
         return self.muted(table, dataset, muted)
 
     def muted(self, table: Table, dataset: Dataset, muted: Muted) -> Table:

@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
+from scoring.families import Family
+from scoring.people.facts import Counted
 from scoring.people.messages import Messages
 from scoring.people.names import contact_counts
 from scoring.people.network import Network
@@ -15,8 +17,8 @@ from scoring.rows import entity_ids, period_days, row_ids
 
 
 @dataclass(frozen=True, eq=False)
-class Mail:
-    """It stays whole when rows of the dataset are taken. Nothing is counted until a model asks.
+class Mail(Family):
+    """Nothing is counted until a model asks.
 
     Attributes:
         people: The sorted `entity_ids` of the table; a person is a position in it.
@@ -33,6 +35,15 @@ class Mail:
     person: np.ndarray
     spans: np.ndarray | None
     replaces: tuple[str, ...]
+
+    def freeze(self, dataset: Dataset, rows: np.ndarray, *, selected: bool) -> Counted:
+        return Counted.activity(self)
+
+    def from_cases(self, cases: np.ndarray) -> Counted:
+        return Counted.links(self, cases)
+
+    def supersedes(self, column: str) -> bool:
+        return column in self.replaces
 
     @cached_property
     def network(self) -> Network:
@@ -92,4 +103,6 @@ def with_mail(
         ends = (period_days(dataset) + 1).astype("datetime64[D]").astype("datetime64[M]")
         spans = np.column_stack([ends - dataset.period_months.replace(0, 12).to_numpy(int), ends])[order]
     replaces = contact_counts(dataset.columns, outcome_name)
-    return replace(dataset, mail=Mail(messages, people, owners, ids[order], person[order], spans, replaces))
+    mail = Mail(messages, people, owners, ids[order], person[order], spans, replaces)
+    others = (family for family in dataset.families if not isinstance(family, Mail))
+    return replace(dataset, families=(*others, mail))

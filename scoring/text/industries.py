@@ -8,18 +8,15 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
-from scoring.statements.industries import industry_of
+from scoring.rows import industries_of
 
 _LEAST_ENTITIES = 3
 
 
-def industries_of(dataset: Dataset) -> list[str]:
+def industry_names(dataset: Dataset) -> list[str]:
     """Each row's, or ""."""
-    if dataset.industry not in dataset.columns:
-        return [""] * len(dataset)
-    return [
-        industry_of(value) if isinstance(value, str) else "" for value in dataset.columns[dataset.industry]
-    ]
+    places, names = industries_of(dataset)
+    return [names[place] for place in places.tolist()]
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,6 +30,7 @@ class Role(StrEnum):
     DATE = "date"
     CATEGORY = "category"
     EMAIL = "email"  # Kept to match messages to people, and never a model input.
+    TEXT = "text"  # An annual report, or its discussion.
     LEFT_OUT = "left_out"
 
     @property
@@ -38,6 +39,7 @@ class Role(StrEnum):
             "period_months": "Period length in months",
             "period_part": "Quarter or month",
             "email": "Email address",
+            "text": "Report's text",
         }
         return special.get(self.value, self.value.replace("_", " ").capitalize())
 
@@ -50,6 +52,7 @@ SINGLE_ROLES = (
     Role.PERIOD_PART,
     Role.OUTCOME,
     Role.LOSS,
+    Role.TEXT,
 )
 INPUT_ROLES = (Role.FIGURE, Role.DATE, Role.CATEGORY)
 

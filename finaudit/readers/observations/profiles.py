@@ -1,9 +1,10 @@
 """What a sample of a column's cells shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pyarrow.compute as pc
 
 from finaudit.readers.cells import UNKNOWN, Cells, matches
 from finaudit.readers.headings import called, phrase
@@ -16,6 +17,7 @@ from finaudit.readers.values.periods import parse_period
 from scoring.statements.items import item_named
 
 SAMPLE_ROWS = 1000
+_LONG = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,6 +63,12 @@ class Profile:
         numbers = np.isfinite(self.values).sum()
         return bool(numbers and numbers >= len(self.known) / 2)
 
+    @cached_property
+    def is_long(self) -> bool:
+        """Whether its usual cell has about a hundred words or more."""
+        written = self.known.written
+        return bool(len(self.known) and written is not None and np.median(pc.utf8_length(written)) >= _LONG)
+
     @property
     def whole(self) -> bool:
         return self.numeric and not (self.values % 1 > 0).any()
@@ -90,12 +98,19 @@ class Profile:
         return bool((~np.isnat(parse_dates(first, "dmy", Report()))).sum() > len(first) / 2)
 
 
+def _clipped(cells: Cells) -> Cells:
+    if cells.written is None or cells.written.nbytes <= _LONG * len(cells):
+        return cells
+    return replace(cells, written=pc.utf8_slice_codeunits(cells.written, 0, 2 * _LONG))
+
+
 def sample(table: Table) -> Table:
     """Rows from the start and from all over the table, without its headings, footers and totals."""
     if len(table) > SAMPLE_ROWS:
         half = SAMPLE_ROWS // 2
         spread = np.linspace(half, len(table) - 1, half).astype(int)
         table = table.take(np.concatenate([np.arange(half), spread]))
+    table = replace(table, columns=tuple(map(_clipped, table.columns)))
     usual = np.sum([cells.filled() for cells in table.columns[:40]], axis=0) > 1
     usual &= ~mentions_total(table.columns[0].text())
     return table.take(usual) if usual.any() else table

@@ -117,6 +117,7 @@ def identify(columns: Sequence[Profile], taken: dict[Role, Profile]) -> dict[str
         c for c in columns if c.called("loss(?: amount| given default)?|lgd") and not (c.values < 0).any()
     ]
     choose(Role.LOSS, "Its name is that of a loss.", [c for c in losses if input_role(c) == Role.FIGURE])
+    choose(Role.TEXT, "Its cells are as long as reports.", [c for c in columns if c.is_long])
     for column in periods:
         if column.numeric and column not in found.values():
             reasons[column.name] = Role.LEFT_OUT, "It holds periods, and another column is the period."
@@ -140,6 +141,8 @@ def describe(column: Profile, *, exported: bool, companies: bool) -> Guess:
         )
     if not len(column.known):
         return Role.LEFT_OUT if column.called(r"column \d+") else role, EMPTY
+    if column.is_long:
+        return Role.LEFT_OUT, "It is long text, and only one column can be the report's."
     if column.share(r".*[^\s@]@[^\s@]+\.\pL.*") > 0.5:
         return Role.EMAIL, "It holds email addresses, which match messages to people and are no model input."
     if (

@@ -54,6 +54,8 @@ def sift(
     codes = periods.codes if periods else np.zeros(len(table), int)
     text = keys.text()
     described, judged = filled(Role.CATEGORY, Role.DATE), filled(Role.OUTCOME)
+    if told := columns(Role.TEXT):
+        described |= told[0].filled()
     content = (count > 0) | judged | (described & (not figures))
     if not content.any():  # A list of entities, with nothing else to say of them.
         content = keys.filled() & (codes >= 0)

@@ -7,14 +7,12 @@ from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
 
-import pyarrow.compute as pc
-
 from finaudit.readers import limits
 from finaudit.readers.files import reading
 from finaudit.readers.names import quoted
 from finaudit.readers.observations.reading import Observations
-from finaudit.readers.questions import Answers, Question, Unsettled
-from finaudit.readers.report import Fact, Finding, Kind
+from finaudit.readers.questions import Answers
+from finaudit.readers.report import Fact, Finding, Kind, Report
 from finaudit.readers.reports.documents import Document, documents_in
 from finaudit.readers.reports.inline_xbrl import Tagged
 from finaudit.readers.reports.sifting import contents_of
@@ -23,8 +21,6 @@ from scoring.errors import DataError
 from scoring.progress import Progress, unheard
 from scoring.text.profile import Profile
 from scoring.words import counted
-
-_LEAST_LETTERS = 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +54,7 @@ class Reports:
     findings: list[Finding]
 
     @property
-    def facts(self) -> list[Fact]:
+    def report(self) -> Report:
         found = sum(text.profile.has_discussion for text in self.texts)
         short = sum(not text.profile.is_measured for text in self.texts)
         parts = {
@@ -67,7 +63,9 @@ class Reports:
             "too short to measure": short,
         }
         how = ", ".join(f"{count:,} {words}" for words, count in parts.items() if count)
-        return [Fact("Texts", f"{counted(len(self.texts), 'report')}{how and f': {how}'}")]
+        report = Report.starting_with(self.findings)
+        report.facts.append(Fact("Texts", f"{counted(len(self.texts), 'report')}{how and f': {how}'}"))
+        return report
 
 
 @contextmanager
@@ -111,20 +109,6 @@ def read_documents(
     if not texts and not filings:
         raise DataError("The file has no sentences to read.")
     return Reports(list(texts.values()), filings, findings)
-
-
-def text_column(table: Table, answers: Answers) -> str:
-    """The column whose cells are as long as paragraphs. Asks `text` if there are several."""
-    if chosen := answers.get("text"):
-        return table[chosen[0]].name
-    written = (cells for cells in table.columns if cells.written is not None)
-    long = [c.name for c in written if (pc.max(pc.binary_length(c.written)).as_py() or 0) >= _LEAST_LETTERS]
-    if not long:
-        raise DataError("The file is no report, and no column of it holds long text.")
-    if len(long) > 1:
-        choices = tuple(zip(long, long, strict=True))
-        raise Unsettled(Question("text", "Several columns hold long text. Which is the report?", choices))
-    return long[0]
 
 
 def read_column(

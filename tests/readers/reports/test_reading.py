@@ -103,7 +103,7 @@ def test_every_format_gives_the_same_text(run, data):
 
 def test_a_table_has_a_row_for_each_of_its_own(run, tmp_path):
     (tmp_path / "tone.csv").write_text("Word,Negative,Positive\nTEA,2009,0\nCOCOA,-2020,0\n")
-    table = f'Firm,Year,Report\n007,2023,\n007,2024,"{TEXT * 5}"\n'.encode()
+    table = f'Firm,Year,Report\n007,2023,\n007,2024,"{(TEXT + chr(32)) * 5}"\n'.encode()
     found = run("reports", table, "--tone", tmp_path / "tone.csv")
     assert found[["Firm", "Year", "words"]].fillna(0).values.tolist() == [
         ["007", 2023, 0],

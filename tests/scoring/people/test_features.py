@@ -4,8 +4,9 @@ import pytest
 
 from finaudit.readers.messages.reading import read_message_records
 from scoring.dataset import Dataset
-from scoring.people.facts import Counted, Facts
-from scoring.people.mail import address_book, with_mail
+from scoring.families import Facts
+from scoring.people.facts import Counted
+from scoring.people.mail import Mail, address_book, with_mail
 from scoring.people.pay import Pay
 from scoring.rows import entity_ids
 
@@ -58,7 +59,7 @@ def test_centrality_solves_the_page_rank_equations():
 
 @pytest.mark.parametrize("others", [[], [0], [0, 1], [0, 1, 2]])
 def test_links_never_depend_on_the_persons_own_outcome(others):
-    mail, ids = staff().mail, entity_ids(staff())
+    mail, ids = staff().family(Mail), entity_ids(staff())
     for person in range(4):
         rest = [other for other in others if other != person]
         without, within = (

@@ -1,0 +1,48 @@
+"""Disclosures as signs of a concern. No weight is fitted, since no public reports come with outcomes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.concerns.readings import Readings
+from scoring.concerns.signs import PRESSURE, TRACES, Concern, Financial, Shape, Sign, measure
+from scoring.text.disclosures import DISCLOSURES
+from scoring.text.family import Reported
+from scoring.text.features import REPORT
+
+
+@dataclass(frozen=True)
+class DisclosureSign(Sign):
+    @property
+    def only_warns(self) -> bool:
+        return True
+
+    def read(self, readings: Readings) -> np.ndarray:
+        dataset, name = readings.dataset, self.measure.name.removeprefix(REPORT)
+        if not (reported := dataset.family(Reported)):
+            return np.full(len(dataset), np.nan)
+        made = [name in profile.disclosures for profile in reported.corpus.profiles]
+        return np.array([*made, np.nan])[reported.places(dataset)]
+
+
+def _sign(name: str, weight: float, part: str = "", *, suffices: bool = True) -> DisclosureSign:
+    label, phrase = DISCLOSURES[name].label, DISCLOSURES[name].phrase
+    said = measure(REPORT + name, f"{label} in the report", "0", f"The report discloses {phrase}")
+    return DisclosureSign(
+        *(said, label.lower(), weight, 0, 1, Shape.FLAG, part, Financial.SAME),
+        peers_did="do so",
+        suffices=suffices,
+    )
+
+
+# A report that admits the very thing that is looked for belongs near the top, whatever its figures.
+SIGNS = {
+    Concern.DISTRESS: (_sign("going_concern_doubt", 6), _sign("modified_opinion", 1, suffices=False)),
+    Concern.MISSTATEMENT: (
+        _sign("going_concern_doubt", 1, PRESSURE, suffices=False),
+        _sign("material_weakness", 4, TRACES),
+        _sign("restatement", 4, TRACES),
+        _sign("modified_opinion", 4, TRACES),
+        _sign("auditor_change", 1.5, TRACES, suffices=False),
+    ),
+}
