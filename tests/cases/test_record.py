@@ -4,19 +4,19 @@ To cover another action, add an `@action` that calls its service. If it may righ
 work, as an erasure does, it also takes that work out of `self.signed`.
 """
 
+import random
+from itertools import islice
+
 import pytest
 from django.db import transaction
 from django.db.models import F
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from finaudit.accounts import services as accounts
 from finaudit.accounts.models import User
 from finaudit.cases.exports import papers
 from finaudit.cases.guard import people_of
 from finaudit.cases.models import Case, Dismissal, Engagement, Evidence, Procedure, ReviewNote, State
-from finaudit.cases.services import dismissals, engagements, evidence, opening, review, staffing, work
+from finaudit.cases.services import dismissals, engagements, evidence, opening, review, work
 from finaudit.cases.verification import addendum_faults, evidence_faults, signature_faults
 from finaudit.errors import UserError
 from finaudit.ledger.analysis.plans import Method, Plan
@@ -30,8 +30,10 @@ from finaudit.trail.models import Event
 from finaudit.trail.services import head
 from tests.cases import steps
 
-ANY = st.integers(0, 11)
-NAMES = st.sampled_from(["Ann", "Manager", "A <b@c>", ""])
+ANY, EITHER = range(12), [False, True]
+NAMES = ["Ann", "Manager", "A <b@c>", ""]
+ACTIONS = []
+SEQUENCES, STEPS = 3, 40  # refusals do not count
 
 
 def pick(rows, place):
@@ -40,38 +42,39 @@ def pick(rows, place):
     return rows[place % len(rows)]
 
 
-def action(**strategies):
-    """A rule that people may be refused. A refusal must leave no trace."""
+def action(**choices):
+    """Something that people do, and may be refused, with the values that each argument can take."""
 
-    def decorate(deed):
-        def attempt(self, **values):
-            before = head()
-            try:
-                deed(self, **values)
-            except UserError:
-                assert head() == before
-            else:
-                self.done.add(deed.__name__)
+    def register(deed):
+        ACTIONS.append((deed, choices))
+        return deed
 
-        attempt.__name__ = deed.__name__
-        return rule(**strategies)(attempt)
-
-    return decorate
+    return register
 
 
-class Record(RuleBasedStateMachine):
-    def __init__(self, portfolio, administrator, done):
-        super().__init__()
-        self.portfolio, self.administrator, self.done = portfolio, administrator, done
-        self.start = transaction.savepoint()
-        self.signed, self.suppliers, self.checked_at = {}, set(), None
+class Record:
+    def __init__(self, portfolio, administrator):
+        self.portfolio, self.administrator = portfolio, administrator
+        self.signed, self.suppliers = {}, set()
         self.people = User.objects.filter(is_administrator=False)
-        self.entities = portfolio.entities.filter(
-            pk__in=list(portfolio.entities.values_list("pk", flat=True)[:4])
-        )
+        self.entities = portfolio.entities.filter(pk__in=[each.pk for each in portfolio.entities.all()[:4]])
 
-    def teardown(self):
-        transaction.savepoint_rollback(self.start)
+    def step(self, chance):
+        """The name of the action, unless it was refused. A refusal must leave no trace."""
+        (deed, choices), before = chance.choice(ACTIONS), head()
+        values = {name: chance.choice(options) for name, options in choices.items()}
+        print(deed.__name__, values)
+        try:
+            deed(self, **values)
+        except UserError:
+            assert head() == before
+            return None
+        self.verify_finds_nothing()
+        self.sealed_papers_say_the_same()
+        self.approvals_are_independent()
+        self.people_can_do_their_parts()
+        self.a_case_and_a_dismissal_exclude_each_other()
+        return deed.__name__
 
     def on(self, engagement, who, role=Role.AUDITOR):
         return pick(people_of(engagement, role), who)
@@ -80,7 +83,6 @@ class Record(RuleBasedStateMachine):
         managers = self.portfolio.memberships.filter(role=Role.MANAGER, user__is_active=True)
         return pick(managers, who).user
 
-    @initialize(cases=st.integers(1, 2))
     def begin(self, cases):
         engagement = Engagement.objects.get()
         for place in range(cases):
@@ -94,12 +96,13 @@ class Record(RuleBasedStateMachine):
         user, reviewer = self.on(engagement, who), self.on(engagement, who, Role.MANAGER)
         entity = pick(self.entities, which)
         opening.open_case(user=user, engagement=engagement, entity=entity, assignee=user, reviewer=reviewer)
+        assert not entity.dismissals.standing().exists()
 
-    @action(which=ANY, who=ANY, withdraw=st.booleans())
+    @action(which=ANY, who=ANY, withdraw=EITHER)
     def handle_evidence(self, which, who, withdraw):
         case = pick(Case.objects, which)
         user = self.on(case.engagement, who)
-        if withdraw:
+        if withdraw and case.evidence.exists():
             evidence.withdraw_evidence(user=user, evidence=pick(case.evidence, who), reason="Wrong")
         else:
             evidence.attach_evidence(
@@ -107,7 +110,7 @@ class Record(RuleBasedStateMachine):
             )
         self.suppliers.add((case.pk, user.pk))
 
-    @action(which=ANY, who=ANY, result=st.sampled_from(["Agreed.", ""]))
+    @action(which=ANY, who=ANY, result=["Agreed.", ""])
     def add_procedure(self, which, who, result):
         case = pick(Case.objects, which)
         work.add_procedure(
@@ -118,12 +121,14 @@ class Record(RuleBasedStateMachine):
     @transaction.atomic
     def finish(self, which, who):
         case = pick(Case.objects.unfinished(), which)
-        user = self.on(case.engagement, who)
+        self.submit(case, self.on(case.engagement, who))
+
+    def submit(self, case, user):
         for note in ReviewNote.objects.filter(case=case, cleared_at=None):
             review.clear_review_note(user=user, note=note, response="Done.")
         steps.submit(case, user)
 
-    @action(which=ANY, who=ANY, approve=st.booleans())
+    @action(which=ANY, who=ANY, approve=EITHER)
     def decide(self, which, who, approve):
         case = pick(Case.objects.filter(state=State.IN_REVIEW), which)
         user = self.on(case.engagement, who, Role.MANAGER)
@@ -140,12 +145,17 @@ class Record(RuleBasedStateMachine):
 
     @action(where=ANY, who=ANY)
     @transaction.atomic
-    def approve_all_and_seal(self, where, who):
-        engagement = pick(Engagement.objects, where)
-        for case in engagement.cases.filter(state=State.IN_REVIEW):
-            for user in staffing.waits_for(case)[:1]:
-                steps.approve(case, user)
+    def finish_all_and_seal(self, where, who):
+        """A new manager approves, since the others may all be preparers."""
+        engagement = pick(Engagement.objects.unsealed(), where)
         user = self.on(engagement, who, Role.MANAGER)
+        new = User.objects.create_user(f"{head().number}@example.com", name="Newcomer")
+        portfolios.set_member(user=user, portfolio=self.portfolio, member=new, role=Role.MANAGER)
+        steps.configure(engagement, user, team=[new, *engagement.team.all()])
+        for case in engagement.cases.unfinished():
+            if case.state != State.IN_REVIEW:
+                self.submit(case, user)
+            steps.approve(case, new)
         engagements.seal_engagement(user=user, engagement=engagement)
         engagements.create_engagement(user=user, portfolio=self.portfolio, name=f"After {engagement.pk}")
 
@@ -155,7 +165,7 @@ class Record(RuleBasedStateMachine):
         about = {"engagement": engagement, "case": engagement.cases.first()}
         engagements.add_addendum(user=self.on(engagement, who), reason="Late", text="A letter", **about)
 
-    @action(which=ANY, who=ANY, restore=st.booleans())
+    @action(which=ANY, who=ANY, restore=EITHER)
     def dismiss(self, which, who, restore):
         user = self.manager(who)
         if restore:
@@ -166,7 +176,7 @@ class Record(RuleBasedStateMachine):
                 user=user, portfolio=self.portfolio, entities=entities, reason="Known"
             )
 
-    @action(who=ANY, misstated=st.sampled_from([False, True, None]), withdraw=st.booleans())
+    @action(who=ANY, misstated=[False, True, None], withdraw=EITHER)
     def work_on_the_sample(self, who, misstated, withdraw):
         sample = Sample.objects.get()
         user, item = self.on(sample.engagement, who), pick(sample.items, who)
@@ -184,7 +194,7 @@ class Record(RuleBasedStateMachine):
         portfolios.update_portfolio(user=self.manager(who), portfolio=self.portfolio, name=f"Of {name}")
         self.entities.update(name=f"{name} Ltd")
 
-    @action(who=ANY, whom=ANY, role=st.sampled_from([None, *Role]))
+    @action(who=ANY, whom=ANY, role=[None, *Role])
     def set_member(self, who, whom, role):
         member = pick(self.people, whom)
         portfolios.set_member(user=self.manager(who), portfolio=self.portfolio, member=member, role=role)
@@ -194,21 +204,11 @@ class Record(RuleBasedStateMachine):
         member = pick(self.people, whom)
         accounts.set_active(user=self.administrator, member=member, active=not member.is_active)
 
-    @action(where=ANY, who=ANY, whom=ANY, closed=st.booleans())
+    @action(where=ANY, who=ANY, whom=ANY, closed=EITHER)
     def set_team(self, where, who, whom, closed):
         engagement = pick(Engagement.objects, where)
         user = self.on(engagement, who, Role.MANAGER)
         steps.configure(engagement, user, team_only=closed, team=[pick(self.people, whom)])
-
-    @invariant()
-    def the_record_holds(self):
-        if self.checked_at != head():
-            self.checked_at = head()
-            self.verify_finds_nothing()
-            self.sealed_papers_say_the_same()
-            self.approvals_are_independent()
-            self.people_can_do_their_parts()
-            self.a_case_and_a_dismissal_exclude_each_other()
 
     def verify_finds_nothing(self):
         assert [*signature_faults(), *addendum_faults(), *evidence_faults(), *work_faults()] == []
@@ -224,9 +224,9 @@ class Record(RuleBasedStateMachine):
             assert self.signed.setdefault(engagement.pk, said) == said
 
     def approvals_are_independent(self):
+        assert self.suppliers <= set(Case.objects.values_list("pk", "preparers"))
         assert not Procedure.objects.without_a_result().exists()
         for case in Case.objects.filter(state=State.CLOSED):
-            assert (case.pk, case.approved_by_id) not in self.suppliers
             own = Event.objects.about(case).filter(user=case.approved_by)
             assert not own.filter(
                 action__regex="procedure|evidence|note_cleared|concluded|submitted"
@@ -258,13 +258,12 @@ def test_no_sequence_of_actions_breaks_the_record(
     samples.sample_entities(user=auditor, engagement=engagement, name="Top", plan=Plan(Method.TOP, 1, top=2))
     run_jobs()
     done = set()
-    run_state_machine_as_test(
-        lambda: Record(portfolio, administrator, done),
-        settings=settings(
-            max_examples=12,
-            stateful_step_count=25,
-            suppress_health_check=list(HealthCheck),
-            phases=[Phase.generate],
-        ),
-    )
-    assert {"approve_all_and_seal", "rename", "set_member", "decide", "dismiss"} <= done
+    for seed in range(SEQUENCES):
+        with transaction.atomic():
+            print("Sequence", seed)
+            record, chance = Record(portfolio, administrator), random.Random(seed)
+            record.begin(cases=1 + seed % 2)
+            attempts = (record.step(chance) for _ in range(20 * STEPS))
+            done.update(islice(filter(None, attempts), STEPS))
+            transaction.set_rollback(True)
+    assert done == {deed.__name__ for deed, _ in ACTIONS}
