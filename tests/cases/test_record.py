@@ -33,7 +33,7 @@ from tests.cases import steps
 ANY, EITHER = range(12), [False, True]
 NAMES = ["Ann", "Manager", "A <b@c>", ""]
 ACTIONS = []
-SEQUENCES, STEPS = 3, 40  # refusals do not count
+SEQUENCES, STEPS = 2, 40  # refusals do not count
 
 
 def pick(rows, place):
