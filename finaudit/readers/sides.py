@@ -20,6 +20,7 @@ FOREIGN = (
     r".*(source|foreign|original|\bfcy?\b|(doc|trans)[a-z]* ?curr|wrbtr|devise|fremdw).*"
     f"|entered({DEBIT}|{CREDIT})"
 )
+OWN_CURRENCY = "base|basis|local|home|functional|lcy?|accounted|dmbtr|hsl|hauswahrung"
 _MARKS = rf"(?:{DEBIT}|d|db|s)\.?", rf"(?:{CREDIT}|c|h)\.?"
 # In a column that is not known to hold sides, these could mean anything.
 _LOOSE_MARKS = r"\+1?|1", "-1?|k|a"

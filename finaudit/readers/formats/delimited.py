@@ -45,20 +45,38 @@ def read_delimited(data: bytes, answers: Answers, *, complete: bool = True) -> T
         data = re.sub(re.escape(separator).encode() + rb' +"(?!")', separator.encode() + b'"', data)
     limits.check_shape(max(data.count(end) if end in data else 0 for end in (b"\n", b"\r")) - 1, width)
 
-    columns, widths = _parse(data, separator, width)
+    quoting = not _quotes_are_text(data, separator)
+    columns, widths = _parse(data, separator, width, quoting)
     if not complete:
         columns, widths = [cells.take(slice(0, len(cells) - 1)) for cells in columns], widths[:-1]
-    elif b'"' in data and width > 1:
+    elif quoting and b'"' in data and width > 1:
         _check_quotes(data, columns, separator, width)
     table = table_from_grid(columns, widths)
     return replace(table, complete=complete, findings=(*table.findings, *notes))
+
+
+def _quotes_are_text(data: bytes, separator: str) -> bool:
+    """Exports with bars or tabs, such as the French FEC, quote nothing: 27" is just a screen's size.
+
+    That shows where a cell opens a quotation mark and its line, which has all its cells, does not close it.
+    """
+    if separator not in "|\t" or b'"' not in data:
+        return False
+    cut = separator.encode()
+    if not (opened := re.search(rb'"(?<![^%b\n]")[^"\r\n]*[\r\n]' % re.escape(cut), data)):
+        return False
+    start = data.rfind(b"\n", 0, opened.start()) + 1
+    lines = [data[:_HEAD_BYTES].splitlines()[0], *data[start : start + _HEAD_BYTES].splitlines()[:2]]
+    return len({line.count(cut) for line in lines if line}) == 1
 
 
 def _dialect(head: str) -> tuple[str | None, int]:
     """The separator that cuts the most rows into the same number of cells, and that number."""
     best: tuple[float, int, str | None] = (0, 1, None)
     for separator in _SEPARATORS:
-        rows = _split(head, separator, 100)
+        rows = _split(
+            head.replace('"', "") if _quotes_are_text(head.encode(), separator) else head, separator, 100
+        )
         counts = Counter(len(row) for row in rows if len(row) > 1)
         for width, count in counts.items():
             # Decimal commas also cut rows evenly, but leave the true separator inside the cells.
@@ -78,7 +96,7 @@ def _split(text: str, separator: str, most: int) -> list[list[str]]:
     return rows
 
 
-def _parse(data: bytes, separator: str, width: int) -> tuple[list[Cells], np.ndarray]:
+def _parse(data: bytes, separator: str, width: int, quoting: bool) -> tuple[list[Cells], np.ndarray]:
     """Every row, empty ones too, padded to one width; and the number of cells that each really has."""
     ragged: dict[int, str] = {}
 
@@ -94,6 +112,7 @@ def _parse(data: bytes, separator: str, width: int) -> tuple[list[Cells], np.nda
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
             pyarrow.csv.ParseOptions(
                 delimiter=separator,
+                quote_char='"' if quoting else False,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from finaudit.readers.headings import called, recognise
+from finaudit.readers.headings import called, fitting, recognise
 from finaudit.readers.journal.fields import MONEY, Field, JournalMapping
 from finaudit.readers.sides import CREDIT, DEBIT, FOREIGN, SIDE_HEADING, side_column
 from finaudit.readers.table import Table
@@ -104,6 +104,11 @@ def named_columns(names: Sequence[str], chosen: Mapping[Field, str]) -> dict[Fie
         chosen = {Field.AMOUNT: "", Field.CONTRA: ""} | chosen
     found = recognise(names, _NAMES, chosen)
     return {field: found[field] for field in Field if field in found}
+
+
+def alike_columns(names: Sequence[str], field: Field) -> list[str]:
+    """All that are named like this field of money."""
+    return fitting(names, _PAIR.get(field, AMOUNT))
 
 
 def columns_of(table: Table, mapping: JournalMapping) -> dict[Field, str]:

@@ -12,7 +12,8 @@ import pyarrow.compute as pc
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.headings import fitting
 from finaudit.readers.journal.fields import Field
-from finaudit.readers.journal.rows import TOTAL
+from finaudit.readers.journal.totals import TOTAL
+from finaudit.readers.journal.unsigned import Postings
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
 
@@ -117,26 +118,12 @@ def restore_entries(lines: pd.DataFrame, table: Table, columns: Mapping[Field, s
 def _sides(lines: pd.DataFrame, entry: pd.Series, report: Report) -> np.ndarray:
     """1 for the lines of accounts that rise by debits, else -1. The report starts with an asset."""
     account, names = pd.factorize(lines[Field.ACCOUNT].fillna(""))
-    net = lines[Field.AMOUNT].groupby([pd.factorize(entry)[0], account]).sum()
-    net = net[net != 0]
-    entries, accounts, amount = (np.asarray(part) for part in (*map(net.index.get_level_values, (0, 1)), net))
-    side = np.zeros(len(names), "int64")
-    side[0] = 1
-    while not side.all():
-        unknown = side[accounts] == 0
-        rest = pd.Series(amount * side[accounts]).groupby(entries).transform("sum").to_numpy()
-        alone = pd.Series(unknown).groupby(entries).transform("sum").to_numpy() == 1
-        vote = np.where(
-            unknown & alone & (np.abs(rest) == np.abs(amount)), -np.sign(rest) * np.sign(amount), 0
-        )
-        votes = np.sign(np.bincount(accounts, vote, len(names))).astype("int64")
-        if not votes.any():
-            # Accounts are listed by type, so one that no entry settles is most like the one before.
-            guessed = int(np.argmin(side != 0))
-            votes[guessed] = side[guessed - 1]
-            message = (
-                f"No entry shows the side of {names[guessed]}. It was taken as that of the account above."
-            )
-            report.add(Finding(Kind.NOTE, message))
-        side += votes
+    postings = Postings(pd.factorize(entry)[0], account, lines[Field.AMOUNT].to_numpy())
+    side = (np.arange(len(names)) == 0).astype("int64")
+    while not (side := postings.spread(side)).all():
+        # Accounts are listed by type, so one that no entry settles is most like the one before.
+        guessed = int(np.argmin(side != 0))
+        side[guessed] = side[guessed - 1]
+        message = f"No entry shows the side of {names[guessed]}. It was taken as that of the account above."
+        report.add(Finding(Kind.NOTE, message))
     return side[account]

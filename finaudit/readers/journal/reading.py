@@ -3,7 +3,6 @@
 import re
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -11,13 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells, matches
-from finaudit.readers.headings import called
-from finaudit.readers.journal import quickbooks
+from finaudit.readers.journal import currencies, proof, quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, signed_amounts
 from finaudit.readers.journal.columns import columns_of, money_columns
 from finaudit.readers.journal.fields import WORDS, Field, JournalMapping
-from finaudit.readers.journal.rows import TOTAL, fill_down, line_rows, numbered_through
-from finaudit.readers.names import listed, quoted
+from finaudit.readers.journal.rows import fill_down, line_rows, numbered_through
+from finaudit.readers.journal.unsigned import give_sides
+from finaudit.readers.names import listed
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
 from finaudit.readers.values.dates import date_order, parse_dates, parse_times
@@ -48,7 +47,7 @@ class Journal:
 
 
 def read_journal(table: Table, mapping: JournalMapping) -> Journal:
-    """Raises `DataError`, or `Unsettled` where the decimal mark or the order of dates must be asked."""
+    """Raises `DataError`, or `Unsettled` where the file leaves a choice open."""
     columns = columns_of(table, mapping)
     if Field.AMOUNT not in columns and not {Field.DEBIT, Field.CREDIT} <= set(columns):
         raise DataError(
@@ -58,10 +57,16 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
     if Field.AMOUNT in columns and {Field.DEBIT, Field.CREDIT} & set(columns):
         raise DataError("Choose either a signed amount or debit and credit columns, not both.")
     report = Report.starting_with(table.findings)
-    if several_sheets := (np.diff(table.rows) <= 0).any():
+    if (np.diff(table.rows) <= 0).any():
         table = numbered_through(table, report)
     table, by_account = quickbooks.with_sections(table, columns, report)
-    whole, table = table, table.take(line_rows(table, columns, report))
+    table, converted = currencies.in_own_currency(table, columns, mapping, report)
+    unused = proof.unused_amounts(table, {*columns.values(), *converted})
+    proof.with_other_side(table, columns, unused, mapping)
+    proof.state_unused(unused, report)
+    table = table.take(line_rows(table, columns, mapping, report))
+    if not converted:
+        table = currencies.one_currency(table, columns, mapping, report)
     if not len(table):
         raise DataError("The file has no line with an amount.")
     # Arrow works outside Python's lock, so the texts are tidied while the amounts and dates are read.
@@ -82,10 +87,11 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         quickbooks.restore_entries(lines, table, columns, report)
     else:
         fill_down(lines, report)
-    _check_currency(table, report)
-    if not several_sheets:
-        _check_stated_total(whole, table, columns, mapping.decimal, report)
-    return Journal(lines.dropna(axis="columns", how="all"), decimals, table, money, columns, report)
+        if Field.AMOUNT in columns and Field.SIDE not in columns:
+            give_sides(lines, mapping, report)
+    lines = lines.dropna(axis="columns", how="all")
+    proof.state_lines(lines, decimals, report)
+    return Journal(lines, decimals, table, money, columns, report)
 
 
 def _text(cells: Cells) -> pd.Series:
@@ -153,36 +159,3 @@ def _with_colons(cells: Cells) -> Cells:
     )
     written = pc.if_else(matches(cells.text(), r"\d+"), text, cells.text())
     return cells.reworded(written)
-
-
-def _check_currency(table: Table, report: Report) -> None:
-    for cells in table.columns:
-        if called(cells.name, "currency(code)?|ccy|curr|waers|wkzumsatz|währung"):
-            currencies = sorted({text.upper() for text in cells.spellings()[0]} - {""})
-            if len(currencies) > 1:
-                message = (
-                    f"Column {quoted(cells.name)} holds {listed(currencies)}. Amounts are simply added, "
-                    "so the totals are right only if the column of amounts is in one currency."
-                )
-                report.add(Finding(Kind.TOTAL_MISMATCH, message, column=cells.name))
-
-
-def _check_stated_total(
-    whole: Table, table: Table, columns: dict[Field, str], decimal: str | None, report: Report
-) -> None:
-    """A file's own grand total shows whether lines were lost or changed after it was exported."""
-    below = whole.take(whole.rows > table.rows[-1])
-    stated = below.take(
-        np.flatnonzero(np.any([matches(c.text(), TOTAL) for c in below.columns], axis=0))[-1:]
-    )
-    for name in money_columns(columns):
-        if stated[name].filled().any():
-            both = whole[name].take(np.isin(whole.rows, table.rows) | (whole.rows == stated.rows[0]))
-            (amounts,), places = exact_amounts([both], decimal, Report())
-            if amounts[:-1].sum() != amounts[-1]:
-                added = Decimal(int(amounts[:-1].sum())).scaleb(-places)
-                message = (
-                    f"Row {stated.rows[0]} gives {stated[name].at(0)} as the total of {quoted(name)}, "
-                    f"but the lines add up to {added:,f}."
-                )
-                report.add(Finding(Kind.TOTAL_MISMATCH, message, int(stated.rows[0]), name))

@@ -10,7 +10,15 @@ import numpy as np
 
 from finaudit.readers.headings import called, mentions
 from finaudit.readers.names import quoted
-from finaudit.readers.sides import CREDIT, DEBIT, FOREIGN, credits_positive, holds_sides, side_of
+from finaudit.readers.sides import (
+    CREDIT,
+    DEBIT,
+    FOREIGN,
+    OWN_CURRENCY,
+    credits_positive,
+    holds_sides,
+    side_of,
+)
 from finaudit.readers.table import Table
 from finaudit.readers.trial_balance.fields import AmountColumn, Field, Holds, Side
 from finaudit.readers.values.currencies import CURRENCY
@@ -39,7 +47,6 @@ _WORDS = (
     (Holds.MOVEMENT, 1, r"^(current |this )?(period|month)( amount)?$|mtd"),
     (Holds.CLOSING, 3, r"balance|bal|saldo|solde|total|^(net|amount|value|net amount|betrag|current)$"),
 )
-_OWN_CURRENCY = "base|local|home|functional|lcy|accounted"
 _FILLER = re.compile(
     rf"(?i)(?<![^\W\d])(?:{DEBIT}|{CREDIT}|closing|ending|balances?|bal|saldo|solde|amount|net|ytd"
     rf"|year to date|final|adjusted|as (?:at|of)|at|per|in|{CURRENCY})(?![^\W\d])\.?"
@@ -87,7 +94,7 @@ def heading_says(heading: str) -> Series:
         return Series(holds, rank)
     if period := next(filter(heads_period, (heading.strip(), bare)), ""):
         return Series(Holds.CLOSING, 4, period)
-    own = mentions(rest, _OWN_CURRENCY) / 2
+    own = mentions(rest, OWN_CURRENCY) / 2
     if holds or (sign and (own or not bare)):
         return Series(Holds.CLOSING, (rank or PLAIN) + own)
     return Series(Holds.UNUSED, 0, explained=False)

@@ -36,10 +36,9 @@ def test_every_layout_gives_the_same_lines(table, text):
     ]
 
 
-def test_half_a_pair_gives_way_to_the_amount_and_mixed_currencies_are_reported(table):
-    journal = read_journal(table("Credit,Currency,Amount\n900,USD,5\n900,EUR,6\n"), JournalMapping())
+def test_half_a_pair_gives_way_to_the_amount(table):
+    journal = read_journal(table("Credit,Amount\n900,5\n900,6\n"), JournalMapping())
     assert journal.lines["amount"].tolist() == [500, 600]
-    assert '"EUR", "USD"' in journal.report.of(Kind.TOTAL_MISMATCH)[0].message
 
 
 def test_a_vendor_called_total_stays_and_a_wrong_total_is_reported(table):
@@ -111,3 +110,61 @@ def test_a_sheet_for_each_month_gives_all_lines_with_rows_of_their_own(table, ye
     journal = read_journal(table(workbook(**months)), JournalMapping())
     assert journal.lines[["row", "amount"]].values.tolist() == [[2, 500], [5, 600], [6, 700]]
     assert not journal.report.of(Kind.TOTAL_MISMATCH)
+
+
+def amounts(table, text, **answers):
+    mapping = JournalMapping(answers={name: [value] for name, value in answers.items()})
+    journal = read_journal(table(text), mapping)
+    assert all(check.holds for check in journal.report.checks)
+    return (journal.lines["amount"] // 100).tolist()
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Date,Vendor,Invoice,Amount\n2025-03-14,A,1,5\n,Total Energies,2,70\n,B,3,75\n", [5, 70, 75]),
+        (
+            "Date,Vendor,Amount\n2025-03-14,A,5\n2025-03-15,B,6\n,March,11\n2025-04-14,A,2\n,Elm,3\n",
+            [5, 6, 2, 3],
+        ),
+        ("Date,Vendor,Amount\ndd/mm/yyyy,text,GBP\n2025-03-14,A,5\n2025-03-15,A,6\n", [5, 6]),
+        ("No,Date,Account,Memo,Amount\n1,2025-03-14,Bank,Start,5\n,,Capital,Opening balance,-5\n", [5, -5]),
+        ("Vendor,Currency,Amount,Base amount\nA,JPY,800,5\nB,,6,\n", [5, 6]),
+        ("Vendor,Currency,Amount,Amount EUR\nA,JPY,800,5\nB,EUR,6,6\n", [5, 6]),
+        ("Vendor,Foreign amount,Amount\nA,800,5\nB,,6\n", [5, 6]),
+        ("Vendor,Amount,Base amount,VAT\nA,12,10,2\nB,6,5,1\n", [12, 6]),
+        ("Entry,Account,Amount\n1,Debtors,5\n1,Sales,5\n2,Bank,5\n2,Debtors,-5\n", [5, -5, 5, -5]),
+        ("Voucher,Account,Amount\n1,Rent,5\n1,Rates,7\n2,Rent,3\n2,Wages,3\n", [5, 7, 3, 3]),
+        ('Compte|Libelle|Montant\n606|"Le Bistro|5,00\n607|Ecran 27"|6,00\n', [5, 6]),
+        ('Compte|Libelle|Montant\n606|"Le Bistro\nrepas"|5,00\n607|Ecran|6,00\n', [5, 6]),
+    ],
+)
+def test_the_sums_settle_rows_currencies_and_sides(table, text, expected):
+    assert amounts(table, text) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "setting", "answer", "expected"),
+    [
+        ("Vendor,Currency,Amount\nA,JPY,800\nB,,6\n", "currency", "[blank]", [6]),
+        ("Vendor,Currency,Amount\nA,USD,5\nB,EUR,6\n", "currency", "[all]", [5, 6]),
+        ("Vendor,Amount USD,Amount EUR\nA,6,5\n", "books_currency", "EUR", [5]),
+        ("Vendor,Currency,Amount,Base amount\nA,JPY,800,5\nB,JPY,6,\n", "unconverted", "own", [5, 6]),
+        ("Date,Vendor,Amount\n2025-03-14,A,5\n,Total Energies,70\n", "loose_rows", "lines", [5, 70]),
+        ("Vendor,Paid,Amount banked\nA,5,\nB,,6\n", "column Amount banked", "credits", [5, -6]),
+        ("Entry,Account,Amount\n1,11,5\n1,40,5\n2,11,6\n2,41,6\n", "side of 11", "debit", [5, -5, 6, -6]),
+    ],
+)
+def test_what_could_change_the_totals_is_asked(table, text, setting, answer, expected):
+    with pytest.raises(Unsettled) as asked:
+        amounts(table, text)
+    assert asked.value.question.setting == setting
+    assert amounts(table, text, **{setting: answer}) == expected
+
+
+def test_the_proof_has_the_totals_and_the_amounts_not_used(table):
+    text = "Date,Account,Debit,Credit,VAT\n2025-03-14,Rent,12,,2\n2025-03-15,Bank,,11,\n"
+    report = read_journal(table(text), JournalMapping()).report
+    assert [fact.value for fact in report.facts] == ["2", "14 Mar 2025 to 15 Mar 2025", "12.00", "11.00"]
+    assert [check.holds for check in report.checks] == [False]
+    assert [finding.column for finding in report.of(Kind.UNUSED)] == ["VAT"]
