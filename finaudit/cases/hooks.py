@@ -2,17 +2,20 @@
 
 from typing import Any
 
+from django.utils import timezone
+
 from finaudit.accounts.models import User
 from finaudit.accounts.signals import user_deactivated
 from finaudit.cases import ranking
-from finaudit.cases.models import Basis, Dismissal
+from finaudit.cases.models import Basis, Dismissal, State
 from finaudit.cases.services.opening import schedule_rule
 from finaudit.cases.services.recording import record_in
 from finaudit.cases.services.staffing import follow_member
 from finaudit.cases.verification import addendum_faults, evidence_faults, signature_faults
 from finaudit.jobs.services import enqueue
-from finaudit.portfolios.models import Portfolio
-from finaudit.portfolios.signals import member_changed, portfolio_created
+from finaudit.portfolios.models import Entity, Portfolio
+from finaudit.portfolios.search.searchable_text import fold
+from finaudit.portfolios.signals import entities_merged, member_changed, portfolio_created
 from finaudit.risk import case_states
 from finaudit.risk.signals import collecting_references, ranking_published
 from finaudit.trail.verification import register_check
@@ -23,6 +26,7 @@ def connect() -> None:
     register_check(signature_faults)
     register_check(addendum_faults)
     portfolio_created.connect(_create_first_engagement)
+    entities_merged.connect(_follow_merger)
     member_changed.connect(_follow_member)
     user_deactivated.connect(_follow_deactivation)
     ranking_published.connect(_follow_ranking)
@@ -42,6 +46,25 @@ def _follow_ranking(portfolio: Portfolio, **_: Any) -> None:
         enqueue("cases.dismissals", portfolio=portfolio)
     for engagement in portfolio.engagements.unsealed():
         schedule_rule(engagement)
+
+
+def _follow_merger(entity: Entity, into: Entity, user: User, **_: Any) -> None:
+    """An approved case stays as it was signed, and so does one of two that are open in one engagement."""
+    taken = into.cases.exclude(state=State.CLOSED).values("engagement")
+    for case in (
+        entity.cases.filter(engagement__sealed_at=None)
+        .exclude(state=State.CLOSED)
+        .exclude(engagement__in=taken)
+    ):
+        case.entity, case.folded, case.updated_at = (
+            into,
+            f"{case.folded} {fold(into.key, '')}",
+            timezone.now(),
+        )
+        case.save(update_fields=["entity", "folded", "updated_at"])
+        summary = f"{case} ({case.engagement}) followed its entity"
+        keys = {"before": {"entity": entity.key}, "after": {"entity": into.key}}
+        record_in(case.engagement, user, "case.moved", subject=case, summary=summary, **keys)
 
 
 def _follow_member(portfolio: Portfolio, member: User, user: User, **_: Any) -> None:

@@ -18,6 +18,7 @@ from finaudit.readers.observations.mapping import (
     OutcomeKind,
     Role,
 )
+from finaudit.readers.observations.odd_units import in_one_unit
 from finaudit.readers.observations.outcomes import MAX_CLASSES, outcome_words
 from finaudit.readers.observations.profiles import Profile, sample
 from finaudit.readers.observations.proposal import guess
@@ -103,7 +104,7 @@ def observations_in(table: Table, args: Namespace) -> Observations:
     for setting, values in answers_of(args).items():
         mapping = mapping.answer(setting, values)
     try:
-        return read(table, mapping)
+        return in_one_unit(read(table, mapping))
     except RowErrors as errors:
         if str(errors).endswith(NEEDS_PERIOD):
             raise DataError(f"{str(errors).removesuffix('.')} with --period COL.") from errors

@@ -6,6 +6,7 @@ class LedgerConfig(AppConfig):
 
     def ready(self) -> None:
         from finaudit.cases import archive, fingerprints
+        from finaudit.ledger import receivers  # noqa: F401
         from finaudit.ledger.exports import archive_files
         from finaudit.ledger.fingerprints import OF_A_SEAL
         from finaudit.ledger.verification import discarded_files, file_faults, work_faults

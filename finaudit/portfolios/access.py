@@ -36,7 +36,8 @@ def get_portfolio(request: HttpRequest, portfolio_id: int, role: Role = Role.VIE
 def get_entity(request: HttpRequest, entity_id: int, role: Role = Role.VIEWER) -> Entity:
     """The entity for a page, with its portfolio loaded as by `get_portfolio`."""
     entities = Entity.objects.visible_to(request.user).select_related("portfolio")
-    entity = get_object_or_404(entities, pk=entity_id)
+    # Signed work still links to an entity that has been merged into another.
+    entity = entities.filter(pk=entity_id).first() or get_object_or_404(entities, merged=entity_id)
     entity.portfolio.role = require_role(request.user, entity.portfolio, role)
     return entity
 

@@ -15,3 +15,7 @@ data_changed = Signal()
 
 # An import was applied, changed nothing or failed. Arguments: upload (the Import).
 import_finished = Signal()
+
+# One entity is about to become another. Move what is neither frozen nor signed. Arguments: entity, into,
+# user, version (the one that is being written).
+entities_merged = Signal()

@@ -259,6 +259,9 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
 )}
 # fmt: on
 
+#: The line items to which the unit of the amounts does not apply.
+NO_AMOUNTS = ("share_price", "shares_outstanding")
+
 #: An item, and the one that names its negative. Statements print a loss with either sign, so its size counts.
 LOSSES: Mapping[str, str] = {
     "retained_earnings": "accumulated_deficit",

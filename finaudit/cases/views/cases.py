@@ -11,7 +11,7 @@ from finaudit.cases import dashboard, forms
 from finaudit.cases.basis import Picture, take_basis
 from finaudit.cases.filters import CaseFilter
 from finaudit.cases.guard import people_of
-from finaudit.cases.models import Case, State
+from finaudit.cases.models import Case, Dismissal, State
 from finaudit.cases.ranking import by_case
 from finaudit.cases.services import review, staffing
 from finaudit.cases.services.notifications import mark_read
@@ -105,18 +105,22 @@ def _for_reviewer(user: User, case: Case) -> dict[str, Any]:
 def since(request: HttpRequest, case_id: int) -> HttpResponse:
     """Loaded into the case page afterwards, since explaining the current score can take a moment."""
     case = get_case(request, case_id)
-    then, now = Picture(case.basis), Picture(take_basis(case.entity))
+    then, now = Picture(case.basis), Picture(take_basis(case.entity.merged_into or case.entity))
     return render(request, "cases/_since.html", {"now": now, "changes": now.since(then)})
 
 
 def of_entity(request: HttpRequest, entity_id: int) -> HttpResponse:
     entity = get_entity(request, entity_id)
-    cases = entity.cases.visible_to(acting_user(request)).select_related(
-        "engagement", "assignee", "approved_by"
+    cases = (
+        Case.objects.filter(entity__in=entity.with_merged())
+        .visible_to(acting_user(request))
+        .select_related("engagement", "assignee", "approved_by")
     )
     context = {
         "entity": entity,
         "cases": cases.order_by("-pk"),
-        "dismissals": entity.dismissals.select_related("dismissed_by"),
+        "dismissals": Dismissal.objects.filter(entity__in=entity.with_merged()).select_related(
+            "dismissed_by"
+        ),
     }
     return render(request, "cases/entity.html", context)

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from finaudit.portfolios.data.rows import Cell
 
 MAX_REASON = 1000
+CORRECTED = "Corrected: "  # How the summary of a correction's version begins.
 
 
 @transaction.atomic
@@ -34,7 +35,7 @@ def correct_value(
     from finaudit.portfolios.data.rows import cells_of
     from finaudit.portfolios.imports.merging import after_change, stored_rows
 
-    portfolio, reason = entity.portfolio, _reason(reason)
+    portfolio, reason = entity.portfolio, checked_reason(reason)
     require_role(user, portfolio, Role.AUDITOR)
     with writing(portfolio) as draft:
         schema = portfolio.schema
@@ -51,14 +52,14 @@ def correct_value(
                 f"Someone changed this to {before or 'blank'} while you were editing. "
                 "Check it, and save again if your value still applies."
             )
-        cell.of(new)[0] = _parsed(cell, value.strip())
+        cell.of(new)[0] = _parsed(cell, value.strip(), cell.of(old)[0])
         if cell.show(cell.of(new)[0]) == before:
             raise UserError("That is the value which is stored already.")
         draft.stage(old=old, new=new)
         if cell.column and cell.column.kind == Kind.NAME:
             entity.refresh_from_db(fields=["name"])
             draft.rename(after_change(stored, new), schema, {entity.pk: entity.name})
-        version = draft.publish(user=user, schema=schema, summary=f"Corrected: {reason}")
+        version = draft.publish(user=user, schema=schema, summary=CORRECTED + reason)
     record(
         user=user,
         action="observation.corrected",
@@ -70,9 +71,9 @@ def correct_value(
     )
 
 
-def _parsed(cell: "Cell", text: str) -> float | str:
+def _parsed(cell: "Cell", text: str, before: float) -> float | str:
     from finaudit.portfolios.data.rows import LOSS
-    from finaudit.readers.values.numbers import parse_number
+    from finaudit.portfolios.data.typed_figures import typed_figure
 
     if cell.column and cell.column.is_text:
         return text.lower() if cell.column.kind == Kind.EMAIL else text
@@ -87,16 +88,16 @@ def _parsed(cell: "Cell", text: str) -> float | str:
             return (date.fromisoformat(text) - date(1970, 1, 1)).days
         except ValueError:
             raise UserError("Write the date as year, month and day, such as 2024-03-31.") from None
-    number = parse_number(text)
-    if number is not None and number < 0 and not cell.column and cell.index == LOSS:
+    number = typed_figure(text, cell, before)
+    if number < 0 and not cell.column and cell.index == LOSS:
         raise UserError("A loss cannot be below zero.")
-    return float("nan") if number is None else number
+    return number
 
 
 @transaction.atomic
 def set_exclusion(*, user: User, entity: Entity, excluded: bool, reason: str = "") -> None:
     """Leave an entity out of every analysis, or bring it back. Its figures, notes and cases stay."""
-    portfolio, reason = entity.portfolio, _reason(reason) if excluded else ""
+    portfolio, reason = entity.portfolio, checked_reason(reason) if excluded else ""
     require_role(user, portfolio, Role.AUDITOR)
     with writing(portfolio) as draft:
         schema = portfolio.schema
@@ -127,7 +128,10 @@ def record_case_outcome(*, user: User, entity: Entity, period_end: date | None, 
     require_role(user, portfolio, Role.AUDITOR)
     # It joins the next version, whoever publishes that, so a running import never holds up an approval.
     portfolio.case_outcomes.create(
-        entity=entity, period_end=period_end, outcome=outcome, added_in=portfolio.version + 1
+        entity=entity.merged_into or entity,
+        period_end=period_end,
+        outcome=outcome,
+        added_in=portfolio.version + 1,
     )
     if portfolio.schema.case_outcomes:
         try:
@@ -156,7 +160,7 @@ def use_case_outcomes(*, user: User, portfolio: Portfolio, use: bool) -> None:
     )
 
 
-def _reason(text: str) -> str:
+def checked_reason(text: str) -> str:
     text = text.replace("\0", "")
     if not 0 < len(text.strip()) <= MAX_REASON:
         raise UserError(f"Give a reason, in at most {MAX_REASON:,} characters.")

@@ -1,13 +1,20 @@
 """Apply an import whole or not at all."""
 
+from functools import partial
+
 from finaudit.errors import UserError
 from finaudit.portfolios.data.versions import writing
+from finaudit.portfolios.figures.continuity import Continuity
+from finaudit.portfolios.figures.respelt_keys import with_former_keys, with_matches
 from finaudit.portfolios.filings.joining import Joined, join
 from finaudit.portfolios.imports.column_matching import Fitted, fit
 from finaudit.portfolios.imports.kinds import Confirmation
-from finaudit.portfolios.imports.merging import merge
+from finaudit.portfolios.imports.merging import known_entities, merge
 from finaudit.portfolios.models import Import, Portfolio
+from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.odd_units import in_one_unit
 from finaudit.readers.observations.reading import Observations
+from finaudit.storage import PACKED
 from finaudit.trail.services import record
 from scoring.progress import Progress
 
@@ -17,19 +24,35 @@ _COMPARING = "Comparing with the stored figures"
 def compare_import(upload: Import, observations: Observations, progress: Progress) -> None:
     """Note in the report what the observations would change, or raise if they do not fit the portfolio."""
     portfolio = Portfolio.objects.get(pk=upload.portfolio_id)
-    file, joined = _fitted(portfolio, observations)
+    file, joined = _fitted(portfolio, upload, observations)
     upload.report["compared_with"] = portfolio.version
     if portfolio.observation_count:
-        changes = merge(portfolio, file, progress=lambda fraction: progress(fraction, _COMPARING))
+        changes = merge(
+            portfolio,
+            file,
+            _continuity(file, observations),
+            progress=lambda fraction: progress(fraction, _COMPARING),
+        )
         changes.new_filings = joined.new_filings if joined else 0
         upload.report["changes"] = changes.to_json()
 
 
-def _fitted(portfolio: Portfolio, observations: Observations) -> tuple[Fitted, Joined | None]:
+def _continuity(file: Fitted, observations: Observations) -> Continuity:
+    mapping = observations.mapping
+    return Continuity(file.schema, mapping.answers, bool(mapping.having(Role.PERIOD_MONTHS)))
+
+
+def _fitted(portfolio: Portfolio, upload: Import, observations: Observations) -> tuple[Fitted, Joined | None]:
     if not len(observations.dataset):
         raise UserError("The file has no rows to import.")
     if observations.history is None:
-        return fit(portfolio.schema, observations), None
+        # An entity that is stored is judged by its own past.
+        observations = in_one_unit(observations, partial(known_entities, portfolio))
+        upload.report["reading"] = observations.report.to_json()
+        file = with_former_keys(portfolio, fit(portfolio.schema, observations))
+        if not str(upload.file.name).endswith(PACKED):  # A program's keys are exact.
+            file = with_matches(portfolio, file, observations.mapping.answers)
+        return file, None
     joined = join(portfolio, observations, observations.history)
     return joined.file, joined
 
@@ -44,7 +67,7 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
     portfolio, user, reviewed = upload.portfolio, upload.author, confirmation.reviewed
     with writing(portfolio, owner=upload.writer) as draft:
         compare = reviewed not in (None, portfolio.version) and portfolio.observation_count > 0
-        file, joined = _fitted(portfolio, observations)
+        file, joined = _fitted(portfolio, upload, observations)
         step = _COMPARING if compare else "Storing the observations"
 
         def advance(fraction: float) -> None:
@@ -54,6 +77,7 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
         changes = merge(
             portfolio,
             file,
+            _continuity(file, observations),
             draft=None if compare else draft,
             clear_blanks=confirmation.clear_blanks and not compare,
             progress=advance,

@@ -15,6 +15,14 @@ class ValueChange:
     after: str
 
 
+@dataclass(frozen=True)
+class ReplacedCorrection(ValueChange):
+    """`before` is what `author` had typed."""
+
+    author: str
+    reason: str
+
+
 @dataclass
 class Changes:
     """Counts of entities, of observations (`added`, `changed`, `unchanged`) and of single values.
@@ -23,6 +31,8 @@ class Changes:
         filled: Stored blanks that get a value.
         overwritten: Stored values that get another, or are cleared. `examples` lists the first of them.
         kept: Stored values whose cell is blank in the file, and which stay. `kept_examples` lists the first.
+        new_keys: The first of the new entities.
+        corrections: The overwritten values that someone had corrected by hand.
         new_filings: Those that the portfolio did not hold. One may bring only revisions.
         other_scale: The amounts look as if they were in another unit, though the file does not say so.
     """
@@ -38,6 +48,8 @@ class Changes:
     settings_differ: bool = False
     other_scale: bool = False
     new_columns: list[str] = field(default_factory=list)
+    new_keys: list[str] = field(default_factory=list)
+    corrections: list[ReplacedCorrection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     examples: list[ValueChange] = field(default_factory=list)
     kept_examples: list[ValueChange] = field(default_factory=list)
@@ -62,4 +74,5 @@ class Changes:
         lists: dict[str, Any] = {
             name: [ValueChange(**cell) for cell in stored[name]] for name in ("examples", "kept_examples")
         }
+        lists["corrections"] = [ReplacedCorrection(**cell) for cell in stored.get("corrections", ())]
         return cls(**stored | lists)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import pairwise
+from itertools import islice, pairwise
 
 import numpy as np
 import pandas as pd
@@ -12,6 +12,8 @@ from finaudit.errors import UserError
 from finaudit.portfolios.data.rows import FIGURES, Cell, Rows, cells_of, differs, is_blank, load_rows
 from finaudit.portfolios.data.schema import Kind, Schema
 from finaudit.portfolios.data.versions import Draft
+from finaudit.portfolios.figures.continuity import Continuity
+from finaudit.portfolios.figures.replaced_corrections import corrected_entities, replaced_corrections
 from finaudit.portfolios.imports.changes import MAX_LISTED, Changes, ValueChange
 from finaudit.portfolios.imports.column_matching import Fitted
 from finaudit.portfolios.imports.percentages import check_percentages
@@ -25,12 +27,13 @@ BATCH_CELLS = 1_000_000
 def merge(
     portfolio: Portfolio,
     file: Fitted,
+    continuity: Continuity,
     *,
     draft: Draft | None = None,
     clear_blanks: bool = False,
     progress: Callable[[float], None] = lambda fraction: None,
 ) -> Changes:
-    """Count what the file would change and, given a draft, stage it."""
+    """Count what the file would change and, given a draft, stage it. Raises `Unsettled`."""
     check_percentages(portfolio, file)
     stored_names = {column.name for column in portfolio.schema.columns}
     changes = Changes(
@@ -38,11 +41,14 @@ def merge(
         new_columns=[column.name for column in file.schema.columns if column.name not in stored_names],
         notes=file.notes,
     )
-    batches = list(_batches(file))
+    batches, corrected = list(_batches(file)), corrected_entities(portfolio)
     for i, (keys, codes, positions) in enumerate(taking_turns(batches) if draft else batches):
         progress((changes.added + changes.changed + changes.unchanged) / len(file.keys))
         known = known_entities(portfolio, keys)
         changes.new_entities += len(keys) - len(known)
+        changes.new_keys += islice(
+            (key for key in keys if key not in known), MAX_LISTED - len(changes.new_keys)
+        )
         stored = stored_rows(portfolio, [pk for pk, _ in known.values()], file.schema)
         given = file.rows(positions)
         if draft:
@@ -54,13 +60,16 @@ def merge(
         if len(stored) and changes.added + changes.changed + changes.unchanged < BATCH_ROWS:
             changes.other_scale |= _other_scale(stored, given, file.schema)
         key_of = dict(zip(ids.tolist(), keys, strict=True))
+        continuity.follow(stored, given, key_of, units=not changes.other_scale)
         old, new = overlay(stored, given, file, key_of, changes, clear_blanks=clear_blanks)
+        changes.corrections += replaced_corrections(portfolio, corrected, old, new, file.schema)
         if draft:
             draft.stage(old=old, new=new)
             if file.schema.of_kind(Kind.NAME):
                 draft.rename(after_change(stored, new), file.schema, dict(known.values()))
             if i and i in (1, len(batches) - 1):  # for this import's own look-ups, and then for the pages
                 analyse(Entity, Observation)
+    changes.notes = [*changes.notes, *continuity.settle()]
     return changes
 
 

@@ -39,6 +39,7 @@ class Entity(models.Model):
     # An entity that an undo removed keeps its row, notes and cases. A later import raises `added_in`.
     added_in = models.PositiveIntegerField(default=0)
     removed_in = models.PositiveIntegerField(null=True)
+    merged_into = models.ForeignKey("self", models.PROTECT, null=True, related_name="merged", db_index=False)
 
     objects = EntityQuerySet.as_manager()
 
@@ -52,13 +53,20 @@ class Entity(models.Model):
                 name="entity_removed",
                 condition=Q(removed_in__isnull=False),
             ),
+            models.Index(
+                fields=["merged_into"], name="entity_merged", condition=Q(merged_into__isnull=False)
+            ),
         ]
 
     def __str__(self) -> str:
         return self.name or self.key
 
     def get_absolute_url(self) -> str:
-        return reverse("risk:entity", args=[self.pk])
+        return reverse("risk:entity", args=[self.merged_into_id or self.pk])
+
+    def with_merged(self) -> list[int]:
+        """Its id and those of the entities merged into it, which keep their signed work."""
+        return [self.pk, *self.merged.values_list("pk", flat=True)]
 
 
 class ObservationQuerySet(MemberQuerySet["Observation"]):

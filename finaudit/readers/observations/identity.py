@@ -12,10 +12,12 @@ import pyarrow.compute as pc
 from finaudit.readers.cells import Cells, matches, to_mask
 from finaudit.readers.names import quoted
 from finaudit.readers.observations.mapping import ColumnMapping, Role
+from finaudit.readers.observations.year_ends import odd_lengths, takes_own_length
 from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report, RowErrors
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import parse_numbers
 from finaudit.readers.values.periods import Period, month_end, own_months, parse_periods, usual_months
+from scoring.statements.items import ITEMS
 
 MAX_KEY_LENGTH = 200
 NEEDS_PERIOD = "If the rows are for different periods, choose the period column."
@@ -48,19 +50,19 @@ class Periods:
         return replace(self, cells=self.cells.take(rows), codes=self.codes[rows])
 
     def resolve(
-        self, keys: np.ndarray, lengths: Cells | None, mapping: ColumnMapping, report: Report
+        self, named: Cells, keys: np.ndarray, lengths: Cells | None, mapping: ColumnMapping, report: Report
     ) -> tuple[pd.DataFrame, int | None]:
         """Each row's `end`, `months` and `label`, and the length that was given to dates.
 
-        `keys` are codes. Raises `RowErrors` for cells that are no period.
+        `keys` are codes for the entities `named`. Raises `RowErrors` for cells that are no period.
         """
         self.cells.reject(self.codes < 0, "is not a period, such as 2024, 2024 Q1, Mar 2024 or 2024-03-31")
         periods, length = self.distinct, mapping.period_months
         if lengths is None and all(period.label == f"{period.end:%Y-%m}" for period in periods):
             # Mar-23 beside Mar-24 names the ends of years.
             ends = np.array([period.end for period in periods], "datetime64[D]")[self.codes]
-            named = 12 if re.search(r"year.?end|\bfye\b", self.cells.name, re.IGNORECASE) else 1
-            if (length or usual_months(keys, ends) or named) > 1 and not mapping.having(Role.PERIOD_PART):
+            yearly = 12 if re.search(r"year.?end|\bfye\b", self.cells.name, re.IGNORECASE) else 1
+            if (length or usual_months(keys, ends) or yearly) > 1 and not mapping.having(Role.PERIOD_PART):
                 periods = [Period(period.end, 0, period.end.isoformat()) for period in periods]
             else:
                 length = 1
@@ -85,6 +87,13 @@ class Periods:
             lengths.reject(dates & ~np.isin(given, np.arange(25)), "is not a number of months from 0 to 24")
             months = np.where(dates, np.nan_to_num(given), months).astype(np.int64)
         ends = np.array([period.end for period in periods], "datetime64[s]")[self.codes]
+        flows = any(c.item and ITEMS[c.item].is_flow for c in mapping.having(Role.FIGURE))
+        if flows and lengths is None and dates.any():
+            own = odd_lengths(keys, ends, months) * dates
+            if len(odd := np.flatnonzero(own)):
+                first = named.at(odd[0]), ends[odd[0]].astype("datetime64[D]"), int(own[odd[0]])
+                if takes_own_length(mapping.answers, *first, len(odd)):
+                    months = np.where(own > 0, own, months)
         labels = pa.array([period.label for period in periods]).take(self.codes).to_pandas()
         return pd.DataFrame({"end": ends, "months": months, "label": labels}), length
 

@@ -106,7 +106,9 @@ def read(
     key_codes = key_text.dictionary_encode().indices.to_numpy()
     timing = None
     if periods:
-        timing, length = periods.take(keep).resolve(key_codes, kept(Role.PERIOD_MONTHS), mapping, report)
+        timing, length = periods.take(keep).resolve(
+            keys, key_codes, kept(Role.PERIOD_MONTHS), mapping, report
+        )
         mapping = replace(mapping, period_months=length)
     check_unique(keys, key_codes, timing)
     outcomes = kept(Role.OUTCOME)

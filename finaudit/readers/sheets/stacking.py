@@ -13,10 +13,8 @@ from finaudit.readers.report import Finding, Kind
 from finaudit.readers.sheets.sheet import Sheet, meanings
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import scan, settle
-from scoring.statements.items import ITEMS
+from scoring.statements.items import ITEMS, NO_AMOUNTS
 from scoring.statements.units import UNIT_WORDS
-
-_COUNTS = ("share_price", "shares_outstanding")
 
 
 def stack(tables: Sequence[tuple[Sheet, Table]]) -> Table:
@@ -73,7 +71,7 @@ def in_unit(table: Table, own: float | None, unit: float | None, decimal: str | 
     for meaning, name in meanings(table).items():
         cells = table[name]
         rate = cells.is_percentage or any(word in meaning for word in ("%", "per share", "employees"))
-        if (meaning in ITEMS or (lines and meaning != " period")) and meaning not in _COUNTS and not rate:
+        if (meaning in ITEMS or (lines and meaning != " period")) and meaning not in NO_AMOUNTS and not rate:
             numbers = scan(cells, decimal)
             settle(cells, numbers, decimal)
             plain = np.isfinite(numbers.values)

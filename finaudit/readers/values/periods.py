@@ -92,6 +92,8 @@ def usual_months(keys: np.ndarray, ends: np.ndarray) -> int | None:
         return None
     months = np.rint(gaps / _MONTH_DAYS)
     regular = (np.abs(gaps - months * _MONTH_DAYS) <= 8) & (months > 0)
+    if regular.all() and ((months == 12).mean() >= 0.5 or ((months > 6) & (months < 24)).all()):
+        return 12  # Years, with a change of year end.
     return next((length for length in (12, 6, 3, 1) if (regular & (months % length == 0)).mean() > 0.7), 0)
 
 
