@@ -14,7 +14,7 @@ TUNED = ("--model", "xgboost", "--tuning", "halving")
 
 
 def main() -> None:
-    tasks = {task.name: task for task in TASKS}
+    tasks = {task.name: task for task in TASKS if task.target}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tasks", nargs="+", choices=tasks, default=list(tasks), help="to tune on")
     add_environment_argument(parser)

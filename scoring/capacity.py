@@ -1,10 +1,34 @@
-"""Bands for a team that can examine only so many."""
+"""The bands of the list that an auditor works down, perhaps for a team that can examine only so many."""
 
 import math
+from dataclasses import dataclass
 
 import numpy as np
 
 from scoring.bands import Cutoffs
+from scoring.settings import Settings
+
+_LEAST_TO_SET_BANDS = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Worklist:
+    """`rows` marks those on the list: by default, the rows to score. `capacity` is the high band's size."""
+
+    rows: np.ndarray | None = None
+    capacity: int | None = None
+
+    def cutoffs(
+        self, priority: np.ndarray, known: np.ndarray, settings: Settings, fixed: Cutoffs | None = None
+    ) -> Cutoffs:
+        """Without a capacity, the `fixed` ones or the settings' shares. A short list borrows other rows."""
+        assessed = ~np.isnan(priority)
+        lists = [rows & assessed for rows in (self.rows, ~known) if rows is not None]
+        least = 1 if self.capacity else _LEAST_TO_SET_BANDS
+        values = priority[next((rows for rows in lists if rows.sum() >= least), assessed)]
+        if self.capacity:
+            return cutoffs_for(self.capacity, values, settings.medium_share)
+        return fixed or Cutoffs.at_shares(values, settings.high_share, settings.medium_share)
 
 
 def cutoffs_for(capacity: int, values: np.ndarray, medium_share: float) -> Cutoffs:

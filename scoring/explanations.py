@@ -30,6 +30,7 @@ class Beside(Generic[Number, Text]):
             reason where it is high, or what the row lacks.
     """
 
+    exposure: Number | None = None
     industry: Text | None = None
     coverage: Number | None = None
     distress: Number | None = None
@@ -115,9 +116,10 @@ def reasons_of(
 
 def lacks_of(assessment: Assessment, rows: np.ndarray) -> dict[int, tuple[Reason]]:
     """By its place among these rows, what each lacks that is not assessed."""
-    if not assessment.coverage or not len(places := np.flatnonzero(~assessment.coverage.assessed[rows])):
+    if not len(places := np.flatnonzero(np.isnan(assessment.scores[rows]))):
         return {}
-    sentences = assessment.coverage.lacks(rows[places])
+    coverage = assessment.coverage
+    sentences = coverage.lacks(rows[places]) if coverage else [assessment.lack] * len(places)
     reasons = {sentence: (Reason(NOT_ASSESSED, "Not assessed", sentence),) for sentence in set(sentences)}
     return dict(zip(places.tolist(), map(reasons.__getitem__, sentences), strict=True))
 

@@ -31,8 +31,9 @@ class Training:
     Attributes:
         table: Of the whole dataset, in which `rows` are their positions.
         certain: False for an outcome that may train a model, but not calibrate or validate it.
-        loss: The size of each loss, NaN where unknown; None where losses are not learnt.
+        loss: The size of each loss, or its share of the exposure. NaN where unknown; None if not learnt.
         amounts, codes: As in `Event`, for a numeric outcome and for several classes.
+        known_from: The day from which each outcome is known, where the user has said.
     """
 
     table: Table
@@ -43,6 +44,7 @@ class Training:
     loss: np.ndarray | None
     amounts: np.ndarray | None = None
     codes: np.ndarray | None = None
+    known_from: np.ndarray | None = None
 
     @property
     def entities(self) -> np.ndarray:

@@ -66,7 +66,8 @@ class Model:
     """All that a run learnt. It is safe to share between threads.
 
     A dataset to score needs the columns of the training snapshot (a missing one counts as blank) and each
-    entity's earlier rows. Outcomes are not read: a row that trained the model is known by its key and period.
+    entity's earlier rows. A row that trained the model is known by its key and period. Outcomes are read
+    only with `Settings.outcome_known_after`, and then only an entity's earlier ones.
     `dataclasses.replace` gives a model with other `cutoffs` or `muted`.
 
     `beside` holds a model for each concern of statements that this one does not rank by.
@@ -78,6 +79,7 @@ class Model:
     muted: Muted = field(default_factory=dict)
     reference: Reference | None = None
     beside: tuple["Model", ...] = ()
+    exposure: str | None = None
 
     @property
     def concerns(self) -> dict[str, "Model"]:

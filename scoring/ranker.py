@@ -77,6 +77,7 @@ class Assessment:
         classes: For each of several classes, its probability in every row.
         coverage: Of a ranking without outcomes.
         parts: For each part of the concern, every row's score on that part alone.
+        lack: Without a `coverage`, what the rows lack that are not assessed.
     """
 
     scores: np.ndarray
@@ -86,6 +87,7 @@ class Assessment:
     classes: dict[str, np.ndarray] = field(default_factory=dict)
     coverage: Coverage | None = None
     parts: dict[str, np.ndarray] = field(default_factory=dict)
+    lack: str = ""
 
     @property
     def priority(self) -> np.ndarray:

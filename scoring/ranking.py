@@ -16,22 +16,22 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from scoring import screening
-from scoring.bands import Cutoffs
+from scoring.capacity import Worklist
 from scoring.concerns.fit import AMONG_PEERS, Fitted, fit_beside, fit_concern, fit_likeness
 from scoring.dataset import Dataset
 from scoring.drift import Reference
 from scoring.errors import DataError
 from scoring.events import Event
+from scoring.exposure import check_exposure, unit_of_exposure
+from scoring.features.record import repetition
 from scoring.model import Model, Scores
 from scoring.progress import Progress, part_of, unheard
-from scoring.ranker import Assessment
 from scoring.report import Cause, Importance, LeftOut, Report, Validation
 from scoring.rows import certain_rows
 from scoring.settings import Method, Settings
 from scoring.study import Study, obstacle_to_learning
 
 LEAST_FOR_LIKENESS = 3
-_LEAST_TO_SET_BANDS = 20
 _IMPLAUSIBLE_AUC = 0.98
 
 
@@ -42,24 +42,31 @@ class Run:
     report: Report
 
 
-def rank(dataset: Dataset, settings: Settings, progress: Progress = unheard) -> Run:
+def rank(
+    dataset: Dataset, settings: Settings, progress: Progress = unheard, worklist: Worklist | None = None
+) -> Run:
     """Score every row, by the best method that the outcomes allow. `Report.why` says which and why."""
     if not len(dataset):
         raise DataError("There are no rows to rank.")
     progress(0, "Checking the columns")
-    event = Event.of(dataset, settings)
+    if settings.exposure:
+        check_exposure(dataset, settings.exposure)
+    event, worklist = Event.of(dataset, settings), worklist or Worklist()
     outcome = event.outcome
     obstacle = obstacle_to_learning(dataset, event) if settings.use_outcomes else "Outcomes are not used"
     if obstacle:
-        run = _without_learning(dataset, settings, outcome, obstacle, progress)
+        run = _without_learning(dataset, settings, outcome, obstacle, progress, worklist)
     else:
-        run = _from_outcomes(dataset, settings, event, progress)
+        run = _from_outcomes(dataset, settings, event, progress, worklist)
     progress(1, "Ranked")
     counted = replace(run.report, known=int((~np.isnan(outcome)).sum()), cases=int((outcome == 1).sum()))
-    return replace(run, report=counted)
+    unit = unit_of_exposure(dataset, settings.exposure) if settings.exposure else ""
+    return replace(run, report=replace(counted, unit=unit))
 
 
-def _from_outcomes(dataset: Dataset, settings: Settings, event: Event, progress: Progress) -> Run:
+def _from_outcomes(
+    dataset: Dataset, settings: Settings, event: Event, progress: Progress, worklist: Worklist
+) -> Run:
     from scoring.details.gathering import details_of
     from scoring.training import train
 
@@ -67,7 +74,9 @@ def _from_outcomes(dataset: Dataset, settings: Settings, event: Event, progress:
     dataset, design = study.dataset, study.design
     if not design.features:
         obstacle = "No column is left to learn from"
-        return _without_learning(dataset, settings, event.outcome, obstacle, progress, study.left_out)
+        return _without_learning(
+            dataset, settings, event.outcome, obstacle, progress, worklist, study.left_out
+        )
 
     # Threads inside BLAS would compete with the folds', and their number would change the rounding.
     with threadpool_limits(1, "blas"):
@@ -80,9 +89,11 @@ def _from_outcomes(dataset: Dataset, settings: Settings, event: Event, progress:
         trained = train(study, settings, part_of(progress, 0.1, 0.7))
         details = details_of(study, trained, settings.seed)
         progress(0.8, "Finding the reasons")
-        cutoffs = _cutoffs(trained.assessment, known, settings)
+        cutoffs = worklist.cutoffs(trained.assessment.priority, known, settings)
         beside = list(fit_beside(dataset, trained.ranker))
-        model = Model(Method.SUPERVISED, trained.ranker, cutoffs, muted, reference, _models(beside))
+        model = Model(
+            Method.SUPERVISED, trained.ranker, cutoffs, muted, reference, _models(beside), settings.exposure
+        )
         scores = model.scores_of(trained.assessment, dataset)
     importance = trained.ranker.importance()
     warnings, implausible = _doubts(trained.validation, importance)
@@ -99,7 +110,8 @@ def _from_outcomes(dataset: Dataset, settings: Settings, event: Event, progress:
         importance=importance,
         event=event.words,
         exact_reasons=trained.recipe.exact,
-        notes=trained.recipe.notes,
+        notes=trained.recipe.notes + (() if design.record else repetition(dataset, event.outcome)),
+        loss_basis=study.stakes.sentence(str(design.exposure)) if study.stakes else "",
         facts=study.facts,
         details=details,
     )
@@ -112,11 +124,17 @@ def _without_learning(
     outcome: np.ndarray,
     obstacle: str,
     progress: Progress,
+    worklist: Worklist,
     left_out: tuple[LeftOut, ...] = (),
 ) -> Run:
     cases, known = outcome == 1, ~np.isnan(outcome)
     left_out = tuple(found for found in left_out if found.cause is Cause.LEAK)
-    named = [*settings.include, *(sign.column for sign in settings.riskier), dataset.industry or ""]
+    named = [
+        *settings.include,
+        *(sign.column for sign in settings.riskier),
+        dataset.industry or "",
+        settings.exposure or "",
+    ]
     left_out += screening.screen(dataset, [*named, *(found.column for found in left_out)])
     dataset = replace(dataset, columns=dataset.columns.drop(columns=[found.column for found in left_out]))
     progress(0.2, "Comparing with peers")
@@ -130,8 +148,8 @@ def _without_learning(
         raise DataError("There are no figures or categories to rank by.")
     progress(0.7, "Finding the reasons")
     beside = list(fit_beside(dataset, fitted.ranker))
-    cutoffs = fitted.cutoffs or _cutoffs(assessment, known, settings)
-    model = Model(method, fitted.ranker, cutoffs, beside=_models(beside))
+    cutoffs = worklist.cutoffs(assessment.priority, known, settings, fitted.cutoffs)
+    model = Model(method, fitted.ranker, cutoffs, beside=_models(beside), exposure=settings.exposure)
     alike = not fitted.cutoffs and not np.nanmax(assessment.scores) - np.nanmin(assessment.scores)
     warnings = ("Every row has the same score: nothing in the columns sets one apart.",) * alike
     why = f"{obstacle}. {fitted.sentence}"
@@ -146,13 +164,6 @@ def _models(beside: list[Fitted]) -> tuple[Model, ...]:
 def _with_signs(report: Report, fitted: list[Fitted]) -> Report:
     meanings = {each.signs[0].concern: each.meaning for each in fitted if each.signs}
     return replace(report, signs=tuple(sign for each in fitted for sign in each.signs), meanings=meanings)
-
-
-def _cutoffs(assessment: Assessment, known: np.ndarray, settings: Settings) -> Cutoffs:
-    """Set on the rows to score, since those are the ones that an auditor picks from."""
-    open_ = ~known & ~np.isnan(assessment.priority)
-    values = assessment.priority[open_] if open_.sum() >= _LEAST_TO_SET_BANDS else assessment.priority
-    return Cutoffs.at_shares(values, settings.high_share, settings.medium_share)
 
 
 def _doubts(

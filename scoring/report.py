@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from scoring.details.results import Details
+from scoring.gains import Gains
 from scoring.settings import Facts, Method
 
 
@@ -117,6 +118,7 @@ class Validation:
     number: NumberValidation | None = None
     classes: ClassValidation | None = None
     repeat_aucs: tuple[float, ...] = ()
+    gains: Gains | None = None
 
 
 class Cause(StrEnum):
@@ -208,6 +210,8 @@ class Report:
         notes: Sentences on how the model samples or approximates.
         signs: Of the concern that it ranks by, and then of those beside it.
         meanings: For each of those concerns, what its scores are, as in `meaning`.
+        unit: Of the exposure, and so of the expected loss: "in thousand EUR".
+        loss_basis: With an exposure, how the expected loss is made, in a sentence.
     """
 
     method: Method
@@ -229,6 +233,8 @@ class Report:
     details: Details | None = None
     signs: tuple[SignUse, ...] = ()
     meanings: dict[str, str] = field(default_factory=dict)
+    unit: str = ""
+    loss_basis: str = ""
 
     def drift_by_column(self) -> list[list[Drift]]:
         """The findings of each column and kind of change, in order of period."""

@@ -52,6 +52,7 @@ class Settings:
         concern: What to rank by where outcomes cannot be used: `distress`, `misstatement`, `own` or
             `unusual`. None chooses by the columns.
         riskier: The user's own signs. If there are any, they take the place of the concern.
+        exposure: The column of amounts at stake. With learnt outcomes, the order is then by money.
         use_outcomes: False ranks by the concern even where there are outcomes.
         include: Columns to use although they look like leaks or identifiers.
         high_share: The share of rows in the high band.
@@ -88,6 +89,10 @@ class Settings:
     risky_end: str = option(
         "high", "Outcome", "Risky end", "Which values of a numeric outcome should come first.",
         choices={"high": "High values", "low": "Low values"})
+    outcome_known_after: int | None = option(
+        None, "Outcome", "Months until an outcome is known",
+        "Counted from the end of its period. With it, an entity's earlier outcomes are used from then on. "
+        "Blank leaves them out: fraud is often found years later.", int, most=240)
     winsorise: float | None = option(
         None, "Preparation", "Winsorising", "The percentage of values at each end that is pulled in, so that "
         "a few extremes do not decide. Blank suits the model; 0 turns it off.", float, most=25)
@@ -128,6 +133,7 @@ class Settings:
     repeats: int = option(
         5, "Validation", "Repeats", "How often repeated validation deals the folds.", int, least=2, most=20)
     riskier: tuple[Riskier, ...] = ()
+    exposure: str | None = None
     # fmt: on
 
     def __post_init__(self) -> None:

@@ -9,7 +9,9 @@ import numpy as np
 from scoring import screening
 from scoring.dataset import LARGEST, Dataset
 from scoring.events import Event
+from scoring.exposure import Stakes
 from scoring.features.columns import Columns
+from scoring.features.record import Record
 from scoring.features.table import Design, Table
 from scoring.folds import Training
 from scoring.report import LeftOut
@@ -29,13 +31,20 @@ class Study:
     left_out: tuple[LeftOut, ...]
     design: Design
     table: Table
+    stakes: Stakes | None = None
 
     @classmethod
     def of(cls, dataset: Dataset, event: Event, settings: Settings) -> Self:
-        dataset, known = event.applied_to(dataset), event.known
-        left_out = screening.screen(dataset, settings.include, event.outcome, event.amounts)
+        applied, known, months = event.applied_to(dataset), event.known, settings.outcome_known_after
+        left_out = screening.screen(applied, settings.include, event.outcome, event.amounts)
         columns = Columns.of(dataset.columns, known).without([found.column for found in left_out])
-        return cls(dataset, event, left_out, *Design.choose(dataset, columns, known))
+        record = None if months is None else Record.of(dataset, event, months)
+        # That a number is extreme says nothing of a loss.
+        exposure = settings.exposure if event.amounts is None else None
+        stakes = Stakes.of(applied, exposure, event.outcome == 1) if exposure else None
+        return cls(
+            applied, event, left_out, *Design.choose(dataset, columns, known, record, exposure), stakes
+        )
 
     @cached_property
     def training(self) -> Training:
@@ -43,15 +52,18 @@ class Study:
         rows = np.flatnonzero(table.trained >= 0)
         rows = rows[np.argsort(table.trained[rows])]
         outcome, loss = event.outcome[rows], None
-        if dataset.loss is not None:
+        losses = None if dataset.loss is None else dataset.loss.to_numpy(float)
+        if (losses := self.stakes.lost if self.stakes else losses) is not None:
             # A recovery above the debt is no loss, and where nothing happened nothing was lost.
-            loss = np.where(outcome == 1, dataset.loss.to_numpy(float)[rows].clip(0), 0)
+            loss = np.where(outcome == 1, losses[rows].clip(0), 0)
             loss[loss > LARGEST] = np.nan
             loss = loss if (loss > 0).any() else None
+        days, record = period_days(dataset)[rows], self.design.record
         return Training(
-            *(table, rows, outcome, period_days(dataset)[rows], certain_rows(dataset)[rows], loss),
+            *(table, rows, outcome, days, certain_rows(dataset)[rows], loss),
             amounts=None if event.amounts is None else event.amounts[rows],
             codes=None if event.codes is None else event.codes[rows],
+            known_from=record.known_from(days) if record else None,
         )
 
     @cached_property

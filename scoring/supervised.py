@@ -19,6 +19,7 @@ from scoring.features.table import Design, Table
 from scoring.folds import Folds, Training
 from scoring.ranker import Assessment, Attribution, Muted, Reason
 from scoring.report import Importance
+from scoring.stand_ins import Ladder, weights_for
 
 _USUAL_ROWS = 1500
 _STEPS = 8
@@ -48,6 +49,7 @@ class SupervisedRanker:
         usual_margins: The log-odds of those rows.
         exact: False where the contributions are sampled.
         number: For a numeric outcome, what a margin of zero predicts and what each unit of margin adds.
+        ladder: With it, the other features stand in for muted ones.
     """
 
     design: Design
@@ -60,11 +62,13 @@ class SupervisedRanker:
     number: tuple[float, float] | None = None
     classes: Classes | None = None
     definition: Definition = field(default_factory=Definition)
+    ladder: Ladder | None = None
 
     def with_usual(self, training: Training) -> Self:
         sample = training.take(slice(_USUAL_ROWS))
         margins = self.blend.margin(self.folds.predict(sample)[:, :-1])
-        return replace(self, usual=self._contributions(sample)[0].astype(np.float32), usual_margins=margins)
+        usual = self._contributions(sample)[0].astype(np.float32)
+        return replace(self, usual=usual, usual_margins=margins, ladder=Ladder.of(sample))
 
     def assess(self, dataset: Dataset, muted: Muted) -> Assessment:
         table = self.design.table(dataset, muted)
@@ -74,17 +78,26 @@ class SupervisedRanker:
         margins = self.blend.margin(predicted[:, :-1])
         if len(changed := np.flatnonzero(table.muted.any(axis=1))):
             for some in blocks(len(changed), len(table.features)):
-                margins[changed[some]] += self._allowance_for_muted(table.take(changed[some]))
+                rows = table.take(changed[some])
+                parts, _, muted = self._contributions(rows)
+                taken_over, allowance = self._for_muted(rows, parts, muted)
+                margins[changed[some]] += taken_over.sum(axis=1) + allowance
         scores = logistic(margins)
-        has_loss = any(fold.size is not None for fold in self.folds.models)
+        sizes = predicted[:, -1] if any(fold.size is not None for fold in self.folds.models) else None
+        shown, lack = scores, ""
+        if table.exposure is not None:
+            sizes = table.exposure * (1 if sizes is None else sizes.clip(max=1))
+            shown = np.where(np.isnan(sizes), np.nan, scores)
+            lack = f"Lacks {self.design.exposure}, so it has no expected loss"
 
         def attribute(rows: np.ndarray) -> Attribution:
             return self._attribute(table.take(rows), margins[rows])
 
         return Assessment(
-            *(scores, attribute, scores * predicted[:, -1] if has_loss else None),
+            *(shown, attribute, None if sizes is None else scores * sizes),
             predicted=None if self.number is None else self.number[0] + self.number[1] * predicted[:, 0],
             classes=self.classes.probabilities(table, scores) if self.classes else {},
+            lack=lack,
         )
 
     @property
@@ -128,38 +141,44 @@ class SupervisedRanker:
         """The place in the design of each column that may be one of a pair."""
         return {f.columns[0]: place for place, f in enumerate(self.design.features) if is_plain_figure(f)}
 
-    def _contributions(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
-        """Rows by the layout's features: their parts in the log-odds, and their values."""
+    def _contributions(self, table: Table) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Rows by the layout's features: their parts in the log-odds, their values, and which are muted."""
         parts = np.zeros((len(table), len(self._layout.features)))
-        values = np.full(parts.shape, np.nan)
+        values, muted = np.full(parts.shape, np.nan), np.zeros(parts.shape, bool)
         answers = self.folds.each(table, lambda fold, rows: fold.contributions(rows, self.blend.weights))
         for number, rows, shares, (own_parts, prepared) in answers:
             cells = rows[:, None], self._layout.places[number]
             parts[cells] += shares * own_parts
-            values[cells] = prepared.values
-        return parts, values
+            values[cells], muted[cells] = prepared.values, prepared.muted
+        return parts, values, muted
 
-    def _allowance_for_muted(self, table: Table) -> np.ndarray:
-        """The log-odds to add: with the same features muted, training rows would keep their mean score.
+    def _for_muted(self, table: Table, parts: np.ndarray, muted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The log-odds that each other feature takes over from the muted ones, and those to add to the base.
 
-        Merely dropping contributions would lower the scores: most of a rare event's risk lies with the few
-        rows that have extreme values.
+        With the same features muted, training rows would then keep their mean score. Merely dropping parts
+        would lower it: most of a rare event's risk lies with the few rows that have extreme values.
         """
-        muted = np.zeros((len(table), len(self._layout.features)), bool)
-        for number, rows, _, prepared in self.folds.each(
-            table, lambda fold, own: fold.preparation.apply(own)
-        ):
-            muted[rows[:, None], self._layout.places[number]] = prepared.muted
+        own, count = self._layout.places[0][: len(table.features)], parts.shape[1]
         masks, mask_of_row = np.unique(muted, axis=0, return_inverse=True)
-        remaining = self.usual_margins - np.array([self.usual[:, mask].sum(axis=1) for mask in masks])
+        lost = np.array([self.usual[:, mask].sum(axis=1) for mask in masks], float)
+        remaining, taken_over = self.usual_margins - lost, np.zeros(parts.shape)
+        if self.ladder:
+            terms = np.hstack([self.usual, self.ladder.ranks()])
+            centred, usable = terms - terms.mean(axis=0), ~np.hstack([masks, masks[:, own]])
+            weights = np.array([weights_for(a, centred, b) for a, b in zip(lost, usable, strict=True)])
+            remaining += [terms @ each for each in weights]
+            taken_over = weights[mask_of_row, :count] * parts
+            taken_over[:, own] += weights[mask_of_row, count:] * self.ladder.ranks(table)
         wanted, allowance = logistic(self.usual_margins).mean(), np.zeros((len(masks), 1))
         for _ in range(_STEPS):
             mean = logistic(remaining + allowance).mean(axis=1, keepdims=True)
             allowance += np.log(wanted / (1 - wanted) * (1 - mean) / mean)
-        return allowance[mask_of_row, 0]
+        return taken_over, allowance[mask_of_row, 0]
 
     def _attribute(self, table: Table, margins: np.ndarray) -> Attribution:
-        parts, values = self._contributions(table)
+        parts, values, muted = self._contributions(table)
+        if len(changed := np.flatnonzero(table.muted.any(axis=1))):
+            parts[changed] += self._for_muted(table.take(changed), parts[changed], muted[changed])[0]
         layout = self._layout
         grouped = np.add.reduceat(parts, layout.starts[:-1], axis=1)
         total = grouped.sum(axis=1)

@@ -20,7 +20,7 @@ from scoring.report import Validation
 from scoring.settings import Settings
 from scoring.study import Study
 from scoring.supervised import SupervisedRanker
-from scoring.validation import earlier_rows, sides, validate
+from scoring.validation import earlier_rows, known_in_time, sides, validate
 
 # With few rows each fold should miss as few as possible, and fitting twice as many costs nothing.
 _FEW_ROWS = 500
@@ -36,12 +36,14 @@ class Splits:
 
     Attributes:
         dealings: The fold of each row, once for each repeat.
-        earlier: The rows to train on when validation goes forward in time.
+        earlier: The rows that are not tested when validation goes forward in time.
+        taught: Those of them that train the model which is tested.
     """
 
     count: int
     dealings: tuple[np.ndarray, ...]
     earlier: np.ndarray | None
+    taught: np.ndarray | None
     seed: int
 
     @classmethod
@@ -56,13 +58,16 @@ class Splits:
         )
         dealings = tuple(assign_folds(training, count, seed + (repeat << 32)) for repeat in range(repeats))
         forward = settings.validation in ("auto", "forward")
-        return cls(count, dealings, earlier_rows(training) if forward else None, seed)
+        earlier = earlier_rows(training) if forward else None
+        return cls(
+            count, dealings, earlier, None if earlier is None else known_in_time(training, earlier), seed
+        )
 
     @property
     def allowed(self) -> list[np.ndarray]:
         """The rows that each model may see: the folds of each dealing, and then the earlier periods."""
         folds = [dealing != number for dealing in self.dealings for number in range(self.count)]
-        return folds + ([] if self.earlier is None else [self.earlier])
+        return folds + ([] if self.taught is None else [self.taught])
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +114,7 @@ class CrossFit:
             fair = training.certain
             aucs = tuple(auc_of(blend.margin(r[fair, :-1]), training.outcome[fair]) for r in repeats)
         if earlier is not None:
-            tested_blend = calibrate(tested, training.certain & earlier)
+            tested_blend = calibrate(tested, training.certain & allowed[-1])
             later = np.flatnonzero(~earlier)
             for some in blocks(len(later), len(training.table.features)):
                 tested[later[some]] = fitted[-1].predict(training.take(later[some]))

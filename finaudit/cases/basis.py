@@ -41,6 +41,8 @@ class Picture:
         sentence = "It was ranked {rank:,}, in the {band} band, with a {score_kind} of {score_text}"
         sentence = sentence.format(**self.risk) if self.risk["band"] else "It was not assessed"
         beside = "".join(f" {each.sentence}" for each in self.concerns if not each.ranks)
+        if self.risk.get("loss_unit") and (loss := self.risk["expected_loss"]) is not None:
+            beside = f" Its expected loss was {formats.number(loss)}, {self.risk['loss_unit']}.{beside}"
         return sentence + (f" for {self.period}." if self.period else ".") + beside
 
     @property

@@ -16,7 +16,9 @@ def add_model_arguments(parser: ArgumentParser) -> None:
     for name, option in OPTIONS.items():
         words, default = option.help, DEFAULTS[name]
         how: dict[str, Any] = {"type": option.type, "metavar": "N", "default": default}
-        if option.type is bool:
+        if name == "outcome_known_after":
+            how["metavar"] = "MONTHS"
+        elif option.type is bool:
             how = {"action": "store_true"}
         elif option.type is tuple:
             how = {"action": "append", "metavar": "NAME", "default": []}

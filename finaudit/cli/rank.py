@@ -13,10 +13,12 @@ from finaudit.cli.model_options import add_model_arguments, settings_of
 from finaudit.cli.rank_summary import leaderboard, set_aside, summary
 from finaudit.cli.reading import add_reading_arguments
 from finaudit.cli.texts import add_text_arguments, dataset_with_texts, read_with_texts
+from finaudit.errors import UserError
 from finaudit.readers.names import find_name
 from finaudit.risk import own_signs
 from finaudit.risk.columns import excel_formats, in_files, model_values
 from finaudit.spreadsheets import save_frame
+from scoring.capacity import Worklist
 from scoring.concerns.signs import Concern
 from scoring.model import Scores
 from scoring.ranking import rank
@@ -35,6 +37,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         help='a sign of your own, or a policy limit such as "dti>40" or grade=G; may be repeated',
     )
+    parser.add_argument("--exposure", metavar="COL", help="amount at stake, which makes expected loss money")
+    parser.add_argument("--capacity", metavar="N", type=int, help="how many rows the high band holds")
     parser.add_argument(
         "--out", metavar="F", type=Path, required=True, help="the .csv or .xlsx file to write"
     )
@@ -43,19 +47,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     settings, typed = settings_of(args), [own_signs.split(text) for text in args.riskier]
+    if args.capacity is not None and args.capacity < 1:
+        raise UserError("--capacity must be a whole number from 1.")
     observations, reports = read_with_texts(args)
     dataset = dataset_with_texts(dataset_with_messages(args, observations), reports, args)
     names = [column.name for column in observations.mapping.columns]
     settings = replace(settings, include=tuple(find_name(name, names) for name in args.include))
     settings = replace(settings, riskier=own_signs.Subjects.of_dataset(dataset).signs(typed))
-    result = rank(dataset, settings, _tell)
+    settings = replace(settings, exposure=None if args.exposure is None else find_name(args.exposure, names))
+    result = rank(dataset, settings, _tell, Worklist(capacity=args.capacity))
 
     known = known_rows(dataset) if settings.use_outcomes else np.zeros(len(dataset), bool)
     table = _table(observations.identity, result.scores, known, with_loss=bool(args.loss))
     save_frame(table, args.out, excel_formats(list(result.scores.classes)))
     for line in set_aside(result.report):
         print(line, file=sys.stderr)
-    for line in summary(result.report, result.scores, known):
+    for line in summary(result.report, result.scores, known, args.capacity, args.loss):
         print(line)
     if args.compare:
         from scoring.comparison import compare

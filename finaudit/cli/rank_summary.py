@@ -9,6 +9,7 @@ import numpy as np
 from scoring.bands import Band
 from scoring.concerns.signs import Concern
 from scoring.details.results import Coefficients, Details
+from scoring.gains import UNMEASURED, size_of_high_band
 from scoring.leaderboard import Leaderboard
 from scoring.model import Scores
 from scoring.report import Cause, Change, ClassValidation, Estimate, Report, SignUse, Validation
@@ -29,15 +30,25 @@ def set_aside(report: Report) -> Iterator[str]:
             yield f"{when or 'Rows to score'}: {findings[0].sentence}"
 
 
-def summary(report: Report, scores: Scores, known: np.ndarray) -> Iterator[str]:
-    yield report.why + " Rows are ranked by expected loss." * (scores.expected_loss is not None)
+def summary(
+    report: Report, scores: Scores, known: np.ndarray, capacity: int | None, loss: str | None
+) -> Iterator[str]:
+    """`loss` names the column of losses."""
+    order = f" Rows are ranked by expected loss, {report.unit or f'in the unit of “{loss}”'}."
+    yield f"{report.why}{order * (scores.expected_loss is not None)} {report.loss_basis}".strip()
     yield " ".join((f"Model: {report.model}.", *report.notes))
     shown = known if known.all() else ~known
     counts = Counter(compress(scores.band, shown))
     kind = "Rows" if known.all() else "Rows to score"
     bands = [band for band in Band if counts[band] or band is not Band.NOT_ASSESSED]
     yield f"{kind}: {shown.sum():,} ({', '.join(f'{counts[band]:,} {band}' for band in bands)})."
+    if capacity:
+        yield _outlook(
+            report.validation, counts[Band.HIGH], shown.sum() - counts[Band.NOT_ASSESSED], capacity
+        )
     yield from _signs(report.signs)
+    if scores.exposure is not None:
+        yield from ("", *_totals(scores, scores.exposure, shown, report.unit))
     if report.validation:
         yield from ("", *_validation(report.validation), "")
     if report.details and (lines := list(_details(report.details))):
@@ -50,6 +61,30 @@ def summary(report: Report, scores: Scores, known: np.ndarray) -> Iterator[str]:
     yield from (f"Warning: {warning}" for warning in report.warnings)
     if report.validation and report.validation.like_chance:
         yield "For the ranking without outcomes, give --concern in place of --outcome."
+
+
+def _outlook(validation: Validation | None, high: int, listed: int, capacity: int) -> str:
+    size = size_of_high_band(high, listed, capacity)
+    if not (validation and validation.gains):
+        return f"{size} {UNMEASURED}"
+    return (
+        f"{size} {validation.gains.sentence(high / listed)}" if high and not validation.like_chance else size
+    )
+
+
+def _totals(scores: Scores, exposure: np.ndarray, shown: np.ndarray, unit: str) -> Iterator[str]:
+    bands = np.array(scores.band)
+    parts = {band.label: rows for band in Band if (rows := shown & (bands == band)).any()} | {"All": shown}
+    amounts = {"Exposure": exposure} | (
+        {} if scores.expected_loss is None else {"Expected loss": scores.expected_loss}
+    )
+    yield f"Totals, {unit}:"
+    yield f"{'':<14}{'Rows':>10}" + "".join(f"{name:>22}" for name in amounts)
+    for label, rows in parts.items():
+        sums = "".join(f"{np.nansum(values[rows]):>22,.2f}" for values in amounts.values())
+        yield f"{label:<14}{rows.sum():>10,}{sums}"
+    if blank := np.isnan(exposure[shown]).sum():
+        yield f"Rows without an exposure, which the totals leave out: {blank:,}."
 
 
 def _signs(signs: Sequence[SignUse]) -> Iterator[str]:

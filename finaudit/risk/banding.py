@@ -41,7 +41,9 @@ def saved_choice(run: ModelRun) -> Choice:
     if capacity := published.values_list("capacity", flat=True).first():
         return Choice(capacity=capacity)
     for ranking in (
-        published.select_related("run").only("cutoffs", "has_saved_bands", "run__summary").iterator()
+        published.select_related("run")
+        .only("cutoffs", "has_saved_bands", "run__summary", "run__settings")
+        .iterator()
     ):
         if ranking.run.scores_like(run):
             return Choice(ranking.cutoffs if ranking.has_saved_bands else None)

@@ -93,6 +93,7 @@ COLUMNS = (
     Column("traces", "Traces", 32, Form.CONCERN, help="The traces of misstatement, scored on their own."),
     Column("distress_reason", "", 0, Form.TEXT, help=_BESIDE),
     Column("misstatement_reason", "", 0, Form.TEXT, help=_BESIDE),
+    Column("exposure", "Exposure", 11, Form.LOSS, help="The amount at stake, where a column was named."),
 )
 # fmt: on
 OF_THE_MODEL = tuple(column for column in COLUMNS if column.source is Source.MODEL)

@@ -26,6 +26,7 @@ def freeze(entity: Entity) -> dict[str, Any] | None:
         "score_text": run.scale.text(score.score),
         "score_kind": run.scale.meaning,
         "expected_loss": score.expected_loss,
+        "loss_unit": run.unit,
         "band": score.band if assessed else "",
         "rank": score.rank,
         "period": score.period_label,

@@ -28,6 +28,7 @@ class Heading:
     classes: str
     sort: str
     leads: bool
+    unit: str
 
 
 def page_table(
@@ -62,7 +63,15 @@ def _heading(column: Column, ranking: Ranking) -> Heading:
         text, title = run.scale.heading, f"{run.score_label}. {run.scale.sentence}"
     leads = column.name == ranking.priority_name
     classes = "industry wide-only muted" if column.name == "industry" else _CLASSES.get(column.form, "")
-    return Heading(column.name, text, title, classes, column.sort, leads)
+    return Heading(
+        column.name,
+        text,
+        title,
+        classes,
+        column.sort,
+        leads,
+        run.unit * (column.name == ("expected_loss" if ranking.has_losses else "exposure")),
+    )
 
 
 def _text(column: Column, value: Any, ranking: Ranking) -> str:

@@ -1,18 +1,20 @@
 """Asking for a training or a comparison, choosing the active run and its bands, and publishing results."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
 from math import isfinite
 from typing import Any
 
 from django.db import transaction
+from django.db.models import Max
 from django.utils import timezone
 
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.access import require_role
-from finaudit.portfolios.models import Concern, Portfolio, Role
+from finaudit.portfolios.models import Concern, Import, Portfolio, Role
+from finaudit.portfolios.ranking_questions import FOR_THE_RANKING
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.own_signs import Subjects
 from finaudit.risk.signals import ranking_published, run_finished
@@ -29,7 +31,7 @@ _RANKING_JOBS = (SIGNS, TRAIN, REFRESH, ACTIVATE, BANDS, REFILL, REPAIR)
 MOST_CAPACITY = 10**9
 _DECISIONS = (
     *("concern", "use_outcomes", "include", "risky_classes", "risky_end", "high_share", "medium_share"),
-    *("seed", "validation", "folds", "repeats", "riskier"),
+    *("seed", "validation", "folds", "repeats", "outcome_known_after", "exposure", "riskier"),
 )
 
 
@@ -42,10 +44,33 @@ def follow_data(
         enqueue(BACKTEST, user=user, portfolio=portfolio)
 
 
+def follow_answers(upload: Import, **_: Any) -> None:
+    """Retrain with what the user said of the ranking in an import's preview, even if no figure changed."""
+    if not (answers := _answers([upload.about])):
+        return
+    user, portfolio = upload.author, upload.portfolio
+    if upload.state == Import.State.APPLIED:
+        enqueue(TRAIN, user=user, portfolio=portfolio)
+    elif upload.state == Import.State.UNCHANGED:
+        settings = asdict(replace(active_settings(portfolio), **answers))
+        enqueue(TRIAL, user=user, portfolio=portfolio, arguments={"settings": settings, "activate": True})
+
+
+def _answers(abouts: Iterable[dict[str, Any]]) -> dict[str, Any]:
+    return {name: about[name] for about in abouts for name in FOR_THE_RANKING if name in about}
+
+
 def active_settings(portfolio: Portfolio) -> Settings:
-    """Those of the active run, or the defaults, with the portfolio's concern."""
+    """Those of the active run, or the defaults, with the portfolio's concern.
+
+    What was said in the preview of an import applies until a run on its figures has been active.
+    """
     current = Ranking.objects.current_of(portfolio)
-    return _with_concern(Settings(**current.run.settings) if current else Settings(), portfolio)
+    published = portfolio.rankings.filter(published_at__isnull=False)
+    seen = published.aggregate(last=Max("run__snapshot__version"))["last"] or 0
+    since = portfolio.imports.filter(state=Import.State.APPLIED, version__gt=seen).order_by("version")
+    stored = current.run.settings if current else {}
+    return _with_concern(Settings(**stored | _answers(since.values_list("about", flat=True))), portfolio)
 
 
 def plain_settings(portfolio: Portfolio) -> Settings:
@@ -61,6 +86,10 @@ def latest_with_outcomes(portfolio: Portfolio) -> ModelRun | None:
 
 def check_settings(portfolio: Portfolio, settings: Settings) -> None:
     """Raise `SettingError` for what the portfolio's data rules out, as far as its runs have shown."""
+    if settings.exposure and settings.exposure not in portfolio.schema_at(portfolio.version).amount_columns:
+        raise SettingError(
+            "exposure", f"The portfolio has no column of amounts called “{settings.exposure}”."
+        )
     run = latest_with_outcomes(portfolio)
     if not (run and settings.use_outcomes):
         return

@@ -22,8 +22,10 @@ from scoring.report import Report
 from scoring.settings import Method, Settings
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn")
-_SUMMARY = "method meaning model why warnings left_out known cases event exact_reasons facts meanings"
-_HEADLINES = ("auc", "average_precision", "top", "like_chance", "loss")
+_SUMMARY = (
+    "method meaning model why warnings left_out known cases event exact_reasons facts meanings loss_basis"
+)
+_HEADLINES = ("auc", "average_precision", "top", "like_chance", "loss", "gains")
 
 
 def store_run(
@@ -34,7 +36,9 @@ def store_run(
     summary = {name: report[name] for name in _SUMMARY.split()}
     summary["concern"] = str(getattr(result.model.ranker, "concern", ""))
     summary["has_losses"] = result.scores.expected_loss is not None
-    summary["of"] = _of_what(result.report, portfolio.schema_at(snapshot.version).outcome_name)
+    schema = portfolio.schema_at(snapshot.version)
+    summary["of"] = _of_what(result.report, schema.outcome_name)
+    summary["unit"] = result.report.unit or (schema.loss_name and f"in the unit of “{schema.loss_name}”")
     if validation := report["validation"]:
         summary |= {name: validation[name] for name in _HEADLINES}
         # Without its row-by-row lists, a report is as quick to read for a million rows as for a thousand.

@@ -136,7 +136,6 @@ def _in_order(
             "period_label": frozen.period_labels,
             "outcome": _outcomes_in_words(portfolio.schema_at(snapshot.version), dataset),
             **{c.name: _stored(c, values.get(c.name)) for c in OF_THE_MODEL},
-            "exposure": values.get("exposure"),
             "is_latest": _latest(ids),
             "is_listed": listed_rows(frozen),
         }

@@ -21,6 +21,10 @@ class Total:
     exposure: float = 0
     with_exposure: int = 0
 
+    @property
+    def without_exposure(self) -> int:
+        return self.rows - self.with_exposure
+
     def __add__(self, other: "Total") -> "Total":
         return Total(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
@@ -60,6 +64,13 @@ class Overview:
     @property
     def high_share(self) -> float:
         return self.high / max(self.listed, 1)
+
+    @property
+    def columns(self) -> list[tuple[str, Total]]:
+        """Each band that has an exposure, the rows shown if they are not all, and the whole."""
+        bands = [(ANY_BAND[name], total) for name, total in (self.bands or {}).items() if total.with_exposure]
+        shown = [("Rows shown", self.shown)] if self.shown and self.shown != self.whole else []
+        return [*bands, *shown, ("Whole list", self.whole)]
 
     @property
     def outlook(self) -> str:

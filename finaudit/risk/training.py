@@ -16,11 +16,12 @@ from finaudit.risk.banding import Choice, is_full, saved_choice
 from finaudit.risk.models import ModelRun, Occasion, Ranking
 from finaudit.risk.own_signs import Subjects
 from finaudit.risk.stored_runs import load_model, store_run
-from finaudit.risk.stored_scores import remove_leftovers, store_ranking
+from finaudit.risk.stored_scores import listed_rows, remove_leftovers, store_ranking
 from scoring.archive import UnreadableModel
+from scoring.capacity import Worklist
 from scoring.model import Model
 from scoring.options import SettingError
-from scoring.progress import part_of
+from scoring.progress import Progress, part_of
 from scoring.ranking import Run, rank
 from scoring.settings import Method, Settings
 
@@ -37,7 +38,7 @@ def train(attempt: Attempt) -> None:
     frozen, settings, notes = load_snapshot(snapshot), services.active_settings(portfolio), []
     while True:
         try:
-            result = rank(frozen.dataset, settings, part_of(attempt.progress, 0.05, 0.85))
+            result = rank_snapshot(frozen, settings, part_of(attempt.progress, 0.05, 0.85))
             break
         except SettingError as error:
             if settings == (plainer := _without(settings, error.setting)):
@@ -51,7 +52,7 @@ def train(attempt: Attempt) -> None:
 def try_settings(attempt: Attempt, settings: Settings, *, take_over: bool) -> None:
     _, snapshot = begin(attempt)
     frozen = load_snapshot(snapshot)
-    result = rank(frozen.dataset, settings, part_of(attempt.progress, 0.05, 0.85))
+    result = rank_snapshot(frozen, settings, part_of(attempt.progress, 0.05, 0.85))
     run = store_run(snapshot, attempt.job.user, settings, result, Occasion.REQUEST)
     finish(attempt, run, frozen, result, take_over=take_over)
 
@@ -62,7 +63,7 @@ def use_signs(attempt: Attempt, typed: list[tuple[str, str, str]]) -> None:
     settings = replace(
         services.active_settings(portfolio), riskier=Subjects.of_dataset(frozen.dataset).signs(typed)
     )
-    result = rank(frozen.dataset, settings, part_of(attempt.progress, 0.05, 0.85))
+    result = rank_snapshot(frozen, settings, part_of(attempt.progress, 0.05, 0.85))
     run = store_run(snapshot, attempt.job.user, settings, result, Occasion.REQUEST)
     finish(attempt, run, frozen, result, take_over=True)
 
@@ -125,6 +126,11 @@ def begin(attempt: Attempt) -> tuple[Portfolio, Snapshot]:
     return portfolio, take_snapshot(portfolio)
 
 
+def rank_snapshot(frozen: Frozen, settings: Settings, progress: Progress) -> Run:
+    """The bands are shares of the list that the page shows, which has each entity once."""
+    return rank(frozen.dataset, settings, progress, Worklist(listed_rows(frozen)))
+
+
 def finish(attempt: Attempt, run: ModelRun, frozen: Frozen, result: Run, *, take_over: bool) -> None:
     """Show a new run, and with `take_over` make its scores the ranking."""
     ranking = None
@@ -163,7 +169,7 @@ def _readable(attempt: Attempt, run: ModelRun) -> tuple[ModelRun, Model]:
     except UnreadableModel as error:
         note = f"Trained from the snapshot and settings of {str(run).lower()}. {error}"
     settings = Settings(**run.settings)
-    result = rank(load_snapshot(run.snapshot).dataset, settings, part_of(attempt.progress, 0.05, 0.5))
+    result = rank_snapshot(load_snapshot(run.snapshot), settings, part_of(attempt.progress, 0.05, 0.5))
     return store_run(run.snapshot, attempt.job.user, settings, result, Occasion.REPAIR, note), result.model
 
 

@@ -8,6 +8,7 @@ from scoring.concerns.directed import SignRanker
 from scoring.concerns.readings import Readings
 from scoring.dataset import Dataset
 from scoring.explanations import reasons_of
+from scoring.exposure import exposures
 from scoring.families import with_evidence
 from scoring.ranker import Assessment
 
@@ -20,6 +21,8 @@ def columns_beside(
 ) -> dict[str, Any]:
     """The fields of `Beside` for these rows, given the model's own assessment of the dataset."""
     readings, columns = Readings(dataset), dict[str, Any]()
+    if model.exposure:
+        columns["exposure"] = exposures(dataset, model.exposure)[rows]
     if len(readings.industry_names) > 1:
         columns["industry"] = np.array(readings.industry_names, object)[readings.industries[rows]].tolist()
     if coverage := assessment.coverage:

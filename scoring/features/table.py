@@ -7,12 +7,14 @@ from typing import Self
 import numpy as np
 
 from scoring.dataset import LARGEST, Dataset
+from scoring.exposure import exposures
 from scoring.families import Facts, Family
 from scoring.features.accounts import Amount, Ratio, account_features
 from scoring.features.blanks import find_causes
 from scoring.features.columns import UNSEEN, Column, Columns, Kind
 from scoring.features.feature import Age, Category, Date, Feature, Trend, unit_of, unit_of_amounts
 from scoring.features.ranks import medians
+from scoring.features.record import EarlierOutcomes, Record
 from scoring.people.facts import echoes
 from scoring.people.features import Derived
 from scoring.ranker import Muted
@@ -33,6 +35,7 @@ class Table:
         trained: Each row's position among the training rows, or -1 for a row to score.
         ids: Each row's `scoring.rows.row_ids`.
         families: The dataset's, from which each fold counts links to its own cases.
+        exposure: Of each row, where the expected loss is money.
     """
 
     features: tuple[Feature, ...]
@@ -43,6 +46,7 @@ class Table:
     trained: np.ndarray
     ids: np.ndarray
     families: tuple[Family, ...]
+    exposure: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.values)
@@ -60,10 +64,19 @@ class Design:
     features: tuple[Feature, ...]
     trained: np.ndarray
     facts: Facts
+    record: Record | None = None
+    exposure: str | None = None
 
     @classmethod
-    def choose(cls, dataset: Dataset, columns: Columns, rows: np.ndarray) -> tuple[Self, Table]:
-        """The design for these training rows, whose outcomes it does not read, and the dataset's table."""
+    def choose(
+        cls,
+        dataset: Dataset,
+        columns: Columns,
+        rows: np.ndarray,
+        record: Record | None = None,
+        exposure: str | None = None,
+    ) -> tuple[Self, Table]:
+        """The design for these training rows, and the dataset's table. Only the `record` reads outcomes."""
         entities, days = entity_ids(dataset), period_days(dataset)
         items = {item: name for item, name in dataset.items.items() if name in columns.place}
         accounts = account_features(items, unit_of_amounts(dataset))
@@ -72,7 +85,7 @@ class Design:
         replaced = {name for feature in replacing for name in feature.columns}
         plain = [_feature(column, dataset) for column in columns.all if column.name not in replaced]
         facts = Facts.of(dataset, columns.place, rows, selected=True)
-        features = [*accounts, *plain, *facts.features]
+        features = [*accounts, *plain, *facts.features, *(record.features if record else ())]
         if np.mean(previous_rows(entities, days)[rows] >= 0) >= 0.25:
             features += [
                 Trend(f.code, f"{f.label}, change", f.columns, unit=f.unit)
@@ -80,7 +93,9 @@ class Design:
                 if type(f) is Feature
             ]
 
-        draft = cls(columns, items, tuple(features), np.sort(row_ids(entities, days)[rows]), facts)
+        draft = cls(
+            columns, items, tuple(features), np.sort(row_ids(entities, days)[rows]), facts, record, exposure
+        )
         table = draft.table(dataset, {})
         echo, chosen = echoes(features, table.values, rows), list[Feature]()
         cells = {name: getattr(table, name) for name in ("values", "muted", "causes")}
@@ -99,12 +114,13 @@ class Design:
         previous = previous_rows(entities, days)
         figures = Figures(replace(dataset, items=self.items)) if self.items else None
         derived, ids = self.facts.read(dataset), row_ids(entities, days)
+        derived = {**derived, **(self.record.read(dataset) if self.record else {})}
         values = np.empty((len(raw), len(self.features)), order="F")
         for place, feature in enumerate(self.features):
             if figures is not None and isinstance(feature, Amount):
                 values[:, place] = figures.compute(feature.formula)
                 continue
-            if isinstance(feature, Derived):
+            if isinstance(feature, Derived | EarlierOutcomes):
                 values[:, place] = derived[feature.code]
                 continue
             own = raw[:, self.columns.place[feature.columns[0]]]
@@ -119,7 +135,10 @@ class Design:
             blank = np.isnan(values)[:, list(ratios)]
             causes[:, list(ratios)] = find_causes(figures, list(ratios.values()), blank)
         trained = find(ids, self.trained)
-        table = Table(self.features, values, unseen, causes, entities, trained, ids, dataset.families)
+        exposure = exposures(dataset, self.exposure) if self.exposure else None
+        table = Table(
+            self.features, values, unseen, causes, entities, trained, ids, dataset.families, exposure
+        )
         return self.muted(table, dataset, muted)
 
     def muted(self, table: Table, dataset: Dataset, muted: Muted) -> Table:

@@ -118,3 +118,14 @@ def test_own_signs_rank_and_a_row_without_them_comes_last_with_no_rank(tmp_path)
     assert (table["loan"].tolist(), table["rank"].tolist()) == (list("dcba"), ["1", "2", "3", ""])
     assert table.loc[3, ["score", "band", "reason_1"]].tolist() == ["", "not assessed", "Lacks rate and dti"]
     assert run(file, "--id", "loan", "--riskier", "rate=high", "--concern", "distress") == 2
+
+
+def test_a_capacity_is_the_top_of_any_ranking_and_an_exposure_is_totalled(file, capsys):
+    for options in (["--concern", "unusual"], ["--outcome", "Failed", "--outcome-known-after", "12"]):
+        assert run(file, *OPTIONS, *options, "--capacity", "6", "--exposure", "debt") == 0
+        table, printed = pd.read_csv(file.with_name("ranking.csv")), capsys.readouterr().out
+        assert table["band"][:7].tolist() == ["high"] * 6 + ["medium"]
+        assert "The high band is the top 6" in printed
+        assert f"{table['exposure'][:6].sum():,.2f}" in printed
+    assert table["expected_loss"].tolist() == pytest.approx((table["score"] * table["exposure"]).tolist())
+    assert run(file, *OPTIONS, "--capacity", "0") == 2

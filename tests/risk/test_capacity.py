@@ -42,6 +42,8 @@ def test_a_capacity_is_the_top_of_the_list_under_any_model_and_dismissals(
         change()
         run_ranking(portfolio)
         assert shown_bands(portfolio, manager)[:14] == ["high"] * 13 + ["medium"]
+        overview = Overview.of(RankingFilter.of(portfolio, manager, {}))
+        assert ("In validation, that share" in overview.outlook) == ("top" in overview.ranking.run.summary)
     assert "The high band is the top 13" in client.get(f"/portfolios/{portfolio.pk}/ranking/").text
 
     current = run_ranking(portfolio)
@@ -100,3 +102,9 @@ def test_figures_a_year_behind_are_marked_and_one_early_report_marks_nobody(port
     assert client.get(page).text.count("Old figures") == 1
     assert client.get(f"{page}export/?period=all").getvalue().count(b",True") == 1
     assert "a year or more behind" in client.get(old.entity.get_absolute_url()).text
+
+
+def test_the_default_high_band_is_a_twentieth_of_the_list(portfolio, manager):
+    table = companies(100, 4).drop(columns="Failed")
+    counts = ranked(portfolio, manager, table).counts
+    assert counts["high"] == round(0.05 * sum(counts[band] for band in ("high", "medium", "low")))

@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from scoring.capacity import cutoffs_for
+from scoring.gains import Gains
 
 
 @given(st.lists(st.floats(0, 1e9), min_size=1, unique=True), st.integers(1, 30))
@@ -25,3 +26,10 @@ def test_without_ties_the_high_band_holds_exactly_the_capacity(values, capacity)
 def test_ties_go_to_the_nearer_side_and_empty_the_band_only_when_all_are_alike(values, capacity, held):
     values = np.array(values, float)
     assert (values >= cutoffs_for(capacity, values, 0.15).high).sum() == held
+
+
+def test_the_sentence_reads_the_same_share_of_the_validation_rows_or_admits_too_few():
+    gains = Gains([0, 10, 30, 100], [0, 8, 12, 20], None)
+    # Wilson's interval for 10 of 20 is 29.9% to 70.1%.
+    assert "held 50% of the 20 cases (likely 30% to 70%)" in gains.sentence(0.2)
+    assert "too few" in gains.sentence(0.05)

@@ -74,3 +74,13 @@ def test_ratios_survive_when_all_amounts_change_unit_together():
     dataset = with_columns(companies, **amounts)
     after, before = model.check_drift(dataset)[0].score(dataset).score, model.score(companies).score
     assert np.corrcoef(np.log(after[new]), np.log(before[new]))[0, 1] > 0.9
+
+
+def test_a_related_column_stands_in_for_a_muted_one():
+    wobble = np.random.default_rng(0).lognormal(0, 0.3, len(DATA))
+    dataset = with_columns(DATA, Interest=DEBT * wobble)
+    run = rank(dataset, Settings(model="logistic"))
+    muted = replace(run.model, muted={"2023-12-31": {"Debt": "unit"}})
+    alone = replace(muted, ranker=replace(muted.ranker, ladder=None))
+    errors = [np.abs(model.score(dataset).score - run.scores.score)[NEW].mean() for model in (muted, alone)]
+    assert errors[0] < errors[1] / 2

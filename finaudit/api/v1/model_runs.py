@@ -49,6 +49,7 @@ Chosen = takes(
     "Settings",
     use_outcomes=s.BooleanField(required=False),
     include=_names(help_text="Columns to use although they look like leaks or identifiers."),
+    exposure=s.CharField(required=False, help_text="The column of amounts at stake."),
     high_share=s.FloatField(required=False),
     medium_share=s.FloatField(required=False),
     parameters=s.DictField(child=s.FloatField(), required=False),

@@ -1,5 +1,5 @@
 from collections.abc import Iterable
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import Exists, Q
 from django.http import HttpResponseBase
@@ -105,12 +105,28 @@ RowScores = gives(
     meaning=s.CharField(help_text=_MEANING),
     results=RowScore(many=True),
 )
-Total = gives("Total", rows=s.IntegerField())
+
+
+class _Money(s.FloatField):
+    """Null unless the ranking has an exposure and this column: only then does a sum mean anything."""
+
+    def get_attribute(self, instance: Any) -> Any:
+        given = cast(Overview, self.root.instance).ranking.model_columns
+        return super().get_attribute(instance) if {"exposure", self.field_name} <= set(given) else None
+
+
+Total = gives(
+    "Total",
+    rows=s.IntegerField(),
+    expected_loss=_Money(allow_null=True, help_text="Null without an exposure, or without learnt outcomes."),
+    exposure=_Money(allow_null=True, help_text="Rows in which it is blank add nothing."),
+)
 Totals = gives(
     "Totals",
     bands=s.DictField(child=Total(), allow_null=True, help_text="Under every filter but `band`."),
     shown=Total(allow_null=True, help_text="Under the filters. Null for a search that matches thousands."),
     whole=Total(help_text="The whole list, with its dismissed entities."),
+    unit=s.CharField(source="ranking.run.unit", help_text="Of expected loss and exposure, in words."),
     capacity=s.IntegerField(source="ranking.capacity", allow_null=True),
     outlook=s.CharField(help_text="What the high band can be expected to find, in a sentence."),
 )

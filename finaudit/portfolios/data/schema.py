@@ -102,6 +102,11 @@ class Schema:
         return {c.item: c.name for c in self.columns if c.item and c.included and not c.as_category}
 
     @property
+    def amount_columns(self) -> list[str]:
+        figures = (c.name for c in self.columns if c.kind == Kind.FIGURE and c.included and not c.as_category)
+        return [name for name in figures if name not in self.percentages]
+
+    @property
     def amounts(self) -> str:
         """Such as "EUR thousands"; blank if neither is known."""
         return f"{self.currency} {UNITS[self.unit] if self.unit and self.unit > 1 else ''}".strip()

@@ -9,9 +9,17 @@ from django import forms
 from django.http import QueryDict
 from django.utils.safestring import SafeString
 
-from finaudit.portfolios.column_forms import LINE_ITEMS, ROLES, AmountsForm, chosen, line_item, options
+from finaudit.portfolios.column_forms import (
+    LINE_ITEMS,
+    ROLES,
+    AmountsForm,
+    chosen,
+    line_item,
+    options,
+)
 from finaudit.portfolios.imports.forms import PreviewForm
 from finaudit.portfolios.models import Import
+from finaudit.portfolios.ranking_questions import FOR_THE_RANKING, exposure_field, known_after_field
 from finaudit.readers.observations.mapping import Column, ColumnMapping, Layout, OutcomeKind, Role
 
 LAYOUTS = (
@@ -59,11 +67,16 @@ class FiguresForm(AmountsForm, PreviewForm):
     def __init__(self, upload: Import, data: QueryDict | None = None, files: Any = None) -> None:
         super().__init__(upload, data, files)
         self.mapping = ColumnMapping.from_json(upload.options)
-        self.initial = vars(self.mapping) | {"sheet": self.mapping.sheet}
+        self.initial = vars(self.mapping) | {"sheet": self.mapping.sheet} | upload.about
+        figures = [column.name for column in self.mapping.having(Role.FIGURE)]
+        self.fields["exposure"] = exposure_field(figures, "Not named here")
+        if self.mapping.having(Role.PERIOD) and self.mapping.having(Role.OUTCOME, Role.LOSS):
+            self.fields["outcome_known_after"] = known_after_field()
         self.offer_industries([column.name for column in self.mapping.columns])
         self.FOLDED = (*self.FOLDED, "industry", "year_end", "excluded", "included")
         self.FOLDED += ("entity",) * bool(self.mapping.having(Role.KEY))
         self.FOLDED += ("outcome_kind",) * (not self.mapping.having(Role.OUTCOME))
+        self.FOLDED += ("exposure",) * (not self.mapping.having(Role.LOSS))
         self.columns = self.mapping.columns if data is None else tuple(self._columns(data))
 
     def _columns(self, data: QueryDict) -> Iterator[Column]:
@@ -76,6 +89,13 @@ class FiguresForm(AmountsForm, PreviewForm):
 
     def lines(self) -> list[tuple[int, Column, SafeString, SafeString]]:
         return [(i, c, options(ROLES, c.role), line_item(c.item or "")) for i, c in enumerate(self.columns)]
+
+    def about(self) -> dict[str, Any]:
+        said = {name: self.cleaned_data.get(name) for name in FOR_THE_RANKING if name in self.data}
+        return {name: value for name, value in (self.upload.about | said).items() if value not in (None, "")}
+
+    def changes(self) -> dict[str, Any]:
+        return {name: value for name, value in super().changes().items() if name not in FOR_THE_RANKING}
 
     def corrected(self, changes: dict[str, Any]) -> tuple[dict[str, Any] | None, dict[str, Any]]:
         for name in ("sheet", "layout"):  # Each has columns of its own.

@@ -11,7 +11,6 @@ from scoring import comparison
 from scoring.dataset import Dataset
 from scoring.leaderboard import Verdict
 from scoring.progress import Progress, part_of
-from scoring.ranking import rank
 from scoring.report import Report
 from scoring.settings import Method, Settings
 
@@ -22,7 +21,7 @@ def challenge(attempt: Attempt) -> None:
     if not (current and snapshot.rows) or current.run.snapshot == snapshot:
         return
     frozen, settings = load_snapshot(snapshot), services.plain_settings(portfolio)
-    result = rank(frozen.dataset, settings, part_of(attempt.progress, 0.05, 0.4))
+    result = training.rank_snapshot(frozen, settings, part_of(attempt.progress, 0.05, 0.4))
     verdict = _judge(
         frozen.dataset, settings, result.report, current.run, part_of(attempt.progress, 0.4, 0.85)
     )

@@ -110,6 +110,16 @@ class ModelRun(models.Model):
         """The one whose signs it ranks by, if any."""
         return self.summary.get("concern", "")
 
+    @property
+    def exposure(self) -> str:
+        """The name of that column, if any."""
+        return self.settings.get("exposure") or ""
+
+    @property
+    def unit(self) -> str:
+        """Of the expected loss and the exposure, such as "in thousand EUR"."""
+        return self.summary.get("unit", "in the unit of the loss column" * self.summary["has_losses"])
+
     def last_ranking(self) -> "Ranking | None":
         return self.rankings.filter(published_at__isnull=False).order_by("pk").last()
 
@@ -121,7 +131,8 @@ class ModelRun(models.Model):
     def scores_like(self, other: "ModelRun") -> bool:
         """Whether a cut-off means the same in both runs."""
         names = ("method", "meaning", "of", "has_losses")
-        return all(self.summary[name] == other.summary[name] for name in names)
+        same_unit = not self.summary["has_losses"] or self.exposure == other.exposure
+        return same_unit and all(self.summary[name] == other.summary[name] for name in names)
 
 
 class RankingQuerySet(MemberQuerySet["Ranking"]):
@@ -180,5 +191,7 @@ class Ranking(models.Model):
     def cutoff_text(self, band: str) -> str:
         least = self.cutoffs[band]
         return (
-            f"an expected loss of {formats.number(least)}" if self.has_losses else self.run.scale.text(least)
+            f"an expected loss of {formats.number(least)} ({self.run.unit})"
+            if self.has_losses
+            else self.run.scale.text(least)
         )

@@ -50,7 +50,11 @@ class BandsForm(forms.Form):
     def __init__(self, ranking: Ranking, data: Any = None) -> None:
         self.factor = 1 if ranking.has_losses else 100
         super().__init__(data, initial={band: self.shown(least) for band, least in ranking.cutoffs.items()})
-        unit = "expected loss" if ranking.has_losses else ranking.run.scale.sign or ranking.run.scale.meaning
+        unit = (
+            f"expected loss, {ranking.run.unit}"
+            if ranking.has_losses
+            else ranking.run.scale.sign or ranking.run.scale.meaning
+        )
         for field in self.fields.values():
             field.label = f"{field.label} ({unit})"
 

@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 
 from finaudit.portfolios.models import Portfolio
+from finaudit.portfolios.ranking_questions import exposure_field
 from finaudit.risk import services
 from scoring.catalogue import MODELS, REGRESSORS, Parameter
 from scoring.options import Option, SettingError
@@ -28,7 +29,7 @@ class TrainingForm(forms.Form):
         """`typed` is what the form held when another model was picked: shown again, but not judged."""
         super().__init__(data, initial=asdict(start))
         self.portfolio, self.start = portfolio, start
-        run = services.latest_with_outcomes(portfolio)
+        run, schema = services.latest_with_outcomes(portfolio), portfolio.schema_at(portfolio.version)
         summary: Mapping[str, Any] = run.summary if run else {}
         facts: Mapping[str, Any] = summary.get("facts") or {}
         numeric = bool(facts.get("numeric"))
@@ -39,6 +40,7 @@ class TrainingForm(forms.Form):
             "regressor": numeric or facts.get("has_loss"),
             "risky_end": numeric,
             "risky_classes": facts.get("classes"),
+            "outcome_known_after": schema.period_name,
             "imbalance": not numeric,
             "penalty": self.kind.name == "logistic",
             "stepwise": self.kind.name == "logistic",
@@ -49,6 +51,7 @@ class TrainingForm(forms.Form):
         for name, option in OPTIONS.items():
             if applies.get(name, True):
                 self._add(option.group, name, _field(option, facts.get("classes", ())))
+        self._add("Outcome", "exposure", exposure_field(schema.amount_columns, "None"))
         self.fields[self.chooser].help_text = f"{self.kind.help} {self.kind.shortcut}"
         self.fields[self.chooser].widget.attrs |= _REDRAW
         self.initial[self.chooser] = self.kind.name
@@ -85,7 +88,9 @@ class TrainingForm(forms.Form):
         if self.errors:
             return
         given = {name: value for name, value in self.cleaned_data.items() if value not in (None, "")}
-        values = {name: value for name, value in given.items() if name in OPTIONS or name == "include"}
+        values = {
+            name: value for name, value in given.items() if name in OPTIONS or name in ("include", "exposure")
+        }
         values["parameters"] = {p.name: given[name] for name, p in self.parameters.items() if name in given}
         try:
             self.settings = Settings(**values)

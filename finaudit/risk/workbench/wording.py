@@ -180,11 +180,12 @@ def chosen_settings(settings: Json) -> list[tuple[str, str]]:
     """Those that differ from the defaults, less the model and the seed."""
     rows = []
     for name, option in OPTIONS.items():
-        value = settings[name]
+        value = settings.get(name, DEFAULTS[name])
         if name not in ("model", "seed") and value not in (DEFAULTS[name], []):
             plain = ", ".join(value) if option.type is tuple else "Yes" if value is True else str(value)
             rows.append((option.label, option.choices.get(plain, plain)))
     rows += [(f"Parameter “{name}”", f"{value:g}") for name, value in settings["parameters"].items()]
+    rows += [("Exposure", name) for name in [settings.get("exposure")] if name]
     rows += [("Included on request", ", ".join(settings["include"]))] * bool(settings["include"])
     rows += [
         ("Own sign", f"{s['column']} {s['when']} {s['limit']}".strip()) for s in settings.get("riskier", ())

@@ -13,12 +13,12 @@ from finaudit.risk import places, services
 from finaudit.risk.case_states import hidden_by_default
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import ModelRun, Ranking
-from finaudit.risk.outlook import LEAST_TESTED
 from finaudit.risk.totals import Overview
 from finaudit.risk.workbench.cutoffs import BandsForm, CapacityForm, CutoffForm
 from finaudit.risk.workbench.views.pages import get_run, run_page
 from finaudit.web.errors import refusals_on
 from scoring.details.curves import Curves
+from scoring.gains import LEAST_TESTED
 
 
 @require_http_methods(["GET", "POST"])
