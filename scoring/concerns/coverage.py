@@ -34,6 +34,10 @@ def coverage_of(ranker: "SignRanker", readings: Readings, values: np.ndarray) ->
     telling = known & [[not sign.only_warns] for sign in signs]
     groups = np.sum([telling[own].any(axis=0) for own in grouped([sign.group for sign in signs])], axis=0)
     short = {"": groups < ranker.fewest_groups}
+    if ranker.fewest_groups and any(
+        "total_assets" in sign.measure.inputs for sign in signs if sign.has_limits
+    ):
+        short[""] |= np.isnan(readings.figures["total_assets"])  # Results without a balance sheet say little.
     for part, own in ranker.parts.items():
         needed = applies[[place for place in own if not signs[place].only_warns]].any()
         short[part] = ~telling[own].any(axis=0) & (needed | ~readings.financial)

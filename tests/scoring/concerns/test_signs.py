@@ -131,3 +131,10 @@ def test_a_lone_thriving_client_is_high_for_stark_traces_and_else_low():
     table.loc[2, "receivables"] = 300
     dataset = statements(["2022-12-31", "2023-12-31", "2024-12-31"], **table)
     assert rank(dataset, Settings(concern="misstatement")).scores.band[1:] == [Band.LOW, Band.HIGH]
+
+
+def test_results_without_a_balance_sheet_are_not_assessed():
+    table = book()
+    table.loc[0, ["total_assets", "total_liabilities", "current_assets", "current_liabilities"]] = np.nan
+    scores = ranked(table, "distress")[0].scores
+    assert (scores.band[0], sentences(scores, 0)[0][:18]) == (Band.NOT_ASSESSED, "Lacks total assets")
