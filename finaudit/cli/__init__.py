@@ -22,6 +22,7 @@ COMMANDS = {
     "segment": "Sort the entities of a file into peer groups",
     "ledger": "Test the journal entries of a general ledger",
     "reports": "Measure the style, topics, change and disclosures of annual reports",
+    "parties": "Rank a list of vendors or customers, or examine an aged list",
     "verify": "Check the trail's hash chain and the stored evidence",
     "backup": "Write the database, files and keys to one file",
     "restore": "Restore a backup into an empty installation",

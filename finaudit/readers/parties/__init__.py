@@ -1,0 +1,1 @@
+"""Lists of vendors, customers or staff, and aged lists of their balances."""

@@ -1,0 +1,104 @@
+"""The fields of a list of parties, and the everyday names of their columns."""
+
+from dataclasses import dataclass, replace
+
+from finaudit.readers import identifiers
+from finaudit.readers.headings import called, fitting, recognise
+from finaudit.readers.mapping import FieldMapping, FieldName
+from finaudit.readers.table import Table
+
+
+class Field(FieldName):
+    KEY = "key", "Number or code"
+    NAME = "name"
+    ADDRESS = "address"
+    POSTCODE = "postcode"
+    TAX_NUMBER = "tax_number", "Tax number"
+    IBAN = "iban", "IBAN"
+    BANK_CODE = "bank_code", "Sort code or routing number"
+    BANK_ACCOUNT = "bank_account", "Bank account"
+    PHONE = "phone"
+    KIND = "kind", "Type (which may say staff)"
+    CREATED = "created", "Date created"
+    CREATED_BY = "created_by", "Created by"
+    TURNOVER = "turnover", "Spend or sales"
+    LIMIT = "limit", "Credit limit"
+    BALANCE = "balance"
+
+
+MONEY = (Field.TURNOVER, Field.LIMIT, Field.BALANCE)
+
+
+@dataclass(frozen=True)
+class PartyMapping(FieldMapping):
+    FIELDS = Field
+
+
+CUSTOMER = "customers?|clients?|debtors?|receivables?|a ?r|kunde|debitor"
+VENDOR = "vendors?|suppliers?|creditors?|payables?|a ?p|payee|lieferant|kreditor|fournisseur"
+_PARTY = f"({CUSTOMER}|{VENDOR}|party|contact|employee|staff|company|business)"
+_NO = "(id|no|nr|num|number|code|ref|reference|key)"
+_MADE = "(created|creation|create|added|opened|setup|entered|registered|onboarded)"
+_NAMES = {
+    Field.BANK_CODE: identifiers.BANK_CODE,
+    Field.IBAN: identifiers.IBAN,
+    Field.BANK_ACCOUNT: identifiers.BANK_ACCOUNT,
+    Field.TAX_NUMBER: (identifiers.TAX_NUMBER, "vat|gst|tva|btw"),
+    Field.POSTCODE: identifiers.POSTCODE,
+    Field.PHONE: f"{identifiers.PHONE}|telephone|telefon",
+    Field.KEY: (
+        f"{_PARTY}(account)?{_NO}|lifnr|kunnr",
+        f"{_NO}|(account|acct|ac)(code|ref|id)?",
+        f"(account|acct){_NO}",
+    ),
+    Field.NAME: (
+        f"{_PARTY}(full|display)?name|name1?|fullname|legalname|nom|naam|firma",
+        f"{_PARTY}|accountname",
+    ),
+    Field.ADDRESS: (
+        f"({_PARTY}|billing|postal|remit(to)?|home|mailing|full|street)?(address|addr|adresse|anschrift)(line)?1?",
+        "street1?|stra(ss|ß)e|stras",
+    ),
+    Field.KIND: f"({_PARTY})?(type|category|group)",
+    Field.CREATED_BY: (f"{_MADE}by(user)?({_NO}|name)?|ernam|angelegtvon", "user|creator"),
+    Field.CREATED: f"date{_MADE}|{_MADE}(date|on|at)?|erdat|angelegtam|since|startdate",
+    Field.LIMIT: "(credit|cr)?limit|kreditlimit",
+    Field.TURNOVER: "(ytd|total|annual)?(spend|spent|paid|payments|purchases|turnover|sales|umsatz)"
+    "(ytd|thisyear|total|20..)?",
+    Field.BALANCE: (
+        "(total|open|outstanding|closing)?(balance|outstanding|owed|owing|saldo|solde)(due)?",
+        "total(due)?|amount(due|outstanding)?",
+    ),
+}
+_AGE = (
+    r"(?:.* )?(?:current|not (?:yet )?due|future|older|period [1-9]|\d{1,3} (?:to )?\d{1,3}"
+    r"|\d{1,3} ?(?:days?|months?|plus|and over|or more)|(?:over|above|more than) \d{1,3})(?: .*)?"
+    r"|\d{2,3}|days"
+)
+
+
+def columns_of(table: Table, mapping: PartyMapping) -> dict[Field, str]:
+    chosen = {Field(field): name for field, name in mapping.columns.items()}
+    found = recognise(table.names, _NAMES, chosen)
+    free = [name for name in table.names if name not in found.values()]
+    # Beside a sort code, "Account number" is the bank's.
+    if Field.BANK_CODE in found and Field.BANK_ACCOUNT not in {*found, *chosen}:
+        numbers = fitting([*free, found.get(Field.KEY, "")], f"(account|acct|ac){_NO}?")
+        if numbers and (numbers[0] in free or Field.KEY not in chosen):
+            found = recognise(table.names, _NAMES, chosen | {Field.BANK_ACCOUNT: numbers[0]})
+    # Packages leave the heading above the names empty.
+    if not {Field.KEY, Field.NAME} & {*found} and called(table.names[0], r"column \d+"):
+        found[Field.NAME] = table.names[0]
+    return {field: found[field] for field in Field if field in found}
+
+
+def ages_of(table: Table, columns: dict[Field, str]) -> list[str]:
+    """The columns of an aged list, from the youngest to the oldest as they stand."""
+    ages = [name for name in table.names if name not in columns.values() and called(name, _AGE)]
+    return ages if len(ages) > 1 else []
+
+
+def propose_parties(table: Table, mapping: PartyMapping) -> PartyMapping:
+    """The mapping with a column, or "", for every field. Asks nothing."""
+    columns = columns_of(table, mapping)
+    return replace(mapping, columns={field.value: columns.get(field, "") for field in Field})
