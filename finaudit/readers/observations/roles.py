@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from finaudit.readers.headings import called
+from finaudit.readers.identifiers import AMBIGUOUS, IDENTIFIERS
 from finaudit.readers.observations.mapping import Role
 from finaudit.readers.observations.outcomes import MAX_CLASSES, is_yes_or_no, outcome_words
 from finaudit.readers.observations.profiles import Profile
@@ -51,8 +52,10 @@ def input_role(column: Profile) -> Role:
     if column.dated:
         return Role.DATE
     lone_word = len(column.known) == 1 and item_named(column.name)
-    coded = column.called(_INDUSTRY) or (
-        column.whole and (column.called(_CODE) or column.share(r"0\d+") > 0.02)
+    coded = (
+        column.called(_INDUSTRY)
+        or _identifies(column)
+        or (column.whole and (column.called(_CODE) or column.share(r"0\d+") > 0.02))
     )
     return (
         Role.FIGURE if (column.numeric or not len(column.known) or lone_word) and not coded else Role.CATEGORY
@@ -156,6 +159,8 @@ def describe(column: Profile, *, exported: bool, companies: bool) -> Guess:
         )
     if column.called(_INDUSTRY):
         return Role.CATEGORY, "It holds the industry."
+    if _identifies(column):
+        return Role.LEFT_OUT, "It is a bank, tax, post or phone number, and no amount."
     if column.counts_rows:
         return Role.LEFT_OUT, "It only numbers the rows."
     if role == Role.DATE:
@@ -181,6 +186,11 @@ def is_industry(column: Profile) -> bool:
 
 def names_entities(name: str) -> bool:
     return called(name, rf"(?!account$)(?:{_ID}|(?:{_ENTITY})(?: name| code| no| number)?)")
+
+
+def _identifies(column: Profile) -> bool:
+    """A balance may be called "Bank account" too, and a cost "Telephone", but not all are long and whole."""
+    return column.called(IDENTIFIERS) or (column.called(AMBIGUOUS) and column.share(r"[\d +()/-]{7,}") > 0.9)
 
 
 def _may_be_key(column: Profile, first: bool) -> bool:
