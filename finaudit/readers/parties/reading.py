@@ -97,7 +97,7 @@ def _own_rows(
     values = [figures[name].to_numpy() / 10**decimals for name in figures]
     nothing = np.zeros(len(frame), int)
     totals = find_total_rows(pa.array(label), [pa.array(frame[Field.NAME])], nothing, values, nothing > 0)
-    for at in np.flatnonzero(totals.rows):
+    for at in np.flatnonzero(totals.rows).tolist():
         report.add(Finding(Kind.TOTAL_ROW, f"Row {table.rows[at]} is a total.", int(table.rows[at])))
     for at, column, computed in totals.mismatches:
         stated = f"Row {table.rows[at]} gives {values[column][at]:,.2f} for {quoted(figures.columns[column])}"
