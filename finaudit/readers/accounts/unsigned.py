@@ -6,8 +6,10 @@ from functools import lru_cache
 import numpy as np
 
 from finaudit.readers.accounts.meaning import is_contra, side_of_account
+from finaudit.readers.headings import mentions
 
 _MOST_IN_DOUBT = 12
+_DEDUCTED = "depreciation|amorti[sz]ation"
 _side = lru_cache(maxsize=8192)(side_of_account)
 
 
@@ -23,7 +25,9 @@ def balancing_sides(names: Sequence[str], kinds: Sequence[str], values: np.ndarr
     if sides[values.any(axis=1)].all() and not (sides @ values).any():
         return np.where(sides == 0, 1, sides)
     # An account that is deducted from its item may be written with a minus or without.
-    doubt = (doubt | np.array([*map(is_contra, names)], bool)) & values.any(axis=1)
+    doubt = (doubt | np.array([is_contra(n) or mentions(n, _DEDUCTED) for n in names], bool)) & values.any(
+        axis=1
+    )
     if (count := int(doubt.sum())) > _MOST_IN_DOUBT or not sides[~doubt].any():
         return None
     ways = 1 - 2 * (np.arange(2**count)[:, None] >> np.arange(count) & 1)

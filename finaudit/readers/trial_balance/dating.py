@@ -35,6 +35,12 @@ def own_date(table: Table, mapping: TrialBalanceMapping) -> BalanceDate:
         raise DataError("Write the date of the balances as 2025-03-31.") from error
 
 
+def title_is_later(headed: list[str], table: Table, mapping: TrialBalanceMapping) -> bool:
+    own = own_date(table, mapping)
+    periods = [parse_period(text, mapping.date_order or "dmy", _year_end(own, mapping)) for text in headed]
+    return all(period and own.end and period.end < own.end for period in periods)
+
+
 def column_dates(
     amounts: Mapping[str, AmountColumn], own: BalanceDate, mapping: TrialBalanceMapping
 ) -> dict[str, BalanceDate]:

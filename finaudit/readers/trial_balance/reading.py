@@ -29,7 +29,7 @@ def propose_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBa
     """The mapping with a column, or "", for every field, and with every column of amounts. Asks nothing."""
     table, headings = with_headings(table)
     columns = field_columns(table, mapping)
-    amounts = amounts_of(amount_series(table, headings, columns, mapping.decimal)) | dict(mapping.amounts)
+    amounts = amounts_of(amount_series(table, headings, columns, mapping)) | dict(mapping.amounts)
     return replace(mapping, columns={field.value: columns.get(field, "") for field in Field}, amounts=amounts)
 
 
@@ -41,7 +41,7 @@ def read_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalan
     if not {Field.NAME, Field.NUMBER} & set(columns):
         raise DataError(f"The trial balance has no column for the account. It has {listed(table.names)}.")
     table = one_company(table, columns, mapping, report)
-    amounts = settled_amounts(table, amount_series(table, headings, columns, mapping.decimal), mapping)
+    amounts = settled_amounts(table, amount_series(table, headings, columns, mapping), mapping)
     if any(each.period for each in amounts.values()):
         columns.pop(Field.PERIOD, None)
     own = own_date(table, mapping)
@@ -56,7 +56,8 @@ def read_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalan
     priced = np.any([table[name].filled() for name in dates], axis=0)
     rows = Rows(table, columns, others, priced, np.column_stack(list(nets.values())))
 
-    reading = choose_rows(rows, lambda each: _balances(rows, each, unsigned), mapping)
+    pairs = {name: values for name, values in written.items() if amounts[name].side != Side.SIGNED}
+    reading = choose_rows(rows, lambda each: _balances(rows, each, unsigned), list(pairs.values()), mapping)
     if not (kept := priced & ~reading.totals).any():
         raise DataError("The trial balance has no account with a balance.")
     proof.state_totals(rows, reading, report)
@@ -68,7 +69,6 @@ def read_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalan
         unsigned = np.repeat(unsigned, len(periods))
     else:
         periods, balances = list(nets), by_account(rows.values[kept], account)
-        pairs = {name: values for name, values in written.items() if amounts[name].side != Side.SIGNED}
         proof.check_grand_total(rows, reading, pairs, places, mapping, report)
     if balances[:, unsigned].any():
         balances[:, unsigned] *= sides_of(accounts, balances[:, unsigned], mapping, report)[:, None]

@@ -20,7 +20,8 @@ from finaudit.readers.sides import (
     side_of,
 )
 from finaudit.readers.table import Table
-from finaudit.readers.trial_balance.fields import AmountColumn, Field, Holds, Side
+from finaudit.readers.trial_balance.dating import title_is_later
+from finaudit.readers.trial_balance.fields import AmountColumn, Field, Holds, Side, TrialBalanceMapping
 from finaudit.readers.values.currencies import CURRENCY
 from finaudit.readers.values.numbers import scan
 from finaudit.readers.values.periods import heads_period
@@ -101,7 +102,7 @@ def heading_says(heading: str) -> Series:
 
 
 def amount_series(
-    table: Table, headings: Mapping[str, str], columns: Mapping[Field, str], decimal: str | None
+    table: Table, headings: Mapping[str, str], columns: Mapping[Field, str], mapping: TrialBalanceMapping
 ) -> list[Series]:
     """Every set of amounts, with what it holds. Asks nothing."""
     grouped: dict[tuple[str, int], dict[str, Side]] = defaultdict(dict)
@@ -110,7 +111,7 @@ def amount_series(
     for name, heading in headings.items():
         if name in columns.values() or holds_sides(table[name]):
             continue
-        (sign, rest), numbers = side_of(heading), scan(table[name], decimal)
+        (sign, rest), numbers = side_of(heading), scan(table[name], mapping.decimal)
         numeric = np.isfinite(numbers.values).sum() - numbers.stray.sum()
         if sign or (numeric + bool(heading_says(heading).rank) > 0 and not mentions(heading, _NO_AMOUNT)):
             seen[rest, sign] += 1  # A second "Debit" belongs with the second "Credit".
@@ -129,11 +130,15 @@ def amount_series(
         unknown = [each for each in found if not each.rank and each.net.any()]
         for each in [e for e in unknown if abs(e.net.sum()) < 0.005 or len(found) == 1][:1]:
             found[found.index(each)] = replace(each, holds=Holds.CLOSING, explained=True)
-    return _one_closing(found)
+    return _one_closing(found, title_is_later([e.period for e in found if e.period], table, mapping))
 
 
-def _one_closing(found: list[Series]) -> list[Series]:
-    """Leave one closing balance for each period, and tell from the sums what the other columns are."""
+def _one_closing(found: list[Series], later: bool) -> list[Series]:
+    """Leave one closing balance for each period, and tell from the sums what the other columns are.
+
+    Args:
+        later: The file's own date is after all headings' dates, so undated balances are this year's.
+    """
     closing = [each for each in found if each.holds == Holds.CLOSING]
     dated, undated = [e for e in closing if e.period], [e for e in closing if not e.period]
     changes = _repeats([each for each in found if each.period or each.holds in (Holds.OPENING, Holds.PRIOR)])
@@ -145,7 +150,9 @@ def _one_closing(found: list[Series]) -> list[Series]:
         )
         starts = [each for each in found if each.holds in (Holds.OPENING, Holds.PRIOR)]
         ends = [*((start, end) for start in starts for end in dated), *permutations(dated[:4], 2)]
-        if len(dated) > 1 and _same(best.net, opening + sum(each.net for each in dated)):
+        if later:
+            changes[best] = replace(best, rank=first.rank)
+        elif len(dated) > 1 and _same(best.net, opening + sum(each.net for each in dated)):
             changes |= {each: replace(each, holds=Holds.MOVEMENT) for each in dated}
         elif any(_same(best.net, end.net - start.net) for start, end in ends):
             changes[best] = replace(best, holds=Holds.MOVEMENT)

@@ -16,8 +16,14 @@ from finaudit.readers.trial_balance.sums import find_sums
 _MOST_RETRIED_ROWS, _MOST_RETRIES = 50_000, 40
 
 
-def choose_rows(rows: Rows, balances: Callable[[Reading], bool], mapping: TrialBalanceMapping) -> Reading:
-    """Raises `Unsettled` where rows look like sums and the balance of the books does not decide."""
+def choose_rows(
+    rows: Rows, balances: Callable[[Reading], bool], sides: list[np.ndarray], mapping: TrialBalanceMapping
+) -> Reading:
+    """Raises `Unsettled` where rows look like sums and the balance of the books does not decide.
+
+    Args:
+        sides: The columns of debits and of credits, whose grand total may decide instead.
+    """
     plain = next(filter(balances, _by_label(rows)), None)
     base = plain or next(_by_label(rows))
     rivals = [each for each in _by_sums(rows, base) if (each.totals & ~base.totals).any()]
@@ -31,6 +37,8 @@ def choose_rows(rows: Rows, balances: Callable[[Reading], bool], mapping: TrialB
     # With groups that cover all the accounts, the books balance either way. So one sum is no proof.
     if rival and _new_sums(rival, base) > bool(plain or base.sums):
         return rival
+    if rival and _meets_grand_total(rows, rival, sides):
+        return rival
     if not (doubt := rival or next((each for each in rivals if _new_sums(each, base)), None)):
         return base
     labels = [rows.labels[at] for at in np.flatnonzero(doubt.totals & ~base.totals)]
@@ -41,6 +49,12 @@ def choose_rows(rows: Rows, balances: Callable[[Reading], bool], mapping: TrialB
     )
     choices = {"totals": "Totals: leave them out", "accounts": "Accounts: count them"}
     return doubt if mapping.answer("sum_rows", text, choices) == "totals" else base
+
+
+def _meets_grand_total(rows: Rows, reading: Reading, sides: list[np.ndarray]) -> bool:
+    last, accounts = np.flatnonzero(rows.priced)[-1], rows.priced & ~reading.totals
+    stated = [values for values in sides if values[last] and reading.totals[last]]
+    return len(stated) > 1 and all(values[last] == values[accounts].sum() for values in stated)
 
 
 def _new_sums(reading: Reading, base: Reading) -> int:

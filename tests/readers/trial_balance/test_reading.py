@@ -178,3 +178,25 @@ def test_the_proof_names_checks_that_fail_and_columns_not_used(table):
     assert '"Bank"' in report.checks[0].message
     assert [finding.column for finding in report.of(Kind.UNUSED)] == ["Debit", "Credit"]
     assert report.facts[0].value == "2"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("As at 31 March 2026\nAccount,Dr,Cr,31 Mar 2025\nBank,9,,9\nCapital,,9,-9\n", [(9, 9), (-9, -9)]),
+        (
+            "As at 31 March 2026\nAccount,Dr,Cr,2025,2024\nBank,9,,6,3\nSales,,9,-6,-3\n",
+            [(3, 6, 9), (-3, -6, -9)],
+        ),
+        (
+            "Account,Dr,Cr\nAssets,9,\nBank,6,\nTill,3,\nIncome,,9\nSales,,9\nTotal,9,9\n",
+            [(6,), (3,), (-9,)],
+        ),
+        (
+            "Account,Type,Balance\nVan,Fixed assets,50\nVan depreciation,Fixed assets,13\nFees,Income,37\n",
+            [(50,), (-13,), (-37,)],
+        ),
+    ],
+)
+def test_title_grand_total_and_balance_decide_what_the_columns_leave_open(table, text, expected):
+    assert list(read(table, text)[1].values()) == expected
