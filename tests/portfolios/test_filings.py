@@ -2,6 +2,7 @@ from datetime import date
 from io import BytesIO
 
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from finaudit.portfolios.data.corrections import correct_value
@@ -120,3 +121,19 @@ def test_later_revised_becomes_the_outcome_of_every_company_and_stays_current(pa
     assert outcomes() == {("1", "2023-12-31"): 1}
     load(pages, year(2024))
     assert outcomes() == {("1", "2023-12-31"): 1, ("2", "2023-12-31"): 0}
+
+
+def test_a_program_uploads_filings_and_chooses_the_outcome(portfolio, auditor):
+    api, file = (
+        Caller(auditor),
+        SimpleUploadedFile("q.zip", data_set(BytesIO(), YEAR_2023, YEAR_2024).getvalue()),
+    )
+    draft = api.post(f"portfolios/{portfolio.pk}/imports/", {"file": file}, 201, form=True)["id"]
+    api.post(f"imports/{draft}/confirm/", {"outcome": "Later revised"}, 202)
+    run_imports()
+    rows = [row["values"] for row in api.all(f"portfolios/{portfolio.pk}/observations/")]
+    assert [(row["Net income"], row["Later revised"]) for row in rows] == [
+        (50, None),
+        (90, "yes"),
+        (100, None),
+    ]
