@@ -22,8 +22,6 @@ def propose_for(portfolio: Portfolio, table: "Table", layout: Layout | None = No
         # Without the usual key, the names may be what tells this file's entities apart.
         remembered = replace(remembered, columns=tuple(c for c in remembered.columns if c.role != Role.NAME))
     mapping = propose(table, remembered, layout=layout)
-    if table.history and schema.outcome_name == LATER_REVISED:
-        mapping = mapping.change(LATER_REVISED, role=Role.OUTCOME, reason="It is the portfolio's outcome.")
     return replace(
         mapping, unit=mapping.unit or schema.unit, currency=mapping.currency or schema.currency or None
     )

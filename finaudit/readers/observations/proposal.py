@@ -84,11 +84,11 @@ def guess(
 
 
 def _ready(table: Table, mapping: ColumnMapping, old: ColumnMapping) -> ColumnMapping:
-    """A format's own mapping, with samples, and without the columns that the user left out before."""
-    left_out = {fold(column.name): column for column in old.having(Role.LEFT_OUT)}
+    """A format's own mapping, with samples, and with the columns that the user left out or made the outcome."""
+    chosen = {fold(column.name): column for column in old.having(Role.LEFT_OUT, Role.OUTCOME)}
     columns = (
         replace(
-            left_out.get(fold(c.name), c),
+            chosen.get(fold(c.name), c),
             name=c.name,
             samples=_samples(Profile(table[c.name].take(slice(0, 200)))),
         )
