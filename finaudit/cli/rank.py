@@ -59,6 +59,8 @@ def run(args: Namespace) -> None:
 
     known = known_rows(dataset) if settings.use_outcomes else np.zeros(len(dataset), bool)
     table = _table(observations.identity, result.scores, known, with_loss=bool(args.loss))
+    if dataset.filed:
+        table = table.assign(name=observations.names)
     save_frame(table, args.out, excel_formats(list(result.scores.classes)))
     for line in set_aside(result.report):
         print(line, file=sys.stderr)

@@ -74,6 +74,9 @@ _BEFORE = {"short_term_debt": (
 )}
 _AFTER = {
     "cash": ("CashCashEquivalentsRestrictedCashAndRestrictedCashEquivalents",),
+    "inventory": ("RetailRelatedInventoryMerchandise", "EnergyRelatedInventory",
+                  "InventoryFinishedGoods & InventoryWorkInProcess"
+                  " & InventoryRawMaterialsAndSupplies | InventoryRawMaterials"),
     "sga": ("SellingAndMarketingExpense | SellingExpense + GeneralAndAdministrativeExpense",),
     "interest_expense": ("InterestAndDebtExpense", "InterestExpenseDebt"),
     "long_term_debt": ("SeniorLongTermNotes | UnsecuredLongTermDebt | LongTermNotesPayable"

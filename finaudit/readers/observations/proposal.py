@@ -84,7 +84,7 @@ def guess(
 
 
 def _ready(table: Table, mapping: ColumnMapping, old: ColumnMapping) -> ColumnMapping:
-    """A format's own mapping, with samples, and with the columns that the user left out or made the outcome."""
+    """A format's own mapping, with samples, and with the user's outcome and left-out columns."""
     chosen = {fold(column.name): column for column in old.having(Role.LEFT_OUT, Role.OUTCOME)}
     columns = (
         replace(

@@ -4,6 +4,7 @@ from itertools import product
 import pandas as pd
 import pytest
 
+from finaudit.cli import main
 from finaudit.readers.files import open_table
 from finaudit.readers.report import Kind
 from scoring.concerns.distress import DISTRESS
@@ -140,6 +141,18 @@ def test_the_order_of_filings_changes_nothing(tmp_path, seed):
         joined += other.unseen_by(joined)
     pd.testing.assert_frame_equal(joined.periods, whole.periods)
     pd.testing.assert_frame_equal(joined.revisions, whole.revisions)
+
+
+@pytest.mark.parametrize("command", ["ratios", "rank"])
+def test_commands_name_the_filers(tmp_path, command):
+    weak = {
+        ("2023-12-31", 0): sheet(500, Liabilities=600, StockholdersEquity=-100),
+        ("2023-12-31", 12): flows(90, -70),
+    }
+    file = data_set(tmp_path / "q.zip", YEAR_2023, HALF_2024, filing("2023-12-31", 12, weak, cik=2))
+    assert main([command, str(file), "--out", str(tmp_path / "out.csv")]) == 0
+    result = pd.read_csv(tmp_path / "out.csv")
+    assert result["name"].tolist() == [f"COMPANY {cik}" for cik in result["cik"]]
 
 
 def test_one_real_quarter_gives_margins_and_growth(shared_data):

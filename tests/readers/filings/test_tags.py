@@ -46,6 +46,11 @@ def test_plant_is_the_largest_that_the_assets_can_hold():
     assert read(Assets=500, **plant)["ppe"] == 70
 
 
+def test_parts_are_added_where_there_is_no_total_and_costs_count_by_their_size():
+    found = read(InventoryFinishedGoods=70, InventoryRawMaterials=30, InterestExpense=-5)
+    assert found[["inventory", "interest_expense"]].tolist() == [100, 5]
+
+
 def test_equity_is_the_one_that_balances():
     both = {
         "StockholdersEquityIncludingPortionAttributableToNoncontrollingInterest": 15,
