@@ -314,6 +314,7 @@ _DECORATION = re.compile(
     # "1.", "(a)", "III.", an account's code and "Less:"
     r"|^(?:\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)] +|(?!19|20\d\d\b)\d{3,6} [-–·] )?(?:less\b:? )?(?=.)"
     r"|[(\[](?:(?:note )?\d{1,2}|[a-h])[)\]]$|[¹²³⁴⁵⁶⁷⁸⁹]+$"  # Footnotes
+    r"|,? \(?(?:net of|less) (?:an? )?(?:allowance|accumulated).*"
     r"|[ _](?:usd|eur|gbp|[$€£](?:k|m|['’]?000s?)?)$"
 )
 # Wordings that mean the same wherever they stand, so that each name is listed once.

@@ -149,6 +149,8 @@ def _stacked(upper: _Line, lower: _Line, lower_is_header: bool) -> bool:
     pairs = list(zip(upper.cells, lower.cells, strict=True))
     if lower.row != upper.row + 1 or min(len(upper.filled), len(lower.filled)) < 2 or upper.amounts:
         return False
+    if lower.states_units and any(b and not a for a, b in pairs[1:]) and any(map(heads_period, upper.filled)):
+        return False  # A year over two columns of £, for details and their totals.
     if all(parse_period(f"{a} {b}") for a, b in pairs[1:] if a) and lower.cells[-1]:
         return True  # "Three months ended" over its date.
     merged_down = any(a and b in ("", a) for a, b in pairs)

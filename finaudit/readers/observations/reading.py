@@ -18,6 +18,7 @@ from finaudit.readers.observations.mapping import INPUT_ROLES, Column, ColumnMap
 from finaudit.readers.observations.outcomes import parse_outcomes
 from finaudit.readers.observations.row_selection import exclude, sift
 from finaudit.readers.observations.signs import to_own_sides, to_usual_signs
+from finaudit.readers.observations.unsaved_columns import blank_unsaved_totals
 from finaudit.readers.report import Check, Finding, Kind, Report, RowErrors
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import file_order, scan_figures
@@ -118,6 +119,8 @@ def read(
         report.add(finding)
     to_common_scale(table, scanned, mapping, report)
     to_own_sides(scanned, mapping, report)
+    if not strict and table.mapping is None:
+        blank_unsaved_totals(scanned, mapping, report)
     loss_name = mapping.name_of(Role.LOSS)
     loss = pd.Series(_figure(table, mapping.column(loss_name), scanned, keep, report)) if loss_name else None
     to_usual_signs(scanned, mapping, report)

@@ -10,16 +10,8 @@ from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.values.numbers import Numbers
 from scoring.statements.items import LOSSES, item_named
 
-_LIABILITIES = [
-    "payables",
-    "short_term_debt",
-    "current_liabilities",
-    "long_term_debt",
-    "long_term_creditors",
-    "provisions",
-    "noncurrent_liabilities",
-    "total_liabilities",
-]
+_LATER = ["long_term_debt", "long_term_creditors", "provisions", "noncurrent_liabilities"]
+_LIABILITIES = ["payables", "short_term_debt", "current_liabilities", *_LATER, "total_liabilities"]
 
 
 # The line items that are positive as credits. For every other figure a debit is positive.
@@ -75,9 +67,12 @@ def _negative(amounts: Mapping[str, np.ndarray], items: list[str], least: int) -
 
 
 def deducted_liabilities(amounts: Mapping[str, np.ndarray], least: int) -> list[str]:
-    """The liabilities that are never positive and at least so often negative, if their total is too."""
+    """The liabilities that are never positive and at least so often negative.
+
+    British accounts may bracket only those that follow the net current assets.
+    """
     totals = _negative(amounts, ["current_liabilities", "total_liabilities"], least)
-    return _negative(amounts, _LIABILITIES, least) if totals else []
+    return _negative(amounts, _LIABILITIES if totals else _LATER, least)
 
 
 def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:

@@ -15,6 +15,7 @@ from finaudit.readers.observations.signs import deducted_liabilities
 from finaudit.readers.questions import Answers, concerning
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.sheets.sheet import Sheet, meanings
+from finaudit.readers.statements.titles import year_end_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import scan_figures
 from finaudit.readers.values.numbers import scan
@@ -74,6 +75,10 @@ class Accounts:
     def ends(self) -> list[int]:
         """Each period's last day as a number, or 0."""
         return [period.end.toordinal() if (period := parse_period(text)) else 0 for text in self.periods]
+
+    @cached_property
+    def year_end(self) -> int | None:
+        return year_end_of_title(self.sheet.head)
 
     @property
     def latest(self) -> int:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
+from datetime import date
 
 import numpy as np
 
@@ -14,10 +15,9 @@ from finaudit.readers.sheets.accounts import PERIOD, Accounts
 from finaudit.readers.sheets.companies import companies_of
 from finaudit.readers.sheets.sheet import Sheet
 from finaudit.readers.sheets.stacking import coalesce, in_unit, scale_titles, stack, usual_unit
-from finaudit.readers.statements.titles import year_end_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import scan_figures
-from finaudit.readers.values.periods import Period, parse_period
+from finaudit.readers.values.periods import Period, month_end, parse_period
 from scoring.statements.units import UNIT_WORDS
 
 _FAR_LARGER = 100
@@ -32,9 +32,9 @@ class _Company:
     @property
     def year_end(self) -> int | None:
         """As a title says it, or as the dates of another of its sheets all do."""
-        dates = (parse_period(text) for one in self.sheets for text in one.periods)
-        months = {date.end.month for date in dates if date and date.label == date.end.isoformat()}
-        titled = next(filter(None, (year_end_of_title(one.table) for one in self.sheets)), None)
+        days = (parse_period(text) for one in self.sheets for text in one.periods)
+        months = {day.end.month for day in days if day and day.label == day.end.isoformat()}
+        titled = next(filter(None, (one.year_end for one in self.sheets)), None)
         return titled or (months.pop() if len(months) == 1 else None)
 
     @property
@@ -42,7 +42,7 @@ class _Company:
         return next(filter(None, (one.sheet.currency for one in self.sheets)), None)
 
     def periods(self, one: Accounts) -> list[Period | None]:
-        year_end = self.year_end or year_end_of_title(one.table) or 12
+        year_end = self.year_end or one.year_end or 12
         return [parse_period(text, year_end=year_end) for text in one.periods]
 
     def observations(self, one: Accounts) -> list[Hashable]:
@@ -83,10 +83,9 @@ def join_accounts(sheets: list[Accounts], answers: Answers) -> tuple[Table, list
             observations += [(name, observation) for observation in own]
     titles = [name for name in companies if name and len(companies) == 1]
     titles += scale_titles(unit, currencies.pop() if len(currencies) == 1 else None)
-    if len(year_ends) == 1:
-        titles += [
-            t for one in sheets for t in one.table.titles if year_end_of_title(Table((), titles=(t,)))
-        ][:1]
+    if len(year_ends) == 1 and (month := year_ends.pop()) != 12:
+        year = max(date.fromordinal(max(*one.ends, 1)).year for one in sheets)
+        titles.append(f"Year ended {month_end(year, month)}")
     table = replace(coalesce(stack(tables), observations), titles=tuple(titles))
     return table, sorted(used, key=lambda sheet: sheet.place)
 

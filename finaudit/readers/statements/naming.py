@@ -40,7 +40,7 @@ def complete_labels(lines: Lines) -> None:
     """Join a label to the heading that begins it: "Creditors", then "Amounts falling due within one year"."""
     heading = side = ""
     for line, label in enumerate(lines.labels):
-        if label and not item_named(label):
+        if subject(label) and not item_named(label):
             joined = (f"{heading.rstrip(':')} {label}", f"{label} {side}")
             wanted = ("current_", "noncurrent_", "long_term_", "receivables", "capital_employed")
             lines.names[line] = next((n for n in joined if (item_named(n) or "").startswith(wanted)), label)
@@ -121,7 +121,7 @@ def _name_total(lines: Lines, section: Section) -> None:
         return
     if section.total is not None:
         if lines.item(section.total) != item:
-            named = f"Total {heading[0].lower()}{heading[1:]}".rstrip(":")
+            named = f"Total {heading.lower().rstrip(':')}"
             lines.names[section.total] = named if item_named(named) == item else _total_label(item)
         for line in own:
             if not says_total(lines.names[line]) or line not in lines.sums:

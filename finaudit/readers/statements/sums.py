@@ -60,6 +60,9 @@ def find_totals(values: np.ndarray, counted: Sequence[bool], labelled: Sequence[
         above = free[: -_MOST_PARTS - 1 : -1]
         if above and known[line].any() and (labelled[line] or len(values) <= _MOST_LINES):
             signs = _fit(values[line], known[above], digit, labelled[line])
+            # A section may only restate the total before it. Its last line is then that less the others.
+            if -1 in signs and not labelled[line] and not all(counted[above[len(signs) - 1] : line]):
+                signs = []
             count = len(signs)
             # Lines that are nil belong to the total below them, unless a heading stands between.
             while 0 < count < len(above) and first(above[count - 1]) == above[count] + 1:

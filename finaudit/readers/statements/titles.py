@@ -129,7 +129,12 @@ def period_of_title(table: Table) -> str:
 def year_end_of_title(table: Table) -> int | None:
     """The month in which the title says that years end: "Year ended 31 March 2024"."""
     stated = parse_period(period_of_title(table))
-    return stated.end.month if stated and stated.months == 12 and not stated.label.isdigit() else None
+    if not stated or stated.label.isdigit():
+        return None
+    # A balance sheet's date ends the year that heads its column, but a list may be "as at" any day.
+    balances = any(re.search("(?i)balance sheet|financial position", title) for title in table.titles)
+    ends_year = stated.months == 0 and balances and str(stated.end.year) in table.header
+    return stated.end.month if stated.months == 12 or ends_year else None
 
 
 def scale_texts(table: Table) -> list[str]:

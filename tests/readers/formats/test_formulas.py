@@ -5,6 +5,7 @@ import io
 import pytest
 import xlsxwriter
 
+from scoring.statements.figures import compute_ratios
 from tests.readers.saved import workbook
 from tests.readers.views import items, notes
 
@@ -75,3 +76,9 @@ def test_profit_that_is_truly_nil_stays(load):
         ",2024,2023\nRevenue,50,40\nCOGS,50,30\nGross profit,0,10\nNet income,0,5\nTotal assets,9,8\n"
     )
     assert items(result)["net_income"] == [0, 5]
+
+
+def test_columns_of_totals_pasted_as_zero_are_derived(load):
+    result = load("Client,Sales,COGS,Gross profit,Net profit\nA,100,60,0,0\nB,200,90,0,0\n")
+    assert items(result)["net_income"] == [None, None]
+    assert compute_ratios(result.dataset)["gross_margin"].tolist() == [0.4, 0.55]

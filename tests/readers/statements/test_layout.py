@@ -219,3 +219,22 @@ def test_company_on_a_row_above_its_years(load):
 def test_column_called_period_divides_the_years(load, parts, labels):
     rows = "".join(f"A,2024,{part},7\n" for part in parts.split())
     assert load(f"Company,Year,Period,Cash\n{rows}").period_labels.tolist() == labels
+
+
+def test_year_over_two_columns_of_pounds(load):
+    result = load(
+        ",Notes,2024,,2023,\n,,£,£,£,£\nCURRENT ASSETS,,,,,\nStocks,,420,,390,\nDebtors,5,315,,280,\n"
+        ",,735,,670,\nCREDITORS,,,,,\nAmounts falling due within one year,6,298,,271,\n"
+        "NET CURRENT ASSETS,,,437,,399\nTotal,,,2205,,2010\n"
+    )
+    assert (items(result)["current_assets"], items(result)["current_liabilities"]) == ([735, 670], [298, 271])
+
+
+def test_foot_of_a_british_balance_sheet(load):
+    result = load(
+        "Balance sheet as at 31 March 2024\n,2024,2023\nTotal assets less current liabilities,7107,6233\n"
+        "Creditors due after one year,(2000),(2500)\nNet assets,5107,3733\nCapital and reserves,,\n"
+        "Share capital,100,100\nOther reserves,5007,3633\n,5107,3733\n"
+    )
+    assert (items(result)["long_term_creditors"], result.mapping.year_end) == ([2000, 2500], 3)
+    assert not result.report.of(Kind.UNUSED)
