@@ -11,7 +11,8 @@ from finaudit.web import formats
 from scoring.concerns.signs import PARTS, Concern
 
 _CLASSES = {
-    **dict.fromkeys((Form.COUNT, Form.SCORE, Form.CONCERN, Form.LOSS, Form.NUMBER), "num"),
+    **dict.fromkeys((Form.COUNT, Form.SCORE, Form.LOSS, Form.NUMBER), "num"),
+    Form.CONCERN: "num wide-only",
     Form.SHARE: "num wide-only muted",
     Form.POINTS: "num wide-only muted",
     Form.REASONS: "why",
