@@ -1,6 +1,10 @@
 """A call about a file waits for the worker that reads it, so that it can answer with the reading."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from rest_framework.exceptions import APIException
 
 from finaudit.accounts.models import User
 from finaudit.errors import UserError
@@ -8,21 +12,32 @@ from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import
 from finaudit.readers.questions import Question, Unsettled
 from finaudit.readers.report import Finding, RowErrors
+from scoring.errors import DataError
 
 WAIT_SECONDS = 50  # Proxies commonly give up after a minute.
 
 
-def previewed(user: User, upload: Import, *, settled: bool = False) -> Import:
-    """A new import once it is read, or still being read when the wait is over.
+class Busy(APIException):
+    status_code, wait = 503, 30
+    default_detail = (
+        "The workers are busy, and have not read the file yet. Nothing was stored. Try again soon."
+    )
 
-    A file that is of no use is refused and not kept. With `settled`, so is one with a question or a fault.
-    """
-    if uploads.wait_for_import(upload, WAIT_SECONDS) and (settled or upload.state == Import.State.FAILED):
-        try:
+
+@contextmanager
+def discarded_if_refused(user: User, upload: Import) -> Iterator[None]:
+    try:
+        yield
+    except (UserError, DataError, Busy):
+        uploads.discard_import(user=user, upload=upload)
+        raise
+
+
+def previewed(user: User, upload: Import) -> Import:
+    """A new import once it is read, or when the wait is over. A file that is of no use is refused."""
+    if uploads.wait_for_import(upload, WAIT_SECONDS) and upload.state == Import.State.FAILED:
+        with discarded_if_refused(user, upload):
             refuse_unless_proven(upload)
-        except Exception:
-            uploads.discard_import(user=user, upload=upload)
-            raise
     return upload
 
 

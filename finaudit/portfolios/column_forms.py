@@ -34,7 +34,7 @@ def options(choices: Choices, selected: str) -> SafeString:
 
 
 def line_item(item: str) -> SafeString:
-    """Only its own option. `imports.js` adds the others from `portfolios/_line_items.html`."""
+    """Only its own option. `imports.js` adds the others from `portfolios/_options.html`."""
     return options(tuple(choice for choice in LINE_ITEMS if choice[0] == item), item)
 
 

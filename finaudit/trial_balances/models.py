@@ -1,7 +1,9 @@
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
+from typing import Any
 
 from django.conf import settings
 from django.db import models
@@ -9,6 +11,8 @@ from django.urls import reverse
 
 from finaudit.portfolios.models import Import, MemberQuerySet, Portfolio
 from finaudit.trial_balances.items import statement_of
+
+MOST_ACCOUNTS, MOST_BALANCES = 5000, 300_000
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,24 @@ class TrialBalance(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("trial_balances:trial-balance", args=[self.portfolio_id, self.pk])
+
+    def contents(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in ("year_end", "period_ends", "accounts_json")}
+
+    def remap(self, items: Mapping[str, str]) -> None:
+        """Give accounts other items, by their labels. Nothing is stored."""
+        self.accounts_json = [
+            each | {"item": item, "basis": "saved"}
+            if (item := items.get(each["label"], each["item"])) != each["item"]
+            else each
+            for each in self.accounts_json
+        ]
+        for stale in ("accounts", "statements"):
+            vars(self).pop(stale, None)
+
+    @property
+    def is_imported(self) -> bool:
+        return bool(self.upload and self.upload.state in (Import.State.APPLIED, Import.State.UNCHANGED))
 
     @cached_property
     def accounts(self) -> list[Account]:

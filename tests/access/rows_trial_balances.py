@@ -1,21 +1,14 @@
-from datetime import date
-
-from finaudit.trial_balances.services import receive_records
 from tests.access.table import AUDITOR, VIEWER, Row
+from tests.trial_balances.keeping import keep_rows
 
 
 def build(world):
     rows = [{"account": "Bank", "balance": 5}, {"account": "Mystery", "balance": -5}]
-    world.ids["trial_balance_id"] = receive_records(
-        user=world.auditor,
-        portfolio=world.portfolio,
-        rows=rows,
-        entity_key="C0",
-        period_end=date(2025, 12, 31),
-    ).pk
+    trial = keep_rows(world.auditor, world.portfolio, rows, "C0", period_end="2025-12-31")
+    world.ids["trial_balance_id"] = trial.pk
 
 
 ROWS = [
-    Row("trial_balances:list", get=VIEWER, post=AUDITOR),
+    Row("trial_balances:list", get=VIEWER),
     Row("trial_balances:trial-balance", get=VIEWER, post=AUDITOR),
 ]

@@ -195,7 +195,7 @@ def test_an_archive_of_messages_is_turned_away_from_imports_without_quoting_it(p
         for name in ("Xyzzy plans.eml", "RE Xyzzy plans.eml"):
             archive.writestr(name, MBOX)
     assert (
-        "This file holds email"
+        "mail.zip holds email"
         in previewed(user=auditor, portfolio=people, file=ContentFile(content.getvalue(), "mail.zip")).error
     )
     assert stored_files(settings) == []

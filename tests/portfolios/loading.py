@@ -12,13 +12,14 @@ from finaudit.portfolios.data.tables import portfolio_table
 from finaudit.portfolios.imports.applying import apply_import
 from finaudit.portfolios.imports.kinds import Confirmation
 from finaudit.portfolios.imports.remembered_mapping import propose_for
-from finaudit.portfolios.imports.uploads import upload_file, wait_for_import
+from finaudit.portfolios.imports.uploads import upload_file
 from finaudit.portfolios.models import Import
 from finaudit.readers.observations.mapping import Column, ColumnMapping, Role
 from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
 from scoring.progress import unheard
 from scoring.statements.items import recognise
+from tests.support.jobs import run_instead_of_waiting
 
 
 def load_frame(
@@ -77,5 +78,6 @@ def import_frame(*, user, portfolio, frame, name, mapping=None):
 def previewed(**arguments):
     """`upload_file`, and the import as its preview leaves it."""
     upload = upload_file(**arguments)
-    wait_for_import(upload, 60)
+    run_instead_of_waiting(Job.objects.get(pk=upload.job_id))
+    upload.refresh_from_db()
     return upload

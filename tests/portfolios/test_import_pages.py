@@ -3,7 +3,6 @@ import io
 import openpyxl
 import pytest
 from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from finaudit.jobs.models import Job
@@ -16,36 +15,10 @@ from finaudit.portfolios.models import Import
 from finaudit.portfolios.services import create_portfolio
 from finaudit.readers import limits
 from finaudit.readers.table import Table
-from tests.portfolios.loading import run_imports, values_of
+from tests.portfolios.loading import values_of
+from tests.portfolios.pages import Pages
 
 FIRST = "company,year,revenue,total assets\nA,2024,10.5,100\nB,2024,20.5,200\n"
-
-
-class Pages:
-    """An auditor at the import pages."""
-
-    def __init__(self, client, portfolio):
-        self.client, self.portfolio = client, portfolio
-
-    def upload(self, content, name="figures.csv"):
-        file = SimpleUploadedFile(name, content.encode() if isinstance(content, str) else content)
-        url = reverse("portfolios:imports", args=[self.portfolio.pk])
-        return self.client.post(url, {"file": file}, follow=True).text
-
-    def press(self, step, **data):
-        upload = self.portfolio.imports.latest("pk")
-        url = reverse(f"portfolios:import-{step}", args=[self.portfolio.pk, upload.pk])
-        response = self.client.post(url, {"seen": upload.job_id} | data)
-        run_imports()
-        return (self.client.get(response.url) if response.status_code == 302 else response).text
-
-    def load(self, content, name="figures.csv", **data):
-        self.upload(content, name)
-        if data:
-            page = self.press("confirm", **data)
-            if not self.portfolio.imports.latest("pk").is_proven:
-                return page
-        return self.press("confirm")
 
 
 @pytest.fixture
@@ -257,3 +230,9 @@ def test_a_page_that_is_out_of_date_confirms_nothing(pages, portfolio):
     pages.press("confirm", **{"role-2": "left_out"})
     assert "Confirm and import" in pages.press("confirm", seen=seen)
     assert not portfolio.entities.exists()
+
+
+def test_the_preview_says_what_will_be_stored(pages):
+    page = pages.upload(FIRST + "A,2023,1,2\n")
+    assert "2, ending 31 Dec 2023, 31 Dec 2024, of 12 months" in page
+    assert "Total assets, 31 Dec 2024</dt><dd>300 (the sum of 2)" in page

@@ -4,10 +4,10 @@ from decimal import Decimal
 import pandas as pd
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
-from django.urls import reverse
 
 from tests.api.calling import Caller
-from tests.portfolios.loading import load_frame, run_imports
+from tests.portfolios.loading import load_frame, run_imports, values_of
+from tests.portfolios.pages import Pages
 
 TOTALS = {
     "Cash": "Total for Bank Accounts",
@@ -26,6 +26,7 @@ BOOKS = [
     {"account": "Sales", "credit": "1000.10"},
     {"account": "Widgets", "debit": "200"},
 ]
+LOAN = "Trial balance as at 31 December 2025\nAccount,Debit,Credit\nBank,500,\nMortgage,,500\n"
 
 
 @pytest.fixture
@@ -86,31 +87,74 @@ def test_an_unbalanced_one_waits_until_it_is_allowed(api, path):
     assert api.post(f"trial-balances/{trial['id']}/import/", {"allow_unbalanced": True})["job"]
 
 
-def test_the_page_imports_into_the_portfolios_own_columns_and_unit(api, client_for, auditor, portfolio):
+@pytest.fixture
+def pages(client_for, auditor, portfolio):
+    return Pages(client_for(auditor), portfolio, "trial_balance")
+
+
+def test_the_page_imports_into_the_portfolios_own_columns_and_unit(api, pages, auditor, portfolio):
     load_frame(
         portfolio, auditor, pd.DataFrame({"company": ["Acme"], "year": 2024, "turnover": 0.8}), unit=1e3
     )
-    client, file = (
-        client_for(auditor),
-        SimpleUploadedFile("tb.csv", pd.DataFrame(BOOKS).to_csv(index=False).encode()),
-    )
-    form = {"entity_key": "Acme", "file": file, "period_end": "2025-12-31"}
-    page = client.post(reverse("trial_balances:list", args=[portfolio.pk]), form).url
-    assert "1 account has a balance and no item" in client.get(page).text
-    client.post(page, {"item-3": "inventory", "import": ""})
-    run_imports()
+    assert "names no date" in pages.upload(pd.DataFrame(BOOKS).to_csv(index=False), entity_key="Acme")
+    assert "These have none" in pages.press("confirm", period_end="2025-12-31")
+    assert "Confirm and import" in pages.press("confirm", **{"item-3": "inventory"})
+    assert not portfolio.trial_balances.exists()
+    assert "See the trial balance" in pages.press("confirm")
     values = api.all(f"portfolios/{portfolio.pk}/observations/", period_end="2025-12-31")[0]["values"]
     assert (values["turnover"], values["Inventory"]) == (pytest.approx(1.0001), 0.2)
 
 
-def test_a_companys_name_does_not_add_it_a_second_time(client_for, auditor, portfolio):
+def test_a_companys_name_does_not_add_it_a_second_time(pages, auditor, portfolio):
     figures = pd.DataFrame({"id": ["C1"], "name": "Acme Ltd", "year": 2024, "turnover": 0.8})
     load_frame(portfolio, auditor, figures, key="id", name="name")
     for typed, key in (("ACME LTD", "C1"), ("Bolt", "Bolt")):
-        file = SimpleUploadedFile("tb.csv", pd.DataFrame(BOOKS).to_csv(index=False).encode())
-        form = {"entity_key": typed, "file": file, "period_end": "2025-12-31"}
-        page = client_for(auditor).post(
-            reverse("trial_balances:list", args=[portfolio.pk]), form, follow=True
+        page = pages.upload(LOAN, entity_key=typed)
+        assert portfolio.imports.latest("pk").about["entity_key"] == key
+        assert ("new to this portfolio" in page) == (key == "Bolt")
+
+
+def test_another_mapping_reaches_the_trial_balance_and_the_company_together(pages, portfolio):
+    def debts():
+        [statement] = portfolio.trial_balances.get().statements
+        return statement.items["short_term_debt"], values_of(portfolio)[
+            "Acme", "2025-12-31", "Short-term debt"
+        ]
+
+    pages.upload(LOAN, entity_key="Acme")
+    pages.press("confirm")
+    pages.client.post(portfolio.trial_balances.get().get_absolute_url())
+    assert "Values that will be replaced" in pages.press("confirm", **{"item-1": "short_term_debt"})
+    assert debts() == (0, 0)
+    pages.press("confirm")
+    assert debts() == (500, 500)
+    assert portfolio.account_mappings.get().items["mortgage"] == "short_term_debt"
+
+
+def test_a_remapping_by_api_that_is_refused_changes_nothing(api, path, portfolio):
+    trial = api.post(path, {"entity_key": "Acme", "rows": BOOKS[:3], "period_end": "2025-12-31"}, 201)
+    action = f"trial-balances/{trial['id']}/import/"
+    api.post(action, {"allow_unbalanced": True})
+    run_imports()
+    before = api.get(f"trial-balances/{trial['id']}/")
+    api.post(action, {"mapping": {"Barclays": "inventory"}}, 422)
+    assert api.get(f"trial-balances/{trial['id']}/") == before
+
+
+def test_a_question_is_a_refusal_that_answers_settle(api, path, portfolio):
+    def send(status, **form):
+        file = SimpleUploadedFile(
+            "tb.csv", LOAN.replace("December", "September").replace("31", "30").encode()
         )
-        assert page.context["trial"].entity_key == key
-        assert ("new to this portfolio" in page.text) == (key == "Bolt")
+        return api.post(f"{path}upload/", {"entity_key": "Acme", "file": file, **form}, status, form=True)
+
+    refusal = send(422)
+    assert ["3", "March"] in refusal["questions"][0]["choices"]
+    assert '"answers": {"year_end": VALUE}' in refusal["detail"]
+    assert not portfolio.imports.exists()
+    assert send(201, answers='{"year_end": 3}')["statements"][0]["months"] == 6
+
+
+def test_an_error_in_the_account_list_names_it(pages):
+    types = SimpleUploadedFile("types.csv", b"a,b\n1,2\n")
+    assert "types.csv: The account list needs" in pages.upload(LOAN, entity_key="Acme", second_file=types)

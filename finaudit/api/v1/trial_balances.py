@@ -1,16 +1,22 @@
 from typing import Any
 
+from django.core.files import File
+from django.db import transaction
 from django.db.models import QuerySet
 from rest_framework import serializers as s
 
+from finaudit.api.importing import WAIT_SECONDS, Busy, discarded_if_refused, refuse_unless_proven
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Records, choice, gives, takes, whole
+from finaudit.api.shapes import AnswersField, Records, choice, gives, takes, whole
 from finaudit.api.v1.ledgers import exact
+from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.accounts.items import Item
 from finaudit.readers.observations.mapping import DATE_ORDERS
+from finaudit.readers.trial_balance.fields import TrialBalanceMapping
+from finaudit.storage import RecordsFile
 from finaudit.trial_balances import services
-from finaudit.trial_balances.models import TrialBalance
+from finaudit.trial_balances.models import MOST_BALANCES, TrialBalance
 
 Account = gives(
     "Account",
@@ -52,6 +58,8 @@ def _about() -> dict[str, s.Field]:
         ),
         "decimal": choice(".,"),
         "date_order": choice(DATE_ORDERS),
+        "sheet": s.CharField(required=False),
+        "answers": AnswersField(),
     }
 
 
@@ -65,7 +73,7 @@ Shown = _shape(
     statements=Statement(many=True),
     accounts=Account(many=True),
 )
-Pushed = takes("TrialBalanceRows", rows=Records(services.MOST_BALANCES), **_about())
+Pushed = takes("TrialBalanceRows", rows=Records(MOST_BALANCES), **_about())
 Uploaded = takes(
     "TrialBalanceFile",
     file=s.FileField(),
@@ -97,20 +105,42 @@ def push_trial_balance(call: Call, portfolio: Portfolio) -> TrialBalance:
     and waits.
     """
     call.data.setdefault("decimal", ".")
-    trial = services.receive_records(user=call.user, portfolio=portfolio, **call.data)
-    return _import_if_clean(call, trial)
+    return _receive(call, portfolio, RecordsFile(call.data.pop("rows"), "API batch"))
 
 
 @operation("POST portfolios/{portfolio}/trial-balances/upload/", Shown, Uploaded, status=201)
 def upload_trial_balance(call: Call, portfolio: Portfolio) -> TrialBalance:
     """The same from a file, such as a QuickBooks export."""
-    return _import_if_clean(call, services.receive_file(user=call.user, portfolio=portfolio, **call.data))
+    return _receive(call, portfolio, call.data.pop("file"), call.data.pop("account_list", None))
 
 
-def _import_if_clean(call: Call, trial: TrialBalance) -> TrialBalance:
-    if trial.unmapped or trial.unbalanced:
-        return trial
-    return services.import_trial_balance(user=call.user, trial=trial)
+def _receive(call: Call, portfolio: Portfolio, file: File, account_list: File | None = None) -> TrialBalance:
+    user, about = call.user, {"entity_key": call.data.pop("entity_key")}
+    if "period_end" in call.data:
+        call.data["period_end"] = call.data["period_end"].isoformat()
+    upload = uploads.upload_file(
+        user=user,
+        portfolio=portfolio,
+        kind=services.KIND,
+        file=file,
+        second_file=account_list,
+        about=about,
+        options=TrialBalanceMapping(**call.data).to_json(),
+    )
+    with discarded_if_refused(user, upload):
+        if not uploads.wait_for_import(upload, WAIT_SECONDS):
+            raise Busy
+        trial = services.previewed(upload) if "trial" in upload.preview else None
+        if not (trial and (trial.unmapped or trial.unbalanced)):
+            refuse_unless_proven(upload)
+    assert trial
+    with transaction.atomic():
+        if upload.is_proven:
+            services.keep(user=user, trial=trial)
+            return services.confirm(user=user, trial=trial, upload=upload)
+        uploads.discard_import(user=user, upload=upload)
+        services.receive(user=user, trial=trial)
+    return trial
 
 
 @operation("GET trial-balances/{trial_balance}/", Shown)
@@ -121,5 +151,4 @@ def get_trial_balance(call: Call, trial: TrialBalance) -> TrialBalance:
 @operation("POST trial-balances/{trial_balance}/import/", Shown, Mapped)
 def import_trial_balance(call: Call, trial: TrialBalance) -> TrialBalance:
     """Map or remap accounts, and import. The mapping is saved for the company's later trial balances."""
-    trial = services.map_accounts(user=call.user, trial=trial, mapping=call.data.pop("mapping"))
     return services.import_trial_balance(user=call.user, trial=trial, **call.data)

@@ -2,7 +2,7 @@
 
 import secrets
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -10,8 +10,9 @@ from django.db import transaction
 from django.db.models import Q
 
 from finaudit.errors import UserError
-from finaudit.portfolios.imports.kinds import kind_of
+from finaudit.portfolios.imports.kinds import Choices, kind_of
 from finaudit.portfolios.models import Import
+from finaudit.readers.mapping import FieldMapping
 from finaudit.readers.questions import Answers, Unsettled
 from finaudit.storage import local_copy, stored_table
 
@@ -21,7 +22,9 @@ if TYPE_CHECKING:
 SCRATCH = "scratch"
 GONE = "This import's file is no longer kept. Upload it again."
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_LETTERS = 6, 40, 40
-_HOLDS_EMAIL = "This file holds email. Import it as Mail, in a portfolio of people."
+_HOLDS_EMAIL = "holds email. Import it as Mail, in a portfolio of people."
+
+Fields = TypeVar("Fields", bound=FieldMapping)
 
 
 class NotKept(UserError):
@@ -34,37 +37,54 @@ def table_of(upload: Import, sheet: str | None, answers: Answers, *, no_mail: bo
     A mailbox is refused, since this file is kept; so is a table of messages with their subjects. With
     `no_mail`, so are any rows from one address to another, which elsewhere may be payments.
     """
-    from finaudit.readers.messages.columns import has_content, is_mail_export
-    from finaudit.readers.messages.mailboxes import holds_mailbox
-
-    if not (key := upload.file.name):
+    if not upload.file.name:
         raise UserError(GONE)
-    # First, since the refusal of an archive would quote the subjects that name its files.
-    with local_copy(key) as path:
-        if holds_mailbox(path, upload.name):
-            raise NotKept(_HOLDS_EMAIL)
-
-    def opened(answers: Answers) -> "Table":
-        table = stored_table(key, upload.name, sheet=sheet, answers=answers)
-        if (no_mail or has_content(table)) and is_mail_export(table):
-            raise NotKept(_HOLDS_EMAIL)
-        return table
-
-    try:
-        table = opened(answers)
-    except Unsettled as unsettled:
-        if unsettled.question.setting == "encoding":  # which would quote a word, and keep the file waiting
-            opened({**answers, "encoding": [unsettled.question.choices[0][0]]})
-        raise
+    table = _open(upload.file.name, upload.name, sheet, answers, no_mail)
     upload.sheets = list(table.sheets)
     upload.preview |= {"sheet": table.sheet, "names": table.names}
     return table
 
 
-def first_rows(table: "Table") -> list[tuple[int, list[str]]]:
-    """For `upload.preview["rows"]`."""
+def _open(key: str, name: str, sheet: str | None, answers: Answers, no_mail: bool) -> "Table":
+    from finaudit.readers.messages.columns import has_content, is_mail_export
+    from finaudit.readers.messages.mailboxes import holds_mailbox
+
+    # First, since the refusal of an archive would quote the subjects that name its files.
+    with local_copy(key) as path:
+        if holds_mailbox(path, name):
+            raise NotKept(f"{name} {_HOLDS_EMAIL}")
+
+    def opened(answers: Answers) -> "Table":
+        table = stored_table(key, name, sheet=sheet, answers=answers)
+        if (no_mail or has_content(table)) and is_mail_export(table):
+            raise NotKept(f"{name} {_HOLDS_EMAIL}")
+        return table
+
+    try:
+        return opened(answers)
+    except Unsettled as unsettled:
+        if unsettled.question.setting == "encoding":  # which would quote a word, and keep the file waiting
+            opened({**answers, "encoding": [unsettled.question.choices[0][0]]})
+        raise
+
+
+def answered(upload: Import, choices: Choices, kind: type[Fields]) -> Fields:
+    """The import's mapping with the new answers, which it keeps. It holds only what the user said."""
+    mapping = kind.from_json(upload.options).answering(choices.get("answers", {}))
+    upload.options = mapping.to_json()
+    return mapping
+
+
+def show_columns(upload: Import, table: "Table", proposed: FieldMapping) -> None:
+    """Note the first rows and the full mapping, for a `FieldsForm`. Do it before the reading can fail."""
     lines = table.take(slice(SHOWN_ROWS)).lines()
-    return [(row, [cell[:SHOWN_LETTERS] for cell in cells[:SHOWN_COLUMNS]]) for row, cells in lines]
+    rows = [(row, [cell[:SHOWN_LETTERS] for cell in cells[:SHOWN_COLUMNS]]) for row, cells in lines]
+    upload.preview |= {"rows": rows, "mapping": proposed.to_json()}
+
+
+def second_table(upload: Import, sheet: str | None = None, answers: Answers | None = None) -> "Table":
+    """Call it, and read the table, inside `questions.concerning(upload.second_name, scope)`."""
+    return _open(str(upload.second_file.name), upload.second_name, sheet, answers or {}, no_mail=False)
 
 
 def write_scratch(upload: Import, content: File, suffix: str) -> None:

@@ -15,7 +15,7 @@ from finaudit.readers.mapping import FieldName
 from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.readers.questions import Question
 
-SUGGESTED_ENTITIES = 1000
+SUGGESTED_ENTITIES, LISTED_COLUMNS = 1000, 50
 AS_SHOWN = ("", "As the file shows")
 
 
@@ -120,7 +120,7 @@ class PreviewForm(forms.Form):
 
     def changes(self) -> dict[str, Any]:
         """Blank is None."""
-        changed = (name for name in self.changed_data if name in self.data)
+        changed = (name for name in self.changed_data if name in self.data and name != "second_file")
         return {name: self.cleaned_data[name] or None for name in changed}
 
     def corrections(self) -> dict[str, Any]:
@@ -131,8 +131,12 @@ class PreviewForm(forms.Form):
             chosen = [value for value in self.data.getlist(f"answer-{setting}") if value in offered]  # type: ignore[attr-defined]
             if chosen and chosen != each.answer:
                 choices.setdefault("answers", {})[setting] = chosen
-        found = {"options": options, "choices": choices, "second_file": self.cleaned_data.get("second_file")}
-        return {name: value for name, value in found.items() if value}
+        found = {
+            "options": options,
+            "choices": choices or None,
+            "second_file": self.cleaned_data.get("second_file"),
+        }
+        return {name: value for name, value in found.items() if value is not None}
 
     def corrected(self, changes: dict[str, Any]) -> tuple[dict[str, Any] | None, dict[str, Any]]:
         """The import's new options, or None if they stay; and the choices for the worker."""
@@ -151,12 +155,19 @@ class FieldsForm(PreviewForm):
     def __init__(self, upload: Import, data: QueryDict | None = None, files: Any = None) -> None:
         super().__init__(upload, data, files)
         names = upload.preview.get("names", [])
-        columns = [("", "(none)"), *zip(names, names, strict=True)]
+        self.column_choices = [("", "(none)"), *zip(names, names, strict=True)]
+        self.proposed = upload.preview.get("mapping", {})
         for field in self.FIELDS if names else ():
-            self.fields[f"column-{field}"] = forms.ChoiceField(
-                label=field.label, choices=columns, required=False
+            name, column = f"column-{field}", self.proposed.get("columns", {}).get(field, "")
+            self.fields[name] = forms.ChoiceField(
+                label=field.label, choices=self.column_choices, required=False
             )
-            self.initial[f"column-{field}"] = upload.options.get("columns", {}).get(field, "")
+            self.initial[name] = column
+            if len(names) > LISTED_COLUMNS:  # `imports.js` adds the others.
+                shown = self.data.get(name, column)
+                self.fields[name].widget = forms.Select(
+                    {"data-options": "columns"}, [(shown, shown or "(none)")]
+                )
         self.order_fields([name for name in self.fields if name != "second_file"])
 
     def corrected(self, changes: dict[str, Any]) -> tuple[dict[str, Any] | None, dict[str, Any]]:

@@ -50,6 +50,7 @@ class ImportKind(ABC, Generic[Content]):
         invitation: What the upload page says that such a file is.
         second_label: Names a further file that may come with it.
         template: The kind's own part of the preview, below the form's fields.
+        proof_template: Its own part of what will be stored.
         lock: That of the job which applies it.
         keeps_file: If not, the upload is the import's `scratch`. `read` must replace that with what may wait
             for the user, and whatever is left goes when the import is applied or fails.
@@ -59,7 +60,7 @@ class ImportKind(ABC, Generic[Content]):
     label: str
     invitation: str
     second_label = ""
-    template = ""
+    template = proof_template = ""
     lock = "import"
     keeps_file = True
     upload_form: "type[UploadForm]"
@@ -69,8 +70,8 @@ class ImportKind(ABC, Generic[Content]):
     def read(self, upload: Import, choices: Choices, progress: Progress) -> Content:
         """Read the whole file as `upload.options` and the choices say, and store nothing.
 
-        Set `upload.options` to the full mapping as soon as that is known, so that the user can correct it
-        if the rest fails. Raise `Unsettled` with a question, and `DataError` or `UserError` with a refusal.
+        Note the mapping on the import as soon as it is known, so that the user can correct it if the rest
+        fails. Raise `Unsettled` with a question, and `DataError` or `UserError` with a refusal.
         """
 
     @abstractmethod

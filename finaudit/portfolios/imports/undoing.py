@@ -47,6 +47,8 @@ def request_undo(*, user: User, upload: Import) -> Job:
 
 def _check(user: User, upload: Import) -> None:
     require_role(user, upload.portfolio, Role.AUDITOR)
+    if upload.figures_mapping is None:
+        raise Conflict("This import has changed no figures, so there are none to restore.")
     # A later file may repeat this one's figures, and would lose them.
     if latest_import(upload.portfolio) != upload:
         raise Conflict("Only the latest applied import can be undone. Undo the later ones first.")

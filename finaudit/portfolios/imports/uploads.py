@@ -54,22 +54,23 @@ def upload_file(
         upload.name, upload.size, upload.sha256 = _without_subject(kept.name), file.size, kept.sha256
         setattr(upload, "file" if declared.keeps_file else "scratch", kept.key)
         _add_second_file(stack, upload, second_file)
-        _start(user, upload, choices, preview)
+        start_import(user, upload, choices, preview)
     return upload
 
 
 def read_again(*, user: User, earlier: Import, preview: bool = True, **fields: Any) -> Import:
     """A new import of an earlier one's files, as for another mapping. `fields` replace what it had."""
-    require_role(user, earlier.portfolio, Role.AUDITOR)
     same = {name: getattr(earlier, name) for name in (*_SAME_FILE, "about", "options")}
     files = {"file": earlier.file.name, "second_file": earlier.second_file.name}
     upload = Import(author=user, **same | files | fields)
-    _start(user, upload, None, preview)
+    start_import(user, upload, None, preview)
     return upload
 
 
 @transaction.atomic
-def _start(user: User, upload: Import, choices: Choices | None, preview: bool) -> None:
+def start_import(user: User, upload: Import, choices: Choices | None, preview: bool) -> None:
+    """For a new import whose files are stored already, or which is made from its kind's own rows."""
+    require_role(user, upload.portfolio, Role.AUDITOR)
     kind_of(upload).admit(user, upload)
     upload.save()
     if preview:
@@ -215,7 +216,7 @@ def _add_second_file(stack: ExitStack, upload: Import, file: File | None) -> Non
     with concerning(name_of(file)):
         limits.check_size(file.size)
     kept = stack.enter_context(stored(file, _folder(upload)))
-    upload.second_file, upload.second_name = kept.key, kept.name
+    upload.second_file, upload.second_name = kept.key, _without_subject(kept.name)
 
 
 def _without_subject(name: str) -> str:

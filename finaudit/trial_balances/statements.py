@@ -1,0 +1,36 @@
+"""A trial balance's statements as observations of its company."""
+
+from typing import Any
+
+from finaudit.errors import UserError
+from finaudit.readers.observations.mapping import Column, ColumnMapping
+from finaudit.readers.observations.mapping import Role as ColumnRole
+from finaudit.readers.observations.reading import Observations, read
+from finaudit.readers.table import Table
+from finaudit.trial_balances.models import TrialBalance
+
+
+def as_observations(trial: TrialBalance) -> Observations:
+    records, mapping = _records(trial)
+    return read(Table.from_records(records), mapping, strict=True, checks=False)
+
+
+def _records(trial: TrialBalance) -> tuple[list[dict[str, Any]], ColumnMapping]:
+    """In the portfolio's own unit, and under its own names for the key, the period and the line items."""
+    from scoring.statements.items import ITEMS
+
+    schema = trial.portfolio.schema
+    key, period = schema.key_name or "company", schema.period_name or "period"
+    if schema.key_name and not schema.period_name:
+        raise UserError("This portfolio's observations have no periods. Use another for trial balances.")
+    unit, stored = schema.unit or 1, {column.item: column.name for column in schema.columns}
+    names = {item: stored.get(item, ITEMS[item].label) for each in trial.statements for item in each.items}
+    records = [
+        {key: trial.entity_key, period: str(each.end), "months": each.months}
+        | {names[item]: float(amount) / unit for item, amount in each.items.items()}
+        for each in trial.statements
+    ]
+    roles = {key: ColumnRole.KEY, period: ColumnRole.PERIOD, "months": ColumnRole.PERIOD_MONTHS}
+    columns = [Column(name, role) for name, role in roles.items()]
+    columns += [Column(name, ColumnRole.FIGURE, item=item) for item, name in names.items()]
+    return records, ColumnMapping(tuple(columns), unit=unit)
