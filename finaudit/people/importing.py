@@ -1,85 +1,108 @@
-"""The job that reads an uploaded mailbox, keeps its metadata and deletes it."""
+"""Mail in the lifecycle of imports. Only who wrote to whom and when is kept."""
 
-import json
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
-import numpy as np
+from django.conf import settings
 from django.core.files.storage import default_storage
+from django.urls import reverse
 
-from finaudit.errors import UserError
-from finaudit.jobs.attempt import Attempt
-from finaudit.people import stored_messages
+from finaudit.accounts.models import User
+from finaudit.errors import Conflict, UserError
+from finaudit.people import services
+from finaudit.people.forms import MailPreview, MailUpload
 from finaudit.people.models import MessageImport
-from finaudit.people.services import publish_mail
-from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
-from finaudit.portfolios.models import Role
-from finaudit.readers.messages.reading import MessageFile, read_message_records, read_messages
-from finaudit.readers.questions import Unsettled
-from finaudit.storage import RECORDS, local_copy
+from finaudit.portfolios.imports.files import answered
+from finaudit.portfolios.imports.kinds import Choices, Confirmation, ImportKind, import_kind
+from finaudit.portfolios.models import EntityKind, Import, Portfolio
+from finaudit.readers.messages.fields import MessageMapping
+from finaudit.readers.report import Fact
 from finaudit.trail.services import record
 from scoring.errors import DataError
-from scoring.people.messages import Messages
-from scoring.progress import part_of
+from scoring.progress import Progress
+from scoring.words import counted
 
-State = MessageImport.State
-
-
-def apply_import(attempt: Attempt, batch: MessageImport) -> None:
-    portfolio = batch.portfolio
-    require_role(batch.author, portfolio, Role.AUDITOR)
-    attempt.progress(0, "Reading the file")
-    found = _read(attempt, batch)
-    attempt.progress(0.8, "Comparing with the stored messages")
-    with writing(portfolio, owner=batch.writer) as draft:
-        before = stored_messages.load(portfolio, portfolio.version)
-        after = found.messages if before is None else Messages.gather([before, found.messages])
-        changed = before is None or not _same(before, after)
-        if changed:
-            stored_messages.store(batch, found.messages)
-        batch.state = State.APPLIED if changed else State.UNCHANGED
-        batch.added, batch.report = len(after) - len(before or ()), list(map(asdict, found.counts.lines()))
-        with attempt.publish(url=batch.get_absolute_url(), result={"message_import_id": batch.pk}):
-            summary = f"Imported {batch.added:,} new messages from {batch.name}"
-            if changed:
-                batch.version = publish_mail(draft, batch.author, summary, batch.file_sha256)
-            upload, batch.upload.name = str(batch.upload.name), ""
-            batch.save()
-            record(
-                user=batch.author,
-                action="messages.imported",
-                summary=summary,
-                portfolio=portfolio,
-                subject=batch,
-                after={"sha256": batch.sha256, "read": len(found.messages), "new": batch.added},
-            )
-            # Before the commit: a crash may then cost the import, but cannot leave the mailbox behind.
-            default_storage.delete(upload)
+if TYPE_CHECKING:
+    from finaudit.readers.messages.reading import MessageFile
 
 
-def _read(attempt: Attempt, batch: MessageImport) -> MessageFile:
-    try:
-        with local_copy(str(batch.upload.name)) as path:
-            if str(batch.upload.name).endswith(RECORDS):
-                return read_message_records(json.loads(path.read_bytes()), zone=batch.zone)
-            return read_messages(
-                path,
-                name=batch.name,
-                zone=batch.zone,
-                date_order=batch.date_order or None,
-                progress=part_of(attempt.progress, 0, 0.8),
-            )
-    except Unsettled as question:
-        raise UserError(f"{question} Choose the order of dates, and upload the file again.") from None
-    except (DataError, MemoryError):
-        raise
-    except Exception as fault:
-        # The fault is logged, and a library's own words may quote what it was reading.
-        raise RuntimeError(type(fault).__name__).with_traceback(fault.__traceback__) from None
-
-
-def _same(one: Messages, other: Messages) -> bool:
-    return all(
-        np.array_equal(values, getattr(other, name), equal_nan=name == "times")
-        for name, values in vars(one).items()
+@import_kind
+class Mail(ImportKind["MessageFile"]):
+    name, label = services.MAIL, "Mail"
+    invitation = (
+        "A CSV of messages or deliveries, an mbox, or a ZIP of .eml files. "
+        "Only who wrote to whom and when is kept, and the file is then deleted."
     )
+    keeps_file = False
+    upload_form, preview_form = MailUpload, MailPreview
+
+    def is_offered(self, portfolio: Portfolio) -> bool:
+        return portfolio.entity_kind == EntityKind.PERSON
+
+    def admit(self, user: User, upload: Import) -> None:
+        from finaudit.readers.messages.times import time_zone
+
+        services.refuse_during_purge(upload.portfolio)
+        if not self.is_offered(upload.portfolio):
+            raise Conflict("Only a portfolio of people takes messages. A manager sets that under Settings.")
+        upload.options |= {"zone": time_zone(upload.options.get("zone") or settings.TIME_ZONE).key}
+
+    def confirmed(self, user: User, upload: Import) -> None:
+        MessageImport.objects.get_or_create(source=upload, portfolio=upload.portfolio)
+
+    def read(self, upload: Import, choices: Choices, progress: Progress) -> "MessageFile":
+        from finaudit.people.waiting_mail import read_mail
+
+        try:
+            return read_mail(upload, answered(upload, choices, MessageMapping), progress)
+        except (UserError, DataError, MemoryError):
+            raise
+        except Exception as fault:
+            # The fault is logged, and a library's own words may quote what it was reading.
+            raise RuntimeError(type(fault).__name__).with_traceback(fault.__traceback__) from None
+
+    def compare(self, upload: Import, content: "MessageFile", progress: Progress) -> None:
+        from finaudit.people.stored_messages import gain
+
+        added, _ = gain(upload.portfolio, content.messages)
+        upload.report["reading"]["facts"].append(asdict(Fact("New to this portfolio", f"{added:,}")))
+
+    def apply(self, upload: Import, content: "MessageFile", confirmation: Confirmation) -> None:
+        from finaudit.people.stored_messages import gain, store
+
+        portfolio, batch = upload.portfolio, MessageImport.objects.get(source=upload)
+        confirmation.progress(0.5, "Comparing with the stored messages")
+        with writing(portfolio, owner=upload.writer) as draft:
+            batch.added, changed = gain(portfolio, content.messages)
+            batch.report = list(map(asdict, content.counts.lines()))
+            if changed:
+                store(batch, content.messages)
+            with confirmation.finishing(message_import_id=batch.pk):
+                summary = f"Imported {batch.added:,} new messages from {upload.name}"
+                if changed:
+                    upload.version = services.publish_mail(draft, upload.author, summary, batch.file_sha256)
+                upload.state = Import.State.APPLIED if changed else Import.State.UNCHANGED
+                upload.summary = counted(batch.added, "new message")
+                batch.save()
+                record(
+                    user=upload.author,
+                    action="messages.imported",
+                    summary=summary,
+                    portfolio=portfolio,
+                    subject=batch,
+                    after={"sha256": upload.sha256, "read": len(content.messages), "new": batch.added},
+                )
+
+    def stopped(self, upload: Import) -> None:
+        for batch in MessageImport.objects.filter(source=upload):
+            default_storage.delete(batch.file_name)
+
+    def destination(self, upload: Import) -> tuple[str, str]:
+        return "See the network", reverse("people:network", args=[upload.portfolio_id])
+
+    def can_undo(self, upload: Import) -> bool:
+        return True
+
+    def undo(self, user: User, upload: Import) -> None:
+        services.undo_message_import(user=user, upload=upload)

@@ -5,70 +5,33 @@ The messages of a version are those of the imports up to it. Each import keeps i
 
 from typing import Any, Self
 
-from django.conf import settings
 from django.db import models
 from django.db.models import Q
-from django.urls import reverse
 
-from finaudit.portfolios.models import Entity, MemberQuerySet, Portfolio
-from scoring.words import counted
+from finaudit.portfolios.models import Entity, Import, MemberQuerySet, Portfolio
 
 
 class MessageImport(models.Model):
-    """One file or API batch of messages, applied whole or not at all."""
+    """What a confirmed import of mail keeps. Its `source` has the state and the version."""
 
-    class State(models.TextChoices):
-        RUNNING = "running", "In progress"
-        APPLIED = "applied", "Imported"
-        UNCHANGED = "unchanged", "Nothing new"
-        FAILED = "failed", "Not imported"
-        UNDONE = "undone", "Undone"
-        PURGED = "purged", "Purged"
-
+    source = models.OneToOneField(Import, models.CASCADE, related_name="messages")
     portfolio = models.ForeignKey(Portfolio, models.PROTECT, related_name="message_imports")
-    author = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")
-    name = models.CharField(max_length=255)
-    sha256 = models.CharField(max_length=64, help_text="Of the upload.")
-    upload = models.FileField(max_length=255, blank=True, help_text="Only until its job ends.")
-    zone = models.CharField(max_length=64)
-    date_order = models.CharField(max_length=3, blank=True)
-    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
     file = models.FileField(max_length=255, blank=True, help_text="The metadata that was kept.")
     file_sha256 = models.CharField(max_length=64, blank=True)
     report = models.JSONField(default=list, help_text="Lines with `label`, `count` and `note`.")
     added = models.PositiveIntegerField(default=0, help_text="The messages that were new.")
-    error = models.TextField(blank=True)
-    job_id = models.PositiveBigIntegerField(null=True)
-    version = models.PositiveIntegerField(null=True, help_text="The version that it published.")
     undone_in = models.PositiveIntegerField(null=True, help_text="Earlier snapshots keep its messages.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = MemberQuerySet.as_manager()
 
-    class Meta:
-        constraints = [
-            models.CheckConstraint(condition=Q(state="running") | Q(upload=""), name="mailbox_is_not_kept")
-        ]
-
     def __str__(self) -> str:
-        return self.name
-
-    def get_absolute_url(self) -> str:
-        return reverse("people:import", args=[self.portfolio_id, self.pk])
-
-    @property
-    def summary(self) -> str:
-        return "" if self.state == self.State.RUNNING else counted(self.added, "new message")
+        return str(self.source)
 
     @property
     def file_name(self) -> str:
         """Fixed, so that whatever a dead attempt wrote can be found and deleted."""
         return f"messages/{self.portfolio_id}/{self.pk}.zip"
-
-    @property
-    def writer(self) -> str:
-        """The name under which it holds the portfolio."""
-        return f"messages-{self.pk}"
 
 
 class Assignment(models.Model):

@@ -9,13 +9,16 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 from django.db.models import Sum
 from django.urls import reverse
+from django.utils import timezone
 
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.models import Job
-from finaudit.people.models import MessageImport, Profile
+from finaudit.people import services
+from finaudit.people.models import Profile
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
-from finaudit.portfolios.models import Role
+from finaudit.portfolios.imports import uploads
+from finaudit.portfolios.models import Import, Role
 from finaudit.risk.exports import EXPORT
 from finaudit.risk.models import Score
 from finaudit.trail.services import record
@@ -48,7 +51,14 @@ def purge(attempt: Attempt) -> None:
             score.reasons = [reason for reason in score.reasons if not reason["code"].startswith(MAIL)]
         Score.objects.bulk_update(scores, ["reasons"], batch_size=500)
         exports.update(result_file="")
-        imports.update(state=MessageImport.State.PURGED, file="")
+        portfolio.imports.filter(messages__in=imports).update(
+            state=Import.State.PURGED, updated_at=timezone.now()
+        )
+        imports.update(file="")
+        for waiting in portfolio.imports.filter(kind=services.MAIL, state__in=Import.OPEN).exclude(
+            scratch=""
+        ):
+            uploads.forget(waiting)
         portfolio.address_assignments.all().delete()
         Profile.objects.filter(directory__portfolio=portfolio).delete()
         portfolio.directories.all().delete()

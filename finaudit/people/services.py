@@ -1,14 +1,13 @@
 """What users ask for: import messages, say whose an address is, purge."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from django.conf import settings
 from django.core.files import File
 from django.db import transaction
+from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
@@ -17,67 +16,33 @@ from finaudit.jobs.services import enqueue
 from finaudit.people.models import MessageImport, Profile
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import Draft, writing
-from finaudit.portfolios.models import Entity, EntityKind, Portfolio, Role
-from finaudit.storage import RecordsFile, stored
+from finaudit.portfolios.imports import uploads
+from finaudit.portfolios.models import Entity, Import, Portfolio, Role
 from finaudit.trail.services import record
 
-IMPORT, PURGE, DIRECTORY = "people.import", "people.purge", "people.directory"
-UPLOADS = "mailboxes"
-ONE_MESSAGE = (".eml", ".emlx", ".msg")
+MAIL, PURGE, DIRECTORY = "mail", "people.purge", "people.directory"
 
 
-def import_messages(
-    *, user: User, portfolio: Portfolio, file: File, zone: str = "", date_order: str = ""
-) -> MessageImport:
-    """Queue a file. It is deleted when the job ends, however it ends.
-
-    `zone` is where the people work, by default the installation's. `date_order` is "dmy" or "mdy".
-    """
-    from finaudit.readers.messages.times import time_zone
-
-    require_role(user, portfolio, Role.AUDITOR)
-    if portfolio.entity_kind != EntityKind.PERSON:
-        raise Conflict("Only a portfolio of people takes messages. A manager sets that under Settings.")
-    zone = time_zone(zone or settings.TIME_ZONE).key
-    with stored(file, UPLOADS) as kept, transaction.atomic():
-        _check_idle(portfolio, PURGE, "This portfolio's messages are being purged. Try again afterwards.")
-        batch = portfolio.message_imports.create(
-            author=user,
-            name=_without_subject(kept.name),
-            upload=kept.key,
-            sha256=kept.sha256,
-            zone=zone,
-            date_order=date_order,
-        )
-        arguments, label = {"import_id": batch.pk}, f"Import of {batch.name}"
-        batch.job_id = enqueue(IMPORT, user=user, portfolio=portfolio, arguments=arguments, label=label).pk
-        batch.save(update_fields=["job_id"])
-    return batch
-
-
-def import_message_records(
-    *, user: User, portfolio: Portfolio, records: Sequence[Mapping[str, Any]], zone: str = ""
-) -> MessageImport:
-    """As `import_messages`, for the JSON of `finaudit.readers.messages.reading.read_message_records`."""
-    return import_messages(user=user, portfolio=portfolio, file=RecordsFile(records, "API batch"), zone=zone)
-
-
-def _without_subject(name: str) -> str:
-    """Mail programs name a saved message after its subject, and the name is kept and enters the trail."""
-    suffix = next((each for each in Path(name).suffixes if each.lower() in ONE_MESSAGE), None)
-    return f"message{suffix}" if suffix else name
+def import_messages(*, user: User, portfolio: Portfolio, file: File, **options: Any) -> Import:
+    """Import a file, or a `storage.RecordsFile`, with no preview. `options` are of `MessageMapping`."""
+    return uploads.upload_file(
+        user=user, portfolio=portfolio, kind=MAIL, file=file, options=options, confirm=True
+    )
 
 
 @transaction.atomic
-def undo_message_import(*, user: User, batch: MessageImport) -> None:
+def undo_message_import(*, user: User, upload: Import) -> None:
     """A new version without its messages, as after the wrong file or time zone. Only a purge deletes them."""
-    portfolio = batch.portfolio
+    portfolio = upload.portfolio
     require_role(user, portfolio, Role.AUDITOR)
     with writing(portfolio) as draft:
-        applied = portfolio.message_imports.filter(pk=batch.pk, state=MessageImport.State.APPLIED)
-        if not applied.update(state=MessageImport.State.UNDONE, undone_in=draft.number):
+        applied = portfolio.imports.filter(pk=upload.pk, kind=MAIL, state=Import.State.APPLIED)
+        if not applied.update(state=Import.State.UNDONE, updated_at=timezone.now()):
             raise Conflict("That import is no longer applied.")
-        summary = f"Undid the import of messages from {batch.name}"
+        batch = MessageImport.objects.get(source=upload)
+        batch.undone_in = draft.number
+        batch.save(update_fields=["undone_in"])
+        summary = f"Undid the import of messages from {upload.name}"
         publish_mail(draft, user, summary, f"undo {batch.file_sha256}")
         record(user=user, action="messages.undone", summary=summary, portfolio=portfolio, subject=batch)
 
@@ -136,7 +101,9 @@ def publish_mail(draft: Draft, user: User, summary: str, change: str) -> int:
 @transaction.atomic
 def request_purge(*, user: User, portfolio: Portfolio) -> Job:
     require_role(user, portfolio, Role.MANAGER)
-    _check_idle(portfolio, IMPORT, "Messages are being imported. Cancel that, or let it finish, first.")
+    _lock(portfolio)
+    if portfolio.imports.filter(kind=MAIL, state=Import.State.RUNNING).exists():
+        raise Conflict("Messages are being imported. Cancel that, or let it finish, first.")
     if not portfolio.schema.messages:
         raise Conflict("This portfolio has no messages to purge.")
     return enqueue(PURGE, user=user, portfolio=portfolio)
@@ -146,8 +113,12 @@ def request_directory(portfolio: Portfolio) -> Job:
     return enqueue(DIRECTORY, portfolio=portfolio)
 
 
-def _check_idle(portfolio: Portfolio, kind: str, refusal: str) -> None:
+def refuse_during_purge(portfolio: Portfolio) -> None:
+    _lock(portfolio)
+    if Job.objects.active().filter(portfolio=portfolio, kind=PURGE).exists():
+        raise Conflict("This portfolio's messages are being purged. Try again afterwards.")
+
+
+def _lock(portfolio: Portfolio) -> None:
     Portfolio.objects.lock(portfolio.pk)
     portfolio.refresh_from_db()
-    if Job.objects.active().filter(portfolio=portfolio, kind=kind).exists():
-        raise Conflict(refusal)

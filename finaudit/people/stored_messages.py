@@ -27,10 +27,10 @@ def store(batch: MessageImport, messages: Messages) -> None:
 
 def load(portfolio: Portfolio, version: int) -> Messages | None:
     applied = portfolio.message_imports.exclude(file="").filter(
-        Q(undone_in=None) | Q(undone_in__gt=version), version__lte=version
+        Q(undone_in=None) | Q(undone_in__gt=version), source__version__lte=version
     )
     parts = []
-    for batch in applied.order_by("version"):
+    for batch in applied.order_by("source__version"):
         with batch.file.open() as file:
             content = file.read()
         if hashlib.sha256(content).hexdigest() != batch.file_sha256:
@@ -38,6 +38,18 @@ def load(portfolio: Portfolio, version: int) -> Messages | None:
         arrays = archive.load(content)
         parts.append(Messages(**arrays | {"addresses": np.array(arrays["addresses"], object)}))
     return Messages.gather(parts) if len(parts) > 1 else next(iter(parts), None)
+
+
+def gain(portfolio: Portfolio, messages: Messages) -> tuple[int, bool]:
+    """How many of these are new, and whether they change anything, as a further recipient would."""
+    if (before := load(portfolio, portfolio.version)) is None:
+        return len(messages), True
+    after = Messages.gather([before, messages])
+    same = all(
+        np.array_equal(values, getattr(after, name), equal_nan=name == "times")
+        for name, values in vars(before).items()
+    )
+    return len(after) - len(before), not same
 
 
 def dataset_with_mail(snapshot: Snapshot, frozen: Frozen) -> Dataset:

@@ -7,8 +7,6 @@ app_name = "people"
 of_portfolio = [
     path("", people.network, name="network"),
     path("messages/", messages.imports, name="messages"),
-    path("messages/<int:message_import_id>/", messages.show_import, name="import"),
-    path("messages/<int:message_import_id>/undo/", messages.undo, name="undo"),
     path("messages/purge/", messages.purge, name="purge"),
     path("addresses/", messages.addresses, name="addresses"),
 ]

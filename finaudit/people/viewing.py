@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from finaudit.people.models import MessageImport
-from finaudit.portfolios.models import Entity, EntityKind
+from finaudit.portfolios.models import Entity, EntityKind, Import
 from finaudit.trail.services import record
 
 _FRAGMENT_SECONDS = 60
@@ -41,7 +41,7 @@ class PersonViewMiddleware(MiddlewareMixin):
 
 def _person(arguments: dict[str, Any]) -> tuple[Entity, int | None] | None:
     """Calling the entities something else does not end the record while their messages are held."""
-    held = MessageImport.objects.filter(portfolio=OuterRef("portfolio"), state=MessageImport.State.APPLIED)
+    held = MessageImport.objects.filter(portfolio=OuterRef("portfolio"), source__state=Import.State.APPLIED)
     people = Entity.objects.filter(Q(portfolio__entity_kind=EntityKind.PERSON) | Exists(held))
     people = people.select_related("portfolio")
     if "entity_id" in arguments:

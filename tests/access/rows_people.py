@@ -10,16 +10,15 @@ from tests.access.table import AUDITOR, MANAGER, VIEWER, Row
 def build(world):
     portfolio = update_portfolio(user=world.manager, portfolio=world.portfolio, entity_kind=EntityKind.PERSON)
     file = ContentFile(b"from,to,time\nann@example.com,bo@example.com,2024-03-01 09:00\n", "mail.csv")
-    world.ids["message_import_id"] = import_messages(user=world.auditor, portfolio=portfolio, file=file).pk
+    import_messages(user=world.auditor, portfolio=portfolio, file=file)
+    world.ids["message_import_id"] = portfolio.message_imports.get().pk
     run_pending()
     world.portfolio.refresh_from_db()
 
 
 ROWS = [
     Row("people:network", get=VIEWER),
-    Row("people:messages", get=VIEWER, post=AUDITOR),
-    Row("people:import", get=VIEWER),
-    Row("people:undo", post=AUDITOR),
+    Row("people:messages", get=VIEWER),
     Row("people:addresses", get=VIEWER, post=AUDITOR, data={"address": "ann@example.com", "person": "C1"}),
     Row("people:purge", post=MANAGER),
     Row("people:entity", get=VIEWER),

@@ -19,9 +19,12 @@ from finaudit.people.models import Profile
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.imports.undoing import request_undo
 from finaudit.portfolios.imports.uploads import confirm_import, upload_file
+from finaudit.portfolios.signals import import_finished
 from finaudit.risk.models import Ranking, Score
+from finaudit.storage import RecordsFile
 from finaudit.trail.models import Event
 from tests.portfolios.loading import previewed
+from tests.portfolios.pages import Pages
 
 MBOX = """From ann@example.com Mon Mar  4 09:00:00 2024
 Message-ID: <1@example.com>
@@ -56,7 +59,7 @@ def test_only_metadata_is_kept_and_none_of_it_enters_the_trail(send, settings, c
     caplog.set_level("DEBUG")
     batch = send(MBOX, "ann.mbox")
     stored = everything_stored(settings)
-    assert (batch.state, batch.added) == ("applied", 1)
+    assert (batch.state, batch.messages.added) == ("applied", 1)
     assert b"bo@example.com" in stored
     assert b"Xyzzy" not in stored
     assert "bo@example.com" not in repr(list(Event.objects.values())) + caplog.text
@@ -67,9 +70,9 @@ def test_the_same_messages_again_change_nothing(send, people):
     send(MBOX)
     version = people.version
     again = send("message id,from,to\n1@example.com,ANN@example.com,bo@example.com\n")
-    assert (again.state, again.added, people.version) == ("unchanged", 0, version)
+    assert (again.state, again.messages.added, people.version) == ("unchanged", 0, version)
     blind = send("message id,from,bcc\n1@example.com,ann@example.com,cy@example.com\n")
-    assert (blind.state, blind.added, people.version) == ("applied", 0, version + 1)
+    assert (blind.state, blind.messages.added, people.version) == ("applied", 0, version + 1)
 
 
 def test_a_refused_file_is_deleted_and_not_quoted(send, people, settings):
@@ -81,15 +84,15 @@ def test_a_refused_file_is_deleted_and_not_quoted(send, people, settings):
 
 @pytest.mark.django_db(transaction=True)
 def test_a_fault_logs_nothing_of_the_file_and_deletes_it(people, auditor, settings, monkeypatch, caplog):
-    def fail(path, **_):
+    def fail(path, *_):
         raise ValueError(path.read_text())
 
-    monkeypatch.setattr("finaudit.people.importing.read_messages", fail)
+    monkeypatch.setattr("finaudit.people.waiting_mail.open_mailbox", fail)
     services.import_messages(user=auditor, portfolio=people, file=ContentFile(MBOX.encode(), "ann.mbox"))
     run(claim())
     assert "ValueError" in caplog.text
     assert "Xyzzy" not in caplog.text
-    assert (people.message_imports.get().state, stored_files(settings)) == ("failed", [])
+    assert (people.imports.get().state, stored_files(settings)) == ("failed", [])
 
 
 def test_a_failure_while_publishing_leaves_nothing(people, send, settings, monkeypatch):
@@ -107,9 +110,9 @@ def test_a_cancelled_import_is_deleted(people, auditor, settings):
 
 
 def test_a_mailbox_that_no_import_waits_for_is_swept_up(db, run_jobs, settings):
-    old, new = (default_storage.save(f"{services.UPLOADS}/{name}", ContentFile(b"x")) for name in "ab")
+    old, new = (default_storage.save(f"scratch/{name}", ContentFile(b"x")) for name in "ab")
     os.utime(default_storage.path(old), (0, 0))
-    enqueue("people.forget_uploads")
+    enqueue("portfolios.forget_drafts")
     run_jobs()
     assert stored_files(settings) == [Path(default_storage.path(new))]
 
@@ -145,7 +148,7 @@ def test_only_a_portfolio_of_people_takes_messages(portfolio, auditor):
 def test_records_join_the_snapshot_and_earlier_snapshots_stay(inquiry, auditor, settle):
     before = take_snapshot(inquiry)
     records = [{"from": "employee.001@example.com", "to": ["a@example.org"], "time": "2024-03-04T09:00:00Z"}]
-    services.import_message_records(user=auditor, portfolio=inquiry, records=records)
+    services.import_messages(user=auditor, portfolio=inquiry, file=RecordsFile(records))
     settle()
     after = Ranking.objects.current_of(inquiry).run.snapshot
     assert [len(load_snapshot(s).dataset.mail.messages) for s in (before, after)] == [1500, 1501]
@@ -206,12 +209,12 @@ def test_the_wrong_time_zone_is_corrected_by_undoing_and_a_purge_still_reaches_i
 ):
     text, client = "from,to,time\nann@example.com,bo@example.com,2024-03-04T23:00:00Z\n", client_for(auditor)
     wrong = send(text)
-    client.post(reverse("people:undo", args=[people.pk, wrong.pk]), follow=True)
+    client.post(reverse("portfolios:import-undo", args=[people.pk, wrong.pk]), follow=True)
     settle()
     assert stored_messages.load(people, people.version) is None
     assert client.get(reverse("people:network", args=[people.pk])).status_code == 200
     with pytest.raises(Conflict):
-        services.undo_message_import(user=auditor, batch=wrong)
+        services.undo_message_import(user=auditor, upload=wrong)
 
     file = ContentFile(text.encode(), "mail.csv")
     services.import_messages(user=auditor, portfolio=people, file=file, zone="Asia/Tokyo")
@@ -222,3 +225,51 @@ def test_the_wrong_time_zone_is_corrected_by_undoing_and_a_purge_still_reaches_i
     services.request_purge(user=manager, portfolio=people)
     settle()
     assert b"bo@example.com" not in everything_stored(settings)
+
+
+@pytest.fixture
+def pages(client_for, auditor, people):
+    return Pages(client_for(auditor), people, "mail")
+
+
+def test_a_mailbox_that_waits_in_its_preview_holds_no_subject_and_its_end_is_announced(pages, settings):
+    finished = []
+
+    def hear(upload, **_):
+        finished.append(upload.state)
+
+    import_finished.connect(hear)
+    assert "New to this portfolio</dt><dd>1" in pages.upload(MBOX, "ann.mbox", zone="UTC")
+    assert b"Xyzzy" not in everything_stored(settings)
+    assert "1 new message" in pages.press("confirm")
+    assert (finished, len(stored_files(settings))) == (["applied"], 1)
+
+
+def test_columns_can_be_chosen_and_dates_answered_but_no_subject_is_on_offer(pages, people, settings):
+    row = "ann@example.com,Xyzzy for bo@example.com,bo@example.com,03/04/2024 09:00"
+    text = f"Originator,Topic,Reached,When\n{row}\n"
+    assert "no column headed" in pages.upload(text, zone="UTC")
+    assert people.imports.get().preview["names"] == ["Originator", "Reached", "When"]
+    with default_storage.open(people.imports.get().scratch) as file:
+        assert "Xyzzy" not in pd.read_parquet(file).to_string()
+    chosen = {"column-sender": "Originator", "column-to": "Reached", "column-time": "When"}
+    assert "answer-date_order" in pages.press("confirm", **chosen)
+    assert "3 Apr 2024" in pages.press("confirm", **{"answer-date_order": "dmy"})
+    assert "1 new message" in pages.press("confirm")
+
+
+def test_a_purge_takes_the_mail_that_waits_too(pages, people, manager, send, settle, settings):
+    send(MBOX)
+    pages.upload(MBOX.replace("1@", "2@"), zone="UTC")
+    services.request_purge(user=manager, portfolio=people)
+    settle()
+    assert [upload.state for upload in people.imports.all()] == ["purged"]
+    assert b"bo@example.com" not in everything_stored(settings)
+    assert default_storage.listdir("scratch")[1] == []
+
+
+@pytest.mark.parametrize("kind", ["mail", "figures"])
+def test_an_outlook_file_is_told_what_to_export_and_is_not_kept(pages, settings, kind):
+    pages.kind = kind
+    assert "Export the mail as an mbox" in pages.upload(b"!BDN" + bytes(600), "ann.pst", zone="UTC")
+    assert stored_files(settings) == []

@@ -87,8 +87,11 @@ def test_the_enron_insiders_through_the_pages(people, auditor, shared_data, page
     assert (people.entity_count, people.entities.filter(key__contains="TRAVEL").exists()) == (143, False)
 
     page.goto(reverse("people:messages", args=[people.pk]))
+    page.click("text=Import mail")
     with page.expect_navigation():
         page.set_input_files("[name=file]", shared_data / "enron" / "messages.csv.gz")
+    page.get_by_role("button", name="Confirm and import").first.click()
+    expect(page.get_by_text("See the network")).to_be_visible(timeout=60_000)
     settle()
     expect(page.locator("main")).to_contain_text("108,402 new messages")
     left_out = Ranking.objects.current_of(people).run.summary["left_out"]

@@ -53,7 +53,7 @@ def test_messages_can_be_imported_again_after_a_purge_but_not_during_it(people, 
     with pytest.raises(Conflict):
         services.import_messages(user=manager, portfolio=people, file=ContentFile(MBOX.encode(), "m"))
     settle()
-    assert send(MBOX).added == 1
+    assert send(MBOX).messages.added == 1
 
 
 def test_a_purge_that_failed_says_so(people, send, manager, run_jobs, client_for):

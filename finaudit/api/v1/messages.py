@@ -5,13 +5,14 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Records, Reference, choice, gives, takes
+from finaudit.api.shapes import AnswersField, Records, Reference, choice, gives, takes
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
 from finaudit.people import services
 from finaudit.people.models import MessageImport, Profile
-from finaudit.portfolios.models import Entity, Portfolio, Role
+from finaudit.portfolios.models import Entity, Import, Portfolio, Role
 from finaudit.readers.observations.mapping import DATE_ORDERS
+from finaudit.storage import RecordsFile
 
 MOST_MESSAGES = 250_000
 _ZONE = "Where the people work, such as Europe/London."
@@ -19,7 +20,15 @@ _ZONE = "Where the people work, such as Europe/London."
 Shown = gives(
     "MessageImport",
     MessageImport,
-    "id portfolio author name sha256 zone state added report error job_id created_at",
+    "id portfolio added report created_at",
+    import_id=s.IntegerField(source="source_id"),
+    author=s.IntegerField(source="source.author_id"),
+    name=s.CharField(source="source.name"),
+    sha256=s.CharField(source="source.sha256"),
+    zone=s.CharField(source="source.options.zone"),
+    state=s.ChoiceField(Import.State.choices, source="source.state"),
+    error=s.CharField(source="source.error"),
+    job_id=s.IntegerField(source="source.job_id", allow_null=True),
 )
 Pushed = takes(
     "Messages", rows=Records(MOST_MESSAGES, lists=True), zone=s.CharField(required=False, help_text=_ZONE)
@@ -29,6 +38,7 @@ Uploaded = takes(
     file=s.FileField(),
     zone=s.CharField(required=False, help_text=_ZONE),
     date_order=choice(DATE_ORDERS),
+    answers=AnswersField(),
 )
 Owners = takes(
     "AddressOwners",
@@ -43,8 +53,8 @@ def push_messages(call: Call, portfolio: Portfolio) -> Job:
 
     No other field is kept, and a message that is sent twice counts once.
     """
-    rows = call.data.pop("rows")
-    batch = services.import_message_records(user=call.user, portfolio=portfolio, records=rows, **call.data)
+    file = RecordsFile(call.data.pop("rows"), "API batch")
+    batch = services.import_messages(user=call.user, portfolio=portfolio, file=file, **call.data)
     return call.visible("job").get(pk=batch.job_id)
 
 
@@ -55,16 +65,20 @@ def upload_messages(call: Call, portfolio: Portfolio) -> Job:
     return call.visible("job").get(pk=batch.job_id)
 
 
-@listing("portfolios/{portfolio}/messages/", Shown, "created_at", state=choice(MessageImport.State.values))
+@listing("portfolios/{portfolio}/messages/", Shown, "created_at", state=choice(Import.State))
 def list_message_imports(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
     """The batches, each with its report. Single messages cannot be read back."""
-    return call.visible("batch").filter(**call.query)
+    return (
+        call.visible("batch")
+        .filter(**{f"source__{name}": each for name, each in call.query.items()})
+        .select_related("source")
+    )
 
 
 @operation("POST message-imports/{batch}/undo/")
 def undo_message_import(call: Call, batch: MessageImport) -> None:
     """Take a batch's messages out of the analysis. Only a purge deletes them."""
-    services.undo_message_import(user=call.user, batch=batch)
+    services.undo_message_import(user=call.user, upload=batch.source)
 
 
 @operation("DELETE portfolios/{portfolio}/messages/", Started, role=Role.MANAGER, status=202)

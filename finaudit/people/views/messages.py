@@ -2,52 +2,27 @@
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from finaudit.accounts.access import acting_user
 from finaudit.errors import UserError
-from finaudit.jobs.models import Job
 from finaudit.people import services
-from finaudit.people.forms import UploadForm
 from finaudit.people.views.people import state_of
 from finaudit.portfolios.access import get_portfolio, role_for_method
 from finaudit.portfolios.models import Entity, Portfolio, Role
-from finaudit.readers.limits import MAX_UPLOAD_BYTES
 from finaudit.trail.services import record
 from finaudit.web.paging import numbered_page
 
 PEOPLE_OFFERED = 1000
 
 
-@require_http_methods(["GET", "POST"])
-def imports(request: HttpRequest, portfolio_id: int) -> HttpResponse:
-    portfolio = get_portfolio(request, portfolio_id, role_for_method(request, Role.AUDITOR))
-    listed = portfolio.message_imports.select_related("author").order_by("-pk")
-    form = UploadForm(initial=dict(listed.values("zone").first() or {}))
-    if request.method == "POST" and (form := UploadForm(request.POST, request.FILES)).is_valid():
-        return redirect(
-            services.import_messages(user=acting_user(request), portfolio=portfolio, **form.cleaned_data)
-        )
-    context = {"form": form, "page": numbered_page(request, listed), "limit": MAX_UPLOAD_BYTES}
-    return render(request, "people/messages.html", state_of(portfolio) | context)
-
-
 @require_GET
-def show_import(request: HttpRequest, portfolio_id: int, message_import_id: int) -> HttpResponse:
+def imports(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
-    batch = get_object_or_404(portfolio.message_imports, pk=message_import_id)
-    context = state_of(portfolio) | {"batch": batch}
-    context["job"] = Job.objects.active().filter(pk=batch.job_id or 0).first() or context["job"]
-    return render(request, "people/import.html", context)
-
-
-@require_POST
-def undo(request: HttpRequest, portfolio_id: int, message_import_id: int) -> HttpResponse:
-    portfolio = get_portfolio(request, portfolio_id, Role.AUDITOR)
-    batch = get_object_or_404(portfolio.message_imports, pk=message_import_id)
-    services.undo_message_import(user=acting_user(request), batch=batch)
-    return redirect(batch)
+    listed = portfolio.imports.filter(kind=services.MAIL).select_related("author").light()
+    page = numbered_page(request, listed.order_by("-created_at", "-pk"))
+    return render(request, "people/messages.html", state_of(portfolio) | {"page": page})
 
 
 @require_http_methods(["GET", "POST"])

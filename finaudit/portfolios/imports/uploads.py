@@ -41,11 +41,13 @@ def upload_file(
     second_file: File | None = None,
     choices: Choices | None = None,
     preview: bool = True,
+    confirm: bool = False,
     **fields: Any,
 ) -> Import:
     """Store a file and, with `preview`, have a worker read it. JSON rows come as a `storage.RecordsFile`.
 
-    `fields` are the import's `about`, `options` and `engagement_id`.
+    With `confirm`, it is queued at once and applied unseen. `fields` are the import's `about`, `options` and
+    `engagement_id`.
     """
     require_role(user, portfolio, Role.AUDITOR)
     upload, declared = Import(kind=kind, portfolio=portfolio, author=user, **fields), KINDS[kind]
@@ -54,7 +56,10 @@ def upload_file(
         upload.name, upload.size, upload.sha256 = _without_subject(kept.name), file.size, kept.sha256
         setattr(upload, "file" if declared.keeps_file else "scratch", kept.key)
         _add_second_file(stack, upload, second_file)
-        start_import(user, upload, choices, preview)
+        with transaction.atomic():
+            start_import(user, upload, choices, preview and not confirm)
+            if confirm:
+                confirm_import(user=user, upload=upload, reviewed=None, choices=choices)
     return upload
 
 

@@ -52,7 +52,9 @@ def imports(request: HttpRequest, portfolio_id: int) -> HttpResponse:
             return to_import(
                 uploads.upload_file(user=user, portfolio=portfolio, kind=kind.name, **form.arguments())
             )
-    listed = portfolio.imports.visible_to(user).select_related("author").light().order_by("-pk")
+    listed = (
+        portfolio.imports.visible_to(user).select_related("author").light().order_by("-created_at", "-pk")
+    )
     page: Any = numbered_page(request, listed)
     context = {
         "portfolio": portfolio,

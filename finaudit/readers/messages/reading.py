@@ -62,8 +62,8 @@ def read_messages(
     time_zone(mapping.zone)
     table, others = open_mailbox(Path(path), name, progress)
     if table is None:
-        return _read(open_table(path, name=name, sheet=mapping.sheet), mapping, progress)
-    return _read(table, replace(mapping, columns={}), progress, mailbox=True, other_files=others)
+        return read_message_table(open_table(path, name=name, sheet=mapping.sheet), mapping, progress)
+    return read_message_table(table, replace(mapping, columns={}), progress, mailbox=True, other_files=others)
 
 
 def read_message_records(records: Sequence[Mapping[str, Any]], *, zone: str = "UTC") -> MessageFile:
@@ -72,7 +72,7 @@ def read_message_records(records: Sequence[Mapping[str, Any]], *, zone: str = "U
     A record without a sender, or with a time that cannot be read, refuses them all.
     """
     flat = [{k: "; ".join(map(str, v)) if isinstance(v, list) else v for k, v in r.items()} for r in records]
-    found = _read(Table.from_records(flat), MessageMapping(zone=zone), unheard)
+    found = read_message_table(Table.from_records(flat), MessageMapping(zone=zone), unheard)
     for tally, fault in (
         (found.counts.no_sender, "no sender's address"),
         (found.counts.unreadable, "an unreadable time"),
@@ -84,13 +84,14 @@ def read_message_records(records: Sequence[Mapping[str, Any]], *, zone: str = "U
     return found
 
 
-def _read(
+def read_message_table(
     table: Table,
     mapping: MessageMapping,
     progress: Progress,
     mailbox: bool = False,
     other_files: int = 0,
 ) -> MessageFile:
+    """`mailbox` and `other_files` are for a table that `open_mailbox` gave."""
     columns, zone = MessageColumns.of(table, mapping), time_zone(mapping.zone)
     progress(0.5, "Reading the times")
     times = read_times(columns, zone, mapping.date_order)
