@@ -108,10 +108,17 @@ def test_ledger(size: int) -> None:
     ledger.seed(demo)
     case = Case.objects.filter(state=State.IN_PROGRESS).earliest("pk")
     with write_table(generate_journal(size // 2), "journal.csv").open("rb") as file:
-        large = ledgers.upload_ledger(
-            user=demo.auditor, engagement=case.engagement, entity=case.entity, file=File(file)
+        upload = ledgers.upload_ledger(
+            user=demo.auditor,
+            engagement=case.engagement,
+            entity_key=case.entity.key,
+            file=File(file),
+            preview=False,
         )
-    ledgers.run_tests(user=demo.auditor, ledger=large, settings={"approval_limits": "5,000", "country": "US"})
+    large = ledgers.keep_ledger(user=demo.auditor, upload=upload)
+    ledgers.run_tests(
+        user=demo.auditor, ledger=large, upload=upload, settings={"approval_limits": "5,000", "country": "US"}
+    )
 
 
 def describe(size: int) -> None:

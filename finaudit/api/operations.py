@@ -56,6 +56,7 @@ class Operation:
     role: Role
     status: int
     writes: bool
+    waits: bool
 
     def has_field(self, *kinds: type[s.Field]) -> bool:
         fields = self.body._declared_fields.values() if self.body else ()
@@ -68,7 +69,7 @@ class Operation:
 
     @property
     def is_slow(self) -> bool:
-        return self.has_field(s.FileField, Records)
+        return self.waits or self.has_field(s.FileField, Records)
 
 
 ROUTES: dict[str, dict[str, Operation]] = {}
@@ -82,9 +83,13 @@ def operation(
     role: Role | None = None,
     status: int | None = None,
     writes: bool | None = None,
+    waits: bool = False,
     query: dict[str, s.Field] | None = None,
 ) -> Callable[[Handler], Handler]:
-    """`line` is method and route. By default a viewer may GET, and all else is an auditor's write."""
+    """`line` is method and route. By default a viewer may GET, and all else is an auditor's write.
+
+    One that `waits` for a worker is never put inside a transaction.
+    """
     method, _, route = line.lower().partition(" ")
     changes = method != "get" if writes is None else writes
 
@@ -97,6 +102,7 @@ def operation(
             role or (Role.AUDITOR if changes else Role.VIEWER),
             status or (200 if returns else 204),
             changes,
+            waits,
         )
         return handler
 

@@ -27,8 +27,10 @@ def shut_out(member: User, user: User, **_: Any) -> None:
 
 @receiver(import_finished)
 def announce_import(upload: Import, **_: Any) -> None:
-    data = {"import": upload.pk, "state": upload.state, "summary": upload.summary, "error": upload.error}
-    announce(upload.portfolio_id, Topic.IMPORT_FINISHED, data)
+    data = {"import": upload.pk} | {
+        name: getattr(upload, name) for name in ("kind", "state", "summary", "error")
+    }
+    announce(upload.portfolio_id, Topic.IMPORT_FINISHED, data, upload.engagement_id)
 
 
 @receiver(run_finished)

@@ -37,10 +37,19 @@ def seed(demo: Demo) -> None:
     entity = case.entity if case else portfolio.entities.earliest("pk")
     journal = generate_journal()
     file = _file(journal, "Generated journal 2025.csv")
-    ledger = ledgers.upload_ledger(user=user, engagement=engagement, entity=entity, file=file)
     balances = _file(trial_balance(journal), "Generated trial balance.csv")
-    ledgers.set_trial_balance(user=user, ledger=ledger, file=balances)
-    ledgers.run_tests(user=user, ledger=ledger, settings={"approval_limits": "5,000", "country": "US"})
+    upload = ledgers.upload_ledger(
+        user=user,
+        engagement=engagement,
+        entity_key=entity.key,
+        file=file,
+        trial_balance=balances,
+        preview=False,
+    )
+    ledger = ledgers.keep_ledger(user=user, upload=upload)
+    ledgers.run_tests(
+        user=user, ledger=ledger, upload=upload, settings={"approval_limits": "5,000", "country": "US"}
+    )
     demo.run_jobs()
 
     ledger.refresh_from_db()

@@ -1,21 +1,18 @@
 """The forms of ledgers."""
 
-from collections.abc import Iterator
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
+from django.http import QueryDict
 
 from finaudit.accounts.models import User
 from finaudit.cases.models import Engagement
-from finaudit.ledger.models import Ledger
-from finaudit.ledger.preview import Preview
-from finaudit.portfolios.models import Entity, Portfolio
-from finaudit.readers.journal.fields import Field, JournalMapping
-from finaudit.readers.observations.mapping import DATE_ORDERS
+from finaudit.portfolios.imports.forms import EntityUploadForm, FieldsForm
+from finaudit.portfolios.models import Import, Portfolio
+from finaudit.readers.journal.fields import Field
 from scoring.errors import DataError
-
-SUGGESTED = 1000
 
 
 def engagement_field(user: User, portfolio: Portfolio) -> forms.Field:
@@ -23,73 +20,31 @@ def engagement_field(user: User, portfolio: Portfolio) -> forms.Field:
     return forms.ModelChoiceField(open_ones, empty_label=None)
 
 
-class UploadForm(forms.Form):
-    entity = forms.CharField(
-        label="Entity",
-        help_text="Whose ledger it is: its key or its whole name, as in the ranking.",
-        widget=forms.TextInput({"list": "entities", "autocomplete": "off"}),
-    )
-    file = forms.FileField(
-        label="Journal or payments",
-        help_text="With debit and credit or a signed amount, or a QuickBooks journal or general ledger.",
-    )
-    trial_balance = forms.FileField(label="Trial balance (optional)", required=False)
-
-    def __init__(self, user: User, portfolio: Portfolio, *args: Any, **options: Any) -> None:
+class LedgerUpload(EntityUploadForm):
+    def __init__(self, *args: Any, **options: Any) -> None:
         super().__init__(*args, **options)
-        self.entities = portfolio.entities.published(portfolio.version)
-        self.fields["engagement"] = engagement_field(user, portfolio)
-        self.order_fields(["entity", "engagement"])
+        self.fields["engagement"] = field = engagement_field(self.user, self.portfolio)
+        self.order_fields(["entity_key", "engagement"])
+        if not field.queryset.exists():  # type: ignore[attr-defined]
+            self.obstacle = "ledger/_no_engagement.html"
 
-    def suggestions(self) -> list[tuple[str, str]]:
-        return list(self.entities.order_by("key").values_list("key", "name")[:SUGGESTED])
-
-    def clean_entity(self) -> Entity:
-        text = self.cleaned_data["entity"]
-        found = list(self.entities.filter(key=text)) or list(self.entities.filter(name__iexact=text)[:2])
-        if len(found) != 1:
-            raise ValidationError(
-                "Several entities have this name. Give its key."
-                if found
-                else "No entity has this key or name. Correct it, and choose the file again."
-            )
-        return found[0]
+    def arguments(self) -> dict[str, Any]:
+        arguments = super().arguments()
+        return arguments | {"engagement_id": arguments["about"].pop("engagement").pk}
 
 
-class SetupForm(forms.Form):
-    """How a ledger's file is read, and the settings of its tests."""
+class SettingsForm(forms.Form):
+    """The settings of a ledger's tests."""
 
-    decimal = forms.ChoiceField(
-        label="Decimal mark",
-        required=False,
-        choices=[("", "As the file shows"), (".", "Point: 1,234.50"), (",", "Comma: 1.234,50")],
-    )
-    date_order = forms.ChoiceField(
-        label="Dates",
-        required=False,
-        choices=[("", "As the file shows"), *DATE_ORDERS.items()],
-    )
-    trial_balance = forms.FileField(label="File (optional)", required=False)
-
-    def __init__(self, ledger: Ledger, preview: Preview, data: Any, files: Any) -> None:
+    def __init__(self, engagement: Engagement, settings: Mapping[str, str], data: QueryDict | None) -> None:
         from finaudit.ledger.analysis.catalogue import SETTINGS
 
-        initial = ledger.mapping | preview.columns | ledger.settings | {"sheet": preview.sheet}
-        super().__init__(data, files, initial=initial)
-        self.fields["sheet"] = forms.ChoiceField(
-            choices=[(name, name) for name in preview.sheets], required=False, widget=forms.HiddenInput
-        )
-        self.fields["trial_balance"].help_text = (
-            ledger.trial_name and "Leave it empty to keep the present one."
-        )
-        columns = [("", "(none)"), *((name, name) for name in preview.names)]
-        for field in Field:
-            self.fields[field] = forms.ChoiceField(label=field.label, choices=columns, required=False)
+        super().__init__(data, initial=dict(settings))
         self.declared = SETTINGS
         for key, setting in SETTINGS.items():
             example, hint = setting.default, setting.hint
-            if key == "materiality" and ledger.engagement.materiality:
-                example, hint = f"{ledger.engagement.materiality:,}", "Without it, the engagement's is used."
+            if key == "materiality" and engagement.materiality:
+                example, hint = f"{engagement.materiality:,}", "Without it, the engagement's is used."
             widget = forms.TextInput({"placeholder": example})
             self.fields[key] = forms.CharField(
                 label=setting.label, help_text=hint, required=False, widget=widget
@@ -102,18 +57,23 @@ class SetupForm(forms.Form):
             except DataError as error:
                 self.add_error(key, str(error))
 
-    def column_fields(self) -> Iterator[forms.BoundField]:
-        return (self[name] for name in (*Field, "decimal", "date_order"))
-
-    def setting_fields(self) -> Iterator[forms.BoundField]:
-        return (self[key] for key in self.declared)
-
-    @property
-    def mapping(self) -> JournalMapping:
-        data = self.cleaned_data
-        sheet, decimal, date_order = (data[name] or None for name in ("sheet", "decimal", "date_order"))
-        return JournalMapping({field.value: data[field] for field in Field}, sheet, decimal, date_order)
-
     @property
     def settings(self) -> dict[str, str]:
-        return {key: self.cleaned_data[key] for key in self.declared}
+        sent = {key: text for key, text in self.cleaned_data.items() if key in self.data}
+        return {key: text for key, text in {**self.initial, **sent}.items() if text}
+
+
+class LedgerPreview(FieldsForm):
+    FIELDS = Field
+
+    def __init__(self, upload: Import, data: QueryDict | None = None, files: Any = None) -> None:
+        super().__init__(upload, data, files)
+        engagement = Engagement.objects.get(pk=upload.engagement_id or 0)
+        self.tests = SettingsForm(engagement, upload.about.get("settings", {}), data)
+
+    def clean(self) -> None:
+        if not self.tests.is_valid():
+            raise ValidationError("Correct the settings of the tests, at the foot of the page.")
+
+    def about(self) -> dict[str, Any]:
+        return self.upload.about | {"settings": self.tests.settings}

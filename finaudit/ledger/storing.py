@@ -1,4 +1,4 @@
-"""Reads a ledger's stored file, tests it, and writes the lines and their results unseen."""
+"""Tests a ledger's lines, and writes them and their results unseen."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -17,29 +17,16 @@ from finaudit.ledger.analysis.grouping import firsts
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.models import EntryText, Hit, Ledger, Line, Run
 from finaudit.portfolios.search.searchable_text import fold
-from finaudit.readers.journal.fields import TEXTS, Field, JournalMapping
-from finaudit.readers.journal.reading import read_journal
-from finaudit.readers.report import Kind
-from finaudit.readers.trial_balance.fields import TrialBalanceMapping
-from finaudit.readers.trial_balance.reading import read_trial_balance
-from finaudit.storage import stored_table
+from finaudit.readers.journal.fields import TEXTS, Field
+from finaudit.readers.journal.reading import Journal
+from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.progress import Progress, part_of
 
 # Every commit rewrites most of the index by digits, so there are fewer than usual.
 BATCH_ROWS = 40_000
 
 
-def make_run(ledger: Ledger, progress: Progress) -> Run:
-    progress(0.02, "Reading the file")
-    mapping, trial = JournalMapping(**ledger.mapping), None
-    journal = read_journal(stored_table(ledger.file.name, ledger.name, sheet=mapping.sheet), mapping)
-    if ledger.trial_file:
-        table = stored_table(ledger.trial_file.name, ledger.trial_name)
-        trial = read_trial_balance(
-            table, TrialBalanceMapping(decimal=mapping.decimal, date_order=mapping.date_order)
-        )
-        for finding in trial.report.of(Kind.TOTAL_MISMATCH):
-            journal.report.add(finding)
+def make_run(ledger: Ledger, journal: Journal, trial: TrialBalance | None, progress: Progress) -> Run:
     settings = ledger.settings_in_force
     lines = Lines(journal.lines, journal.decimals)
     examination = examine(lines, settings, trial, part_of(progress, 0.1, 0.2))

@@ -2,30 +2,13 @@ from typing import Any
 
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
-from finaudit.jobs.models import Job
+from finaudit.ledger import importing  # noqa: F401  (declares its kind of file)
 from finaudit.ledger.analysis.plans import Plan
 from finaudit.ledger.exports import ranking_sheet
 from finaudit.ledger.listing import Filters
 from finaudit.ledger.models import Ledger, Sample
-from finaudit.ledger.services.ledgers import publish_run, tidy
+from finaudit.ledger.services.ledgers import LOCK
 from finaudit.ledger.services.recording import record_work
-
-# One lock for all that reads or removes a whole run, so that none loses its lines half-way.
-LOCK = "ledgers"
-
-
-def _tidy_after(job: Job) -> None:
-    tidy(Ledger.objects.get(pk=job.arguments["ledger_id"]))
-
-
-@job_kind("ledger.test", label="Testing a ledger", lock=LOCK, on_stop=_tidy_after)
-def test_ledger(attempt: Attempt, *, ledger_id: int) -> None:
-    from finaudit.ledger.storing import make_run
-
-    ledger = Ledger.objects.get(pk=ledger_id)
-    run = make_run(ledger, attempt.progress)
-    with attempt.publish(url=ledger.get_absolute_url(), result={"ledger": ledger_id}):
-        publish_run(user=attempt.job.user, run=run)
 
 
 @job_kind("ledger.prune", label="Removing a ledger's earlier results", lock=LOCK, coalesce=True)

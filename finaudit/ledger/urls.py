@@ -5,7 +5,6 @@ from finaudit.ledger.views import digits, entries, items, ledgers, samples
 app_name = "ledger"
 urlpatterns = [
     path("portfolios/<int:portfolio_id>/ledgers/", ledgers.portfolio_ledgers, name="list"),
-    path("portfolios/<int:portfolio_id>/ledgers/new/", ledgers.upload, name="upload"),
     path("portfolios/<int:portfolio_id>/samples/new/", samples.sample_entities, name="sample-entities"),
     path("entities/<int:entity_id>/ledgers/", ledgers.entity_ledgers, name="entity"),
     path("ledgers/<int:ledger_id>/", ledgers.overview, name="ledger"),

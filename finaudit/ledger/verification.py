@@ -20,7 +20,7 @@ def discarded_files() -> list[str]:
 
 def file_faults() -> Iterator[str]:
     """Files are held to the trail, so changing one together with its row shows too."""
-    for ledger in Ledger.objects.filter(discarded=False).defer("preview_json"):
+    for ledger in Ledger.objects.filter(discarded=False):
         if any(after["sha256"] != ledger.sha256 for after in _recorded(ledger, "ledger.uploaded")):
             yield f"The ledger {ledger} no longer has the SHA-256 that the trail recorded."
         if ledger.trial_file and (trials := list(_recorded(ledger, "ledger.trial_balance_set"))):

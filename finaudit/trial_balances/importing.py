@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from finaudit.errors import UserError
 from finaudit.portfolios.figures.importing import ChangesFigures
-from finaudit.portfolios.imports.facts import state_facts
+from finaudit.portfolios.imports.facts import company_of, state_facts
 from finaudit.portfolios.imports.files import answered
 from finaudit.portfolios.imports.kinds import Choices, Confirmation, ImportKind, import_kind
 from finaudit.portfolios.models import Import
@@ -55,7 +55,7 @@ class TrialBalances(ChangesFigures, ImportKind[Received]):
             earlier = {"edition": edition, "fields": trial.contents(), "report": report.to_json()}
         upload.preview["trial"] = earlier
         trial, report = services.previewed(upload), Report.from_json(earlier["report"])
-        _prove(trial, report)
+        _prove(upload, trial, report)
         return Received(trial, report)
 
     def compare(self, upload: Import, content: Received, progress: Progress) -> None:
@@ -95,11 +95,10 @@ def _observations(upload: Import, trial: TrialBalance) -> "Observations":
     return as_observations(trial)
 
 
-def _prove(trial: TrialBalance, report: Report) -> None:
-    portfolio, ends = trial.portfolio, [day(each.end) for each in trial.statements]
-    entity = portfolio.entities.published(portfolio.version).filter(key=trial.entity_key).first()
+def _prove(upload: Import, trial: TrialBalance, report: Report) -> None:
+    ends = [day(each.end) for each in trial.statements]
     facts = {
-        "Company": str(entity) if entity else f"{trial.entity_key}, which is new to this portfolio",
+        "Company": company_of(upload),
         "Accounts": counted(len(trial.accounts), "account"),
         "Periods": ", ".join(ends) if len(ends) < 5 else f"{len(ends)}, ending {ends[0]} to {ends[-1]}",
         "Year end": month_name[trial.year_end],

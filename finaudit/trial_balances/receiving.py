@@ -29,11 +29,12 @@ def receive(upload: Import, mapping: TrialBalanceMapping) -> tuple[TrialBalance,
     key = upload.about["entity_key"]
     saved = upload.portfolio.account_mappings.filter(entity_key=key).first()
     mapping = replace(mapping, year_end=mapping.year_end or (saved.year_end if saved else None))
-    table = table_of(upload, mapping.sheet, mapping.answers)
-    show_columns(upload, table, propose_trial_balance(table, mapping))
-    read = read_trial_balance(table, mapping)
-    if unreadable := read.report.of(Kind.STRAY):
-        raise RowErrors(unreadable)
+    with concerning(upload.name):
+        table = table_of(upload, mapping.sheet, mapping.answers)
+        show_columns(upload, table, propose_trial_balance(table, mapping))
+        read = read_trial_balance(table, mapping)
+        if unreadable := read.report.of(Kind.STRAY):
+            raise RowErrors(unreadable)
     given = date.fromisoformat(mapping.period_end) if mapping.period_end else None
     dated = {at: when.end or given for at, when in enumerate(read.periods) if not when.opening}
     closing = {at: end for at, end in dated.items() if end}

@@ -2,12 +2,12 @@ from finaudit.cases.models import Case
 from finaudit.cases.services.opening import open_case
 from finaudit.jobs.runner import run_pending
 from finaudit.ledger.analysis.plans import Method, Plan
-from finaudit.ledger.services.ledgers import run_tests, upload_ledger
+from finaudit.ledger.services.ledgers import run_tests
 from finaudit.ledger.services.samples import sample_lines
 from finaudit.portfolios.models import Entity
 from tests.access.rows_api import v1
 from tests.access.table import AUDITOR, CONFIDENTIAL, VIEWER, Row
-from tests.ledger.conftest import journal_file
+from tests.ledger.conftest import journal_file, untested
 
 
 def build(world):
@@ -18,8 +18,7 @@ def build(world):
     if not Case.objects.unfinished().filter(**place).exists():
         open_case(user=world.auditor, **place)
     ledger, draft = (
-        upload_ledger(user=world.auditor, file=journal_file(size, f"{CONFIDENTIAL}.csv"), **place)
-        for size in (30, 20)
+        untested(world.auditor, file=journal_file(size, f"{CONFIDENTIAL}.csv"), **place) for size in (30, 20)
     )
     run_tests(user=world.auditor, ledger=ledger)
     run_pending()
@@ -31,7 +30,6 @@ def build(world):
 ROWS = [
     Row("ledger:list", get=VIEWER),
     Row("ledger:entity", get=VIEWER),
-    Row("ledger:upload", get=AUDITOR, post=AUDITOR),
     Row("ledger:sample-entities", get=AUDITOR, post=AUDITOR),
     Row("ledger:ledger", get=VIEWER, team=True),
     Row("ledger:setup", get=AUDITOR, post=AUDITOR, team=True),

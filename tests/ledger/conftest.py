@@ -4,14 +4,18 @@ from django.core.files.base import ContentFile
 
 from finaudit.demo.journal import generate_journal
 from finaudit.jobs.runner import run_pending
-from finaudit.ledger.services.ledgers import run_tests, upload_ledger
+from finaudit.ledger.services.ledgers import keep_ledger, run_tests, upload_ledger
 from tests.portfolios.loading import load_frame
 
 
+def untested(user, engagement, entity, file):
+    upload = upload_ledger(user=user, engagement=engagement, entity_key=entity.key, file=file, preview=False)
+    return keep_ledger(user=user, upload=upload)
+
+
 def import_ledger(user, entity, file):
-    engagement = entity.portfolio.engagements.earliest("pk")
-    ledger = upload_ledger(user=user, engagement=engagement, entity=entity, file=file)
-    run_tests(user=user, ledger=ledger)
+    ledger = untested(user, entity.portfolio.engagements.earliest("pk"), entity, file)
+    run_tests(user=user, ledger=ledger, upload=ledger.draft)
     assert {job.error for job in run_pending()} == {""}
     ledger.refresh_from_db()
     return ledger

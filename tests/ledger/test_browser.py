@@ -19,14 +19,12 @@ def test_from_a_journal_to_a_marked_entry_and_a_projected_sample(
     page.goto(f"/entities/{entity.pk}/ledgers/")
     press("Import a ledger", "link")
     content = journal_file().read().replace(b"Posted by", b"Who")
-    page.get_by_label("Journal or payments").set_input_files(
-        {"name": "j.csv", "mimeType": "text/csv", "buffer": content}
-    )
-    press("Continue")
+    with page.expect_navigation():
+        page.set_input_files("[name=file]", {"name": "j.csv", "mimeType": "text/csv", "buffer": content})
     page.get_by_label("Poster").select_option("Who")
-    press("Import and test")
-    expect(page.get_by_text("Waiting for its turn")).to_be_visible()
-    run_jobs()
+    press("Check again")
+    press("Confirm and import")
+    press("See the results", "link")
     expect(page.get_by_text("Debits equal credits.")).to_be_visible()
 
     press("Unusual poster", "link")

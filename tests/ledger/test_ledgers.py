@@ -25,7 +25,7 @@ from finaudit.readers.journal.fields import JournalMapping
 from finaudit.storage import RecordsFile
 from finaudit.trail.models import Event
 from finaudit.trail.verification import faults
-from tests.ledger.conftest import import_ledger, journal_file
+from tests.ledger.conftest import import_ledger, journal_file, untested
 
 
 def row_of(ledger, reference):
@@ -47,12 +47,10 @@ def test_records_are_stored_exactly(entity, auditor, no_training):
     assert ledger.run.summary.controls[0].state == "agrees"
 
 
-def test_the_same_file_again_adds_nothing(ledger, auditor):
-    again = ledgers.upload_ledger(
-        user=auditor, engagement=ledger.engagement, entity=ledger.entity, file=journal_file()
-    )
-    assert again == ledger
-    assert len(default_storage.listdir("ledgers")[1]) == 1
+def test_the_same_file_again_adds_nothing(ledger, auditor, django_capture_on_commit_callbacks):
+    with django_capture_on_commit_callbacks(execute=True):
+        assert untested(auditor, ledger.engagement, ledger.entity, journal_file()) == ledger
+    assert len(default_storage.listdir(f"imports/{ledger.entity.portfolio_id}")[1]) == 1
 
 
 def test_a_new_run_takes_the_engagements_materiality_and_keeps_the_marks(ledger, auditor, run_jobs):
@@ -64,11 +62,10 @@ def test_a_new_run_takes_the_engagements_materiality_and_keeps_the_marks(ledger,
     assert ledger.run.summary.materiality == "75,000"
     assert [line.reference for line in listed(ledger, mark="exception")] == ["C-101"]
     assert Line.objects.count() == 600
-    with pytest.raises(Conflict, match="must stay"):
-        ledgers.run_tests(user=auditor, ledger=ledger, mapping=JournalMapping({"entry": ""}))
-    assert ledgers.run_tests(
-        user=auditor, ledger=ledger, mapping=JournalMapping({"date": "Date", "poster": ""})
-    )
+    for columns, error in (({"entry": ""}, "must stay"), ({"date": "Date", "poster": ""}, "")):
+        ledgers.run_tests(user=auditor, ledger=ledger, mapping=JournalMapping(columns))
+        said = run_jobs()[0].error
+        assert error in said if error else not said
 
 
 def test_a_failed_run_names_the_cause_and_leaves_the_last_good_one(ledger, auditor, run_jobs):
@@ -107,18 +104,6 @@ def test_a_mark_made_while_the_tests_run_keeps_its_entry(ledger, auditor, run_jo
     mark(auditor, ledger, row_of(ledger, "C-101"))
     assert "must stay" in run_jobs()[0].error
     assert Ledger.objects.get().run == ledger.run
-
-
-def test_the_columns_page_does_not_open_the_file(ledger, auditor, client_for):
-    client, url = client_for(auditor), reverse("ledger:setup", args=[ledger.pk])
-    Ledger.objects.update(preview_json=None)
-    from_file = client.get(url).context["form"].initial
-    ledgers.run_tests(user=auditor, ledger=ledger, mapping=JournalMapping({"poster": ""}))
-    default_storage.delete(ledger.file.name)
-    page = client.get(url)
-    assert "JE-10001" in page.text
-    assert (from_file["poster"], from_file["debit"]) == ("Posted by", "Debit")
-    assert [page.context["form"][name].value() for name in ("poster", "debit")] == [None, "Debit"]
 
 
 def test_two_auditors_do_not_overwrite_each_others_mark(ledger, auditor, manager, viewer):
@@ -168,12 +153,8 @@ def test_the_seal_stops_every_change_and_the_archive_holds_the_work(ledger, audi
     assert ["is sealed" in job.error for job in run_jobs()[:2]] == [True, True]
     assert Ledger.objects.get().run == ledger.run
     for change in (
-        lambda: ledgers.upload_ledger(
-            user=auditor, engagement=engagement, entity=ledger.entity, file=journal_file(20)
-        ),
-        lambda: ledgers.set_trial_balance(
-            user=auditor, ledger=ledger, file=ContentFile(b"Account,Balance\nBank,1\n")
-        ),
+        lambda: untested(auditor, engagement, ledger.entity, journal_file(20)),
+        lambda: ledgers.draft_tests(user=auditor, ledger=ledger),
         lambda: ledgers.run_tests(user=auditor, ledger=ledger),
         lambda: ledgers.discard_ledger(user=auditor, ledger=ledger),
         lambda: mark(auditor, ledger, 2),
@@ -306,7 +287,11 @@ def test_a_mark_on_an_entry_that_no_test_hit_is_listed_and_exported_too(ledger, 
 
 
 def test_the_upload_form_suggests_the_entities(client_for, auditor, entity):
-    page = client_for(auditor).get(reverse("ledger:upload", args=[entity.portfolio_id])).text
+    page = (
+        client_for(auditor)
+        .get(reverse("portfolios:imports", args=[entity.portfolio_id]), {"kind": "ledger"})
+        .text
+    )
     assert f'<option value="{entity.key}">' in page
 
 
@@ -317,7 +302,7 @@ def test_an_assumed_materiality_names_the_total_that_it_is_a_share_of(entity, au
     assert "taken as 30: 0.5% of 6,000," in " ".join(ledger.run.summary.assumed)
 
 
-@pytest.mark.parametrize("page", ["ledgers/new/", "samples/new/"])
+@pytest.mark.parametrize("page", ["imports/?kind=ledger", "samples/new/"])
 def test_with_every_engagement_sealed_the_way_on_is_shown(client_for, manager, entity, page):
     client, url = client_for(manager), f"/portfolios/{entity.portfolio_id}/{page}"
     assert "New engagement" not in client.get(url).text

@@ -102,7 +102,7 @@ def discard_import(call: Call, upload: Import) -> None:
     uploads.discard_import(user=call.user, upload=upload)
 
 
-@operation("POST imports/{import}/confirm/", Started, Confirmation, status=202)
+@operation("POST imports/{import}/confirm/", Started, Confirmation, status=202, waits=True)
 def confirm_import(call: Call, upload: Import) -> Job:
     """Import the draft as proposed, or as the body corrects that."""
     review = call.data.pop("review", False)

@@ -4,9 +4,10 @@ from typing import Any
 from django.db.models import QuerySet
 from rest_framework import serializers as s
 
+from finaudit.api.importing import discarded_if_refused, previewed, settle
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
-from finaudit.api.shapes import Document, Records, Reference, choice, gives, takes, text, whole
+from finaudit.api.shapes import AnswersField, Document, Records, Reference, choice, gives, takes, text, whole
 from finaudit.api.v1.case_work import Attached
 from finaudit.api.v1.jobs import Started
 from finaudit.cases.models import Engagement, Evidence
@@ -14,6 +15,7 @@ from finaudit.jobs.models import Job
 from finaudit.ledger import listing as ranking
 from finaudit.ledger.models import Ledger, Line, Mark, Verdict
 from finaudit.ledger.services import entries, ledgers
+from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.observations.mapping import DATE_ORDERS
@@ -26,12 +28,24 @@ def exact(**options: Any) -> s.DecimalField:
     return s.DecimalField(None, None, **options)
 
 
+def _whose() -> dict[str, s.Field]:
+    key = s.CharField(
+        max_length=200, required=False, help_text="In place of `entity`. A new key adds the company."
+    )
+    return {"entity": Reference("entity", required=False), "entity_key": key}
+
+
 _FIELDS = "id engagement entity author name sha256 trial_name job created_at"
 Listed = gives("ListedLedger", Ledger, _FIELDS)
 Shown = gives(
     "Ledger",
     Ledger,
     _FIELDS,
+    import_id=s.IntegerField(
+        source="draft.pk",
+        allow_null=True,
+        help_text="Its import that waits, with the proof and any questions.",
+    ),
     mapping=Document(),
     settings=Document(),
     summary=Document(
@@ -41,13 +55,11 @@ Shown = gives(
 )
 Journal = takes(
     "Journal",
-    entity=Reference("entity"),
+    **_whose(),
     rows=Records(MOST_LINES),
     trial_balance=Records(MOST_LINES, required=False),
 )
-JournalFile = takes(
-    "JournalFile", entity=Reference("entity"), file=s.FileField(), trial_balance=s.FileField(required=False)
-)
+JournalFile = takes("JournalFile", **_whose(), file=s.FileField(), trial_balance=s.FileField(required=False))
 JournalColumns = takes("JournalColumns", **{field.value: text() for field in Field})
 Reading = takes(
     "JournalMapping",
@@ -59,6 +71,7 @@ Reading = takes(
 Testing = takes(
     "Testing",
     mapping=Reading(required=False),
+    answers=AnswersField(),
     settings=s.DictField(
         child=s.CharField(allow_blank=True), required=False, help_text="As in docs/ledger.md."
     ),
@@ -97,10 +110,19 @@ def upload_ledger(call: Call, engagement: Engagement) -> Ledger:
 
 
 def _store(call: Call, engagement: Engagement, file: Any, trial: Any) -> Ledger:
-    ledger = ledgers.upload_ledger(
-        user=call.user, engagement=engagement, entity=call.data["entity"], file=file
+    entity: Any = call.data.get("entity")
+    key = call.data.get("entity_key")
+    if bool(entity) == bool(key):
+        raise s.ValidationError({"entity": ["Give either this or `entity_key`."]})
+    upload = ledgers.upload_ledger(
+        user=call.user, engagement=engagement, entity_key=key or entity.key, file=file, trial_balance=trial
     )
-    return ledgers.set_trial_balance(user=call.user, ledger=ledger, file=trial) if trial else ledger
+    previewed(call.user, upload)
+    with discarded_if_refused(call.user, upload):
+        ledger = ledgers.keep_ledger(user=call.user, upload=upload)
+    if ledger.run and upload.second_file.name == ledger.trial_file.name:
+        uploads.discard_import(user=call.user, upload=upload)
+    return ledger
 
 
 @operation("GET ledgers/{ledger}/", Shown)
@@ -113,12 +135,14 @@ def discard_ledger(call: Call, ledger: Ledger) -> None:
     ledgers.discard_ledger(user=call.user, ledger=ledger)
 
 
-@operation("POST ledgers/{ledger}/tests/", Started, Testing, status=202)
+@operation("POST ledgers/{ledger}/tests/", Started, Testing, status=202, waits=True)
 def run_ledger_tests(call: Call, ledger: Ledger) -> Job:
     """Read the ledger, check its control totals and rank its entries."""
-    if "mapping" in call.data:
-        call.data["mapping"] = JournalMapping(**call.data["mapping"])
-    return ledgers.run_tests(user=call.user, ledger=ledger, **call.data)
+    user, choices = call.user, {"answers": call.data["answers"]} if "answers" in call.data else {}
+    options = JournalMapping(**call.data["mapping"]).to_json() if "mapping" in call.data else None
+    upload = ledger.draft or ledgers.draft_tests(user=user, ledger=ledger, preview=False)
+    settle(user, upload, choices=choices, **({"options": options} if options else {}))
+    return ledgers.run_tests(user=user, ledger=ledger, upload=upload, settings=call.data.get("settings"))
 
 
 @listing(

@@ -16,7 +16,7 @@ from finaudit.accounts.models import User
 from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.ledger.analysis.summary import Summary
-from finaudit.portfolios.models import Entity
+from finaudit.portfolios.models import Entity, Import
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.report import Report
 
@@ -49,7 +49,6 @@ class Ledger(models.Model):
     trial_name = models.CharField(max_length=255, blank=True)
     trial_file = models.FileField(max_length=255, blank=True)
     mapping = models.JSONField(default=dict, help_text="How the file is read, as the user last confirmed it.")
-    preview_json = models.JSONField(null=True)
     settings = models.JSONField(default=dict)
     run = models.ForeignKey("Run", models.PROTECT, null=True, related_name="+")
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
@@ -72,6 +71,16 @@ class Ledger(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("ledger:ledger", args=[self.pk])
+
+    @property
+    def imports(self) -> models.QuerySet[Import]:
+        return Import.objects.filter(engagement_id=self.engagement_id, file=self.file.name)
+
+    @property
+    def draft(self) -> Import | None:
+        """Its latest import, if that is not confirmed."""
+        latest = self.imports.order_by("pk").last()
+        return latest if latest and latest.state in (Import.State.READING, Import.State.DRAFT) else None
 
     @property
     def settings_in_force(self) -> dict[str, str]:

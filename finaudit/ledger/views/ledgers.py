@@ -9,16 +9,15 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from finaudit.accounts.access import acting_user
-from finaudit.ledger.forms import SetupForm, UploadForm
+from finaudit.ledger.forms import SettingsForm
 from finaudit.ledger.models import Ledger, Sample
-from finaudit.ledger.preview import preview_of
 from finaudit.ledger.services import ledgers as services
 from finaudit.ledger.services.recording import record_work
 from finaudit.ledger.views.access import get_ledger, ledger_context
 from finaudit.portfolios.access import get_entity, get_portfolio
 from finaudit.portfolios.models import Role
+from finaudit.portfolios.views.imports import to_import
 from finaudit.readers.report import Kind
-from finaudit.storage import stored_table
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import numbered_page
 
@@ -50,42 +49,16 @@ def entity_ledgers(request: HttpRequest, entity_id: int) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-def upload(request: HttpRequest, portfolio_id: int) -> HttpResponse:
-    portfolio, user = get_portfolio(request, portfolio_id, Role.AUDITOR), acting_user(request)
-    initial = {"entity": request.GET.get("entity")}
-    form = UploadForm(user, portfolio, request.POST or None, request.FILES or None, initial=initial)
-    if form.is_valid():
-        data = form.cleaned_data
-        with refusals_on(form):
-            ledger = services.upload_ledger(
-                user=user, engagement=data["engagement"], entity=data["entity"], file=data["file"]
-            )
-            if data["trial_balance"]:
-                services.set_trial_balance(user=user, ledger=ledger, file=data["trial_balance"])
-            if ledger.run and not data["trial_balance"]:
-                messages.info(request, "This file was imported before, so nothing was added.")
-                return redirect(ledger)
-            return redirect("ledger:setup", ledger.pk)
-    return render(request, "ledger/upload.html", {"portfolio": portfolio, "form": form})
-
-
-@require_http_methods(["GET", "POST"])
 def setup(request: HttpRequest, ledger_id: int) -> HttpResponse:
-    from finaudit.readers.journal.reading import read_journal
-
     ledger, user = get_ledger(request, ledger_id, Role.AUDITOR), acting_user(request)
-    preview = preview_of(ledger, request.POST.get("sheet") or request.GET.get("sheet"))
-    form = SetupForm(ledger, preview, request.POST or None, request.FILES or None)
+    if "columns" in request.POST:
+        return to_import(services.draft_tests(user=user, ledger=ledger))
+    form = SettingsForm(ledger.engagement, ledger.settings, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            table = stored_table(ledger.file.name, ledger.name, sheet=preview.sheet, preview=True)
-            if table.complete:  # A small file's faults are shown at once, beside its columns.
-                read_journal(table, form.mapping)
-            if file := form.cleaned_data["trial_balance"]:
-                services.set_trial_balance(user=user, ledger=ledger, file=file)
-            services.run_tests(user=user, ledger=ledger, mapping=form.mapping, settings=form.settings)
+            services.run_tests(user=user, ledger=ledger, settings=form.settings)
             return redirect(ledger)
-    return render(request, "ledger/setup.html", ledger_context(ledger, form=form, preview=preview))
+    return render(request, "ledger/setup.html", ledger_context(ledger, form=form))
 
 
 @require_safe

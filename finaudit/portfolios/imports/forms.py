@@ -16,6 +16,7 @@ from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.readers.questions import Question
 
 SUGGESTED_ENTITIES, LISTED_COLUMNS = 1000, 50
+_SECOND = ("second_file", "without_second")
 AS_SHOWN = ("", "As the file shows")
 
 
@@ -97,6 +98,8 @@ class PreviewForm(forms.Form):
         if label := kind_of(upload).second_label:
             kept = upload.second_name and f"In use: {upload.second_name}. Choose another to replace it."
             self.fields["second_file"] = forms.FileField(label=label, required=False, help_text=kept)
+            if kept:
+                self.fields["without_second"] = forms.BooleanField(label="Do without it", required=False)
 
     def offer(self, name: str, choices: list[tuple[str, str]]) -> None:
         self.fields[name].choices = choices  # type: ignore[attr-defined]
@@ -120,7 +123,7 @@ class PreviewForm(forms.Form):
 
     def changes(self) -> dict[str, Any]:
         """Blank is None."""
-        changed = (name for name in self.changed_data if name in self.data and name != "second_file")
+        changed = (name for name in self.changed_data if name in self.data and name not in _SECOND)
         return {name: self.cleaned_data[name] or None for name in changed}
 
     def corrections(self) -> dict[str, Any]:
@@ -131,11 +134,8 @@ class PreviewForm(forms.Form):
             chosen = [value for value in self.data.getlist(f"answer-{setting}") if value in offered]  # type: ignore[attr-defined]
             if chosen and chosen != each.answer:
                 choices.setdefault("answers", {})[setting] = chosen
-        found = {
-            "options": options,
-            "choices": choices or None,
-            "second_file": self.cleaned_data.get("second_file"),
-        }
+        found = {"options": options, "choices": choices or None}
+        found |= {name: self.cleaned_data.get(name) or None for name in _SECOND}
         return {name: value for name, value in found.items() if value is not None}
 
     def corrected(self, changes: dict[str, Any]) -> tuple[dict[str, Any] | None, dict[str, Any]]:
@@ -168,7 +168,7 @@ class FieldsForm(PreviewForm):
                 self.fields[name].widget = forms.Select(
                     {"data-options": "columns"}, [(shown, shown or "(none)")]
                 )
-        self.order_fields([name for name in self.fields if name != "second_file"])
+        self.order_fields([name for name in self.fields if name not in _SECOND])
 
     def corrected(self, changes: dict[str, Any]) -> tuple[dict[str, Any] | None, dict[str, Any]]:
         chosen = {

@@ -75,7 +75,8 @@ def apply(attempt: Attempt, import_id: int, choices: Choices, **confirmed: Any) 
     except (UserError, DataError) as error:
         if isinstance(error, NotKept):
             forget_files(upload, at_once=True)
-        upload.save(update_fields=[*_READ, "file", "second_file"])
+            upload.save(update_fields=["file", "second_file"])
+        upload.save(update_fields=_READ)
         if upload.questions:
             raise UserError(how_to_answer(Question.from_json(upload.questions[0]))) from None
         raise

@@ -88,6 +88,7 @@ def correct_import(
     upload: Import,
     choices: Choices | None = None,
     second_file: File | None = None,
+    without_second: bool = False,
     **fields: Any,
 ) -> Job:
     """Have the file read afresh. `fields` are its corrected `options` and `about`."""
@@ -96,9 +97,9 @@ def correct_import(
         _add_second_file(stack, added, second_file)
         with transaction.atomic():
             choices = _take_over(user, upload, choices)
-            if added.second_file:
+            if added.second_file or without_second:
                 forget_unless_needed(upload, upload.second_file.name)
-                upload.second_file, upload.second_name = added.second_file.name, added.second_name
+                upload.second_file, upload.second_name = added.second_file.name or "", added.second_name
             vars(upload).update(fields)
             return _queue_preview(user, upload, choices)
 

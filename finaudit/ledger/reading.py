@@ -1,0 +1,72 @@
+"""An import's journal, and the trial balance beside it."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+
+from finaudit.cases.models import Engagement
+from finaudit.portfolios.imports.facts import company_of, state_facts
+from finaudit.portfolios.imports.files import answered, second_table, show_columns, table_of
+from finaudit.portfolios.imports.kinds import Choices
+from finaudit.portfolios.imports.staging import stage_table, staged_table
+from finaudit.portfolios.models import Import
+from finaudit.readers.journal.columns import propose_journal
+from finaudit.readers.journal.fields import Field, JournalMapping
+from finaudit.readers.journal.reading import Journal, read_journal
+from finaudit.readers.questions import concerning
+from finaudit.readers.report import Kind, Report
+from finaudit.readers.table import Table
+from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
+from finaudit.readers.trial_balance.reading import TrialBalance
+from scoring.words import counted
+
+
+@dataclass(frozen=True)
+class Books:
+    journal: Journal
+    trial: TrialBalance | None
+
+    @property
+    def report(self) -> Report:
+        return self.journal.report
+
+
+def read_books(upload: Import, choices: Choices) -> Books:
+    journal, trial = _staged(upload, choices), None
+    mapping = answered(upload, choices, JournalMapping)
+    if journal is None:
+        with concerning(upload.name):
+            table = table_of(upload, mapping.sheet, mapping.answers)
+            show_columns(upload, table, propose_journal(table, mapping))
+            journal = read_journal(table, mapping)
+        if upload.state == Import.State.READING:
+            said = {
+                "decimals": journal.decimals,
+                "columns": journal.columns,
+                "report": journal.report.to_json(),
+            }
+            stage_table(upload, pa.Table.from_pandas(journal.lines), said)
+    facts = {
+        "Company": company_of(upload),
+        "Engagement": str(Engagement.objects.get(pk=upload.engagement_id or 0)),
+    }
+    if upload.second_file:
+        with concerning(upload.second_name, BESIDE_A_JOURNAL):
+            trial = read_beside(mapping, partial(second_table, upload))
+        for finding in trial.report.of(Kind.TOTAL_MISMATCH):
+            journal.report.add(finding)
+        facts["Trial balance"] = f"{upload.second_name}, with {counted(len(trial.accounts), 'account')}"
+    state_facts(journal.report, facts)
+    return Books(journal, trial)
+
+
+def _staged(upload: Import, choices: Choices) -> Journal | None:
+    """It has only the lines, and not the file's own cells."""
+    if upload.state != Import.State.RUNNING or choices or (found := staged_table(upload)) is None:
+        return None
+    table, said = found
+    columns = {Field(field): name for field, name in said["columns"].items()}
+    return Journal(
+        table.to_pandas(), said["decimals"], Table(()), {}, columns, Report.from_json(said["report"])
+    )
