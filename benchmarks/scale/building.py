@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from datetime import date, timedelta
+from datetime import timedelta
 from itertools import cycle, islice
 from pathlib import Path
 
@@ -34,7 +34,6 @@ from finaudit.portfolios.models import EntityKind, Portfolio, Role
 from finaudit.portfolios.services import create_portfolio, set_member
 from finaudit.risk.models import Score
 from finaudit.risk.services import describe_data
-from finaudit.trial_balances.services import receive_file
 
 CASES, CASES_PER_ENGAGEMENT, YEARS = 10_000, 1_000, 6
 
@@ -158,8 +157,15 @@ def connect_software(size: int) -> None:
     account = create_service_account(user=demo.manager, name="Generated feed")
     issue_token(user=demo.manager, holder=account, name="Nightly")
     with write_table(trial_balance(generate_journal()), "balances.csv").open("rb") as file:
-        about = {"entity_key": "NEW-1", "period_end": date(2025, 12, 31)}
-        receive_file(user=demo.auditor, portfolio=demo.portfolio, file=File(file), **about)
+        upload_file(
+            user=demo.auditor,
+            portfolio=demo.portfolio,
+            kind="trial_balance",
+            file=File(file),
+            about={"entity_key": "NEW-1"},
+            options={"period_end": "2025-12-31"},
+            confirm=True,
+        )
     webhook = demo.portfolio.webhooks.create(
         owner=demo.manager, url="http://127.0.0.1/", events=[Topic.BAND_CHANGED], active=False
     )

@@ -37,10 +37,9 @@ def read_mail(upload: Import, mapping: MessageMapping, progress: Progress) -> Me
         if upload.scratch.endswith(PACKED):
             table = _unpacked(path)
         else:
-            table, others = open_mailbox(path, upload.name, progress)
-            upload.preview["other_files"] = None if table is None else others
-            if table is None:
-                table = _metadata(_opened(path, upload.name, mapping), mapping)
+            mailbox, others = open_mailbox(path, upload.name, progress)
+            upload.preview["other_files"] = None if mailbox is None else others
+            table = _metadata(_opened(path, upload.name, mapping), mapping) if mailbox is None else mailbox
             if upload.state == Import.State.READING:
                 write_scratch(upload, ContentFile(_packed(table)), PACKED)
     if (others := upload.preview["other_files"]) is not None:

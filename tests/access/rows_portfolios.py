@@ -1,11 +1,8 @@
 import pandas as pd
 from django.core.files.base import ContentFile
 
-from finaudit.jobs.models import Job
-from finaudit.portfolios.imports.uploads import upload_file
 from tests.access.table import AUDITOR, MANAGER, SIGNED_IN, VIEWER, Row
-from tests.portfolios.loading import load_frame
-from tests.support.jobs import run_instead_of_waiting
+from tests.portfolios.loading import load_frame, previewed
 
 
 def build(world):
@@ -17,15 +14,9 @@ def build(world):
     frame.loc[frame.year == 2024, "failed"] = None
     applied = load_frame(world.portfolio, world.auditor, frame, outcome="failed")
     file = ContentFile(b"company,year,net income\nC1,2025,5\nC2,2025,7\n", "next.csv")
-    world.ids["import_id"] = _draft(world, file)
+    world.ids["import_id"] = previewed(user=world.auditor, portfolio=world.portfolio, file=file).pk
     world.ids["applied_import_id"] = applied.pk
     world.ids["entity_id"] = world.portfolio.entities.get(key="C0").pk
-
-
-def _draft(world, file):
-    upload = upload_file(user=world.auditor, portfolio=world.portfolio, file=file)
-    run_instead_of_waiting(Job.objects.get(pk=upload.job_id))
-    return upload.pk
 
 
 APPLIED = {"import_id": "applied_import_id"}

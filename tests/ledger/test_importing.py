@@ -1,3 +1,5 @@
+import re
+
 import pandas as pd
 import pytest
 from django.core.files.storage import default_storage
@@ -7,6 +9,7 @@ from django.urls import reverse
 from finaudit.api.models import Topic
 from finaudit.cases.models import Engagement
 from finaudit.cases.services.engagements import update_engagement
+from finaudit.cases.services.opening import open_case
 from finaudit.ledger.models import Ledger
 from finaudit.trail.verification import faults
 from tests.api.calling import Caller
@@ -38,16 +41,14 @@ def test_a_ledger_is_a_first_file_and_names_its_company(send, portfolio, auditor
     ledger = Ledger.objects.get()
     assert (ledger.entity.key, ledger.settings) == ("New Ltd", {"approval_limits": "5,000"})
     assert [job.error for job in run_jobs() if job.error] == []
-    tabs = ("entity-figures", "entity-ratios")
-    for url in (
-        *(reverse(f"portfolios:{tab}", args=[ledger.entity_id]) for tab in tabs),
-        *(each.get_absolute_url() for each in (ledger, ledger.entity, portfolio)),
-        reverse("portfolios:entities", args=[portfolio.pk]),
-    ):
-        assert (
-            "New Ltd" in send.pages.client.get(url, follow=True).text or url == portfolio.get_absolute_url()
-        )
-        assert send.pages.client.get(url, follow=True).status_code == 200
+    case = open_case(user=auditor, engagement=ledger.engagement, entity=ledger.entity)
+    client, seen = send.pages.client, set()
+    for start in (ledger.entity, portfolio, case):  # With every tab of theirs.
+        page = client.get(start.get_absolute_url(), follow=True).text
+        for url in set(re.findall(r'href="(/(?:entities|portfolios)/\d+/[\w/-]*)"', page)) - seen:
+            assert client.get(url, follow=True).status_code == 200, url
+            seen.add(url)
+    assert reverse("portfolios:entity-figures", args=[ledger.entity_id]) in seen
     load_frame(portfolio, auditor, pd.DataFrame({"company": ["New Ltd"], "year": 2025, "loans": 5}))
     portfolio.refresh_from_db()
     assert (portfolio.entity_count, ledger.entity.observations.count(), list(faults())) == (1, 1, [])

@@ -176,7 +176,8 @@ def test_verify_notices_a_changed_file(ledger):
     with default_storage.open(ledger.file.name, "ab") as file:
         file.write(b"\n")
     assert list(faults()) == [
-        f"The file of the ledger “journal.csv” no longer matches its SHA-256: {ledger.file}"
+        f"The file of the {row} “journal.csv” no longer matches its SHA-256: {ledger.file}"
+        for row in ("import", "ledger")
     ]
 
 

@@ -1,6 +1,5 @@
 """The kinds of row and file that the demo lacks, for `make_backup`."""
 
-from datetime import date
 from io import BytesIO
 from ipaddress import ip_network
 
@@ -23,10 +22,10 @@ from finaudit.portfolios.imports.uploads import accept_changes, confirm_import, 
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.services import create_portfolio
 from finaudit.trail.services import head
-from finaudit.trial_balances import services as trial_balances
 from tests.operations.using import TOTP_SECRET
 from tests.readers.filings.filed import YEAR_2023, YEAR_2024, data_set
 from tests.support.servers import free_port
+from tests.trial_balances.keeping import keep_rows
 
 ACCOUNTS = [
     {"account": "Bank", "type": "Bank", "debit": "900.10"},
@@ -49,9 +48,7 @@ def seed(companies):
 
     alone = create_portfolio(user=manager, name="Generated trial balance", generated=True)
     engagements.set_self_review(user=manager, portfolio=alone, allowed=True)
-    about = {"entity_key": "Generated Ltd", "period_end": date(2025, 12, 31)}
-    trial = trial_balances.receive_records(user=manager, portfolio=alone, rows=ACCOUNTS, **about)
-    trial_balances.map_accounts(user=manager, trial=trial, mapping={})
+    keep_rows(manager, alone, ACCOUNTS, "Generated Ltd", period_end="2025-12-31")
     run_pending()
 
     _filings(manager)

@@ -1,5 +1,7 @@
 """Importing messages, assigning addresses, and purging."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -21,7 +23,7 @@ PEOPLE_OFFERED = 1000
 def imports(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
     listed = portfolio.imports.filter(kind=services.MAIL).select_related("author").light()
-    page = numbered_page(request, listed.order_by("-created_at", "-pk"))
+    page: Any = numbered_page(request, listed.order_by("-created_at", "-pk"))
     return render(request, "people/messages.html", state_of(portfolio) | {"page": page})
 
 

@@ -81,7 +81,8 @@ def figures(request: HttpRequest, entity_id: int) -> HttpResponse:
     entity = get_entity(request, entity_id)
     schema, changes = entity.portfolio.schema, changes_of(entity)
     rows = stored_rows(entity.portfolio, [entity.pk], schema).in_order()
-    ends = rows.ends.tolist()
+    if not (ends := rows.ends.tolist()):
+        return render(request, "portfolios/no_figures.html", {"entity": entity})
     last = _position(request, ends)
     first = max(0, last + 1 - PERIODS_SHOWN)
     shown = rows.take(np.arange(first, last + 1))
@@ -106,7 +107,7 @@ def figures(request: HttpRequest, entity_id: int) -> HttpResponse:
 def _position(request: HttpRequest, ends: list[date | None]) -> int:
     """Which of an entity's periods the address names; the latest unless it names one."""
     known = [str(end or "") for end in ends]
-    if (asked := request.GET.get("period") or known[-1]) not in known:
+    if (asked := request.GET.get("period") or "".join(known[-1:])) not in known:
         raise Http404
     return known.index(asked)
 
