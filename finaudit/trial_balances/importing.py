@@ -23,7 +23,6 @@ from finaudit.trial_balances.forms import MappingForm, TrialBalanceUpload
 from finaudit.trial_balances.models import TrialBalance
 from finaudit.web.formats import day
 from scoring.progress import Progress
-from scoring.words import counted
 
 if TYPE_CHECKING:
     from finaudit.readers.observations.reading import Observations
@@ -61,7 +60,7 @@ class TrialBalances(ChangesFigures, ImportKind[Received]):
     def compare(self, upload: Import, content: Received, progress: Progress) -> None:
         from finaudit.portfolios.imports.applying import compare_import
 
-        compare_import(upload, _observations(upload, content.trial), progress)
+        compare_import(upload, _observations(upload, content), progress)
 
     def apply(self, upload: Import, content: Received, confirmation: Confirmation) -> None:
         from finaudit.portfolios.imports.applying import apply_import
@@ -76,31 +75,31 @@ class TrialBalances(ChangesFigures, ImportKind[Received]):
                     services.keep(user=upload.author, trial=content.trial, upload=upload)
                     upload.about |= {"trial": content.trial.pk}
 
-        apply_import(upload, _observations(upload, content.trial), replace(confirmation, finishing=finishing))
+        apply_import(upload, _observations(upload, content), replace(confirmation, finishing=finishing))
 
     def destination(self, upload: Import) -> tuple[str, str]:
         trial = TrialBalance(pk=upload.about["trial"], portfolio=upload.portfolio)
         return "See the trial balance", trial.get_absolute_url()
 
 
-def _observations(upload: Import, trial: TrialBalance) -> "Observations":
+def _observations(upload: Import, content: Received) -> "Observations":
     from finaudit.trial_balances.statements import as_observations
 
+    trial, mapping = content.trial, TrialBalanceMapping.from_json(upload.options)
     if trial.unmapped:
         raise UserError(services.unmapped_refusal(trial))
     if trial.unbalanced:
         text = f"The trial balance does not balance. {trial.unbalanced[0]} Import it all the same?"
-        mapping = TrialBalanceMapping.from_json(upload.options)
         mapping.answer(services.UNBALANCED, text, {"import": "Yes, import it as it is"})
-    return as_observations(trial)
+    return replace(as_observations(trial, mapping.answers), report=content.report)
 
 
 def _prove(upload: Import, trial: TrialBalance, report: Report) -> None:
     ends = [day(each.end) for each in trial.statements]
     facts = {
         "Company": company_of(upload),
-        "Accounts": counted(len(trial.accounts), "account"),
-        "Periods": ", ".join(ends) if len(ends) < 5 else f"{len(ends)}, ending {ends[0]} to {ends[-1]}",
+        "Accounts": f"{len(trial.accounts):,}",
+        "Balances": ", ".join(ends) if len(ends) < 5 else f"{len(ends)}, ending {ends[0]} to {ends[-1]}",
         "Year end": month_name[trial.year_end],
     }
     state_facts(report, facts)

@@ -10,6 +10,7 @@ from finaudit.portfolios.access import require_role
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import, Role
 from finaudit.readers.names import fold, listed
+from finaudit.readers.questions import Answers
 from finaudit.trail.services import record
 from finaudit.trial_balances.models import SavedMapping, TrialBalance
 
@@ -86,7 +87,12 @@ def draft_import(
 
 
 def import_trial_balance(
-    *, user: User, trial: TrialBalance, mapping: Mapping[str, str], allow_unbalanced: bool = False
+    *,
+    user: User,
+    trial: TrialBalance,
+    mapping: Mapping[str, str],
+    allow_unbalanced: bool = False,
+    answers: Answers | None = None,
 ) -> TrialBalance:
     """Queue an import of a stored one, with no preview. Returns it as it will then be."""
     if unknown := sorted(mapping.keys() - {account.label for account in trial.accounts}):
@@ -102,13 +108,15 @@ def import_trial_balance(
         raise UserError(f"The trial balance does not balance. {trial.unbalanced[0]}")
     with transaction.atomic():
         upload = draft_import(user=user, trial=trial, items=mapping, preview=False)
-        return confirm(user=user, trial=trial, upload=upload)
+        return confirm(user=user, trial=trial, upload=upload, answers=answers)
 
 
 @transaction.atomic
-def confirm(*, user: User, trial: TrialBalance, upload: Import) -> TrialBalance:
+def confirm(
+    *, user: User, trial: TrialBalance, upload: Import, answers: Answers | None = None
+) -> TrialBalance:
     """Apply the import of a stored one unseen."""
-    choices = {"answers": {UNBALANCED: ["import"]}} if trial.unbalanced else None
+    choices = {"answers": {**(answers or {}), **({UNBALANCED: ["import"]} if trial.unbalanced else {})}}
     about = upload.about | {"trial": trial.pk}
     uploads.confirm_import(user=user, upload=upload, reviewed=None, choices=choices, about=about)
     if not trial.is_imported:

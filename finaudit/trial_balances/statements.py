@@ -1,18 +1,20 @@
 """A trial balance's statements as observations of its company."""
 
+from dataclasses import replace
 from typing import Any
 
 from finaudit.errors import UserError
 from finaudit.readers.observations.mapping import Column, ColumnMapping
 from finaudit.readers.observations.mapping import Role as ColumnRole
 from finaudit.readers.observations.reading import Observations, read
+from finaudit.readers.questions import Answers
 from finaudit.readers.table import Table
 from finaudit.trial_balances.models import TrialBalance
 
 
-def as_observations(trial: TrialBalance) -> Observations:
+def as_observations(trial: TrialBalance, answers: Answers) -> Observations:
     records, mapping = _records(trial)
-    return read(Table.from_records(records), mapping, strict=True, checks=False)
+    return read(Table.from_records(records), replace(mapping, answers=answers), strict=True, checks=False)
 
 
 def _records(trial: TrialBalance) -> tuple[list[dict[str, Any]], ColumnMapping]:

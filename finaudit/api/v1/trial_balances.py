@@ -86,6 +86,7 @@ Mapped = takes(
         child=s.ChoiceField([item.value for item in Item]), default=dict, help_text="By account, its item."
     ),
     allow_unbalanced=s.BooleanField(default=False),
+    answers=AnswersField(),
 )
 
 

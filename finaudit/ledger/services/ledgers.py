@@ -7,6 +7,7 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import transaction
+from django.db.models import Q
 
 from finaudit.accounts.models import User
 from finaudit.cases.guard import lock_engagement
@@ -53,12 +54,8 @@ def upload_ledger(
 
 def ledger_of(upload: Import) -> Ledger | None:
     """The same file, for the same entity and engagement, is the same ledger."""
-    same = {
-        "engagement": upload.engagement_id,
-        "entity__key": upload.about["entity_key"],
-        "sha256": upload.sha256,
-    }
-    return Ledger.objects.filter(discarded=False, **same).first()
+    same = Q(entity__key=upload.about["entity_key"], sha256=upload.sha256) | Q(file=upload.file.name)
+    return Ledger.objects.filter(same, engagement=upload.engagement_id, discarded=False).first()
 
 
 def admit(user: User, upload: Import) -> None:
