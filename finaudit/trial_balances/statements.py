@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from finaudit.errors import UserError
+from finaudit.portfolios.figures.respelt_keys import NONE, SETTING
 from finaudit.readers.observations.mapping import Column, ColumnMapping
 from finaudit.readers.observations.mapping import Role as ColumnRole
 from finaudit.readers.observations.reading import Observations, read
@@ -14,6 +15,7 @@ from finaudit.trial_balances.models import TrialBalance
 
 def as_observations(trial: TrialBalance, answers: Answers) -> Observations:
     records, mapping = _records(trial)
+    answers = {**answers, SETTING: [NONE]}  # The user has named the company.
     return read(Table.from_records(records), replace(mapping, answers=answers), strict=True, checks=False)
 
 

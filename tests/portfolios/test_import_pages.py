@@ -234,5 +234,5 @@ def test_a_page_that_is_out_of_date_confirms_nothing(pages, portfolio):
 
 def test_the_preview_says_what_will_be_stored(pages):
     page = pages.upload(FIRST + "A,2023,1,2\n")
-    assert "2, ending 31 Dec 2023, 31 Dec 2024, of 12 months" in page
-    assert "Total assets, 31 Dec 2024</dt><dd>300 (the sum of 2)" in page
+    assert "Observations</dt><dd>3<" in page
+    assert "<dd>300 for 2 entities" in page

@@ -15,6 +15,8 @@ def find_or_add_entity(*, user: User, portfolio: Portfolio, key: str) -> Entity:
     require_role(user, portfolio, Role.AUDITOR)
     if found := portfolio.entities.published().filter(key=key).first():
         return found
+    if former := portfolio.entities.filter(key=key, merged_into__isnull=False).first():
+        return Entity.objects.get(pk=former.merged_into_id or 0)
     with writing(portfolio) as draft:
         # One that an undo removed still has its row.
         entity, _ = portfolio.entities.update_or_create(

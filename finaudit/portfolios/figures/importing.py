@@ -8,7 +8,6 @@ from finaudit.errors import Conflict
 from finaudit.portfolios.figures.chosen_mapping import mapping_for
 from finaudit.portfolios.figures.forms import FiguresForm
 from finaudit.portfolios.imports import undoing, uploads
-from finaudit.portfolios.imports.facts import state_facts
 from finaudit.portfolios.imports.files import table_of
 from finaudit.portfolios.imports.forms import UploadForm
 from finaudit.portfolios.imports.kinds import Choices, Confirmation, ImportKind, import_kind
@@ -45,7 +44,6 @@ class Figures(ChangesFigures, ImportKind["Observations"]):
     upload_form, preview_form = UploadForm, FiguresForm
 
     def read(self, upload: Import, choices: Choices, progress: Progress) -> "Observations":
-        from finaudit.portfolios.figures.facts import facts_of
         from finaudit.portfolios.figures.staging import staged
         from finaudit.readers.observations.reading import read
 
@@ -57,9 +55,7 @@ class Figures(ChangesFigures, ImportKind["Observations"]):
             upload.preview["names"] = table.names
         else:
             table, mapping = _mapped(upload, dict(choices))
-        observations = read(table, mapping, strict=posted, progress=part_of(progress, 0.3, 1))
-        state_facts(observations.report, facts_of(observations))
-        return observations
+        return read(table, mapping, strict=posted, progress=part_of(progress, 0.3, 1))
 
     def compare(self, upload: Import, content: "Observations", progress: Progress) -> None:
         from finaudit.portfolios.figures.staging import stage

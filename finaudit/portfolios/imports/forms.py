@@ -64,6 +64,7 @@ class EntityUploadForm(UploadForm):
             self.cleaned_data["entity_key"],
         )
         found = entities.filter(key=text) or entities.filter(Q(key__iexact=text) | Q(name__iexact=text))[:2]
+        found = found or entities.filter(merged__key=text)  # an earlier key
         if len(found) > 1:
             raise forms.ValidationError("Several companies have this name. Give its key.")
         return found[0].key if found else text

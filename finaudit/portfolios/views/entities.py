@@ -42,7 +42,7 @@ def entities(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     spans = {
         pk: span for pk, *span in observations.values_list("entity").annotate(Count("pk"), Max("period_end"))
     }
-    lines = [(entity, *spans[entity.pk]) for entity in page]
+    lines = [(entity, *spans.get(entity.pk, (0, None))) for entity in page]
     return render(request, "portfolios/entities.html", {"portfolio": portfolio, "page": page, "lines": lines})
 
 
