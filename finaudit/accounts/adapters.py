@@ -15,6 +15,7 @@ from django.shortcuts import render
 from django.urls import reverse
 
 from finaudit.accounts.encryption import cipher
+from finaudit.accounts.identities import identity_key, issuer_in
 from finaudit.accounts.models import Policy, User
 from finaudit.trail.services import record
 
@@ -43,6 +44,9 @@ class AccountAdapter(DefaultAccountAdapter):
             return False
         can = bool(self.get_reauthentication_methods(self.request.user))
         return can and super().is_reauthentication_required(app=app)
+
+    def lift_lock_out(self, user: User) -> None:
+        self._delete_login_attempts_cached_email(self.request, email=user.email)
 
     def get_password_change_redirect_url(self, request: HttpRequest) -> str:
         return reverse("accounts:profile")
@@ -74,15 +78,21 @@ class SingleSignOnAdapter(DefaultSocialAccountAdapter):
         if user and (user.is_service_account or not user.is_active):
             _refuse(request, "This account cannot sign in.")
         if user and user.socialaccount_set.filter(provider=sociallogin.account.provider).exists():  # type: ignore[attr-defined]
-            _refuse(request, "Your email address belongs to the account of another identity.")
+            advice = "If it was yours, ask an administrator to unlink it."
+            _refuse(request, f"Your email address belongs to the account of another identity. {advice}")
         with transaction.atomic():
             user = user or User.objects.create_user(vouched[0], name=sociallogin.user.name)
             sociallogin.connect(request, user)
             summary = "Used single sign-on for the first time"
-            after = {"email": user.email, "subject": sociallogin.account.uid}
+            issuer = issuer_in(sociallogin.account.extra_data)
+            claims = sociallogin.account.get_provider_account().get_user_data()
+            after = {"email": user.email, "issuer": issuer, "subject": claims["sub"]}
             record(user=user, action="user.identity_linked", summary=summary, subject=user, after=after)
 
     def populate_user(self, request: HttpRequest, sociallogin: Any, data: dict[str, Any]) -> User:
+        """allauth calls this before it looks the identity up, so the key is set here."""
+        account = sociallogin.account
+        account.uid = identity_key(issuer_in(account.extra_data), account.uid)
         sociallogin.user.name = str(data.get("name") or "")[:150]
         return sociallogin.user
 

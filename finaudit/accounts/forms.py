@@ -26,7 +26,7 @@ class InvitationForm(forms.Form):
     )
 
 
-class ForgottenPasswordForm(forms.Form):
+class EmailForm(forms.Form):
     email = forms.EmailField(max_length=254)
 
 

@@ -1,6 +1,8 @@
 """Managing users. `user` is who acts, and `member` the user concerned."""
 
+from allauth.account.models import EmailAddress
 from allauth.mfa.models import Authenticator
+from allauth.socialaccount.models import SocialAccount
 from django.core.cache import cache
 from django.db import IntegrityError, transaction
 from django.db.models import F
@@ -10,6 +12,10 @@ from finaudit.accounts.models import Policy, User
 from finaudit.accounts.signals import user_deactivated
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.trail.services import record
+
+
+class HandOverNeeded(Conflict):
+    """The member cannot be deactivated until their portfolios have another manager."""
 
 
 def require_administrator(user: User) -> None:
@@ -89,6 +95,41 @@ def remove_totp(*, user: User | None, member: User) -> None:
         _end_sessions(member)
         summary = f"Removed the two-step sign-in of {member}"
         record(user=user, action="user.totp_removed", summary=summary, subject=member)
+
+
+@transaction.atomic
+def unlink_identity(*, user: User, member: User) -> None:
+    """Their next single sign-on is tied to them afresh, by their address."""
+    require_administrator(user)
+    if SocialAccount.objects.filter(user=member).delete()[0]:
+        _end_sessions(member)
+        summary = f"Unlinked the single sign-on of {member}"
+        record(user=user, action="user.identity_unlinked", summary=summary, subject=member)
+
+
+@transaction.atomic
+def correct_email(*, user: User, member: User, email: str) -> None:
+    """The old address signs in no more, and the links that were sent to it are spent."""
+    require_administrator(user)
+    if member.is_service_account:
+        raise UserError("A service account has no address to correct.")
+    before, member.email = member.email, email.strip().lower()
+    if member.email == before:
+        return
+    try:
+        member.save(update_fields=["email"])
+    except IntegrityError as error:
+        raise Conflict(f"{email} already has an account.") from error
+    EmailAddress.objects.filter(user=member).delete()
+    member.links.all().delete()
+    record(
+        user=user,
+        action="user.email_corrected",
+        summary=f"Corrected the email address of {member}",
+        subject=member,
+        before={"email": before},
+        after={"email": member.email},
+    )
 
 
 @transaction.atomic

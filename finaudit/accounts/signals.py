@@ -2,5 +2,6 @@
 
 from django.dispatch import Signal
 
-# Whatever lets this user in, such as API tokens, must be revoked. Arguments: member, user (who did it).
+# Whatever lets this user in, such as API tokens, must be revoked. A receiver may raise `HandOverNeeded`.
+# Arguments: member, user (who did it).
 user_deactivated = Signal()

@@ -16,4 +16,6 @@ urlpatterns = [
     ),
     path("users/<int:user_id>/demote/", administration.set_administrator, {"administrator": False}, "demote"),
     path("users/<int:user_id>/remove-totp/", administration.remove_totp, name="remove-totp"),
+    path("users/<int:user_id>/unlink/", administration.unlink_identity, name="unlink"),
+    path("users/<int:user_id>/email/", administration.correct_email, name="correct-email"),
 ]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 
+from allauth.account.adapter import get_adapter
 from allauth.account.utils import perform_login
 from allauth.core import ratelimit
 from allauth.mfa.models import Authenticator
@@ -17,7 +18,7 @@ from requests import RequestException
 
 from finaudit.accounts import links, services
 from finaudit.accounts.access import acting_user
-from finaudit.accounts.forms import ForgottenPasswordForm, LinkForm, NameForm
+from finaudit.accounts.forms import EmailForm, LinkForm, NameForm
 from finaudit.accounts.models import Policy
 from finaudit.jobs.services import enqueue
 
@@ -45,6 +46,7 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
     if form.is_valid():
         given = form.cleaned_data
         user = links.redeem(link=link, password=given["password"], name=given["name"], email=given["email"])
+        get_adapter(request).lift_lock_out(user)
         logout(request)
         return perform_login(request, user)  # which still asks for the second step, if they have one
     return render(request, "accounts/link.html", {"form": form, "link": link})
@@ -53,7 +55,7 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
 @login_not_required
 @require_http_methods(["GET", "POST"])
 def forgotten_password(request: HttpRequest) -> HttpResponse:
-    form = ForgottenPasswordForm(request.POST or None) if settings.EMAIL_HOST else None
+    form = EmailForm(request.POST or None) if settings.EMAIL_HOST else None
     if form and form.is_valid():
         email = form.cleaned_data["email"].lower()
         if refusal := ratelimit.consume_or_429(request, action="reset_password", key=email):

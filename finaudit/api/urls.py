@@ -19,6 +19,7 @@ urlpatterns = [
     path("service-accounts/<int:account_id>/", tokens.tokens, name="service-account"),
     path("portfolios/<int:portfolio_id>/settings/webhooks/", webhooks.webhooks, name="webhooks"),
     path("webhooks/<int:webhook_id>/delete/", webhooks.delete, name="webhook-delete"),
+    path("webhooks/<int:webhook_id>/switch/", webhooks.switch, name="webhook-switch"),
     path("deliveries/<int:delivery_id>/replay/", webhooks.replay, name="delivery-replay"),
     path("api/v1/schema/", schema.openapi, name="schema"),
     path("api/v1/docs/", schema.reference, name="docs"),

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from finaudit.portfolios.views import entities, imports, revisions, settings
+from finaudit.portfolios.views import entities, hand_over, imports, revisions, settings
 
 app_name = "portfolios"
 
@@ -29,6 +29,8 @@ of_entity = [
     path("notes/", entities.note, name="entity-note"),
 ]
 urlpatterns = [
+    path("hand-over/", hand_over.page, name="hand-over"),
+    path("hand-over/<int:user_id>/", hand_over.page, name="hand-over-from"),
     path("portfolios/new/", settings.create, name="create"),
     path("portfolios/<int:portfolio_id>/", include(of_portfolio)),
     path("entities/<int:entity_id>/", include(of_entity)),

@@ -48,6 +48,7 @@ ROWS = [
     Row("api:service-accounts", get=ADMINISTRATOR, post=ADMINISTRATOR),
     Row("api:service-account", get=ADMINISTRATOR, post=ADMINISTRATOR),
     Row("api:webhooks", get=VIEWER, post=AUDITOR),
+    Row("api:webhook-switch", post=MANAGER, hidden=True),
     Row("api:webhook-delete", post=MANAGER, hidden=True),
     Row("api:delivery-replay", post=MANAGER, hidden=True, team=True),
     Row("api:schema", get=PUBLIC),

@@ -1,6 +1,7 @@
 import re
 from contextlib import suppress
 from datetime import timedelta
+from functools import partial
 
 import pytest
 from django.test import Client
@@ -113,3 +114,28 @@ def test_recovery_lets_a_deactivated_and_throttled_administrator_in(administrato
     assert sign_in(administrator.email, NEW).url == "/"
     with pytest.raises(UserError, match=administrator.email):
         services.recover(email="typo@example.com")
+
+
+def test_a_new_password_lifts_the_lock_out(auditor, sign_in, signed_in):
+    for _ in range(6):
+        refused = sign_in(auditor.email, "wrong")
+    assert "Too many failed attempts" in refused.text
+    use(services.issue_password_link(user=None, member=auditor))
+    assert signed_in(sign_in(auditor.email, NEW).client)
+
+
+def test_a_corrected_address_replaces_the_old_one_and_its_links(
+    administrator, client_for, sign_in, signed_in
+):
+    member, first = services.invite(user=administrator, email="ann@exampel.com")
+    use(first)
+    misdirected = services.issue_password_link(user=administrator, member=member)
+    correct = partial(client_for(administrator).post, f"/users/{member.pk}/email/")
+    assert correct({"email": administrator.email.upper()}).status_code == 409
+    assert correct({"email": "Ann@Example.com"}).status_code == 302
+    assert use(misdirected).status_code == 404
+    assert [signed_in(sign_in(each, NEW).client) for each in ("ann@exampel.com", "ann@example.com")] == [
+        False,
+        True,
+    ]
+    assert Event.objects.get(action="user.email_corrected").before == {"email": "ann@exampel.com"}

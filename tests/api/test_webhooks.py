@@ -205,3 +205,12 @@ def test_an_unknown_event_is_refused_with_the_known_ones(api, portfolio, receive
     asked = {"url": receiver.url, "events": ["case.opened"]}
     detail = api.post(f"portfolios/{portfolio.pk}/webhooks/", asked, 422)["detail"]
     assert all(topic in detail for topic in Topic.values)
+
+
+def test_its_owner_switches_a_webhook_on_again_on_the_page(hook, portfolio, auditor, manager, client_for):
+    webhooks = portfolio.webhooks.all()
+    webhooks.update(active=False)
+    url = f"/webhooks/{hook['id']}/switch/"
+    assert client_for(manager).post(url, {"on": ""}).status_code == 403
+    assert "Switch off" in client_for(auditor).post(url, {"on": ""}, follow=True).text
+    assert send_one(portfolio).state == "delivered"

@@ -53,11 +53,16 @@ def secret_of(webhook: Webhook) -> str:
 
 @transaction.atomic
 def change_webhook(
-    *, user: User, webhook: Webhook, token: Token, events: Collection[str] = (), active: bool | None = None
+    *,
+    user: User,
+    webhook: Webhook,
+    token: Token | None,
+    events: Collection[str] = (),
+    active: bool | None = None,
 ) -> Webhook:
     """Only by its owner, in whose name it hears. The address stays: another one needs another secret.
 
-    Switching it on hands it from its token to this one.
+    Switching it on hands it from its token to this one or, on the page, frees it of any.
     """
     require_role(user, webhook.portfolio, Role.AUDITOR)
     if user != webhook.owner:

@@ -59,6 +59,15 @@ def delete(request: HttpRequest, webhook_id: int) -> HttpResponse:
 
 
 @require_POST
+def switch(request: HttpRequest, webhook_id: int) -> HttpResponse:
+    webhook = get_object_or_404(Webhook.objects.visible_to(request.user), pk=webhook_id)
+    active = "on" in request.POST
+    services.change_webhook(user=acting_user(request), webhook=webhook, token=None, active=active)
+    messages.success(request, f"The webhook is switched {'on' if active else 'off'}.")
+    return redirect("api:webhooks", webhook.portfolio_id)
+
+
+@require_POST
 def replay(request: HttpRequest, delivery_id: int) -> HttpResponse:
     delivery = get_object_or_404(Delivery.objects.visible_to(request.user), pk=delivery_id)
     services.replay_delivery(user=acting_user(request), delivery=delivery)
