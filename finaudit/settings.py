@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "finaudit.cases",
     "finaudit.ledger",
     "finaudit.trial_balances",
+    "finaudit.reports",
     "finaudit.api",
     "finaudit.operations",
     "django.contrib.auth",

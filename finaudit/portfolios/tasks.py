@@ -16,6 +16,7 @@ from finaudit.portfolios.imports.kinds import Choices
 from finaudit.portfolios.imports.running import stopped
 from finaudit.portfolios.imports.undoing import undo_import
 from finaudit.portfolios.models import Import
+from finaudit.portfolios.reports import importing as reports  # noqa: F401  (likewise)
 
 DRAFT_LIFE, HOUR = timedelta(days=7), timedelta(hours=1)
 

@@ -124,7 +124,7 @@ def _read(
         stream.seek(0)
     if start.startswith(_PDF):
         raise DataError(
-            "A PDF holds no table or tags to take figures from. Its text can be read as a report."
+            "A PDF holds no table or tags to take figures from. Its text can be read as an annual report."
         )
     data = stream.read(PREVIEW_BYTES if preview else -1)
     return read_delimited(data, answers, complete=not stream.read(1))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain, compress
+from itertools import chain
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -126,14 +126,6 @@ class Table:
         rows = self.rows[positions]
         columns = (cells.take(positions, rows if cells.rows is self.rows else None) for cells in self.columns)
         return replace(self, columns=tuple(columns))
-
-    def without(self, name: str) -> Self:
-        if len(self.columns) == 1:
-            raise DataError("The table needs a further column, which tells its rows apart.")
-        kept = [cells is not self[name] for cells in self.columns]
-        return replace(
-            self, columns=tuple(compress(self.columns, kept)), header=tuple(compress(self.header, kept))
-        )
 
     def lines(self) -> Iterator[tuple[int, list[str]]]:
         """Each row's source row and trimmed text, for small tables that are walked row by row."""

@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 SLACK_DAYS = 15
 _OLDEST_DAYS = 365 - SLACK_DAYS
 _DAYS = 2**24
-_QUOTED = 300
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +74,7 @@ class Reported(Family):
     def evidence(self, code: str, dataset: Dataset, row: int) -> str:
         if not code.startswith(REPORT) or (place := self.places(dataset, slice(row, row + 1))[0]) < 0:
             return ""
-        sentence = self.corpus.profiles[place].disclosures.get(code.removeprefix(REPORT), "")
-        return sentence if len(sentence) <= _QUOTED else f"{sentence[:_QUOTED].rsplit(' ', 1)[0]} …"
+        return self.corpus.profiles[place].disclosures.get(code.removeprefix(REPORT), "")
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
 from typing import Self
+from unicodedata import normalize
 from zlib import crc32
 
 import numpy as np
@@ -59,7 +60,8 @@ def discussion_in(text: str) -> str | None:
 def sentences_in(text: str) -> list[str]:
     """Headings, bullets and the rows of tables count as sentences. Wrapped lines are joined."""
     parts, runs_on = [], False
-    for line in text.replace("\xa0", " ").replace("\t", " ").splitlines():
+    # A PDF often has one character for "fi".
+    for line in normalize("NFKC", text.replace("\xa0", " ")).replace("\t", " ").splitlines():
         if line := " ".join(line.split()) if "  " in line else line.strip():
             parts += [" " if runs_on or line[0].islower() else "\n", line]
         runs_on = len(line) >= _WRAPPED_LINE and not line[-1].isdigit()

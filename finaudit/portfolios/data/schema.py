@@ -56,6 +56,8 @@ class Schema:
         excluded: The ids of the entities that analyses leave out.
         case_outcomes: Whether outcomes recorded in cases join the snapshot.
         filed: Whether filings were imported, whose interim periods are years to date.
+        reports: The ids of the imports whose reports count.
+        tone: The id of the import whose lists of words replace ours, or 0.
         messages: A digest of the portfolio's messages and of whose addresses they have; blank without any.
     """
 
@@ -74,6 +76,8 @@ class Schema:
     case_outcomes: bool = False
     filed: bool = False
     messages: str = ""
+    reports: tuple[int, ...] = ()
+    tone: int = 0
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
@@ -85,6 +89,7 @@ class Schema:
             classes=tuple(schema.classes),
             percentages=tuple(schema.percentages),
             excluded=tuple(schema.excluded),
+            reports=tuple(schema.reports),
         )
 
     def to_json(self) -> dict[str, Any]:

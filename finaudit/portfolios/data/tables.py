@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from finaudit.portfolios.data.families import with_own_families
 from finaudit.portfolios.data.rows import LOSS, OUTCOME, Rows, load_rows
 from finaudit.portfolios.data.schema import Column, Kind, Schema
 from finaudit.portfolios.imports.changes import Changes
@@ -67,7 +68,7 @@ def entity_table(portfolio: Portfolio, entity_ids: Iterable[int], version: int |
     keys = {pk: key for pk, key, owner in found if owner == portfolio.pk}
     schema = portfolio.schema_at(version)
     rows = stored_rows(portfolio, list(keys), schema, version)
-    return _frozen(portfolio, version, schema, rows.in_order(), keys)
+    return with_own_families(portfolio, version, _frozen(portfolio, version, schema, rows.in_order(), keys))
 
 
 def merged_table(portfolio: Portfolio, posted: Observations) -> tuple[Frozen, np.ndarray]:
@@ -86,7 +87,8 @@ def merged_table(portfolio: Portfolio, posted: Observations) -> tuple[Frozen, np
     given = file.rows(np.arange(len(codes)))
     given.entity_ids[:] = ids[codes]
     rows = after_change(stored, overlay(stored, given, file, key_of, Changes())[1]).in_order()
-    return _frozen(portfolio, portfolio.version, file.schema, rows, key_of), rows.find(given)
+    frozen = _frozen(portfolio, portfolio.version, file.schema, rows, key_of)
+    return with_own_families(portfolio, portfolio.version, frozen), rows.find(given)
 
 
 def _frozen(

@@ -11,6 +11,7 @@ from finaudit.portfolios.imports.column_matching import Fitted, fit
 from finaudit.portfolios.imports.kinds import Confirmation
 from finaudit.portfolios.imports.merging import known_entities, merge
 from finaudit.portfolios.models import Import, Portfolio
+from finaudit.portfolios.reports.incoming import WithTexts, counting
 from finaudit.readers.observations.mapping import Role
 from finaudit.readers.observations.odd_units import in_one_unit
 from finaudit.readers.observations.reading import Observations
@@ -25,6 +26,8 @@ def compare_import(upload: Import, observations: Observations, progress: Progres
     """Note in the report what the observations would change, or raise if they do not fit the portfolio."""
     portfolio = Portfolio.objects.get(pk=upload.portfolio_id)
     file, joined = _fitted(portfolio, upload, observations)
+    if isinstance(observations, WithTexts) and observations.are_new_to(portfolio):
+        file = counting(file, upload)
     upload.report["compared_with"] = portfolio.version
     if portfolio.observation_count:
         changes = merge(
@@ -70,10 +73,14 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
         file, joined = _fitted(portfolio, upload, observations)
         step = _COMPARING if compare else "Storing the observations"
 
-        def advance(fraction: float) -> None:
+        def advance(fraction: float, step: str = step) -> None:
             draft.fence()
             confirmation.progress(fraction, step)
 
+        texts = 0
+        if isinstance(observations, WithTexts) and observations.are_new_to(portfolio):
+            texts = 0 if compare else observations.stage(draft, upload, advance)
+            file = counting(file, upload) if texts or compare else file
         changes = merge(
             portfolio,
             file,
@@ -98,7 +105,7 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
                 upload.state, upload.figures_mapping = Import.State.APPLIED, observations.mapping.to_json()
             else:
                 upload.state = Import.State.UNCHANGED
-            upload.summary = changes.summary
+            upload.summary = changes.summary + f". Reports: {texts:,} added" * bool(texts)
             upload.save()
             record(
                 user=user,

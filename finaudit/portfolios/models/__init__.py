@@ -16,8 +16,10 @@ from finaudit.portfolios.models.portfolio import (
     Role,
     Version,
 )
+from finaudit.portfolios.models.reports import AnnualReport
 
 __all__ = [
+    "AnnualReport",
     "CaseOutcome",
     "Concern",
     "Entity",

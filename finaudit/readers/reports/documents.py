@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePosixPath
 from typing import IO
 
@@ -42,15 +42,22 @@ class Document:
     """A file that is not read yet. `format` is None if it is no report."""
 
     name: str
-    format: Format | None
     opener: Callable[[], IO[bytes]]
 
-    def read(self, answers: Answers, *, with_text: bool = True) -> "Content":
+    @cached_property
+    def format(self) -> Format | None:
+        with _unpacked(self.opener()) as stream:
+            return format_of(stream.read(_START))
+
+    def data(self) -> bytes:
         with _unpacked(self.opener()) as stream:
             data = stream.read(MAX_DOCUMENT_BYTES + 1)
         if len(data) > MAX_DOCUMENT_BYTES:
             raise DataError(f"The report is larger than the limit of {MAX_DOCUMENT_BYTES // MB} MB.")
-        tagged, unread_pages = None, 0
+        return data
+
+    def read(self, answers: Answers, *, with_text: bool = True) -> "Content":
+        data, tagged, unread_pages = self.data(), None, 0
         if self.format is Format.TAGGED:
             tagged = read_tags(root := parse_xhtml(data))
             text = text_of(root) if with_text else ""
@@ -101,9 +108,7 @@ def _unpacked(stream: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def _document(name: str, opener: Callable[[], IO[bytes]]) -> Document:
-    with _unpacked(opener()) as stream:
-        start = stream.read(_START)
-    return Document(PurePosixPath(name).name.removesuffix(".gz"), format_of(start), opener)
+    return Document(PurePosixPath(name).name.removesuffix(".gz"), opener)
 
 
 def format_of(start: bytes) -> Format | None:

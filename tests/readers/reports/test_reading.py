@@ -119,7 +119,7 @@ def test_a_scan_and_a_damaged_report_are_refused(run, capsys, tmp_path):
     for source, cause in [(tmp_path / "scan.pdf", "looks like a scan"), (report(ASSETS)[:-9], "cut off")]:
         assert run("reports", source) == 2
         assert cause in capsys.readouterr().err
-    with pytest.raises(DataError, match="read as a report"):
+    with pytest.raises(DataError, match="read as an annual report"):
         open_table(tmp_path / "scan.pdf")
 
 

@@ -75,3 +75,7 @@ def test_boilerplate_hypotheticals_and_denials_are_no_disclosure(sentence):
 def test_a_denial_holds_across_wrapped_lines():
     text = "During the year under review, management has not at any time\nidentified a material weakness."
     assert Profile.of(text).disclosures == {}
+
+
+def test_a_ligature_hides_no_disclosure():
+    assert [*Profile.of("We identiﬁed a material weakness.").disclosures] == ["material_weakness"]
