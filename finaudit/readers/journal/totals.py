@@ -71,14 +71,15 @@ def total_rows(
         [values[at] for values in gross.values()], axis=0
     )
     sure, found = suspects.sure | nil, np.ones(len(at), bool)
+    unworded = ~suspects.likely & ~sure
     for _ in range(_ROUNDS):  # A suspect that proves to be a line belongs in the later sums.
         total[at], before = found, found
         terms = _terms(gross, net, priced & ~total, at, suspects.likely)
         proven = terms > np.where(suspects.likely & ~suspects.own, 0, 1)
-        if ((found := sure | proven | (suspects.likely & ~suspects.own)) == before).all():
+        single = unworded & (terms == 1) & proven[unworded].any()
+        if ((found := sure | proven | single | (suspects.likely & ~suspects.own)) == before).all():
             break
     # Among many such rows, a few will equal the lines above them by chance.
-    unworded = ~suspects.likely & ~sure
     common = suspects.common & unworded
     if 2 * (terms[common] > 0).sum() < common.sum():
         found[common] = proven[common] = False
@@ -88,7 +89,7 @@ def total_rows(
     doubtful = found & ~sure & ~proven & ((at < last) | ~suspects.bare)
     doubtful |= common & dated[at] & proven & (proven[common].sum() == 1)
     # A row that repeats the one line above it may be its total, where rows like it are totals.
-    doubtful |= unworded & (terms == 1) & proven[unworded].any()
+    doubtful |= single & found
     if doubtful.any():
         shown = [f"{row}: {' '.join(cells)}" for row, cells in table.take(at[doubtful][:3]).lines()]
         text = (

@@ -29,7 +29,7 @@ def choose_rows(
     rivals = [each for each in _by_sums(rows, base) if (each.totals & ~base.totals).any()]
     if plain and plain.strength > 1:
         rivals = [each for each in rivals if not (plain.totals & ~each.totals).any()]
-    rivals.sort(key=lambda each: (-each.strength, -each.totals.sum()))
+    rivals.sort(key=lambda each: (_crossing(each), -each.strength, -each.totals.sum()))
     rival = next((e for e in rivals if (not plain or _new_sums(e, base)) and balances(e)), None)
     if plain and not rival:
         # Many sums that cover most rows are no chance, even if some other row spoils their balance.
@@ -55,6 +55,19 @@ def _meets_grand_total(rows: Rows, reading: Reading, sides: list[np.ndarray]) ->
     last, accounts = np.flatnonzero(rows.priced)[-1], rows.priced & ~reading.totals
     stated = [values for values in sides if values[last] and reading.totals[last]]
     return len(stated) > 1 and all(values[last] == values[accounts].sum() for values in stated)
+
+
+def _crossing(reading: Reading) -> bool:
+    """True groups lie within one another. A sum that takes in only part of a group is chance."""
+    spans = [(min(each.at, each.first), max(each.at, each.last)) for each in reading.sums]
+    ends: list[int] = []
+    for first, last in sorted(spans, key=lambda span: (span[0], -span[1])):
+        while ends and ends[-1] < first:
+            ends.pop()
+        if ends and ends[-1] < last:
+            return True
+        ends.append(last)
+    return False
 
 
 def _new_sums(reading: Reading, base: Reading) -> int:

@@ -8,7 +8,7 @@ from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.questions import Unsettled
 from tests.readers.printed_books import STYLES, Money, cents, saved, sides
 
-SEEDS = range(100)
+SEEDS = [*range(100), 1183, 1355]
 _SIDES = {"Bank": 1, "Trade debtors": 1, "Rent": 1, "Sales": -1, "Trade creditors": -1, "Widgets": -1}
 
 

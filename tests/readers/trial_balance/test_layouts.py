@@ -9,7 +9,7 @@ from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import read_trial_balance
 from tests.readers.printed_books import CHART, STYLES, Money, cents, saved, sides
 
-SEEDS = range(100)
+SEEDS = [*range(100), 1462]
 _HEADS = [("30 Jun 2025", "30 Jun 2024"), ("FY2025", "FY2024"), ("Balance", "Prior year"), ("YTD", "2024")]
 
 
