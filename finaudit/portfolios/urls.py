@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from finaudit.portfolios.views import entities, hand_over, imports, revisions, settings
+from finaudit.portfolios.views import entities, entity_keys, hand_over, imports, revisions, settings
 
 app_name = "portfolios"
 
@@ -26,6 +26,7 @@ of_entity = [
     path("figures/correct/", entities.correct, name="entity-correct"),
     path("ratios/", entities.ratios, name="entity-ratios"),
     path("exclusion/", entities.exclusion, name="entity-exclusion"),
+    path("key/", entity_keys.key, name="entity-key"),
     path("notes/", entities.note, name="entity-note"),
 ]
 urlpatterns = [

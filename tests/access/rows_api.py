@@ -90,6 +90,7 @@ ROWS = [
     *v1("import", get=VIEWER, delete=AUDITOR),
     *v1("group", put=AUDITOR),
     *v1("case-conclusion", patch=AUDITOR),
+    *v1("entity-merge entity-key", post=MANAGER),
     *v1("run-activate run-bands engagement-seal case-return case-approve case-reopen", post=MANAGER),
     *v1("procedure", patch=AUDITOR, delete=AUDITOR, team=True),
     *v1(

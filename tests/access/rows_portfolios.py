@@ -41,6 +41,7 @@ ROWS = [
     Row("portfolios:entity-figures", get=VIEWER),
     Row("portfolios:entity-correct", get=AUDITOR, post=AUDITOR),
     Row("portfolios:entity-ratios", get=VIEWER),
+    Row("portfolios:entity-key", get=MANAGER, post=MANAGER),
     Row("portfolios:entity-exclusion", post=AUDITOR, data={"reason": "Dormant"}),
     Row("portfolios:entity-note", post=AUDITOR, data={"text": "Ask about stock"}),
 ]

@@ -120,7 +120,7 @@ def test_another_sheet_can_be_chosen(pages, portfolio):
             sheet.append(row)
     book.save(file)
     pages.upload(file.getvalue(), "book.xlsx")
-    pages.press("confirm", sheet="Final")
+    pages.press("confirm", **{"answer-sheets": "Final"})
     pages.press("confirm")
     assert values_of(portfolio)["A", "2024", "revenue"] == 2.5
 

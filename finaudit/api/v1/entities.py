@@ -10,9 +10,9 @@ from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
 from finaudit.api.shapes import Document, gives, takes, text, whole
 from finaudit.portfolios import services
-from finaudit.portfolios.data import corrections
+from finaudit.portfolios.data import corrections, entity_merging
 from finaudit.portfolios.data.schema import Kind
-from finaudit.portfolios.models import Entity, EntityNote, Observation, Portfolio, Revision
+from finaudit.portfolios.models import Entity, EntityNote, Observation, Portfolio, Revision, Role
 from finaudit.portfolios.search.entities import narrow
 
 
@@ -28,6 +28,8 @@ Shown = gives("Entity", Entity, "id portfolio key name exclusion")
 Note = gives("EntityNote", EntityNote, "id entity author text created_at")
 NewNote = takes("NewEntityNote", EntityNote, "text")
 Exclusion = takes("Exclusion", excluded=s.BooleanField(), reason=text())
+Merger = takes("Merger", into=whole(help_text="The id of the entity that stays."), reason=s.CharField())
+NewKey = takes("NewKey", key=s.CharField(), reason=s.CharField())
 Observed = gives(
     "Observation",
     entity=s.IntegerField(),
@@ -102,6 +104,19 @@ def set_exclusion(call: Call, entity: Entity) -> Entity:
     """Leave the entity out of every analysis, with a reason, or bring it back."""
     corrections.set_exclusion(user=call.user, entity=entity, **call.data)
     return entity
+
+
+@operation("POST entities/{entity}/merge/", Shown, Merger, role=Role.MANAGER)
+def merge_entity(call: Call, entity: Entity) -> Entity:
+    """Merge it into another, which is returned. Where both have a value for one period, that one's stands."""
+    into = entity.portfolio.entities.filter(pk=call.data["into"]).first() or entity
+    return entity_merging.merge_entities(user=call.user, entity=entity, into=into, reason=call.data["reason"])
+
+
+@operation("POST entities/{entity}/key/", Shown, NewKey, role=Role.MANAGER)
+def change_entity_key(call: Call, entity: Entity) -> Entity:
+    """The entity that is returned has a new id. Later imports may use either key."""
+    return entity_merging.change_key(user=call.user, entity=entity, **call.data)
 
 
 @operation("POST entities/{entity}/corrections/", None, Correction)

@@ -44,7 +44,8 @@ def portfolio_ledgers(request: HttpRequest, portfolio_id: int) -> HttpResponse:
 @require_safe
 def entity_ledgers(request: HttpRequest, entity_id: int) -> HttpResponse:
     entity = get_entity(request, entity_id)
-    lists = _lists(request, Q(entity=entity), Q(ledger__entity=entity))
+    ids = entity.with_merged()
+    lists = _lists(request, Q(entity__in=ids), Q(ledger__entity__in=ids))
     return render(request, "ledger/entity.html", {"entity": entity, "portfolio": entity.portfolio, **lists})
 
 

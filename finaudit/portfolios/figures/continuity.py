@@ -67,11 +67,19 @@ class Continuity:
             notes += [f"{found} They are {done}, as chosen." for found in list(self._units.values())[:10]]
         return notes
 
+    @property
+    def adjusted(self) -> bool:
+        return bool(
+            (self._years and self._said(_SAME_YEARS, "same"))
+            or (self._lengths and self._said(year_ends.SETTING, "own"))
+            or (self._units and self._said(_OTHER_UNIT, "convert"))
+        )
+
     def _said(self, setting: str, value: str) -> bool:
         return list(self.answers.get(setting, ())) == [value]
 
     def _follow_years(self, stored: Rows, given: Rows, key_of: dict[int, str]) -> None:
-        """ "2024" does not say when it ends, so beside 30 June 2024 it may be that year."""
+        """A bare 2024 does not say when it ends, so beside 30 June 2024 it may be that year."""
         last = np.maximum(np.searchsorted(stored.entity_ids, given.entity_ids, side="right") - 1, 0)
         doubtful = (stored.entity_ids[last] == given.entity_ids) & (stored.months[last] == 12)
         doubtful &= (given.months == 12) & (_month(given.ends) != _month(stored.ends[last]))

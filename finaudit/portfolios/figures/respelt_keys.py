@@ -43,10 +43,13 @@ def with_matches(portfolio: Portfolio, file: Fitted, answers: Answers) -> Fitted
     chosen = set(answers.get(SETTING, ()))
     if not chosen or not chosen <= {*matches, ALL, NONE} or (NONE in chosen and len(chosen) > 1):
         text = (
-            f"The file has {counted(len(matches), 'key')} that the portfolio lacks, close to stored ones "
-            "that the file lacks. Which are the same entity? The others are added as new."
+            f"The file may spell {counted(len(matches), 'stored key')} in another way. "
+            "Tick those that are the same entity. The others are added as new."
         )
-        pairs = [(new, f"{quoted(new)} is {quoted(old)}") for new, old in matches.items()]
+        pairs = [
+            (new, f"{quoted(new)} is {quoted(old)}" + " (spaced otherwise)" * (new.split() == old.split()))
+            for new, old in matches.items()
+        ]
         every = [(ALL, "All of them")] if len(pairs) > 1 else []
         raise Unsettled(Question(SETTING, text, (*pairs, *every, (NONE, "None: add as new")), multiple=True))
     return _rekeyed(

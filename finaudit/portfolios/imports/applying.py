@@ -7,11 +7,13 @@ from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.figures.continuity import Continuity
 from finaudit.portfolios.figures.respelt_keys import with_former_keys, with_matches
 from finaudit.portfolios.filings.joining import Joined, join
+from finaudit.portfolios.imports.changes import Changes
 from finaudit.portfolios.imports.column_matching import Fitted, fit
 from finaudit.portfolios.imports.kinds import Confirmation
 from finaudit.portfolios.imports.merging import known_entities, merge
 from finaudit.portfolios.models import Import, Portfolio
 from finaudit.portfolios.reports.incoming import WithTexts, counting
+from finaudit.readers.observations.facts import COUNTS
 from finaudit.readers.observations.mapping import Role
 from finaudit.readers.observations.odd_units import in_one_unit
 from finaudit.readers.observations.reading import Observations
@@ -37,7 +39,14 @@ def compare_import(upload: Import, observations: Observations, progress: Progres
             progress=lambda fraction: progress(fraction, _COMPARING),
         )
         changes.new_filings = joined.new_filings if joined else 0
-        upload.report["changes"] = changes.to_json()
+        _note_changes(upload, changes)
+
+
+def _note_changes(upload: Import, changes: Changes) -> None:
+    upload.report["changes"] = changes.to_json()
+    if changes.adjusted and (reading := upload.report.get("reading")):
+        # The file's own periods and totals are no longer what is stored.
+        reading["facts"] = [fact for fact in reading["facts"] if fact["label"] in COUNTS]
 
 
 def _continuity(file: Fitted, observations: Observations) -> Continuity:
@@ -50,9 +59,10 @@ def _fitted(portfolio: Portfolio, upload: Import, observations: Observations) ->
         raise UserError("The file has no rows to import.")
     if observations.history is None:
         # An entity that is stored is judged by its own past.
-        observations = in_one_unit(observations, partial(known_entities, portfolio))
-        upload.report["reading"] = observations.report.to_json()
-        file = with_former_keys(portfolio, fit(portfolio.schema, observations))
+        settled = in_one_unit(observations, partial(known_entities, portfolio))
+        if settled is not observations:
+            upload.report["reading"] = settled.report.to_json()
+        file = with_former_keys(portfolio, fit(portfolio.schema, settled))
         if not str(upload.file.name).endswith(PACKED):  # A program's keys are exact.
             file = with_matches(portfolio, file, observations.mapping.answers)
         return file, None
@@ -92,7 +102,8 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
         changes.new_filings = joined.new_filings if joined else 0
         if joined and not compare:
             joined.stage(draft, upload)
-        upload.report |= {"changes": changes.to_json(), "compared_with": portfolio.version}
+        upload.report["compared_with"] = portfolio.version
+        _note_changes(upload, changes)
         with confirmation.finishing():
             if (compare and (changes or changes.kept)) or (changes.other_scale and reviewed is None):
                 upload.state = Import.State.REVIEW

@@ -34,6 +34,7 @@ class Changes:
         new_keys: The first of the new entities.
         corrections: The overwritten values that someone had corrected by hand.
         new_filings: Those that the portfolio did not hold. One may bring only revisions.
+        adjusted: Periods or amounts were changed to follow on from the stored ones.
         other_scale: The amounts look as if they were in another unit, though the file does not say so.
     """
 
@@ -47,6 +48,7 @@ class Changes:
     new_filings: int = 0
     settings_differ: bool = False
     other_scale: bool = False
+    adjusted: bool = False
     new_columns: list[str] = field(default_factory=list)
     new_keys: list[str] = field(default_factory=list)
     corrections: list[ReplacedCorrection] = field(default_factory=list)

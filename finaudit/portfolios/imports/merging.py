@@ -70,6 +70,7 @@ def merge(
             if i and i in (1, len(batches) - 1):  # for this import's own look-ups, and then for the pages
                 analyse(Entity, Observation)
     changes.notes = [*changes.notes, *continuity.settle()]
+    changes.adjusted = continuity.adjusted
     return changes
 
 

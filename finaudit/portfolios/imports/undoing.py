@@ -6,6 +6,7 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
+from django.db.models import Max
 
 from finaudit.accounts.models import User
 from finaudit.bulk import chunks, taking_turns
@@ -26,9 +27,11 @@ BATCH_ENTITIES = 1000
 
 
 def latest_import(portfolio: Portfolio) -> Import | None:
-    """Of those that changed the figures."""
+    """Of those that changed the figures since entities were last merged."""
+    merged = portfolio.entities.filter(removed_in__isnull=False, merged_into__isnull=False)
+    since = merged.aggregate(last=Max("removed_in"))["last"] or 0
     applied = portfolio.imports.filter(state=Import.State.APPLIED, figures_mapping__isnull=False)
-    return applied.light().order_by("-version").first()
+    return applied.filter(version__gt=since).light().order_by("-version").first()
 
 
 @transaction.atomic
@@ -51,7 +54,10 @@ def _check(user: User, upload: Import) -> None:
         raise Conflict("This import has changed no figures, so there are none to restore.")
     # A later file may repeat this one's figures, and would lose them.
     if latest_import(upload.portfolio) != upload:
-        raise Conflict("Only the latest applied import can be undone. Undo the later ones first.")
+        raise Conflict(
+            "Only the latest applied import can be undone, and none from before a merger of entities. "
+            "Undo the later ones first."
+        )
 
 
 def undo_import(

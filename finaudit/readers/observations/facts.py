@@ -13,6 +13,9 @@ from scoring.statements.items import ITEMS
 from scoring.statements.units import UNIT_WORDS, common_unit, currency_column
 from scoring.words import counted
 
+#: The facts that hold whatever becomes of the periods and amounts.
+COUNTS = ("Entities", "Observations", "Amounts", "Line items")
+
 
 def facts_of(dataset: Dataset) -> Iterator[Fact]:
     keys = dataset.keys.unique()

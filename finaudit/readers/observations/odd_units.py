@@ -1,6 +1,7 @@
 """A few entities whose amounts are in ones, in a table of thousands or millions."""
 
 from collections.abc import Callable, Collection
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -47,6 +48,7 @@ def in_one_unit(
     columns: pd.DataFrame = dataset.columns.copy()
     columns.loc[rows, [dataset.items[item] for item in items]] /= 1000
     converted = replace(dataset, columns=columns)
-    read.report.add(Finding(Kind.NOTE, f"The line items of {names} were divided by 1,000, as chosen."))
-    read.report.facts = list(facts_of(converted))
-    return replace(read, dataset=converted)
+    report = deepcopy(read.report)
+    report.add(Finding(Kind.NOTE, f"The line items of {names} were divided by 1,000, as chosen."))
+    report.facts = list(facts_of(converted))
+    return replace(read, dataset=converted, report=report)
