@@ -4,6 +4,7 @@ import pandas as pd
 from django.core.files.base import ContentFile
 
 from finaudit.demo.companies import CURRENCY, OUTCOME, UNIT, generate_companies
+from finaudit.demo.report_texts import generate_reports
 from finaudit.demo.runner import Demo
 from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.portfolios.models import Concern, Portfolio, Role
@@ -17,9 +18,10 @@ def seed(demo: Demo) -> None:
         name="Generated companies: going concern",
         description="Made-up companies with some planted distress and manipulation. None of them exists.",
     )
+    table = generate_companies(companies=120, years=3, seed=1).table.drop(columns=OUTCOME)
     _imported(
         demo,
-        generate_companies(companies=120, years=3, seed=1).table.drop(columns=OUTCOME),
+        table.assign(Report=generate_reports(table)),
         name="Generated companies: misstatement",
         description="Made-up companies with no known outcomes, some of which overstate their profit.",
         concern=Concern.MISSTATEMENT,

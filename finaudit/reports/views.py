@@ -50,14 +50,15 @@ def report(request: HttpRequest, entity_id: int) -> HttpResponse:
 
 
 def attach(request: HttpRequest, entity_id: int, report_id: int) -> HttpResponse:
+    from finaudit.portfolios.reports.stored import keys_of, original
+
     entity, user = get_entity(request, entity_id, Role.AUDITOR), acting_user(request)
     portfolio, cases = entity.portfolio, entity.cases.editable_by(user)
-    chosen = get_object_or_404(portfolio.reports.under(portfolio.schema), pk=report_id, key=entity.key)
+    own = portfolio.reports.under(portfolio.schema).filter(key__in=keys_of(portfolio, {entity.key}))
+    chosen = get_object_or_404(own, pk=report_id)
     period = f" to {day(chosen.period_end)}" if chosen.period_end else ""
 
     def save(case: Case) -> HttpResponse:
-        from finaudit.portfolios.reports.stored import original
-
         name, content = original(chosen)
         attach_evidence(
             user=user, case=case, name=name, content=content, description=f"Annual report{period}"

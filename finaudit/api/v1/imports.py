@@ -31,7 +31,14 @@ Shown = gives(
     report=Document(help_text="The `changes`, the `reading` with its proof, or `errors` by row."),
 )
 Batch = takes("Batch", rows=Records(MOST_ROWS), **reading_fields())
-Upload = takes("Upload", file=s.FileField())
+Upload = takes(
+    "Upload",
+    file=s.FileField(),
+    entity=s.CharField(
+        required=False, max_length=200, help_text="The key of a report without tags, such as a PDF."
+    ),
+    period=s.CharField(required=False, max_length=40, help_text="That report's year, or its last day."),
+)
 Confirmation = takes(
     "Confirmation",
     review=s.BooleanField(required=False, help_text="Stop to show what would change in stored data."),
@@ -88,7 +95,11 @@ def list_imports(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
 @operation("POST portfolios/{portfolio}/imports/", Shown, Upload, status=201)
 def upload_file(call: Call, portfolio: Portfolio) -> Import:
     """Keep a file as a draft, with a proposed role for each column. Nothing changes until it is confirmed."""
-    return previewed(call.user, uploads.upload_file(user=call.user, portfolio=portfolio, **call.data))
+    about = {"entity_key": call.data.pop("entity", ""), "period": call.data.pop("period", "")}
+    named: dict[str, Any] = {"kind": "report", "about": about} if any(about.values()) else {}
+    return previewed(
+        call.user, uploads.upload_file(user=call.user, portfolio=portfolio, **call.data, **named)
+    )
 
 
 @operation("GET imports/{import}/", Shown)

@@ -39,12 +39,13 @@ class ChangesFigures:
 @import_kind
 class Figures(ChangesFigures, ImportKind["Observations"]):
     name, label = "figures", "Figures"
-    invitation = "Excel, CSV, ODS, Parquet, SEC filings or QuickBooks statements, as they are."
+    invitation = "Excel, CSV, ODS, Parquet, SEC filings, inline XBRL or QuickBooks statements, as they are."
     template = "portfolios/_figure_columns.html"
     upload_form, preview_form = UploadForm, FiguresForm
 
     def read(self, upload: Import, choices: Choices, progress: Progress) -> "Observations":
         from finaudit.portfolios.figures.staging import staged
+        from finaudit.portfolios.reports.incoming import with_texts
         from finaudit.readers.observations.reading import read
 
         if upload.state == Import.State.RUNNING and not choices and (observations := staged(upload)):
@@ -55,14 +56,17 @@ class Figures(ChangesFigures, ImportKind["Observations"]):
             upload.preview["names"] = table.names
         else:
             table, mapping = _mapped(upload, dict(choices))
-        return read(table, mapping, strict=posted, progress=part_of(progress, 0.3, 1))
+        observations = read(table, mapping, strict=posted, progress=part_of(progress, 0.3, 1))
+        return with_texts(upload, table, observations)
 
     def compare(self, upload: Import, content: "Observations", progress: Progress) -> None:
         from finaudit.portfolios.figures.staging import stage
         from finaudit.portfolios.imports.applying import compare_import
+        from finaudit.portfolios.reports.incoming import WithTexts
 
         compare_import(upload, content, progress)
-        if content.history is None:  # Filings hold more than their observations, and are read again.
+        # Filings and reports hold more than their observations, and are read again.
+        if content.history is None and not isinstance(content, WithTexts):
             stage(upload, content)
 
     def apply(self, upload: Import, content: "Observations", confirmation: Confirmation) -> None:
@@ -115,7 +119,7 @@ def add_left_out_column(*, user: User, upload: Import, column: str) -> Import:
     if upload.state != Import.State.APPLIED or not upload.figures_mapping:
         raise Conflict("That import is no longer applied.")
     mapping = ColumnMapping.from_json(upload.figures_mapping)
-    for other in mapping.having(*INPUT_ROLES, Role.NAME, Role.EMAIL, Role.OUTCOME, Role.LOSS):
+    for other in mapping.having(*INPUT_ROLES, Role.NAME, Role.EMAIL, Role.TEXT, Role.OUTCOME, Role.LOSS):
         mapping = mapping.change(other.name, role=Role.LEFT_OUT, reason="It is imported already.")
     words = any(letter.isalpha() for sample in mapping.column(column).samples for letter in sample)
     role = Role.CATEGORY if words else Role.FIGURE

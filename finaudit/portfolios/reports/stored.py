@@ -19,12 +19,23 @@ _FEW_KEYS = 500
 
 def corpus_of(portfolio: Portfolio, schema: Schema, keys: Collection[str]) -> tuple[Corpus, list[int]]:
     """These entities' reports, and the id of each."""
-    found = portfolio.reports.under(schema)
-    found = found.filter(key__in=keys) if len(keys) <= _FEW_KEYS else found
-    rows = found.values_list("key", "period_end", "pk", "profile").iterator(200)
-    latest = {(key, end): (pk, Profile.from_bytes(bytes(data))) for key, end, pk, data in rows if key in keys}
+    owners, found = keys_of(portfolio, keys), portfolio.reports.under(schema)
+    found = found.filter(key__in=owners) if len(owners) <= _FEW_KEYS else found
+    latest = {
+        (owners[key], end): (pk, Profile.from_bytes(bytes(data)))
+        for key, end, pk, data in found.values_list("key", "period_end", "pk", "profile").iterator(200)
+        if key in owners
+    }
     reports = [(key, end, profile) for (key, end), (_, profile) in latest.items()]
     return Corpus.of(reports, _tone(portfolio, schema)), [pk for pk, _ in latest.values()]
+
+
+def keys_of(portfolio: Portfolio, keys: Collection[str]) -> dict[str, str]:
+    """Each key that these entities' reports may be stored under, with its entity's. They follow a merger."""
+    merged = portfolio.entities.filter(removed_in__isnull=False, merged_into__isnull=False)
+    merged = merged.filter(merged_into__key__in=keys) if len(keys) <= _FEW_KEYS else merged
+    former = {old: new for old, new in merged.values_list("key", "merged_into__key") if new in keys}
+    return former | {key: key for key in keys}
 
 
 def _tone(portfolio: Portfolio, schema: Schema) -> Tone:

@@ -75,8 +75,9 @@ def read_untagged(upload: Import, progress: Progress) -> WithTexts:
     if row:
         ends = pd.Series(np.array([row.end], "datetime64[s]"))
         dataset = replace(dataset, period_end=ends, period_months=pd.Series([row.months]))
+    mapping = replace(remembered_mapping(portfolio) or ColumnMapping(), answers=upload.options["answers"])
     return WithTexts(
-        *(dataset, remembered_mapping(portfolio) or ColumnMapping(), report, np.ones(1, int), pd.DataFrame()),
+        *(dataset, mapping, report, np.ones(1, int), pd.DataFrame()),
         period_labels=pd.Series([row.label], dtype=str) if row else None,
         digests=[] if earlier and earlier.sha256 == text.sha256 else [text.sha256],
         read_texts=read_texts,

@@ -66,7 +66,8 @@ def _quotes_are_text(data: bytes, separator: str) -> bool:
     if not (opened := re.search(rb'"(?<![^%b\n]")[^"\r\n]*[\r\n]' % re.escape(cut), data)):
         return False
     start = data.rfind(b"\n", 0, opened.start()) + 1
-    lines = [data[:_HEAD_BYTES].splitlines()[0], *data[start : start + _HEAD_BYTES].splitlines()[:2]]
+    following = islice(filter(None, data[start : start + _HEAD_BYTES].splitlines()), 2)
+    lines = [data[:_HEAD_BYTES].splitlines()[0], *following]
     return len({line.count(cut) for line in lines if line}) == 1
 
 

@@ -112,6 +112,11 @@ def test_a_table_has_a_row_for_each_of_its_own(run, tmp_path):
     assert found["negative_tone"][1] == pytest.approx(1 / 26)
 
 
+def test_a_cell_of_paragraphs_stays_whole_between_tabs(run):
+    table = f'Firm\tYear\tReport\nA\t2024\t"Outlook\n\n{(TEXT + chr(32)) * 5}"\n'.encode()
+    assert run("reports", table)["words"].tolist() == [130]
+
+
 def test_a_scan_and_a_damaged_report_are_refused(run, capsys, tmp_path):
     scan = pypdfium2.PdfDocument.new()
     scan.new_page(100, 100)
