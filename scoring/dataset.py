@@ -60,12 +60,6 @@ class Dataset:
     def family(self, kind: type[F]) -> F | None:
         return next((family for family in self.families if isinstance(family, kind)), None)
 
-    @property
-    def mail(self) -> Any:
-        from scoring.people.mail import Mail
-
-        return self.family(Mail)
-
     def take(self, rows: Any) -> Self:
         """The rows at the given positions, or where a boolean array is true, indexed from 0."""
         taken: dict[str, Any] = {

@@ -23,6 +23,7 @@ from finaudit.portfolios.signals import import_finished
 from finaudit.risk.models import Ranking, Score
 from finaudit.storage import RecordsFile
 from finaudit.trail.models import Event
+from scoring.people.mail import Mail
 from tests.portfolios.loading import previewed
 from tests.portfolios.pages import Pages
 
@@ -151,7 +152,7 @@ def test_records_join_the_snapshot_and_earlier_snapshots_stay(inquiry, auditor, 
     services.import_messages(user=auditor, portfolio=inquiry, file=RecordsFile(records))
     settle()
     after = Ranking.objects.current_of(inquiry).run.snapshot
-    assert [len(load_snapshot(s).dataset.mail.messages) for s in (before, after)] == [1500, 1501]
+    assert [len(load_snapshot(s).dataset.family(Mail).messages) for s in (before, after)] == [1500, 1501]
     assert before.sha256 != after.sha256
 
 

@@ -13,6 +13,7 @@ from finaudit.risk.stored_runs import load_model
 from finaudit.trail.models import Event
 from finaudit.trail.verification import faults
 from scoring.archive import UnreadableModel
+from scoring.people.mail import Mail
 from tests.people.test_importing import MBOX, everything_stored
 
 
@@ -33,7 +34,7 @@ def test_a_purge_reaches_snapshots_and_models_but_no_case(
     settle()
 
     assert b"supplier" not in everything_stored(settings)
-    assert [s for s in inquiry.snapshots.all() if load_snapshot(s).dataset.mail] == []
+    assert [s for s in inquiry.snapshots.all() if load_snapshot(s).dataset.family(Mail)] == []
     assert not model_file.storage.exists(model_file.name)
     with pytest.raises(UnreadableModel):
         load_model(inquiry.runs.get(pk=before.run_id))

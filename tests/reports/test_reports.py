@@ -10,9 +10,11 @@ from finaudit.demo.companies import OUTCOME, generate_companies
 from finaudit.demo.report_texts import generate_reports
 from finaudit.jobs.models import Job
 from finaudit.jobs.runner import run_pending
+from finaudit.portfolios.data.entity_merging import change_key
 from finaudit.portfolios.data.snapshots import load_snapshot
 from finaudit.portfolios.data.tables import entity_table
 from finaudit.portfolios.imports.kinds import kind_of
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.reports.models import Standing
 from scoring.text.family import Reported
 from tests.api.calling import Caller
@@ -99,6 +101,22 @@ def test_the_api_takes_a_report_with_its_entity_and_period(portfolio, auditor):
     assert [(each.key, str(each.period_end), each.text) for each in portfolio.reports.all()] == [
         ("007", "2024-03-31", DOUBT)
     ]
+
+
+def test_a_report_follows_its_entity_through_another_spelling_and_a_new_key(
+    portfolio, auditor, manager, client_for
+):
+    imported(auditor, portfolio, FIGURES.replace(b"A,", b"Acme Ltd,"), kind="figures")
+    file, about = SimpleUploadedFile("r.txt", DOUBT.encode()), {"entity_key": "ACME", "period": "2024-06-30"}
+    upload = upload_file(
+        user=auditor, portfolio=portfolio, kind="report", file=file, about=about, preview=False
+    )
+    confirm_import(
+        user=auditor, upload=upload, reviewed=None, choices={"answers": {"same_entities": ["ACME"]}}
+    )
+    run_imports()
+    change_key(user=manager, entity=portfolio.entities.get(), key="B", reason="Its number in the register")
+    assert DOUBT in tab(client_for(auditor), portfolio, "B")
 
 
 def test_a_text_for_a_year_without_figures_adds_no_blank_observation(portfolio, auditor):

@@ -89,7 +89,7 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
 
         texts = 0
         if isinstance(observations, WithTexts) and observations.are_new_to(portfolio):
-            texts = 0 if compare else observations.stage(draft, upload, advance)
+            texts = 0 if compare else observations.stage(draft, upload, file, advance)
             file = counting(file, upload) if texts or compare else file
         changes = merge(
             portfolio,

@@ -44,9 +44,12 @@ class WithTexts(Observations):
             - set(portfolio.reports.under(portfolio.schema).values_list("sha256", flat=True))
         )
 
-    def stage(self, draft: Draft, upload: Import, progress: Progress) -> int:
+    def stage(self, draft: Draft, upload: Import, file: Fitted, progress: Progress) -> int:
         """Store the new texts unseen, and count them. A filed report stays as it was first imported."""
-        portfolio, keys = draft.portfolio, set(self.dataset.keys)
+        portfolio, given = draft.portfolio, self.dataset.keys.tolist()
+        # The file's keys may have been matched with stored ones in another spelling.
+        matched = self.history is None and len(file.keys) == len(given)
+        keys = dict(zip(given, file.keys.tolist() if matched else given, strict=True))
         change_rows(upload.reports.all(), None, each_batch=draft.fence)  # what an earlier attempt left
         held = portfolio.reports.under(portfolio.schema).values_list("key", "period_end", "sha256")
         stored = {(key, end): sha256 for key, end, sha256 in held}
@@ -63,11 +66,11 @@ class WithTexts(Observations):
 
             with memory_cap(upload.size):
                 reports = self.read_texts(keep, progress)
+            texts = (replace(text, key=keys[text.key]) for text in reports.texts if text.key in keys)
             new = [
                 text
-                for text in reports.texts
-                if text.key in keys
-                and (other := stored.get((text.key, text.end))) != text.sha256
+                for text in texts
+                if (other := stored.get((text.key, text.end))) != text.sha256
                 and not (other and reports.filings)
             ]
             rows = (
