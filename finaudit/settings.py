@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "finaudit.cases",
     "finaudit.ledger",
     "finaudit.trial_balances",
+    "finaudit.audits",
     "finaudit.reports",
     "finaudit.api",
     "finaudit.operations",

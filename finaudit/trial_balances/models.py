@@ -24,6 +24,7 @@ class Account:
     balances: list[Decimal]
     item: str
     basis: str
+    number: str = ""
 
     @property
     def is_unmapped(self) -> bool:

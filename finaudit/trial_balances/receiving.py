@@ -56,6 +56,7 @@ def receive(upload: Import, mapping: TrialBalanceMapping) -> tuple[TrialBalance,
         balances = [f"{account.balances[at]:f}" for at in closing]
         accounts.append(
             {"label": account.label, "kind": kind, "balances": balances, "item": item, "basis": basis}
+            | {"number": account.number}
         )
     trial = TrialBalance(
         year_end=mapping.year_end or 12, period_ends=[*map(str, closing.values())], accounts_json=accounts

@@ -23,6 +23,11 @@ class BalanceDate:
 OPENING = BalanceDate("opening", None, opening=True)
 
 
+def is_about(end: date, day: date, years_before: int = 0) -> bool:
+    """A year of 52 or 53 weeks is some days off."""
+    return abs((day - end).days - 365 * years_before) <= 7
+
+
 @dataclass(frozen=True)
 class Account:
     """`balances` has one per period, debits positive. `number` and `kind` may be blank.
@@ -62,7 +67,7 @@ class TrialBalance:
         """The position of the balances a year before the last, if the file has them."""
         *earlier, last = self.periods
         for at, when in reversed(list(enumerate(earlier))):
-            # A year of 52 or 53 weeks is some days off. Beside undated balances stands their comparative.
-            if abs((last.end - when.end).days - 365) <= 7 if last.end and when.end else when != OPENING:
+            # Beside undated balances stands their comparative.
+            if is_about(when.end, last.end, 1) if last.end and when.end else when != OPENING:
                 return at
         return None

@@ -1,0 +1,1 @@
+"""Each change to a client audit."""
