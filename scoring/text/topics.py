@@ -1,6 +1,5 @@
 """Topics by non-negative matrix factorisation of tf-idf weights."""
 
-import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,7 +15,16 @@ TOPICS = 30
 _MOST_WORDS, _MOST_REPORTS = 20_000, 2000
 _LEAST_ENTITIES = 3
 _NAMING_WORDS = 4
-_MONTHS = "january february march april may june july august september october november december"
+# In short texts even these are rare enough to pass for a topic.
+_PLAIN = (
+    "january february march april may june july august september october november december about above after "
+    "again against all also among and any are because been before being below between both but can could did "
+    "does during each either for from further had has have her here him his how however into its more most "
+    "much must nor not now off once only other our ours out over per same shall she should since some such "
+    "than that the their them then there therefore these they this those through thus together too under "
+    "until upon very was well were what when where whether which while who whom whose will with within "
+    "without would yet you your"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +44,9 @@ class Topics:
     def learn(cls, profiles: Sequence[Profile], keys: Sequence[str]) -> Self | None:
         """Thirty, or one for every two entities if that is fewer. None where there would be under two."""
         from scipy.sparse import csr_array
-        from sklearn.decomposition import NMF
-        from sklearn.exceptions import ConvergenceWarning
         from threadpoolctl import threadpool_limits
+
+        from scoring.text.factorising import factorise
 
         # Sorted, so that the order of a file's rows changes nothing.
         pairs = sorted(
@@ -57,13 +65,13 @@ class Topics:
             (np.concatenate(values, dtype=np.float32), np.concatenate(places), starts),
             (len(pairs), len(words)),
         )
-        model = NMF(count, init="nndsvd", max_iter=100, tol=1e-3, random_state=0)
-        with threadpool_limits(1), warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-            amounts = model.fit_transform(matrix)
-        lengths = np.linalg.norm(model.components_, axis=1)
-        order = np.argsort(-amounts.sum(axis=0) * lengths, kind="stable")
-        order = order[lengths[order] > 0]
-        return cls(words, rarity, (model.components_[order] / lengths[order, None]).astype(np.float32))
+        with threadpool_limits(1):
+            amounts, weights = factorise(matrix, count)
+        lengths = np.linalg.norm(weights, axis=1)
+        sizes = amounts.sum(axis=1) * lengths
+        # Where many texts are the same, there may be fewer topics than were asked for.
+        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes > 1e-3)]
+        return cls(words, rarity, weights[order] / lengths[order, None]) if len(order) > 1 else None
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -103,8 +111,6 @@ class Topics:
 
 def _vocabulary(pairs: list[tuple[str, Profile]]) -> tuple[tuple[str, ...], np.ndarray]:
     """Words that several entities use, which leaves out their own names, and that not nearly all do."""
-    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
-
     in_reports, in_entities = Counter[str](), Counter[str]()
     last, seen, entities = None, set[str](), 0
     for key, profile in pairs:
@@ -114,7 +120,7 @@ def _vocabulary(pairs: list[tuple[str, Profile]]) -> tuple[tuple[str, ...], np.n
         in_reports.update(words)
         in_entities.update(words - seen)
         seen |= words
-    plain = ENGLISH_STOP_WORDS | set(_MONTHS.split())
+    plain = set(_PLAIN.split())
     least = _LEAST_ENTITIES if entities >= 20 else 2
     usable = [
         word

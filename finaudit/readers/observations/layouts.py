@@ -9,7 +9,7 @@ from finaudit.readers.formats.header_row import any_filled
 from finaudit.readers.names import fold
 from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.observations.pivoting import pivot, without
-from finaudit.readers.observations.profiles import Profile
+from finaudit.readers.observations.profiles import Profile, clipped
 from finaudit.readers.observations.roles import identify, names_entities
 from finaudit.readers.report import Kind
 from finaudit.readers.statements.columns import period_columns
@@ -25,7 +25,7 @@ _AMOUNT = r"amount|value|val|figure|balance|betrag|wert|montant"
 
 def detect_layout(sample: Table, forced: Layout | None = None) -> ColumnMapping:
     """A mapping that has only the layout and the columns that it turns on."""
-    columns = [Profile(cells) for cells in sample.columns]
+    columns = [Profile(clipped(cells)) for cells in sample.columns]
     across = period_columns(sample)
     if forced in (None, Layout.STATEMENT) and not across and (shape := with_subjects(sample, columns)):
         return shape

@@ -98,7 +98,8 @@ class Profile:
         return bool((~np.isnat(parse_dates(first, "dmy", Report()))).sum() > len(first) / 2)
 
 
-def _clipped(cells: Cells) -> Cells:
+def clipped(cells: Cells) -> Cells:
+    """The start of a report tells as much of its column as the whole."""
     if cells.written is None or cells.written.nbytes <= _LONG * len(cells):
         return cells
     return replace(cells, written=pc.utf8_slice_codeunits(cells.written, 0, 2 * _LONG))
@@ -110,7 +111,7 @@ def sample(table: Table) -> Table:
         half = SAMPLE_ROWS // 2
         spread = np.linspace(half, len(table) - 1, half).astype(int)
         table = table.take(np.concatenate([np.arange(half), spread]))
-    table = replace(table, columns=tuple(map(_clipped, table.columns)))
+    table = replace(table, columns=tuple(map(clipped, table.columns)))
     usual = np.sum([cells.filled() for cells in table.columns[:40]], axis=0) > 1
     usual &= ~mentions_total(table.columns[0].text())
     return table.take(usual) if usual.any() else table

@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
+from sklearn.decomposition import NMF
 
 from scoring.text.change import passages
 from scoring.text.corpus import Corpus
+from scoring.text.factorising import factorise
 from scoring.text.industries import IndustryTopics
 from scoring.text.profile import Profile, prose_of
 from scoring.text.sentences import discussion_in, sentences_in
@@ -86,6 +89,24 @@ def test_topics_are_named_by_their_words_and_show_who_is_unlike_their_industry()
     usual = IndustryTopics.learn(shares[:4], list("abcd"), labels)
     assert usual.distances(shares[:4], labels) == pytest.approx(
         [1 / 3, 2 / 3, np.nan, 1 / 3], abs=0.01, nan_ok=True
+    )
+
+
+def test_the_factorisation_fits_as_well_as_scikit_learns():
+    random = np.random.default_rng(0)
+    matrix = (random.random((40, 4)) ** 4) @ (random.random((4, 90)) ** 4) + random.random((40, 90)) / 20
+    amounts, weights = factorise(csr_array(matrix), 4)
+    theirs = NMF(4, init="nndsvd", max_iter=2000).fit(matrix).reconstruction_err_
+    assert min(amounts.min(), weights.min()) >= 0
+    assert np.linalg.norm(matrix - amounts.T @ weights) < 1.02 * theirs
+
+
+@pytest.mark.parametrize("distinct", [1, 2])
+def test_copies_of_one_text_make_no_topics_of_their_own(distinct):
+    profiles = [Profile.of(about(trade, 0)) for trade in [*TRADES][:distinct]] * 6
+    topics = Topics.learn(profiles, list(map(str, range(len(profiles)))))
+    assert (
+        topics is None if distinct == 1 else topics.shares(profiles).max(axis=1) == pytest.approx(1, abs=0.01)
     )
 
 
