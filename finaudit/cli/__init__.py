@@ -21,6 +21,7 @@ COMMANDS = {
     "ratios": "Compute ratios and published scores for a file of financial statements",
     "segment": "Sort the entities of a file into peer groups",
     "ledger": "Test the journal entries of a general ledger",
+    "accounts": "Rank the accounts of a trial balance or a journal, with reasons",
     "reports": "Measure the style, topics, change and disclosures of annual reports",
     "parties": "Rank a list of vendors or customers, or examine an aged list",
     "verify": "Check the trail's hash chain and the stored evidence",
