@@ -155,6 +155,15 @@ b,Assets,us-gaap/2024,20231231,0,USD,,,700
 b,Revenues,us-gaap/2024,20241231,4,USD,,,90
 b,Revenues,us-gaap/2024,20231231,4,USD,,,80
 """
+ANNUAL_REPORT = """<html xmlns:ix="http://www.xbrl.org/2013/inlineXBRL" xmlns:g="http://fasb.org/us-gaap/2024">
+<ix:header><context id="y"><identifier scheme="http://www.sec.gov/CIK">{}</identifier>
+<startDate>{}</startDate><endDate>{}</endDate></context>
+<context id="d"><identifier scheme="http://www.sec.gov/CIK">{}</identifier><instant>{}</instant></context>
+<unit id="u"><measure>{}</measure></unit></ix:header>
+<p>We found a material weakness in <ix:nonNumeric name="DocumentType" contextRef="y">{}</ix:nonNumeric>.</p>
+<ix:nonFraction name="g:Assets" contextRef="d" unitRef="u" scale="{}" decimals="{}">{}</ix:nonFraction>
+<ix:nonFraction name="g:Revenues" contextRef="y" unitRef="u">{}</ix:nonFraction></html>"""
+REPORT_VALUES = "42,2024-01-01,2024-12-31,42,2024-12-31,USD,10-K,3,0,500,400\n"
 
 
 def zipped(members: dict[str, bytes]) -> bytes:

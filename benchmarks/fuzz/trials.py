@@ -1,5 +1,6 @@
 """One input for one reader, made again from its number."""
 
+import html
 import traceback
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -16,6 +17,7 @@ from finaudit.readers.messages.reading import read_messages
 from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.readers.observations.proposal import propose
 from finaudit.readers.observations.reading import read
+from finaudit.readers.reports.reading import open_documents, read_documents
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import read_trial_balance
 from scoring.errors import DataError
@@ -52,6 +54,21 @@ def _messages(rng: Random) -> bytes:
     return samples.zipped({"1.eml": samples.EMAIL, "2.eml": spoil_bytes(samples.EMAIL, rng)})
 
 
+def _reports(rng: Random) -> bytes:
+    def one() -> bytes:
+        cells = [cell for row in spoil_cells(samples.REPORT_VALUES, rng) for cell in row]
+        text = samples.ANNUAL_REPORT.format(*map(html.escape, [*cells, *[""] * 11]))
+        return (text if rng.random() < 0.8 else text.replace("inlineXBRL", "other")).encode()
+
+    return one() if rng.random() < 0.6 else samples.zipped({"1.htm": one(), "2.htm": spoil_bytes(one(), rng)})
+
+
+def _texts_and_figures(path: Path, decimal: str, order: str) -> object:
+    with open_documents(path) as documents:
+        is_untagged = documents and not read_documents(documents, {}).filings
+    return is_untagged or _observations(path, decimal, order)
+
+
 def _observations(path: Path, decimal: str, order: str) -> object:
     table = open_table(path)
     mapping = propose(table)
@@ -61,6 +78,7 @@ def _observations(path: Path, decimal: str, order: str) -> object:
 READERS = {
     "tables": Reader(partial(_table, samples.TABLES), _observations),
     "sec": Reader(_sec, _observations),
+    "reports": Reader(_reports, _texts_and_figures),
     "quickbooks": Reader(partial(_table, samples.QUICKBOOKS), _observations),
     "journal": Reader(
         partial(_table, samples.JOURNALS),

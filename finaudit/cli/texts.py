@@ -28,7 +28,8 @@ def read_with_texts(args: Namespace) -> "tuple[Observations, Reports | None]":
     observations = read_observations(args)
     column = args.text or observations.mapping.name_of(Role.TEXT)
     if not column:
-        return observations, read_reports(args) if observations.history and args.file.is_file() else None
+        is_filed = observations.history and args.file.is_file()
+        return observations, read_reports(args, only_tagged=True) if is_filed else None
     from finaudit.readers.reports.reading import read_column
 
     with reading_file(args.file):
@@ -37,12 +38,13 @@ def read_with_texts(args: Namespace) -> "tuple[Observations, Reports | None]":
     return observations, reports
 
 
-def read_reports(args: Namespace) -> "Reports | None":
-    """None if FILE is a table."""
+def read_reports(args: Namespace, *, only_tagged: bool = False) -> "Reports | None":
+    """None if FILE is a table. The SEC's data sets hold a page of HTML that is no report."""
+    from finaudit.readers.reports.documents import Format
     from finaudit.readers.reports.reading import open_documents, read_documents
 
     with reading_file(args.file), open_documents(args.file) as documents:
-        if not documents:
+        if not documents or (only_tagged and all(each.format is not Format.TAGGED for each in documents)):
             return None
         reports = read_documents(documents, answers_of(args))
     print_proof(args.file, reports.report)
