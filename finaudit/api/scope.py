@@ -6,7 +6,16 @@ from django.db.models import Model, QuerySet
 from django.shortcuts import get_object_or_404
 
 from finaudit.api.models import Delivery, Token, Webhook
-from finaudit.cases.models import Case, Dismissal, Engagement, Evidence, Notification, Procedure, ReviewNote
+from finaudit.cases.models import (
+    Case,
+    Dismissal,
+    Engagement,
+    Evidence,
+    Misstatement,
+    Notification,
+    Procedure,
+    ReviewNote,
+)
 from finaudit.jobs.models import Job
 from finaudit.ledger.models import Ledger, Sample
 from finaudit.peers.models import PeerGroup, Segmentation
@@ -33,9 +42,10 @@ KINDS: dict[str, tuple[Any, str]] = {
     "case": (Case, "engagement__portfolio"),
     "procedure": (Procedure, _IN_CASE),
     "evidence": (Evidence, _IN_CASE),
+    "misstatement": (Misstatement, _IN_CASE),
     "review_note": (ReviewNote, _IN_CASE),
     "dismissal": (Dismissal, "portfolio"),
-    "notification": (Notification, "engagement__portfolio"),
+    "notification": (Notification, "portfolio"),
     "ledger": (Ledger, "engagement__portfolio"),
     "sample": (Sample, "engagement__portfolio"),
     "webhook": (Webhook, "portfolio"),

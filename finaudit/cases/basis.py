@@ -6,7 +6,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from finaudit.cases.models import Basis
+from finaudit.cases.books import books_of
+from finaudit.cases.models import GOING_CONCERN, Basis, Case
 from finaudit.peers import evidence as peers
 from finaudit.portfolios.models import Entity
 from finaudit.risk import evidence as risk
@@ -15,6 +16,7 @@ from finaudit.risk.concerns import Judgement
 from finaudit.risk.explaining import Account, Step
 from finaudit.risk.scales import scale_of
 from finaudit.web import formats
+from scoring.concerns.signs import Concern
 
 
 def take_basis(entity: Entity) -> Basis:
@@ -23,12 +25,29 @@ def take_basis(entity: Entity) -> Basis:
     return Basis(risk=seen and seen | {"unit": entity.portfolio.schema.amounts}, peers=peers.freeze(entity))
 
 
+def take_area_basis(case: Case) -> Basis:
+    """Unsaved, like the case. The entity's score says nothing of one area, so it is left out."""
+    if case.area == GOING_CONCERN:
+        return Basis(area={"reasons": distress_signs(case.entity)})
+    books = books_of(case)
+    return Basis(area={"reasons": books.reasons(case.area) if books else []})
+
+
+def distress_signs(entity: Entity) -> list[dict[str, str]]:
+    """The judgement of distress, then its reasons or what it lacks."""
+    concerns = map(Judgement.from_json, (risk.freeze(entity) or {}).get("concerns", []))
+    judged = next((each for each in concerns if each.concern == Concern.DISTRESS), None)
+    texts = [judged.sentence, *judged.reasons] if judged else ["Financial distress was not assessed."]
+    return [{"text": text, "code": ""} for text in texts]
+
+
 class Picture:
     """A basis in words."""
 
     def __init__(self, basis: Basis) -> None:
         self.risk: dict[str, Any] = basis.risk or {}
         self.peers: dict[str, Any] = basis.peers or {}
+        self.area: dict[str, Any] = basis.area or {}
 
     @property
     def period(self) -> str:
@@ -36,6 +55,8 @@ class Picture:
 
     @property
     def standing(self) -> str:
+        if self.area:
+            return "" if self.area["reasons"] else "No sign was recorded for this area."
         if not self.risk:
             return "The entity had no score."
         sentence = "It was ranked {rank:,}, in the {band} band, with a {score_kind} of {score_text}"
@@ -51,7 +72,7 @@ class Picture:
 
     @property
     def reasons(self) -> list[str]:
-        return [reason["text"] for reason in self.risk.get("reasons") or []]
+        return [reason["text"] for reason in (self.area or self.risk).get("reasons") or []]
 
     @property
     def bars(self) -> list[Bar]:

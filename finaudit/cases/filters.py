@@ -4,23 +4,33 @@ from typing import Any
 
 import django_filters as filters
 from django import forms
-from django.db.models import F, Q
+from django.db.models import F, OuterRef, Q, Subquery, Sum
+from django.db.models.functions import Abs, Coalesce
 
 from finaudit.accounts.models import User
 from finaudit.cases.dashboard import AGES, BANDS, aged
-from finaudit.cases.models import Case, CaseQuerySet, Conclusion, Engagement, Priority, State, Tag
+from finaudit.cases.models import (
+    Case,
+    CaseQuerySet,
+    Conclusion,
+    Engagement,
+    Misstatement,
+    Priority,
+    State,
+    Tag,
+)
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.search.searchable_text import fold
 
 SORTS = {
     "number": ["engagement_id", "number"],
-    "entity": ["entity_name"],
+    "entity": ["entity_name", "area"],
     "score": ["score"],
     "state": ["state"],
     "priority": ["priority"],
     "assignee": ["assignee__name"],
     "due": ["due_date"],
-    "amount": ["amount"],
+    "amount": ["size"],
     "updated": ["updated_at"],
 }
 
@@ -79,4 +89,7 @@ class CaseFilter(filters.FilterSet):
         sort = self.data.get("sort", "")
         columns = [F(name) for name in SORTS.get(sort.removeprefix("-"), [])]
         order = [c.desc(nulls_last=True) if sort.startswith("-") else c.asc(nulls_last=True) for c in columns]
-        return (self.qs if self.is_valid() else self.queryset.none()).order_by(*order, "-pk")
+        own = Misstatement.objects.filter(case=OuterRef("pk")).order_by().values("case")
+        gross = Subquery(own.annotate(gross=Sum(Abs("amount"))).values("gross"))
+        cases = self.qs if self.is_valid() else self.queryset.none()
+        return cases.alias(size=Coalesce(gross + Abs("amount"), gross, "amount")).order_by(*order, "-pk")

@@ -23,8 +23,11 @@ from finaudit.cases.models import (
     Dismissal,
     Engagement,
     Evidence,
+    Misstatement,
+    MisstatementLine,
     Procedure,
     ReviewNote,
+    Risk,
     Seal,
     Tag,
 )
@@ -72,6 +75,20 @@ OF_A_CASE: dict[str, list[Rows]] = {
         Rows(Activity, "case", "kind user text created_at"),
     ],
     "fingerprint_of_names": [Rows(Case, "pk", "names entity__key"), Rows(Activity, "case", "user_name")],
+    "fingerprint_of_areas": [
+        Rows(Case, "pk", "area"),
+        Rows(Basis, "case", "area"),
+        Rows(Risk, "case", "assertion level reason"),
+        Rows(Evidence, "case", "id procedure procedure__text", Q(procedure__isnull=False)),
+    ],
+    "fingerprint_of_misstatements": [
+        Rows(
+            Misstatement,
+            "case",
+            "id description kind assertion amount overstates corrected source recorded_by recorded_at",
+        ),
+        Rows(MisstatementLine, "misstatement__case", "misstatement account_id account area amount"),
+    ],
 }
 # Higher apps add theirs in `AppConfig.ready`. The first fingerprint of a seal is `_first_of_seal`.
 OF_A_SEAL: dict[str, list[Rows]] = {
@@ -83,6 +100,7 @@ OF_A_SEAL: dict[str, list[Rows]] = {
     "fingerprint_of_dismissals": [
         Rows(Dismissal, "seals", "entity reason score band dismissed_by dismissed_at")
     ],
+    "fingerprint_of_corrections": [Rows(Misstatement, "case__engagement", "id booked")],
 }
 ENGAGEMENT = "portfolio_id name materiality report_date standard team_only sealed_at sealed_by_id"
 

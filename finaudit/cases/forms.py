@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 from django.db.models import QuerySet
+from django.utils.text import Truncator
 
 from finaudit.accounts.models import User
 from finaudit.cases.guard import people_of
@@ -127,12 +128,31 @@ class ConclusionForm(Versioned):
     corrected = forms.BooleanField(label="Management has corrected it", required=False)
     management_response = prose("Management's response", required=False)
 
+    def __init__(self, *args: Any, lone_amount: bool, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name in () if lone_amount else ("amount", "account", "assertion", "corrected"):
+            del self.fields[name]
+
 
 class NoteForm(forms.Form):
     text = prose("Note", help_text="Type @ and a name to notify a colleague.")
 
 
-class EvidenceForm(forms.Form):
+class LinkForm(forms.Form):
+    procedure = forms.ModelChoiceField(
+        Procedure.objects.none(), label="The procedure that it supports", required=False, empty_label="None"
+    )
+
+    def __init__(self, *args: Any, case: Case, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        field: Any = self.fields["procedure"]
+        field.queryset = case.procedures.all()
+        places = {step: place for place, step in enumerate(case.procedures.all(), 1)}
+        field.label_from_instance = lambda step: f"P{places.get(step)}. {Truncator(step.text).chars(70)}"
+
+
+class EvidenceForm(LinkForm):
+    field_order = ["file", "description"]
     file = forms.FileField(max_length=255, help_text=f"Any kind of file, up to {LARGEST_MB} MB.")
     description = forms.CharField(label="What it shows", max_length=500, required=False)
 
@@ -228,4 +248,4 @@ class CaseChoiceForm(forms.Form):
         super().__init__(*args, **kwargs)
         field: Any = self.fields["case"]
         field.queryset = cases.select_related("engagement")
-        field.label_from_instance = lambda case: f"Case {case.number} in {case.engagement}"
+        field.label_from_instance = lambda case: f"{case} in {case.engagement}"

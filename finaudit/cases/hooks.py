@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.db.models import Exists, OuterRef
 from django.utils import timezone
 
 from finaudit.accounts.models import User
@@ -17,6 +18,7 @@ from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.portfolios.search.searchable_text import fold
 from finaudit.portfolios.signals import entities_merged, member_changed, portfolio_created
 from finaudit.risk import case_states
+from finaudit.risk.models import Ranking
 from finaudit.risk.signals import collecting_references, ranking_published
 from finaudit.trail.verification import register_check
 
@@ -41,7 +43,9 @@ def _cited_by_cases(portfolio: Portfolio, **_: Any) -> set[int | str]:
     }
 
 
-def _follow_ranking(portfolio: Portfolio, **_: Any) -> None:
+def _follow_ranking(portfolio: Portfolio, ranking: Ranking, **_: Any) -> None:
+    if portfolio.rankings.exclude(pk=ranking.pk).exclude(published_at=None).exists():
+        enqueue("cases.high_band", arguments={"ranking_id": ranking.pk})
     if Dismissal.objects.standing().filter(portfolio=portfolio).exists():
         enqueue("cases.dismissals", portfolio=portfolio)
     for engagement in portfolio.engagements.unsealed():
@@ -49,12 +53,10 @@ def _follow_ranking(portfolio: Portfolio, **_: Any) -> None:
 
 
 def _follow_merger(entity: Entity, into: Entity, user: User, **_: Any) -> None:
-    """An approved case stays as it was signed, and so does one of two that are open in one engagement."""
-    taken = into.cases.exclude(state=State.CLOSED).values("engagement")
+    """An approved case stays as it was signed, and so does one of two that are open in one area."""
+    taken = into.cases.unfinished().filter(engagement=OuterRef("engagement"), area=OuterRef("area"))
     for case in (
-        entity.cases.filter(engagement__sealed_at=None)
-        .exclude(state=State.CLOSED)
-        .exclude(engagement__in=taken)
+        entity.cases.filter(engagement__sealed_at=None).exclude(state=State.CLOSED).exclude(Exists(taken))
     ):
         case.entity, case.folded, case.updated_at = (
             into,

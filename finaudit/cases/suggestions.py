@@ -1,10 +1,11 @@
-"""The procedures that an auditor would plan in answer to the reasons behind a score."""
+"""The procedures that an auditor would plan for an area, and in answer to the reasons for a case."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from finaudit.cases.models import Assertion
+from finaudit.cases.models import LISTS, Assertion, ProcedureList
+from finaudit.cases.programmes import STANDARD
 
 MOST_FROM_REASONS = 6
 
@@ -14,6 +15,17 @@ class Suggestion:
     text: str
     assertion: str = ""
     suggested_by: str = ""
+
+
+@dataclass(frozen=True)
+class ListInForce:
+    """The firm's `own` list for an area, or else the built-in one."""
+
+    area: str
+    label: str
+    steps: list[Suggestion]
+    own: bool
+    version: int
 
 
 # A reason is about the subject that it names first: net income to liabilities is about income. Where two
@@ -72,18 +84,60 @@ ANSWERS: dict[str, tuple[tuple[str, str], ...]] = {
         ("Ask about the relationships with these contacts, and any related parties.", Assertion.PRESENTATION),
     ),
 }
-FIRST = Suggestion("Agree the figures behind the score to the source records.", Assertion.ACCURACY)
+# The signs that an account can show. Its area's own list covers a plain movement.
+OF_ACCOUNTS: dict[str, tuple[str, str]] = {
+    "wrong_side": (
+        "Find the entries that put the balance on the wrong side, and vouch them.",
+        Assertion.ACCURACY,
+    ),
+    "new|dormant": ("Ask why the account came into use, and vouch its first entries.", Assertion.OCCURRENCE),
+    "suspense": (
+        "List what is in suspense, and have each item moved to its account.",
+        Assertion.CLASSIFICATION,
+    ),
+    "related": (
+        "Agree the terms with the related party to approvals, and check the disclosure.",
+        Assertion.PRESENTATION,
+    ),
+    "spike": ("Vouch the entries of the last month, and look for their reversal since.", Assertion.CUT_OFF),
+    "manual|flagged": ("Examine the manual and the flagged entries on these accounts.", Assertion.OCCURRENCE),
+    "driver": (
+        "Set an expectation from what drives the account, and investigate the difference.",
+        Assertion.ACCURACY,
+    ),
+}
 OTHERWISE = (("Set an expectation for this figure, and investigate the difference.", Assertion.ACCURACY),)
-LAST = Suggestion("Ask management to explain the reasons for selection, and corroborate the answers.")
 
 
-def suggest_procedures(reasons: Iterable[Mapping[str, str]]) -> list[Suggestion]:
-    """A checklist for reasons that each have a `text` and a `code`, strongest reason first."""
+def lists_in_force() -> dict[str, ListInForce]:
+    kept, found = {each.area: each for each in ProcedureList.objects.all()}, {}
+    for area, label in LISTS.items():
+        own = kept.get(area) or ProcedureList()
+        steps = [Suggestion(**step) for step in own.steps] or [Suggestion(*step) for step in STANDARD[area]]
+        found[area] = ListInForce(area, label, steps, bool(own.steps), own.version)
+    return found
+
+
+def suggest_procedures(
+    reasons: Iterable[Mapping[str, str]], area: str = "", standard: Sequence[Suggestion] = ()
+) -> list[Suggestion]:
+    """A checklist for reasons that each have a `text` and a `code`, strongest reason first.
+
+    `standard` takes the place of the area's built-in list.
+    """
+    standard = list(standard) or [Suggestion(*step) for step in STANDARD[area]]
     found: dict[str, Suggestion] = {}
     for reason in reasons:
-        for text, assertion in _answer(reason.get("code", "")) or _answer(reason["text"]) or OTHERWISE:
+        code = reason.get("code", "")
+        if area:
+            steps = tuple(step for signs, step in OF_ACCOUNTS.items() if re.search(signs, code))
+        else:
+            steps = _answer(code) or _answer(reason["text"]) or OTHERWISE
+        for text, assertion in steps:
             found.setdefault(text, Suggestion(text, assertion, reason["text"]))
-    return [FIRST, *list(found.values())[:MOST_FROM_REASONS], LAST]
+    planned = {step.text for step in standard}
+    answers = [step for text, step in found.items() if text not in planned][:MOST_FROM_REASONS]
+    return [*standard, *answers] if area else [standard[0], *answers, *standard[1:]]
 
 
 def _answer(subject: str) -> tuple[tuple[str, str], ...]:

@@ -1,6 +1,16 @@
 from django.urls import include, path
 
-from finaudit.cases.views import cases, engagements, exports, notifications, review, selection, work
+from finaudit.cases.views import (
+    cases,
+    engagements,
+    exports,
+    findings,
+    notifications,
+    procedure_lists,
+    review,
+    selection,
+    work,
+)
 
 app_name = "cases"
 
@@ -38,6 +48,15 @@ in_case = [
     path("evidence/", work.attach, name="attach"),
     path("evidence/<int:evidence_id>/", work.download, name="evidence"),
     path("evidence/<int:evidence_id>/withdraw/", work.withdraw, name="withdraw"),
+    path("evidence/<int:evidence_id>/link/", work.link, name="link-evidence"),
+    path("risks/", findings.risks, name="risks"),
+    path("misstatements/", findings.add_misstatement, name="add-misstatement"),
+    path("misstatements/<int:misstatement_id>/", findings.misstatement, name="misstatement"),
+    path(
+        "misstatements/<int:misstatement_id>/remove/",
+        findings.remove_misstatement,
+        name="remove-misstatement",
+    ),
     path("submit/", review.submit, name="submit"),
     path("approve/", review.approve, name="approve"),
     path("return/", review.send_back, name="return"),
@@ -52,6 +71,7 @@ urlpatterns = [
     path("entities/<int:entity_id>/cases/analytical-review/", work.attach_review, name="attach-review"),
     path("dismissals/<int:dismissal_id>/restore/", selection.restore, name="restore"),
     path("cases/mine/", cases.mine, name="mine"),
+    path("procedure-lists/", procedure_lists.procedure_lists, name="procedure-lists"),
     path("review/", review.queue, name="review-queue"),
     path("notifications/", notifications.notifications, name="notifications"),
 ]

@@ -1,6 +1,7 @@
 """The demo's cases: last year's sealed engagement, and this year's with a case in every state."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.utils import timezone
 
@@ -58,7 +59,7 @@ def seed(demo: Demo) -> None:
     def opened(
         engagement: Engagement, entity: Entity, days: int, *tags: str, priority: int | None = None
     ) -> Case:
-        plan = {
+        plan: dict[str, Any] = {
             "assignee": auditor,
             "reviewer": manager,
             "due_date": today + timedelta(days),

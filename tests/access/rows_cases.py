@@ -1,9 +1,10 @@
 from finaudit.cases.services import engagements, review, work
 from finaudit.cases.services.dismissals import dismiss_entities
 from finaudit.cases.services.evidence import attach_evidence
+from finaudit.cases.services.misstatements import add_misstatement
 from finaudit.cases.services.opening import open_case
 from finaudit.risk.models import Score
-from tests.access.table import AUDITOR, CONFIDENTIAL, MANAGER, SIGNED_IN, VIEWER, Row
+from tests.access.table import ADMINISTRATOR, AUDITOR, CONFIDENTIAL, MANAGER, SIGNED_IN, VIEWER, Row
 from tests.cases import steps
 
 
@@ -16,6 +17,7 @@ def build(world):
     case = open_case(user=auditor, engagement=engagement, entity=entity, tags=[CONFIDENTIAL])
     evidence = attach_evidence(user=auditor, case=case, name=f"{CONFIDENTIAL}.txt", content=b"evidence")
     work.add_note(user=auditor, case=case, text=f"@{manager} {CONFIDENTIAL}")
+    misstatement = add_misstatement(user=auditor, case=case, description=CONFIDENTIAL, amount="5")
     steps.submit(case, auditor, rationale=CONFIDENTIAL)
     review.return_case(user=manager, case=case, submission=1, notes=[CONFIDENTIAL])
     submitted = steps.submit(open_case(user=auditor, engagement=engagement, entity=other), auditor)
@@ -30,6 +32,7 @@ def build(world):
         "sealed_id": sealed.pk,
         "procedure_id": case.procedures.first().pk,
         "evidence_id": evidence.pk,
+        "misstatement_id": misstatement.pk,
         "review_note_id": case.review_notes.get().pk,
         "dismissal_id": dismissal.pk,
     }
@@ -60,6 +63,11 @@ ROWS = [
         Row(f"cases:{name}", get=AUDITOR, post=AUDITOR)
         for name in ("plan", "conclude", "attach", "attach-review")
     ),
+    *(
+        Row(f"cases:{name}", get=AUDITOR, post=AUDITOR)
+        for name in ("risks", "link-evidence", "add-misstatement", "misstatement", "remove-misstatement")
+    ),
+    Row("cases:procedure-lists", get=ADMINISTRATOR, post=ADMINISTRATOR),
     Row("cases:note", get=AUDITOR, post=AUDITOR, data={"text": "Note"}),
     Row("cases:add-procedure", get=AUDITOR, post=AUDITOR, data={"text": "Procedure"}),
     Row("cases:procedure", get=AUDITOR, post=AUDITOR),

@@ -5,7 +5,7 @@ from django.http import FileResponse
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import choice, gives, takes, text, whole
+from finaudit.api.shapes import Reference, choice, gives, takes, text, whole
 from finaudit.api.v1.cases import Reason
 from finaudit.api.v1.jobs import ANY_FILE, attachment
 from finaudit.cases.models import Activity, Case, Evidence, Procedure, ReviewNote
@@ -29,9 +29,12 @@ StepChanges = takes(
     text=s.CharField(required=False),
 )
 Attached = gives(
-    "Evidence", Evidence, "id case name description size sha256 added_by added_at withdrawn_because"
+    "Evidence", Evidence, "id case procedure name description size sha256 added_by added_at withdrawn_because"
 )
-NewEvidence = takes("NewEvidence", file=s.FileField(), description=text())
+NewEvidence = takes(
+    "NewEvidence", file=s.FileField(), description=text(), procedure=Reference("procedure", required=False)
+)
+Link = takes("EvidenceLink", procedure=Reference("procedure", allow_null=True))
 Review = takes(
     "AnalyticalReview",
     period=s.DateField(required=False, help_text="Its last day. By default the latest."),
@@ -99,6 +102,12 @@ def attach_analytical_review(call: Call, case: Case) -> Evidence:
 @operation("GET evidence/{evidence}/download/", ANY_FILE)
 def download_evidence(call: Call, item: Evidence) -> FileResponse:
     return attachment(exports.open_evidence(user=call.user, evidence=item), item.name)
+
+
+@operation("POST evidence/{evidence}/link/", Attached, Link)
+def link_evidence(call: Call, item: Evidence) -> Evidence:
+    """Say which of the case's procedures the file supports."""
+    return evidence.link_evidence(user=call.user, evidence=item, **call.data)
 
 
 @operation("POST evidence/{evidence}/withdraw/", Attached, Reason)

@@ -10,7 +10,7 @@ from finaudit.api.paging import Listing
 from finaudit.api.shapes import Document, Reference, choice, gives, takes, text, whole
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
 from finaudit.cases.filters import CaseFilter
-from finaudit.cases.models import Case, Conclusion, Dismissal, Engagement, Priority, State
+from finaudit.cases.models import AREAS, Case, Conclusion, Dismissal, Engagement, Priority, State
 from finaudit.cases.services import dismissals, exports, opening, review, staffing, work
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Entity, Portfolio, Role
@@ -24,7 +24,7 @@ def _shape(title: str, **more: s.Field) -> Any:
     return gives(
         title,
         Case,
-        "id engagement number entity entity_name state score band rank period_end opened_by opened_at "
+        "id engagement number entity entity_name area state score band rank period_end opened_by opened_at "
         f"updated_at {' '.join(work.PLAN)} plan_version {' '.join(work.CONCLUSION)} conclusion_version "
         "submission submitted_by submitted_at approved_by approved_at self_review outcome",
         names=Document(help_text="By id, the names and addresses under which it was signed."),
@@ -73,9 +73,15 @@ Shown = _shape(
     "Case",
     risk=Document(source="basis.risk", allow_null=True, help_text="The score as the case's author saw it."),
     peers=Document(source="basis.peers", allow_null=True),
+    area_reasons=Document(source="basis.area", allow_null=True, help_text="Why the area was selected."),
     approvers=Approvers(source="*", child=s.IntegerField(), help_text="The ids of those who may approve it."),
 )
-NewCase = _plan("NewCase", entity=Reference("entity"), engagement=Reference("engagement", required=False))
+NewCase = _plan(
+    "NewCase",
+    area=choice(AREAS),
+    entity=Reference("entity"),
+    engagement=Reference("engagement", required=False),
+)
 NewCases = _plan("NewCases", entities=_entities())
 Plan = _plan("Plan", version=whole(help_text="The `plan_version` that you read."))
 Concluding = takes(

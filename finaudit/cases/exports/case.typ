@@ -29,6 +29,17 @@
   data.outcome
 }
 
+#if data.misstatements.len() > 0 { section[Misstatements] }
+#for (n, each) in data.misstatements.enumerate(start: 1) {
+  block(sticky: true, above: 12pt, grid(
+    columns: (auto, 1fr, auto), gutter: 8pt,
+    [M#n], [#text(weight: "medium", shown(each.description)) \ #small(each.about)], strong(each.amount),
+  ))
+  if each.lines.len() > 0 {
+    listing(("Correcting entry", "Debit", "Credit"), each.lines, widths: (1fr, 28mm, 28mm), numeric: (1, 2))
+  }
+}
+
 #section[Why it was selected]
 #data.selection
 
@@ -55,6 +66,11 @@
 }
 #small[A score is a reason to look, not a finding. #data.provenance]
 
+#if data.risks.len() > 0 {
+  section[Risk by assertion]
+  listing(("Assertion", "Risk", "Why"), data.risks, widths: (auto, auto, 1fr))
+}
+
 #section[Procedures]
 #listing(
   ("", "Procedure and result", "Assertion", "Status"),
@@ -63,6 +79,7 @@
     {
       text(weight: "medium", shown(step.text))
       if step.result != "" { block(above: 6pt, shown(step.result)) }
+      if step.evidence != "" { block(above: 6pt, small[Evidence: #step.evidence]) }
     },
     step.assertion,
     [#step.status #if step.performed != "" [\ #small(step.performed)]],

@@ -20,10 +20,15 @@
 #block(above: 11pt, below: 12pt, facts(data.totals))
 #if data.misstatements.len() > 0 {
   listing(
-    ("Case", "Entity", "Account", "Assertion", "Status", "Amount"), data.misstatements,
-    widths: (auto, 1.3fr, 1fr, auto, auto, auto), numeric: (0, 5),
+    ("Case", "Entity or area", "What is wrong", "Assertion", "Status", "Amount"), data.misstatements,
+    widths: (auto, 1fr, 1.5fr, auto, auto, auto), numeric: (0, 5),
   )
   small[Overstatements are positive and understatements negative. The gross total ignores signs. #data.more.misstatements]
+}
+
+#if data.loose_ends.len() > 0 {
+  subsection[Exceptions and projections that nobody has dealt with]
+  list(..data.loose_ends.map(shown))
 }
 
 #section[What the cases found, by band at selection]

@@ -21,7 +21,7 @@ def case_sheet(cases: CaseQuerySet) -> Sheet:
 
 def _rows(cases: CaseQuerySet) -> Iterator[list[Any]]:
     """In batches, with no cursor left open while a slow client reads."""
-    related = ("engagement", "assignee", "reviewer", "submitted_by", "approved_by", "tags")
+    related = ("engagement", "assignee", "reviewer", "submitted_by", "approved_by", "tags", "misstatements")
     whole = Case.objects.select_related("entity").prefetch_related(*related)
     for ids in chunks(cases.values_list("pk", flat=True), BATCH):
         found = whole.in_bulk(ids)
@@ -30,6 +30,11 @@ def _rows(cases: CaseQuerySet) -> Iterator[list[Any]]:
 
 def _local(moment: Any) -> Any:
     return moment and timezone.localtime(moment).replace(microsecond=0)
+
+
+def _corrected(case: Case) -> bool | None:
+    found = [each.corrected for each in case.misstatements.all()] + ([case.corrected] if case.amount else [])
+    return all(found) if found else None
 
 
 COLUMNS: dict[str, Callable[[Case], Any]] = {
@@ -48,8 +53,8 @@ COLUMNS: dict[str, Callable[[Case], Any]] = {
     "Tags": lambda case: ", ".join(tag.name for tag in case.tags.all()),
     "Conclusion": lambda case: case.get_conclusion_display(),
     "Rationale": lambda case: case.rationale,
-    "Misstatement": lambda case: case.amount,
-    "Corrected": lambda case: case.corrected if case.amount else None,
+    "Misstatement": lambda case: case.misstated,
+    "Corrected": _corrected,
     "Account": lambda case: case.account,
     "Assertion": lambda case: case.get_assertion_display(),
     "Management's response": lambda case: case.management_response,
@@ -59,4 +64,5 @@ COLUMNS: dict[str, Callable[[Case], Any]] = {
     "Approved": lambda case: _local(case.approved_at),
     "Self-review": lambda case: case.self_review,
     "Outcome": lambda case: case.outcome,
+    "Area": lambda case: case.get_area_display(),
 }

@@ -6,7 +6,6 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from django.db.models.functions import Abs
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 
@@ -14,9 +13,10 @@ from finaudit import pdf
 from finaudit.accounts.models import User, name_in
 from finaudit.cases.basis import Picture
 from finaudit.cases.dashboard import BANDS, by_band
-from finaudit.cases.misstatements import misstated, sum_misstatements
+from finaudit.cases.misstatements import sum_misstatements
 from finaudit.cases.models import Activity, Addendum, Case, Dismissal, Engagement, State
 from finaudit.cases.names import Names, names_in, portfolio_name, seal_of, team_names, time_zone_of
+from finaudit.cases.references import cross_referenced
 from finaudit.cases.services.staffing import self_review_allowed
 from finaudit.trail.services import head
 from finaudit.web import formats
@@ -40,7 +40,7 @@ def _of_case(case: Case) -> dict[str, Any]:
     closed = case.state == State.CLOSED
     activities = list(case.activities.all())
     return {
-        "title": case.entity_name,
+        "title": case.title,
         "subtitle": f"Case {case.number} · {engagement} · {portfolio_name(engagement)}",
         "reference": f"{engagement} · {case}"[:110],
         "stamp": "" if closed else f"Draft: {case.get_state_display()}",
@@ -106,7 +106,21 @@ def _selection(case: Case, picture: Picture, activities: list[Activity]) -> dict
 
 
 def _work(case: Case, names: Names) -> dict[str, Any]:
+    work = cross_referenced(case)
     return {
+        "risks": [(r.get_assertion_display(), r.get_level_display(), r.reason) for r in case.risks.all()],
+        "misstatements": [
+            {
+                "description": each.description,
+                "about": f"{each.get_kind_display()}, {'corrected' if each.corrected else 'uncorrected'}. "
+                f"Recorded by {names.by(each.recorded_by, each.recorded_at, ', ')}.",
+                "amount": _amount(each.amount),
+                "lines": [
+                    (n.account, _amount(n.debit) or " ", _amount(n.credit) or " ") for n in each.lines.all()
+                ],
+            }
+            for each in case.misstatements.select_related("recorded_by").prefetch_related("lines")
+        ],
         "procedures": [
             {
                 "text": step.text,
@@ -114,18 +128,19 @@ def _work(case: Case, names: Names) -> dict[str, Any]:
                 "assertion": step.get_assertion_display(),
                 "status": step.get_status_display(),
                 "performed": names.by(step.performed_by, step.performed_at),
+                "evidence": files,
             }
-            for step in case.procedures.select_related("performed_by")
+            for step, files in work.procedures
         ],
         "evidence": [
             {
                 "name": file.name,
-                "remark": file.remark,
+                "remark": f"{file.remark}\nSupports {step}.".strip() if step else file.remark,
                 "sha256": file.sha256,
                 "size": filesizeformat(file.size),
                 "added": _by(file.addendum) if file.addendum else names.by(file.added_by, file.added_at),
             }
-            for file in case.evidence.select_related("added_by", "addendum")
+            for file, step in work.evidence
         ],
         "review_notes": [
             {
@@ -146,7 +161,6 @@ def engagement_report(engagement: Engagement) -> bytes:
 def _of_engagement(engagement: Engagement) -> dict[str, Any]:
     totals, names, seal = sum_misstatements(engagement), names_in(engagement), seal_of(engagement)
     cases = engagement.cases.select_related("submitted_by", "approved_by").order_by("number")
-    misstatements = misstated(engagement).order_by("corrected", Abs("amount").desc(), "number")
     dismissed = seal.dismissals.all() if seal else Dismissal.objects.instead_of_a_case_in(engagement)
     dismissals = dismissed.select_related("entity", "dismissed_by")
     deadline = formats.day(engagement.seal_deadline) + (" (missed)" if engagement.seal_is_late else "")
@@ -172,9 +186,10 @@ def _of_engagement(engagement: Engagement) -> dict[str, Any]:
             ("Corrected", _amount(totals.corrected)),
         ],
         "misstatements": [
-            (c.number, c.entity_name, c.account, c.get_assertion_display(), c.correction, _amount(c.amount))
-            for c in misstatements[:MOST_LISTED]
+            (m.number, m.subject, m.description, m.assertion_label, m.correction, _amount(m.amount))
+            for m in totals.found[:MOST_LISTED]
         ],
+        "loose_ends": [each.text for each in totals.loose_ends[:MOST_LISTED]],
         "bands": [
             (b.label, b.cases, b.cases - b.closed, b.confirmed, b.cleared, b.inconclusive, b.share_text)
             for b in by_band(engagement.cases.all())
@@ -182,7 +197,7 @@ def _of_engagement(engagement: Engagement) -> dict[str, Any]:
         "cases": [
             (
                 c.number,
-                c.entity_name,
+                c.title,
                 BANDS[c.band],
                 c.get_conclusion_display() if c.state == State.CLOSED else f"({c.get_state_display()})",
                 names_in(c).by(c.submitted_by, c.submitted_at),
@@ -195,7 +210,7 @@ def _of_engagement(engagement: Engagement) -> dict[str, Any]:
             for d in dismissals[:MOST_LISTED]
         ],
         "more": {
-            "misstatements": _more(misstatements.count(), "The totals count them all"),
+            "misstatements": _more(len(totals.found), "The totals count them all"),
             "cases": _more(cases.count(), "The case list, as a spreadsheet, has them all"),
             "dismissals": _more(dismissals.count(), "The portfolio's list of dismissals has them all"),
         },

@@ -1,7 +1,8 @@
-"""A case: the work on one flagged entity."""
+"""A case: the work on one flagged entity, or on one area of its books."""
 
 from __future__ import annotations
 
+from decimal import Decimal
 from typing import Any
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from finaudit.accounts.models import User
+from finaudit.cases.models.areas import AREAS
 from finaudit.cases.models.engagement import Engagement, SelfReview, workers
 from finaudit.portfolios.models import Entity, Membership, Role
 from finaudit.portfolios.search.searchable_text import fold
@@ -102,23 +104,26 @@ class CaseQuerySet(models.QuerySet["Case"]):
 
 
 class FoldedEntity(models.TextField):
-    """The entity's key and name at opening, as a search compares them. It spares the search a join."""
+    """The entity's key and name at opening, and the area, as a search compares them. It spares a join."""
 
     def pre_save(self, model_instance: Any, add: bool) -> str:
         if add:
-            model_instance.folded = fold(model_instance.entity.key, model_instance.entity_name)
+            model_instance.folded = fold(model_instance.entity.key, model_instance.title)
         return model_instance.folded
 
 
 class Case(models.Model):
     """`score`, `band` and `rank` are those at opening, and never change.
 
-    The plan and the conclusion each have a version, and `submission` counts the submissions. A service
-    that is told which one its caller saw refuses to act on any other.
+    `amount` is a lone misstatement, given with the conclusion. Any others are its `misstatements`.
+
+    The plan, the risks and the conclusion each have a version, and `submission` counts the submissions.
+    A service that is told which one its caller saw refuses to act on any other.
     """
 
     engagement = models.ForeignKey(Engagement, models.PROTECT, related_name="cases")
     entity = models.ForeignKey(Entity, models.PROTECT, related_name="cases")
+    area = models.CharField(max_length=30, choices=AREAS, blank=True, default="", db_default="")
     number = models.PositiveIntegerField()
     entity_name = models.TextField()
     folded = FoldedEntity(editable=False, db_default="")
@@ -136,6 +141,7 @@ class Case(models.Model):
     priority = models.PositiveSmallIntegerField(choices=Priority, default=Priority.NORMAL)
     due_date = models.DateField(null=True, blank=True)
     plan_version = models.PositiveIntegerField(default=1)
+    risks_version = models.PositiveIntegerField(default=1, db_default=1)
 
     conclusion = models.CharField(max_length=12, choices=Conclusion, blank=True)
     rationale = models.TextField(max_length=20_000, blank=True)
@@ -166,7 +172,9 @@ class Case(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["engagement", "number"], name="case_number_unique"),
             models.UniqueConstraint(
-                fields=["engagement", "entity"], condition=~Q(state="closed"), name="one_open_case_per_entity"
+                fields=["engagement", "entity", "area"],
+                condition=~Q(state="closed"),
+                name="one_open_case_per_area",
             ),
             models.CheckConstraint(
                 condition=Q(state="closed", approved_by__isnull=False)
@@ -182,10 +190,14 @@ class Case(models.Model):
         ]
 
     def __str__(self) -> str:
-        return f"Case {self.number}: {self.entity_name}"
+        return f"Case {self.number}: {self.title}"
 
     def get_absolute_url(self) -> str:
         return reverse("cases:case", args=[self.pk])
+
+    @property
+    def title(self) -> str:
+        return f"{self.entity_name} · {AREAS[self.area]}" if self.area else self.entity_name
 
     @property
     def meaning(self) -> str:
@@ -197,9 +209,10 @@ class Case(models.Model):
         return self.approved_by or self.reviewer
 
     @property
-    def correction(self) -> str:
-        draft = "" if self.state == State.CLOSED else " (draft)"
-        return ("Corrected" if self.corrected else "Uncorrected") + draft
+    def misstated(self) -> Decimal | None:
+        """Its one misstatement or, with several, their sum without signs. Prefetch `misstatements`."""
+        amounts = [*filter(None, [self.amount]), *(each.amount for each in self.misstatements.all())]
+        return sum(map(abs, amounts), Decimal()) if len(amounts) > 1 else next(iter(amounts), self.amount)
 
     @property
     def is_overdue(self) -> bool:
@@ -214,6 +227,7 @@ class Basis(models.Model):
     case = models.OneToOneField(Case, models.PROTECT, primary_key=True, related_name="basis")
     risk = models.JSONField(null=True)
     peers = models.JSONField(null=True)
+    area = models.JSONField(null=True, help_text="For a case on an area: the `reasons` to look at it.")
 
     def __str__(self) -> str:
         return f"Basis of {self.case}"

@@ -1,4 +1,4 @@
-"""What a case holds: procedures, evidence, review notes and its timeline."""
+"""What a case holds: risks, procedures, evidence, review notes and its timeline."""
 
 from __future__ import annotations
 
@@ -8,6 +8,31 @@ from django.utils import timezone
 from finaudit.accounts.models import User, name_in
 from finaudit.cases.models.case import Assertion, Case
 from finaudit.cases.models.engagement import Addendum
+
+
+class Risk(models.Model):
+    """The assessed risk of material misstatement for one assertion."""
+
+    class Level(models.TextChoices):
+        LOW = "low", "Low"
+        MODERATE = "moderate", "Moderate"
+        HIGH = "high", "High"
+        SIGNIFICANT = "significant", "Significant"
+
+    PARTS = ("assertion", "level", "reason")
+    NEEDING_A_PROCEDURE = (Level.HIGH, Level.SIGNIFICANT)
+
+    case = models.ForeignKey(Case, models.PROTECT, related_name="risks", db_index=False)
+    assertion = models.CharField(max_length=16, choices=Assertion)
+    level = models.CharField(max_length=12, choices=Level)
+    reason = models.CharField(max_length=500, blank=True)
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [models.UniqueConstraint(fields=["case", "assertion"], name="one_risk_per_assertion")]
+
+    def __str__(self) -> str:
+        return f"{self.get_assertion_display()}: {self.level}. {self.reason}".strip()
 
 
 class ProcedureQuerySet(models.QuerySet["Procedure"]):
@@ -46,6 +71,7 @@ class Evidence(models.Model):
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="evidence")
     addendum = models.ForeignKey(Addendum, models.PROTECT, null=True, blank=True, related_name="evidence")
+    procedure = models.ForeignKey(Procedure, models.SET_NULL, null=True, blank=True, related_name="evidence")
     name = models.CharField(max_length=255)
     description = models.CharField(max_length=500, blank=True)
     file = models.FileField(max_length=200)
@@ -102,6 +128,11 @@ class Activity(models.Model):
         PROCEDURE_REMOVED = "procedure_removed", "removed a procedure"
         EVIDENCE_ADDED = "evidence_added", "attached evidence"
         EVIDENCE_WITHDRAWN = "evidence_withdrawn", "withdrew evidence"
+        EVIDENCE_LINKED = "evidence_linked", "linked evidence"
+        RISKS_ASSESSED = "risks_assessed", "assessed the risks"
+        MISSTATEMENT_ADDED = "misstatement_added", "recorded a misstatement"
+        MISSTATEMENT_CHANGED = "misstatement_changed", "changed a misstatement"
+        MISSTATEMENT_REMOVED = "misstatement_removed", "removed a misstatement"
         CONCLUDED = "concluded", "wrote the conclusion"
         SUBMITTED = "submitted", "submitted for review"
         VOIDED = "voided", "voided the submission by a change"
@@ -115,6 +146,8 @@ class Activity(models.Model):
     PREPARING = (
         *(Kind.PROCEDURE_ADDED, Kind.PROCEDURE_CHANGED, Kind.PROCEDURE_REMOVED),
         *(Kind.EVIDENCE_ADDED, Kind.EVIDENCE_WITHDRAWN, Kind.NOTE_CLEARED, Kind.CONCLUDED, Kind.SUBMITTED),
+        *(Kind.MISSTATEMENT_ADDED, Kind.MISSTATEMENT_CHANGED, Kind.MISSTATEMENT_REMOVED),
+        *(Kind.EVIDENCE_LINKED, Kind.RISKS_ASSESSED),
     )
 
     case = models.ForeignKey(Case, models.PROTECT, related_name="activities")

@@ -1,4 +1,4 @@
-"""Attaching and withdrawing evidence files."""
+"""Attaching, linking and withdrawing evidence files."""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from django.db import transaction
 from finaudit import storage
 from finaudit.accounts.models import User
 from finaudit.cases.guard import lock_case
-from finaudit.cases.models import Activity, Case, Evidence
+from finaudit.cases.models import Activity, Case, Evidence, Procedure
 from finaudit.cases.services.changes import checked
 from finaudit.cases.services.preparing import log_work
 from finaudit.errors import Conflict, UserError
@@ -23,7 +23,13 @@ _UNSEEN = re.compile(r"[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def attach_evidence(
-    *, user: User, case: Case, name: str, content: File | bytes, description: str = ""
+    *,
+    user: User,
+    case: Case,
+    name: str,
+    content: File | bytes,
+    description: str = "",
+    procedure: Procedure | None = None,
 ) -> Evidence:
     """Add an uploaded or a generated file to a case. Like any change, it voids a submission."""
     file = ContentFile(content, name) if isinstance(content, bytes) else File(content, name)
@@ -34,9 +40,37 @@ def attach_evidence(
             raise Conflict(f"This file is already attached to the case, as {same.name}.")
         evidence.case, evidence.added_by = case, user
         evidence.description = checked(Evidence, "description", description)
+        evidence.procedure = _of_case(case, procedure)
         evidence.save()
-        log_work(case, user, Activity.Kind.EVIDENCE_ADDED, evidence.name, after=describe(evidence))
+        log_work(
+            case,
+            user,
+            Activity.Kind.EVIDENCE_ADDED,
+            evidence.name,
+            after=describe(evidence) | {"procedure": evidence.procedure_id},
+        )
     return evidence
+
+
+@transaction.atomic
+def link_evidence(*, user: User, evidence: Evidence, procedure: Procedure | None) -> Evidence:
+    """Say which procedure the file supports, if any."""
+    case = lock_case(user=user, case=evidence.case)
+    evidence = case.evidence.get(pk=evidence.pk)
+    before = {"procedure": evidence.procedure_id}
+    evidence.procedure = _of_case(case, procedure)
+    if evidence.procedure_id != before["procedure"]:
+        evidence.save(update_fields=["procedure"])
+        text = f"{evidence.name}: {evidence.procedure or 'no procedure'}"
+        after = {"name": evidence.name, "procedure": evidence.procedure_id}
+        log_work(case, user, Activity.Kind.EVIDENCE_LINKED, text, before=before, after=after)
+    return evidence
+
+
+def _of_case(case: Case, procedure: Procedure | None) -> Procedure | None:
+    if procedure and not case.procedures.contains(procedure):
+        raise UserError("This case has no such procedure.")
+    return procedure
 
 
 @transaction.atomic

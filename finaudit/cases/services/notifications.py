@@ -1,4 +1,4 @@
-"""Telling people about cases, in the app and by email."""
+"""Telling people about cases and rankings, in the app and by email."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,6 +14,8 @@ from finaudit.cases.guard import people_of
 from finaudit.cases.models import Case, Engagement, Notification
 from finaudit.errors import UserError
 from finaudit.jobs.services import enqueue
+from finaudit.portfolios.models import Portfolio
+from scoring.words import counted
 
 
 def notify(
@@ -30,11 +32,21 @@ def notify(
     wanted = {person.pk for person in people if person and person != actor}
     if not wanted:
         return
+    about = {"portfolio_id": engagement.portfolio_id, "engagement": engagement, "case": case}
+    _tell(people_of(engagement).filter(pk__in=wanted), f"{actor or 'A rule'} {deed}", **about)
+
+
+def notify_of_high_band(portfolio: Portfolio, newcomers: int) -> None:
+    """Every member sees the ranking, so every member is told."""
+    if newcomers:
+        text = f"{counted(newcomers, 'entity has', 'entities have')} newly entered the high band"
+        _tell(people_of(Engagement(portfolio=portfolio)), text, portfolio=portfolio)
+
+
+def _tell(people: Iterable[User], text: str, **about: Any) -> None:
     by_email = bool(settings.EMAIL_HOST)
-    text = f"{actor or 'A rule'} {deed}"
     created = Notification.objects.bulk_create(
-        Notification(recipient=person, engagement=engagement, case=case, text=text, email_due=by_email)
-        for person in people_of(engagement).filter(pk__in=wanted)
+        Notification(recipient=person, text=text, email_due=by_email, **about) for person in people
     )
     if created and by_email:
         enqueue("cases.email")
@@ -63,9 +75,8 @@ def send_due_emails() -> None:
         return
     with _mail_server() as server:
         for notification in reversed(due):
-            if not notification.read_at and people_of(notification.engagement).contains(
-                notification.recipient
-            ):
+            within = notification.engagement or Engagement(portfolio_id=notification.portfolio_id)
+            if not notification.read_at and people_of(within).contains(notification.recipient):
                 sentence = " ".join(notification.text.split())
                 body = f"{sentence}.\n\n{settings.SITE_URL}{notification.get_absolute_url()}\n"
                 with suppress(SMTPRecipientsRefused):  # one dead address must not hold up the others

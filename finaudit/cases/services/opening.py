@@ -10,14 +10,16 @@ from django.db import transaction
 from django.db.models import Max
 
 from finaudit.accounts.models import User
-from finaudit.cases.basis import take_basis
+from finaudit.cases.basis import take_area_basis, take_basis
 from finaudit.cases.guard import lock_engagement, people_of
-from finaudit.cases.models import Activity, Case, Dismissal, Engagement, Priority, Procedure, Tag
+from finaudit.cases.models import Activity, Case, Dismissal, Engagement, Priority, Procedure, Risk, Tag
+from finaudit.cases.programmes import PRESUMED
+from finaudit.cases.services.changes import checked
 from finaudit.cases.services.dismissals import MOST_AT_ONCE, lift_for
 from finaudit.cases.services.notifications import notify
 from finaudit.cases.services.recording import log
 from finaudit.cases.services.work import set_plan, tag_names
-from finaudit.cases.suggestions import suggest_procedures
+from finaudit.cases.suggestions import Suggestion, lists_in_force, suggest_procedures
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
@@ -31,7 +33,7 @@ RULE_BANDS = {"high": ["high"], "medium": ["high", "medium"]}
 
 
 class AlreadyOpen(Conflict):
-    """The entity has an open case in the engagement."""
+    """The entity has an open case in the engagement, in the same area."""
 
 
 class RankingChanged(Conflict):
@@ -45,10 +47,21 @@ class Opened:
 
 
 def open_case(
-    *, user: User | None, engagement: Engagement, entity: Entity, tags: Iterable[str] = (), **plan: Any
+    *,
+    user: User | None,
+    engagement: Engagement,
+    entity: Entity,
+    area: str = "",
+    procedures: Sequence[Suggestion] = (),
+    tags: Iterable[str] = (),
+    **plan: Any,
 ) -> Case:
-    """Freeze what the author sees now, and suggest procedures. `plan` holds any of `work.PLAN`."""
-    return _announce(user, [_open(user, engagement, entity, tags, plan)])[0]
+    """Freeze what the author sees now, and suggest procedures. `plan` holds any of `work.PLAN`.
+
+    Without an `area` it is about the whole entity. `procedures` take the place of the area's list.
+    """
+    case = _open(user, engagement, entity, tags, plan, area=checked(Case, "area", area), steps=procedures)
+    return _announce(user, [case])[0]
 
 
 def open_cases(
@@ -66,7 +79,7 @@ def open_cases(
     With `ranking_seen`, a ranking's id or 0 for none, no case is opened on the scores of any other ranking.
     """
     _check_size(entities)
-    taken = set(engagement.cases.unfinished().values_list("entity", flat=True))
+    taken = set(engagement.cases.unfinished().filter(area="").values_list("entity", flat=True))
     cases, tags = [], list(tags)
     try:
         for done, entity in enumerate(entities):
@@ -166,19 +179,25 @@ def _open(
     tags: Iterable[str],
     plan: dict[str, Any],
     ranking_seen: int | None = None,
+    area: str = "",
+    steps: Sequence[Suggestion] = (),
 ) -> Case:
     if entity.portfolio_id != engagement.portfolio_id:
         raise UserError("That entity is not in this engagement's portfolio.")
-    basis = take_basis(entity)  # before the lock, since explaining a score can take a moment
+    # Before the lock, since explaining a score can take a moment.
+    basis = (
+        take_area_basis(Case(engagement=engagement, entity=entity, area=area)) if area else take_basis(entity)
+    )
     risk = basis.risk or {}
     with transaction.atomic():
         engagement = lock_engagement(user=user, engagement_id=engagement.pk)
-        if other := engagement.cases.unfinished().filter(entity=entity).first():
-            raise AlreadyOpen(f"{entity} already has an open case in {engagement}: case {other.number}.")
+        if other := engagement.cases.unfinished().filter(entity=entity, area=area).first():
+            raise AlreadyOpen(f"{other.title} already has an open case in {engagement}: case {other.number}.")
         _require_ranking(engagement, ranking_seen)
         case = Case(
             engagement=engagement,
             entity=entity,
+            area=area,
             entity_name=str(entity),
             number=engagement.cases.aggregate(last=Max("number", default=0))["last"] + 1,
             opened_by=user,
@@ -194,11 +213,15 @@ def _open(
         basis.save(force_insert=True)
         names = tag_names(tags)
         Tag.objects.bulk_create(Tag(case=case, name=name) for name in names)
-        suggested = suggest_procedures(risk.get("reasons") or [])
+        if area in PRESUMED:
+            assertion, reason = PRESUMED[area]
+            case.risks.create(assertion=assertion, level=Risk.Level.SIGNIFICANT, reason=reason)
+        reasons = (basis.area or risk).get("reasons") or []
+        suggested = suggest_procedures(reasons, area, steps or lists_in_force()[area].steps)
         Procedure.objects.bulk_create(Procedure(case=case, **vars(step)) for step in suggested)
         why = "" if user else engagement.get_rule_display()
         after = {"entity": entity.key, "score": case.score, "band": case.band, "tags": names, **change.after}
-        log(case, user, Activity.Kind.OPENED, why, after=after)
+        log(case, user, Activity.Kind.OPENED, why, after=after | ({"area": area} if area else {}))
         lift_for(case, user)
     return case
 

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.cases.guard import lock_case
-from finaudit.cases.models import Activity, Case, Procedure, ReviewNote, State
+from finaudit.cases.models import Activity, Case, Procedure, ReviewNote, Risk, State
 from finaudit.cases.names import names_in
 from finaudit.cases.services.changes import checked
 from finaudit.cases.services.dismissals import lift_for
@@ -30,7 +30,13 @@ def missing_for_review(case: Case) -> list[str]:
     to_do = statuses.count(Procedure.Status.TO_DO)
     notes = case.review_notes.filter(cleared_at=None).count()
     blank = case.procedures.without_a_result().count()
+    risks = list(case.risks.all())
+    answered = case.procedures.exclude(status=Procedure.Status.NOT_APPLICABLE).values("assertion")
+    unanswered = case.risks.filter(level__in=Risk.NEEDING_A_PROCEDURE).exclude(assertion__in=answered)
+    assertions = [risk.get_assertion_display().lower() for risk in unanswered] if risks else []
     steps = {
+        "assess the risk for at least one assertion": case.area and not risks,
+        f"add a procedure for {' and for '.join(assertions)}": assertions,
         f"clear {counted(notes, 'review note')}": notes,
         f"finish {counted(to_do, 'procedure')}": to_do,
         f"record the result of {counted(blank, 'procedure')}": blank,
@@ -132,8 +138,9 @@ def reopen_case(*, user: User, case: Case, reason: str) -> Case:
     case = lock_case(user=user, case=case, role=Role.MANAGER, closed_too=True)
     if case.state != State.CLOSED:
         raise Conflict("Only a closed case can be reopened.")
-    if other := case.engagement.cases.unfinished().filter(entity_id=case.entity_id).first():
-        raise Conflict(f"This entity already has an open case in the engagement: case {other.number}.")
+    if other := case.engagement.cases.unfinished().filter(entity_id=case.entity_id, area=case.area).first():
+        what = "area" if case.area else "entity"
+        raise Conflict(f"This {what} already has an open case in the engagement: case {other.number}.")
     reason = checked(Activity, "text", reason, required=True)
     before = {"approved_by": names_in(case).of(case.approved_by), "outcome": case.outcome}
     unsign(case)

@@ -129,6 +129,7 @@ def update_procedure(*, user: User, procedure: Procedure, version: int, **fields
 def remove_procedure(*, user: User, procedure: Procedure, version: int) -> None:
     case, procedure = _lock_procedure(user, procedure, version)
     before = {name: getattr(procedure, name) for name in PROCEDURE}
+    before["evidence"] = list(procedure.evidence.values_list("name", flat=True))
     procedure.delete()
     log_work(case, user, Kind.PROCEDURE_REMOVED, procedure.text, before=before)
 
@@ -162,10 +163,8 @@ def conclude_case(*, user: User, case: Case, version: int, **fields: Any) -> Cas
     case = lock_case(user=user, case=case)
     version = next_version(case.conclusion_version, version, "the conclusion")
     change = assign(case, fields, CONCLUSION)
-    if case.conclusion == Conclusion.CLEARED and case.amount:
-        raise UserError(
-            "A cleared case has no misstatement. Remove the amount, or choose another conclusion."
-        )
+    if case.conclusion == Conclusion.CLEARED and case.misstated:
+        raise UserError("A cleared case has no misstatement. Remove it, or choose another conclusion.")
     if case.corrected and not case.amount:
         raise UserError("Give the amount of the misstatement that management corrected.")
     if change:

@@ -13,6 +13,7 @@ from finaudit.cases.filters import CaseFilter
 from finaudit.cases.guard import people_of
 from finaudit.cases.models import Case, Dismissal, State
 from finaudit.cases.ranking import by_case
+from finaudit.cases.references import cross_referenced
 from finaudit.cases.services import review, staffing
 from finaudit.cases.services.notifications import mark_read
 from finaudit.cases.views.pages import get_case
@@ -27,7 +28,7 @@ SHOWN_ON_DASHBOARD = 8
 def index(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
     chosen = CaseFilter(request.GET, user=acting_user(request), portfolio=portfolio)
-    cases = chosen.cases().prefetch_related("engagement", "assignee", "tags")
+    cases = chosen.cases().prefetch_related("engagement", "assignee", "tags", "misstatements")
     context = {"portfolio": portfolio, "filters": chosen.form, "page": numbered_page(request, cases)}
     return render(request, "cases/list.html", context)
 
@@ -63,15 +64,21 @@ def detail(request: HttpRequest, case_id: int) -> HttpResponse:
     mark_read(user=user, case=case)
     portfolio = case.engagement.portfolio
     editable = portfolio.can_edit and case.state != State.CLOSED
-    others = case.entity.cases.visible_to(user).exclude(pk=case.pk).select_related("engagement")
+    others = (
+        case.entity.cases.visible_to(user)
+        .filter(area=case.area)
+        .exclude(pk=case.pk)
+        .select_related("engagement")
+    )
     then = Picture(case.basis)
     context = {
         "portfolio": portfolio,
         "case": case,
         "editable": editable,
         "then": then,
-        "procedures": case.procedures.select_related("performed_by"),
-        "evidence": case.evidence.select_related("added_by", "addendum"),
+        **vars(cross_referenced(case)),
+        "risks": case.risks.all(),
+        "misstatements": case.misstatements.select_related("recorded_by").prefetch_related("lines"),
         "review_notes": case.review_notes.select_related("raised_by", "cleared_by"),
         "page": numbered_page(request, case.activities.order_by("-pk")),
         "addenda": case.addenda.select_related("case").prefetch_related("evidence"),

@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from finaudit.accounts.access import acting_user
 from finaudit.cases import dashboard, forms
-from finaudit.cases.misstatements import misstated, sum_misstatements
+from finaudit.cases.misstatements import sum_misstatements
 from finaudit.cases.models import SelfReview, State, workers
 from finaudit.cases.names import team_names
 from finaudit.cases.services import engagements
@@ -38,13 +38,14 @@ def index(request: HttpRequest, portfolio_id: int) -> HttpResponse:
 
 def detail(request: HttpRequest, engagement_id: int) -> HttpResponse:
     engagement = get_engagement(request, engagement_id)
+    totals = sum_misstatements(engagement)
     context = {
         "portfolio": engagement.portfolio,
         "engagement": engagement,
         "team": team_names(engagement),
         "states": dashboard.by_state(engagement.cases.all()),
-        "totals": sum_misstatements(engagement),
-        "page": numbered_page(request, misstated(engagement).order_by("corrected", "number")),
+        "totals": totals,
+        "page": numbered_page(request, totals.found),
         "stranded": engagement.team_only
         and engagements.needing_a_manager(acting_user(request), engagement.portfolio).contains(engagement),
         "addenda": engagement.addenda.select_related("case").prefetch_related("evidence"),

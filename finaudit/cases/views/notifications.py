@@ -14,5 +14,5 @@ def notifications(request: HttpRequest) -> HttpResponse:
     if request.method == "POST":
         mark_read(user=user)
         return redirect("cases:notifications")
-    rows = Notification.objects.visible_to(user).select_related("case", "engagement__portfolio")
+    rows = Notification.objects.visible_to(user).select_related("case", "engagement", "portfolio")
     return render(request, "cases/notifications.html", {"page": numbered_page(request, rows)})

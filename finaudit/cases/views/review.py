@@ -18,8 +18,10 @@ from finaudit.web.paging import numbered_page
 
 
 def queue(request: HttpRequest) -> HttpResponse:
-    cases = Case.objects.awaiting(acting_user(request)).select_related(
-        "engagement__portfolio", "submitted_by", "reviewer"
+    cases = (
+        Case.objects.awaiting(acting_user(request))
+        .select_related("engagement__portfolio", "submitted_by", "reviewer")
+        .prefetch_related("misstatements")
     )
     return render(request, "cases/queue.html", {"page": numbered_page(request, cases)})
 
@@ -58,7 +60,7 @@ def send_back(request: HttpRequest, case_id: int) -> HttpResponse:
 def _on_to_the_next(request: HttpRequest, decided: Case, verb: str) -> HttpResponse:
     following = Case.objects.awaiting(acting_user(request)).first()
     then = "This is the next one that waits for you." if following else "Nothing else waits for your review."
-    messages.success(request, f"{verb} case {decided.number}, {decided.entity_name}. {then}")
+    messages.success(request, f"{verb} case {decided.number}, {decided.title}. {then}")
     return redirect(following or decided)
 
 

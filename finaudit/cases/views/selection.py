@@ -77,7 +77,7 @@ def open_cases(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         if len(entities) == 1:
             if opened.already_open:
                 messages.info(request, "This entity already has an open case in the engagement. Here it is.")
-            return redirect(engagement.cases.filter(entity=entities[0]).unfinished().latest("pk"))
+            return redirect(engagement.cases.filter(entity=entities[0], area="").unfinished().latest("pk"))
         skipped = f" {opened.already_open} already had one." if opened.already_open else ""
         messages.success(
             request, f"Opened a case for {len(opened.cases)} of {len(entities)} entities.{skipped}"

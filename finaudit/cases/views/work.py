@@ -1,6 +1,7 @@
 """The forms for working on a case."""
 
 from functools import partial
+from typing import Any
 
 from django.core.files import File
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
@@ -10,6 +11,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from finaudit.accounts.access import acting_user
 from finaudit.cases import forms
+from finaudit.cases.books import books_of
 from finaudit.cases.models import Case, Procedure
 from finaudit.cases.services import evidence as files
 from finaudit.cases.services import work
@@ -46,7 +48,8 @@ def note(request: HttpRequest, case_id: int) -> HttpResponse:
 def conclude(request: HttpRequest, case_id: int) -> HttpResponse:
     case = get_case(request, case_id, Role.AUDITOR)
     initial = values_of(case, work.CONCLUSION, version=case.conclusion_version)
-    form = forms.ConclusionForm(*posted(request), initial=initial)
+    lone_amount = bool(case.amount) or not (books_of(case) or case.misstatements.exists())
+    form = forms.ConclusionForm(*posted(request), initial=initial, lone_amount=lone_amount)
     save = partial(work.conclude_case, user=acting_user(request), case=case)
     return form_page(
         request, form, save, about=case, title="Conclusion", template="cases/conclusion.html", prepares=True
@@ -107,13 +110,13 @@ def remove_procedure(request: HttpRequest, case_id: int, procedure_id: int) -> H
 def attach(request: HttpRequest, case_id: int) -> HttpResponse:
     case = get_case(request, case_id, Role.AUDITOR)
 
-    def save(file: File, description: str) -> None:
+    def save(file: File, **about: Any) -> None:
         name = file.name or ""
-        files.attach_evidence(
-            user=acting_user(request), case=case, name=name, content=file, description=description
-        )
+        files.attach_evidence(user=acting_user(request), case=case, name=name, content=file, **about)
 
-    form = forms.EvidenceForm(*posted(request))
+    form = forms.EvidenceForm(
+        *posted(request), case=case, initial={"procedure": request.GET.get("procedure")}
+    )
     return form_page(
         request, form, save, about=case, title="Evidence", submit="Attach", anchor="#evidence", prepares=True
     )
@@ -143,6 +146,15 @@ def attach_review(request: HttpRequest, entity_id: int) -> HttpResponse:
         entity=entity,
         back=entity.get_absolute_url(),
     )
+
+
+def link(request: HttpRequest, case_id: int, evidence_id: int) -> HttpResponse:
+    case = get_case(request, case_id, Role.AUDITOR)
+    evidence = get_object_or_404(case.evidence, pk=evidence_id)
+    form = forms.LinkForm(*posted(request), case=case, initial={"procedure": evidence.procedure_id})
+    save = partial(files.link_evidence, user=acting_user(request), evidence=evidence)
+    title = f"Link {evidence.name}"
+    return form_page(request, form, save, about=case, title=title, anchor="#evidence", prepares=True)
 
 
 def withdraw(request: HttpRequest, case_id: int, evidence_id: int) -> HttpResponse:

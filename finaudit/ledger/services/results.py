@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Max
@@ -121,7 +122,7 @@ def papers_in_cases(sample: Sample) -> list[Paper]:
     return papers
 
 
-def _as_evidence(sample: Sample) -> dict[str, str]:
+def _as_evidence(sample: Sample) -> dict[str, Any]:
     return {"name": f"sample-{sample.pk}.pdf", "description": f"Working paper of the sample {sample}"}
 
 
