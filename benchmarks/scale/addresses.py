@@ -13,6 +13,7 @@ from benchmarks.scale.writes import writes
 from finaudit.accounts.models import User
 from finaudit.cases.filters import SORTS as CASE_SORTS
 from finaudit.cases.models import Case, Evidence, ReviewNote, State
+from finaudit.ledger.listing import Filters, Ranked
 from finaudit.ledger.models import Ledger
 from finaudit.people.models import MessageImport
 from finaudit.portfolios.models import EntityKind, Portfolio
@@ -50,6 +51,8 @@ QUERIES = {
     "cases:open": ["entity=1"],
     "cases:dismiss": ["entity=1"],
     "ledger:entries": [*_LEDGER_FILTERS, *_LEDGER_SEARCHES, *FORMATS],
+    "ledger:lines": ["", "digits=25", "find=zzyzx", "account=4*&sort=-amount", "group=party"],
+    "api:v1:ledger-totals": ["group=account"],
     "people:network": ["", "people=100"],
     "trail:events": ["", "q=zzyzx"],
     "trail:export": FORMATS,
@@ -120,8 +123,7 @@ def _arguments() -> dict[str, int]:
         "evidence_id": Evidence.objects.filter(case=case).earliest("pk").pk,
         "engagement_id": Case.objects.latest("pk").engagement_id,
         "ledger_id": ledger.pk,
-        "row": ledger.run.lines.get(rank=1).entry_row,
-        "digits": 25,
+        "row": Ranked(ledger, Filters()).after(0, 1)[0].entry_row,
         "group_id": portfolio.peer_groups.order_by("-profiles__size")[0].pk,
         "segmentation_id": portfolio.segmentations.latest("pk").pk,
         "run_id": portfolio.runs.latest("pk").pk,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any
+from typing import Any, Protocol
 
 from django.core import signing
 from django.db.models import Q, QuerySet
@@ -17,6 +17,12 @@ from finaudit.errors import Conflict
 PAGE_SIZE, LARGEST_PAGE = 100, 1000
 
 
+class Pageable(Protocol):
+    """Rows that are not in the database."""
+
+    def after(self, last: Any, count: int, /) -> list[Any]: ...
+
+
 @dataclass(frozen=True)
 class Listing:
     """Rows to page through.
@@ -26,13 +32,20 @@ class Listing:
         edition: Where a list is replaced whole, as a ranking is, the id of the one that is being read.
     """
 
-    rows: QuerySet[Any]
+    rows: QuerySet[Any] | Pageable
     order: str = "pk"
     convert: Callable[[list[Any]], list[Any]] = list
     edition: int | None = None
 
     def narrowed(self, condition: Q) -> "Listing":
+        assert isinstance(self.rows, QuerySet)
         return replace(self, rows=self.rows.filter(condition))
+
+    def after(self, last: Any, count: int) -> list[Any]:
+        if not isinstance(self.rows, QuerySet):
+            return self.rows.after(last, count)
+        rows = self.rows if last is None else self.rows.filter(**{f"{self.order}__gt": last})
+        return list(rows.order_by(self.order)[:count])
 
 
 def page_fields() -> dict[str, s.Field]:
@@ -53,7 +66,7 @@ def page_shape(item: Shape) -> Shape:
 
 
 def page_of(request: Request, listing: Listing, cursor: str | None, size: int) -> dict[str, Any]:
-    rows, salt = listing.rows.order_by(listing.order), request.path
+    last, salt = None, request.path
     if cursor:
         try:
             last, edition = signing.Signer(salt=salt).unsign_object(cursor)
@@ -61,8 +74,7 @@ def page_of(request: Request, listing: Listing, cursor: str | None, size: int) -
             raise s.ValidationError({"cursor": ["That is not a cursor of this list."]}) from None
         if edition != listing.edition:
             raise Conflict("This list was replaced while you were reading it. Begin again without a cursor.")
-        rows = rows.filter(**{f"{listing.order}__gt": last})
-    found, following, address = list(rows[: size + 1]), None, None
+    found, following, address = listing.after(last, size + 1), None, None
     if len(found) > size:
         place = [getattr(found[size - 1], listing.order), listing.edition]
         following = signing.Signer(salt=salt).sign_object(place)

@@ -9,6 +9,7 @@ from finaudit.cases.models import Case, Engagement, State
 from finaudit.demo.journal import generate_journal, trial_balance
 from finaudit.demo.runner import Demo
 from finaudit.ledger.analysis.plans import Method, Plan
+from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Verdict
 from finaudit.ledger.services import entries, ledgers, results, samples
@@ -53,7 +54,7 @@ def seed(demo: Demo) -> None:
     demo.run_jobs()
 
     ledger.refresh_from_db()
-    rows = dict(tested(ledger).lines.filter(reference__in=_MARKS).values_list("reference", "entry_row"))
+    rows = {line.reference: line.entry_row for line in Found(tested(ledger))}
     for reference, (verdict, note) in _MARKS.items():
         entries.mark_entries(user=user, ledger=ledger, seen={rows[reference]: 0}, verdict=verdict, note=note)
     if case:

@@ -11,9 +11,10 @@ from finaudit.errors import UserError
 from finaudit.jobs.attempt import Attempt
 from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.analysis.selection import Population, select
+from finaudit.ledger.lines.query import Query
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.populations import ledger_lines, portfolio_entities
-from finaudit.ledger.services.samples import publish_sample
+from finaudit.ledger.services.samples import publish_sample, to_sample
 from finaudit.storage import chunks_of, stored
 
 
@@ -25,7 +26,8 @@ def draw_sample(attempt: Attempt, name: str, plan: Plan, arguments: dict[str, An
     attempt.progress(0.1, "Reading the population")
     ledger = Ledger.objects.get(pk=arguments["ledger_id"]) if "ledger_id" in arguments else None
     if ledger:
-        source = ledger_lines(ledger, plan.method, arguments["side"], arguments["account"])
+        query = to_sample(Query(**arguments.get("query", {})), arguments["side"], arguments["account"])
+        source = ledger_lines(ledger, plan.method, query)
     else:
         source = portfolio_entities(engagement.portfolio, plan.method, arguments["figure"])
     population = source.population

@@ -1,59 +1,65 @@
 """Entries and samples as sheets, and the files that a sealed archive gets."""
 
 import json
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
-from django.db.models import Q
-
-from finaudit.bulk import chunks
 from finaudit.cases.archive import Files, safe_name
 from finaudit.cases.models import Engagement
 from finaudit.cases.names import names_in
-from finaudit.ledger.listing import BATCH, Filters, all_entries, tested
-from finaudit.ledger.models import Ledger, Sample, SampleItem
+from finaudit.ledger.lines.answers import GROUPS, Found, Groups
+from finaudit.ledger.lines.line import Line
+from finaudit.ledger.lines.query import Query
+from finaudit.ledger.listing import Filters, Ranked, lines_of_entries, tested
+from finaudit.ledger.models import Ledger, Run, Sample, SampleItem
 from finaudit.ledger.paper import working_paper
-from finaudit.planning import looked_up
 from finaudit.spreadsheets import Sheet, csv_chunks
 from finaudit.storage import chunks_of
 
 _LINE = ("row", "entry", "date", "account", "party", "reference", "description", "poster", "entered")
+_MORE = ("account_name", "account_type", "other_side", "source")
 
 
-def _entries_sheet(ledger: Ledger, batches: Iterable[list[int]]) -> Sheet:
-    """Every line of the entries whose first rows are given, with the entry's rank and mark."""
+def _lines_sheet(ledger: Ledger, title: str, lines: Iterable[Line]) -> Sheet:
+    """Each line with its finding's rank and its entry's mark."""
     run, names = tested(ledger), names_in(ledger.engagement)
+    marks = {
+        mark.entry_row: (str(mark), mark.note, names.of(mark.author))
+        for mark in ledger.marks.select_related("author")
+    }
+    own, more = attrgetter(*_LINE, "value", "finding", "score", "reasons"), attrgetter(*_MORE)
+    rows = ((*own(line), *marks.get(line.entry_row, ("", "", "")), *more(line)) for line in lines)
+    header = [*_LINE, "amount", "rank", "score", "tests", "mark", "note", "marked by", *_MORE]
+    headings = [name.replace("_", " ").capitalize() for name in header]
+    return Sheet(title, headings, rows, {"Amount": _money(run)})
 
-    def rows() -> Iterator[list[Any]]:
-        for entry_rows in batches:
-            chosen = Q(entry_row__in=looked_up(entry_rows))
-            marks = {
-                mark.entry_row: (str(mark), mark.note, names.of(mark.author))
-                for mark in ledger.marks.filter(chosen).select_related("author")
-            }
-            lines, places = defaultdict(list), {}
-            columns = ("entry_row", "rank", "score", "amount", "reasons", *_LINE)
-            for entry, rank, score, amount, reasons, *own in run.lines.filter(chosen).values_list(*columns):
-                lines[entry].append((own, Decimal(amount).scaleb(-run.decimals), reasons))
-                if rank:
-                    places[entry] = rank, score
-            for entry in entry_rows:
-                place, mark = places.get(entry, (None, None)), marks.get(entry, ("", "", ""))
-                yield from ([*own, value, *place, why, *mark] for own, value, why in sorted(lines[entry]))
 
-    header = [*map(str.capitalize, _LINE), "Amount", "Rank", "Score", "Tests", "Mark", "Note", "Marked by"]
-    return Sheet("Entries", header, rows(), {"Amount": "#,##0." + "0" * run.decimals})
+def _money(run: Run) -> str:
+    return "#,##0." + "0" * run.decimals
 
 
 def ranking_sheet(ledger: Ledger, filters: Filters) -> Sheet:
-    return _entries_sheet(ledger, all_entries(ledger, filters))
+    return _lines_sheet(ledger, "Entries", Ranked(ledger, filters).all_lines())
 
 
 def chosen_sheet(ledger: Ledger, entry_rows: Iterable[int]) -> Sheet:
     """These entries in the file's order, whether or not a test hit them."""
-    return _entries_sheet(ledger, chunks(sorted(set(entry_rows)), BATCH))
+    return _lines_sheet(ledger, "Entries", lines_of_entries(tested(ledger), entry_rows))
+
+
+def query_sheet(ledger: Ledger, query: Query, group: str = "", order: str = "row") -> Sheet:
+    """The lines that a query finds or, with a `group`, their totals."""
+    found = Found(tested(ledger), query, order)
+    if not group:
+        return _lines_sheet(ledger, "Lines", found)
+    named, sums = group == "account", ["Debits", "Credits", "Net"]
+    rows = (
+        [each.key, *[each.name][:named], each.lines, each.debits, each.credits, each.net]
+        for each in Groups(found, group)
+    )
+    header = [GROUPS[group], *["Account name"][:named], "Lines", *sums]
+    return Sheet("Totals", header, rows, dict.fromkeys([*sums, "Amount"], _money(found.run)))
 
 
 def sample_sheet(sample: Sample) -> Sheet:

@@ -1,7 +1,7 @@
 """What a sample is drawn from: a ledger's lines, or a portfolio's entities."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -10,11 +10,13 @@ import pandas as pd
 from finaudit.errors import UserError
 from finaudit.ledger.analysis.plans import Method
 from finaudit.ledger.analysis.selection import Population
+from finaudit.ledger.lines.answers import Found, lines_at
+from finaudit.ledger.lines.files import asking
+from finaudit.ledger.lines.line import Line
+from finaudit.ledger.lines.query import Query, Side
 from finaudit.ledger.listing import tested
-from finaudit.ledger.models import Ledger, Line
-from finaudit.ledger.services.samples import Side, lines_to_sample
+from finaudit.ledger.models import Ledger
 from finaudit.peers.models import Segmentation
-from finaudit.planning import looked_up
 from finaudit.portfolios.data.schema import UNITS
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.models import Entity, Portfolio
@@ -37,32 +39,28 @@ class Source:
     describe: Callable[[np.ndarray], list[dict[str, Any]]]
 
 
-def ledger_lines(ledger: Ledger, method: Method, side: str, account: str) -> Source:
+def ledger_lines(ledger: Ledger, method: Method, query: Query) -> Source:
     """Lines in the file's order, at their amounts without sign. Their band is that of their entry's rank."""
     run = tested(ledger)
-    names = ["row", "entry_row", "amount"]
-    wanted = lines_to_sample(ledger, Side(side), account)
-    lines = pd.DataFrame(list(wanted.order_by("row").values_list(*names)), columns=names, dtype="int64")
-    rank_of = (
-        dict(run.lines.filter(rank__isnull=False).values_list("entry_row", "rank"))
-        if method in _BY_RISK
-        else {}
-    )
-    rank = lines["entry_row"].map(rank_of).fillna(0).to_numpy("int64")
+    where, values = Found(run, query).where()
+    sql = f"SELECT row, amount, coalesce(rank, 0) AS rank FROM {{lines}} WHERE {where}"
+    with asking(run, sql, values) as answer:
+        lines = pd.DataFrame(answer.fetchnumpy(), dtype="int64")
+    rank = lines["rank"].to_numpy() * (method in _BY_RISK)
     share = np.where(rank > 0, rank - 1, np.inf) / run.summary.totals.entries
     bands = np.select(
         [share < _HIGH, share < _HIGH + _MEDIUM], [Band.HIGH.value, Band.MEDIUM.value], Band.LOW.value
     )
 
     def describe(at: np.ndarray) -> list[dict[str, Any]]:
-        rows = lines["row"].iloc[at].tolist()
-        found = {line.row: line for line in run.lines.filter(row__in=looked_up(rows))}
-        return [{"entry_row": found[row].entry_row, "label": _label(found[row])} for row in rows]
+        found = lines_at(run, lines["row"].iloc[at].tolist())
+        return [{"entry_row": line.entry_row, "label": _label(line)} for line in found]
 
     kind = {Side.DEBITS: "Debit or positive", Side.CREDITS: "Credit or negative"}.get(
-        Side(side), "All non-zero"
+        Side(query.side), "All non-zero"
     )
-    words = f"{kind} lines of {ledger}" + (f", in the account {account}." if account else ".")
+    narrowed = replace(query, side="").words
+    words = f"{kind} lines of {ledger}" + (f": {narrowed}." if narrowed else ".")
     population = Population(
         lines["row"].astype("str"),
         lines["amount"].abs().to_numpy(),

@@ -9,9 +9,10 @@ from finaudit.accounts.models import User
 from finaudit.cases.forms import AmountField
 from finaudit.ledger.analysis.plans import LARGEST_SAMPLE, Method, Plan
 from finaudit.ledger.forms import engagement_field
+from finaudit.ledger.lines.query import Side
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.services.results import Showed
-from finaudit.ledger.services.samples import Side, figures_of
+from finaudit.ledger.services.samples import figures_of
 from finaudit.portfolios.models import Portfolio
 
 

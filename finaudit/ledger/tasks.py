@@ -4,7 +4,8 @@ from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
 from finaudit.ledger import importing  # noqa: F401  (declares its kind of file)
 from finaudit.ledger.analysis.plans import Plan
-from finaudit.ledger.exports import ranking_sheet
+from finaudit.ledger.exports import query_sheet, ranking_sheet
+from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import Filters
 from finaudit.ledger.models import Ledger, Sample
 from finaudit.ledger.services.ledgers import LOCK
@@ -22,6 +23,12 @@ def prune(attempt: Attempt, *, ledger_id: int) -> None:
 def export(attempt: Attempt, *, ledger_id: int, filters: dict[str, str]) -> None:
     ledger = Ledger.objects.get(pk=ledger_id)
     attempt.attach_workbook(ranking_sheet(ledger, Filters(**filters)), f"{ledger} entries")
+
+
+@job_kind("ledger.export_lines", label="Exporting a ledger's lines", lock=LOCK)
+def export_lines(attempt: Attempt, *, ledger_id: int, query: dict[str, str], group: str, order: str) -> None:
+    ledger = Ledger.objects.get(pk=ledger_id)
+    attempt.attach_workbook(query_sheet(ledger, Query(**query), group, order), f"{ledger} lines")
 
 
 @job_kind("ledger.draw", label="Drawing a sample", lock=LOCK)

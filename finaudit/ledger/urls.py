@@ -1,6 +1,6 @@
 from django.urls import path
 
-from finaudit.ledger.views import digits, entries, items, ledgers, samples
+from finaudit.ledger.views import digits, entries, items, ledgers, lines, samples
 
 app_name = "ledger"
 urlpatterns = [
@@ -14,7 +14,7 @@ urlpatterns = [
     path("ledgers/<int:ledger_id>/entries/", entries.entries, name="entries"),
     path("ledgers/<int:ledger_id>/entries/<int:row>/", entries.entry, name="entry"),
     path("ledgers/<int:ledger_id>/digits/", digits.digit_tests, name="digits"),
-    path("ledgers/<int:ledger_id>/digits/<int:digits>/", digits.digit_lines, name="digit-lines"),
+    path("ledgers/<int:ledger_id>/lines/", lines.lines, name="lines"),
     path("ledgers/<int:ledger_id>/samples/new/", samples.sample_lines, name="sample-lines"),
     path("samples/<int:sample_id>/", items.sample, name="sample"),
     path("samples/<int:sample_id>/export/", samples.export, name="sample-export"),

@@ -38,11 +38,12 @@ ROWS = [
     Row("ledger:entries", get=VIEWER, post=AUDITOR, team=True),
     Row("ledger:entry", get=VIEWER, post=AUDITOR, args={"row": 2}, team=True),
     Row("ledger:digits", get=VIEWER, team=True),
-    Row("ledger:digit-lines", get=VIEWER, args={"digits": 49}, team=True),
+    Row("ledger:lines", get=VIEWER, team=True),
     Row("ledger:sample-lines", get=AUDITOR, post=AUDITOR, team=True),
     Row("ledger:sample", get=VIEWER, post=AUDITOR, team=True),
     Row("ledger:sample-export", get=VIEWER, team=True),
     Row("ledger:sample-redraw", post=VIEWER, team=True),
     Row("ledger:sample-withdraw", get=AUDITOR, post=AUDITOR, team=True),
+    *v1("ledger-findings ledger-totals", get=VIEWER, team=True),
     *v1("sample-withdraw", post=AUDITOR, team=True),
 ]

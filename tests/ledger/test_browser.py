@@ -34,6 +34,7 @@ def test_from_a_journal_to_a_marked_entry_and_a_projected_sample(
     page.get_by_label("Note on the selected").fill("No despatch note")
     press("Mark as exception")
     page.locator("tbody tr", has_text="Exception").get_by_role("link").click()
+    press("Entry", "link")
     press("Attach to case 1")
     expect(page.get_by_text("Attached 1 entry")).to_be_visible()
     assert case.evidence.count() == 1
@@ -42,7 +43,7 @@ def test_from_a_journal_to_a_marked_entry_and_a_projected_sample(
     page.locator(".chart[data-drawn] .bars .point").first.click(force=True)
     expect(page.get_by_role("heading", name="Amounts that begin with 1")).to_be_visible()
 
-    press("Draw a sample", "link")
+    press("Sample these lines", "link")
     page.get_by_label("Name").fill("Occurrence")
     page.get_by_label("Method").select_option("Random")
     press("Work out the size")

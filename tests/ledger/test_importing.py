@@ -10,6 +10,7 @@ from finaudit.api.models import Topic
 from finaudit.cases.models import Engagement
 from finaudit.cases.services.engagements import update_engagement
 from finaudit.cases.services.opening import open_case
+from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.models import Ledger
 from finaudit.trail.verification import faults
 from tests.api.calling import Caller
@@ -60,11 +61,7 @@ def test_a_previewed_ledger_has_the_results_of_one_that_was_read_at_once(send, e
     send.pages.press("confirm")
     staged = Ledger.objects.exclude(pk=direct.pk).get()
     assert staged.run.summary == direct.run.summary
-    lines = [
-        list(each.run.lines.order_by("row").values_list("date", "entered", "reasons"))
-        for each in (direct, staged)
-    ]
-    assert lines[0] == lines[1]
+    assert list(Found(direct.run)) == list(Found(staged.run))
 
 
 def test_an_error_names_the_file_that_caused_it_and_that_file_can_be_dropped(send):

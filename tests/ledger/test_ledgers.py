@@ -8,8 +8,6 @@ import pandas as pd
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
@@ -17,8 +15,10 @@ from finaudit.cases.models import Case, Engagement
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.exports import archive_files
-from finaudit.ledger.listing import Filters, leads, ranked
-from finaudit.ledger.models import Ledger, Line, Sample, Verdict
+from finaudit.ledger.lines.answers import Found
+from finaudit.ledger.lines.query import Query
+from finaudit.ledger.listing import Filters, Ranked
+from finaudit.ledger.models import Ledger, Run, Sample, Verdict
 from finaudit.ledger.services import entries, ledgers, results, samples
 from finaudit.ledger.verification import work_faults
 from finaudit.readers.journal.fields import JournalMapping
@@ -29,7 +29,7 @@ from tests.ledger.conftest import import_ledger, journal_file, untested
 
 
 def row_of(ledger, reference):
-    return ledger.run.lines.filter(reference=reference).earliest("row").row
+    return next(line.row for line in Found(ledger.run) if line.reference == reference)
 
 
 def mark(user, ledger, row, version=0, verdict=Verdict.EXCEPTION):
@@ -37,13 +37,13 @@ def mark(user, ledger, row, version=0, verdict=Verdict.EXCEPTION):
 
 
 def listed(ledger, **filters):
-    return leads(ledger, list(ranked(ledger, Filters(**filters))))
+    return Ranked(ledger, Filters(**filters)).after(0, 1000)
 
 
 def test_records_are_stored_exactly(entity, auditor, no_training):
     records = [{"entry": 1, "amount": amount, "memo": "a\0b"} for amount in (0.1, Decimal("0.20"), "-0.30")]
     ledger = import_ledger(auditor, entity, RecordsFile(records))
-    assert [str(line.value) for line in ledger.run.lines.order_by("row")] == ["0.10", "0.20", "-0.30"]
+    assert [str(line.value) for line in Found(ledger.run)] == ["0.10", "0.20", "-0.30"]
     assert ledger.run.summary.controls[0].state == "agrees"
 
 
@@ -61,7 +61,7 @@ def test_a_new_run_takes_the_engagements_materiality_and_keeps_the_marks(ledger,
     ledger.refresh_from_db()
     assert ledger.run.summary.materiality == "75,000"
     assert [line.reference for line in listed(ledger, mark="exception")] == ["C-101"]
-    assert Line.objects.count() == 600
+    assert (Run.objects.count(), len(default_storage.listdir("ledgers")[1])) == (1, 2)
     for columns, error in (({"entry": ""}, "must stay"), ({"date": "Date", "poster": ""}, "")):
         ledgers.run_tests(user=auditor, ledger=ledger, mapping=JournalMapping(columns))
         said = run_jobs()[0].error
@@ -81,11 +81,9 @@ def test_filters_combine(ledger, auditor):
     assert len(listed(ledger, find="vendor 907", test="split", mark="none")) == 3
 
 
-@pytest.mark.parametrize("few", [0, 500])
-def test_the_search_finds_part_of_any_line_of_an_entry(ledger, monkeypatch, few):
-    monkeypatch.setattr("finaudit.ledger.search.FEW", few)
+def test_the_search_finds_part_of_any_line_of_an_entry(ledger):
     first = listed(ledger)[0]
-    for line in ledger.run.lines.filter(entry_row=first.entry_row):
+    for line in Found(ledger.run, Query(entry_row=str(first.entry_row))):
         assert first in listed(ledger, find=line.account[2:].upper())
     assert not listed(ledger, find="%") + listed(ledger, find='" OR ven*') + listed(ledger, find="907 vendor")
     assert listed(ledger, find="VÉNDOR 907") == listed(ledger, find="vendor 907", mark="none") != []
@@ -139,7 +137,7 @@ def test_discarding_removes_the_lines(ledger, auditor, run_jobs, django_capture_
         ledgers.discard_ledger(user=auditor, ledger=ledger)
     run_jobs()
     assert (default_storage.exists(ledger.file.name), list(faults())) == (False, [])
-    assert not Line.objects.exists()
+    assert not default_storage.listdir("ledgers")[1]
     assert not Ledger.objects.visible_to(auditor).exists()
 
 
@@ -215,49 +213,11 @@ def test_the_lines_behind_a_bar_are_those_that_it_counts(ledger, viewer, client_
     for digit in (first.table[8], first_two.table[39]):
         page = (
             client_for(viewer)
-            .get(reverse("ledger:digit-lines", args=[ledger.pk, digit.digits]))
+            .get(reverse("ledger:lines", args=[ledger.pk]), {"digits": digit.digits})
             .context["page"]
         )
         assert len(page) == digit.count > 0
         assert all(str(line.amount).startswith(str(digit.digits)) for line in page)
-
-
-def test_a_first_digits_pages_stay_within_it(ledger, viewer, client_for):
-    client, url = client_for(viewer), reverse("ledger:digit-lines", args=[ledger.pk, 2])
-    first = client.get(url).context["page"]
-    second = client.get(url + first.next).context["page"]
-    assert len(first) + len(second) == ledger.run.summary.digits[0].table[1].count
-    assert client.get(url + second.previous).context["page"].rows == first.rows
-
-
-def test_no_page_scans_or_sorts_the_lines(ledger, auditor, client_for):
-    client = client_for(auditor)
-    pages = [
-        "",
-        "entries/",
-        "entries/?test=round&after=[3]",
-        "entries/?find=vendor 907",
-        "entries/?mark=none",
-        "entries/?mark=none&test=duplicate",
-        "entries/?mark=exception",
-        "entries/2/",
-        "digits/1/",
-        "digits/49/?before=",
-    ]
-    with CaptureQueriesContext(connection) as queries:
-        assert {client.get(ledger.get_absolute_url() + page).status_code for page in pages} == {200}
-    if connection.vendor != "sqlite":
-        return  # PostgreSQL rightly scans a table this small.
-    with connection.cursor() as cursor:
-        for sql in [q["sql"] for q in queries if '"ledger_line"' in q["sql"] or '"ledger_hit"' in q["sql"]]:
-            plan = " ".join(row[3] for row in cursor.execute(f"EXPLAIN QUERY PLAN {sql}"))
-            marked = '"verdict" =' in sql
-            assert "SCAN ledger" not in plan and ("rank>?" if marked else "TEMP B-TREE") not in plan, (
-                sql,
-                plan,
-            )
-            assert "(run_id=?)" not in plan or "LIMIT 51" in sql, (sql, plan)
-            assert "LIKE" not in sql or "INDEX line_entry" in plan, (sql, plan)
 
 
 @pytest.mark.parametrize("direct_rows", [20_000, 2])
@@ -275,11 +235,7 @@ def test_the_export_matches_the_filter_at_once_or_as_a_job(
 
 
 def test_a_mark_on_an_entry_that_no_test_hit_is_listed_and_exported_too(ledger, auditor, client_for):
-    row = (
-        ledger.run.lines.exclude(entry_row__in=ledger.run.lines.exclude(rank=None).values("entry_row"))
-        .earliest("row")
-        .row
-    )
+    row = next(line.row for line in Found(ledger.run) if not line.rank)
     mark(auditor, ledger, row)
     page = client_for(auditor).get(reverse("ledger:entries", args=[ledger.pk]), {"mark": "exception"})
     assert f"Row {row}</a> =No invoice" in page.text

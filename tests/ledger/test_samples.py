@@ -7,6 +7,7 @@ from pypdf import PdfReader
 
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.analysis.plans import Method, Plan
+from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.models import Sample
 from finaudit.ledger.paper import working_paper
 from finaudit.ledger.services.results import Showed, record_items
@@ -41,7 +42,7 @@ def paper_text(sample):
 def test_a_sample_of_lines_can_be_drawn_again(ledger, auditor, draw, run_jobs, method):
     first, second = (draw(sample_lines, method, ledger=ledger) for _ in range(2))
     assert (keys(first), first.population_sha256) == (keys(second), second.population_sha256)
-    amounts = dict(ledger.run.lines.values_list("row", "amount"))
+    amounts = {line.row: line.amount for line in Found(ledger.run)}
     assert all(amounts[int(item.key)] == item.book for item in first.items.all())
     draw_again(user=auditor, sample=first)
     first.items.filter(number=1).update(key="0")
@@ -76,7 +77,7 @@ def test_the_projection_waits_for_every_item_and_reaches_the_paper(entity, no_tr
 
 
 def test_the_tolerable_error_may_be_an_amount(ledger, auditor, client_for, run_jobs):
-    book_value = sum(line.amount for line in ledger.run.lines.filter(amount__gt=0)) / 100
+    book_value = sum(max(line.amount, 0) for line in Found(ledger.run)) / 100
     client, url = client_for(auditor), reverse("ledger:sample-lines", args=[ledger.pk])
     form = {"name": "A", "method": "monetary_unit", "side": "debits", "confidence": 95, "top": 1}
     form |= {"tolerable": 5, "expected": 0, "tolerable_amount": f"{book_value / 20:,.2f}"}

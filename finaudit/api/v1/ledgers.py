@@ -1,4 +1,3 @@
-from functools import partial
 from typing import Any
 
 from django.db.models import QuerySet
@@ -13,7 +12,10 @@ from finaudit.api.v1.jobs import Started
 from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.ledger import listing as ranking
-from finaudit.ledger.models import Ledger, Line, Mark, Verdict
+from finaudit.ledger.lines.answers import GROUPS, Found, Groups
+from finaudit.ledger.lines.query import NAMED, Query, Side
+from finaudit.ledger.models import Ledger, Mark, Verdict
+from finaudit.ledger.query_forms import LONGEST
 from finaudit.ledger.services import entries, ledgers
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Portfolio
@@ -77,10 +79,69 @@ Testing = takes(
     ),
 )
 Marked = gives("Mark", Mark, "entry_row verdict note author marked_at version")
-_LINE = "row entry_row entry date account party reference description poster entered reasons"
-Posted = gives("Line", Line, _LINE, amount=exact(source="value", help_text="Debits are positive."))
+_TEXTS = (
+    "entry account account_name account_type other_side source party reference description poster entered"
+)
+
+
+def _line() -> dict[str, s.Field]:
+    return {
+        "row": s.IntegerField(),
+        "entry_row": s.IntegerField(),
+        "date": s.DateField(allow_null=True),
+        **{name: s.CharField() for name in _TEXTS.split()},
+        "reasons": s.CharField(help_text="One line of text for each test that hit it."),
+        "amount": exact(source="value", help_text="Debits are positive."),
+    }
+
+
+def line_filters() -> dict[str, s.Field]:
+    named = "Whole, in any case. `*` stands for any text, and `;` parts alternatives."
+    size: dict[str, Any] = {"required": False, "min_value": 0, "help_text": "Without its sign."}
+    return {
+        **{name: s.CharField(required=False, max_length=LONGEST, help_text=named) for name in NAMED},
+        "find": s.CharField(required=False, max_length=LONGEST, help_text="Any part of any text."),
+        **{name: s.DateField(required=False) for name in ("date_from", "date_to")},
+        **{name: s.DecimalField(19, 4, **size) for name in ("amount_from", "amount_to")},
+        "side": choice(Side),
+        "digits": whole(1, 99, required=False, help_text="The lines behind a bar of Benford's tests."),
+        "entry_row": whole(required=False),
+    }
+
+
+def _ranking_filters() -> dict[str, s.Field]:
+    return {
+        "test": s.CharField(required=False),
+        "mark": choice([*Verdict.values, ranking.UNMARKED]),
+        "find": s.CharField(required=False, help_text="Any part of an entry's text, such as its party."),
+    }
+
+
+Posted = gives("Line", **_line())
 Flagged = gives(
-    "Entry", Line, f"rank score tests {_LINE}", amount=exact(source="value"), mark=Marked(allow_null=True)
+    "Entry",
+    rank=s.IntegerField(help_text="Its place among the flagged entries."),
+    finding=s.IntegerField(help_text="The rank of its finding."),
+    score=s.FloatField(),
+    tests=s.CharField(help_text="The names of the tests that hit the entry, joined by commas."),
+    **_line(),
+    mark=Marked(allow_null=True),
+)
+Gathered = gives(
+    "LedgerFinding",
+    rank=s.IntegerField(),
+    title=s.CharField(),
+    score=s.FloatField(source="lead.score"),
+    entries=s.IntegerField(help_text="Those that pass the filters."),
+    total=exact(),
+    verdicts=s.DictField(child=s.IntegerField(), help_text="How many of them have each mark."),
+)
+Totalled = gives(
+    "LedgerTotal",
+    key=s.CharField(allow_null=True),
+    name=s.CharField(help_text="Of an account."),
+    lines=s.IntegerField(),
+    **{name: exact() for name in ("debits", "credits", "net")},
 )
 Seen = takes("MarkedEntry", entry_row=whole(), version=whole(default=0, help_text="Of its present mark."))
 Marking = takes("Marking", entries=Seen(many=True), verdict=s.ChoiceField(Verdict.values), note=s.CharField())
@@ -145,22 +206,36 @@ def run_ledger_tests(call: Call, ledger: Ledger) -> Job:
     return ledgers.run_tests(user=user, ledger=ledger, upload=upload, settings=call.data.get("settings"))
 
 
-@listing(
-    "ledgers/{ledger}/entries/",
-    Flagged,
-    test=s.CharField(required=False),
-    mark=choice([*Verdict.values, ranking.UNMARKED]),
-    find=s.CharField(required=False, help_text="Any part of an entry's text, such as its party."),
-)
+@listing("ledgers/{ledger}/findings/", Gathered, "", **_ranking_filters())
+def list_ledger_findings(call: Call, ledger: Ledger) -> Listing:
+    """Flagged entries that belong together, riskiest first."""
+    ranked = ranking.Ranked(ledger, ranking.Filters.from_query(call.query))
+    return Listing(ranking.Findings(ranked), "rank", edition=ledger.run_id)
+
+
+@listing("ledgers/{ledger}/entries/", Flagged, "", **_ranking_filters(), finding=whole(required=False))
 def list_flagged_entries(call: Call, ledger: Ledger) -> Listing:
     """In order of rank, each by its largest line that a test hit."""
-    rows = ranking.ranked(ledger, ranking.Filters(**call.query))
-    return Listing(rows, "rank", partial(ranking.leads, ledger), ledger.run_id)
+    ranked = ranking.Ranked(ledger, ranking.Filters.from_query(call.query))
+    return Listing(ranked, "rank", edition=ledger.run_id)
 
 
-@listing("ledgers/{ledger}/lines/", Posted, entry_row=whole(required=False))
+@listing("ledgers/{ledger}/lines/", Posted, "", **line_filters())
 def list_lines(call: Call, ledger: Ledger) -> Listing:
-    return Listing(ranking.tested(ledger).lines.filter(**call.query), "row", edition=ledger.run_id)
+    return Listing(Found(ranking.tested(ledger), Query.of(call.query)), "row", edition=ledger.run_id)
+
+
+@listing(
+    "ledgers/{ledger}/totals/",
+    Totalled,
+    "",
+    group=s.ChoiceField(list(GROUPS), default="account"),
+    **line_filters(),
+)
+def list_ledger_totals(call: Call, ledger: Ledger) -> Listing:
+    """The lines that pass the filters, added up by group."""
+    found = Found(ranking.tested(ledger), Query.of(call.query))
+    return Listing(Groups(found, call.query["group"]), "place", edition=ledger.run_id)
 
 
 @listing("ledgers/{ledger}/marks/", Marked, "marked_at", verdict=choice(Verdict.values))

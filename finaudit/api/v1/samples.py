@@ -11,10 +11,11 @@ from finaudit.api.shapes import Document, Reference, gives, takes, text, whole
 from finaudit.api.v1.case_work import Attached
 from finaudit.api.v1.cases import Reason
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
-from finaudit.api.v1.ledgers import exact
+from finaudit.api.v1.ledgers import exact, line_filters
 from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.ledger.analysis.plans import Method, Plan
+from finaudit.ledger.lines.query import Query, Side
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.paper import working_paper
 from finaudit.ledger.services import results, samples
@@ -48,13 +49,15 @@ Planned = takes(
     },
     top=whole(required=False),
 )
+Narrowed = takes("LineFilters", **{name: field for name, field in line_filters().items() if name != "side"})
 OfLines = takes(
     "SampleOfLines",
     Sample,
     "name",
     plan=Planned(),
-    side=s.ChoiceField([side.value for side in samples.Side], default=samples.Side.DEBITS.value),
+    side=s.ChoiceField([side.value for side in Side], default=Side.DEBITS.value),
     account=text(),
+    query=Narrowed(required=False),
 )
 OfEntities = takes(
     "SampleOfEntities", Sample, "name", plan=Planned(), figure=text(help_text="The column of book values.")
@@ -89,7 +92,9 @@ def list_samples(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
 
 @operation("POST ledgers/{ledger}/samples/", Started, OfLines, status=202)
 def sample_lines(call: Call, ledger: Ledger) -> Job:
-    call.data.update(plan=_plan(call), side=samples.Side(call.data["side"]))
+    call.data.update(
+        plan=_plan(call), side=Side(call.data["side"]), query=Query.of(call.data.get("query", {}))
+    )
     return samples.sample_lines(user=call.user, ledger=ledger, **call.data)
 
 

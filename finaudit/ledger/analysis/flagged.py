@@ -16,25 +16,39 @@ from finaudit.readers.names import distinct
 _ADDED = ("rank", "score", "tests")
 
 
-def reasons(examination: Examination, separator: str) -> tuple[np.ndarray, pa.Array]:
-    """The lines that were hit, in the file's order, and for each "Test: why." per test, strongest first."""
-    texts: list[pa.Array] = []
-    codes = []
-    for found in examination.hits:
-        sentences = found.sentences()
-        codes.append(sentences.indices.to_numpy() + sum(len(earlier) for earlier in texts))
-        texts.append(pc.utf8_replace_slice(sentences.dictionary, 0, 0, f"{found.test.name}: "))
-    at = np.concatenate([found.at for found in examination.hits])
-    points = (100 * np.concatenate(examination.ranking.points)).astype("int64")
-    order = in_order(1000 * (at + 1) - points - 1)
-    starts = np.flatnonzero(np.diff(at[order], prepend=-1, append=-1))
-    said = pa.concat_arrays(texts).take(np.concatenate(codes)[order])
-    lists = pa.LargeListArray.from_arrays(starts if len(starts) else [0], said)
-    return at[order][starts[:-1]], pc.binary_join(lists, pa.scalar(separator, pa.large_string()))
+class Reasons:
+    """Why lines were hit. `at` has those lines, in the file's order."""
+
+    def __init__(self, examination: Examination) -> None:
+        texts: list[pa.Array] = []
+        codes = []
+        for found in examination.hits:
+            sentences = found.sentences()
+            codes.append(sentences.indices.to_numpy() + sum(len(earlier) for earlier in texts))
+            texts.append(pc.utf8_replace_slice(sentences.dictionary, 0, 0, f"{found.test.name}: "))
+        at = np.concatenate([found.at for found in examination.hits])
+        points = (100 * np.concatenate(examination.ranking.points)).astype("int64")
+        order = in_order(1000 * (at + 1) - points - 1)
+        starts = np.flatnonzero(np.diff(at[order], prepend=-1, append=-1))
+        self.at: np.ndarray = at[order][starts[:-1]]
+        self._texts = pa.concat_arrays(texts)
+        self._codes = pa.LargeListArray.from_arrays(
+            starts if len(starts) else [0], np.concatenate(codes)[order].astype("int32")
+        )
+
+    def of(self, lines: np.ndarray, separator: str) -> pa.Array:
+        """For each line "Test: why." per test, strongest first. Blank if none hit it."""
+        place = np.searchsorted(self.at, lines)
+        codes = self._codes.take(pa.array(place, mask=place == np.searchsorted(self.at, lines, "right")))
+        said = pa.LargeListArray.from_arrays(codes.offsets, self._texts.take(codes.values))
+        return pc.binary_join(said, pa.scalar(separator, pa.large_string()))
 
 
 def finding_table(lines: Lines, examination: Examination) -> pd.DataFrame:
-    """The findings, riskiest first: `title`, `test`, `entries`, `total` (minor units) and `score`."""
+    """The findings, riskiest first: `title`, `test`, `entries`, `total` (minor units) and `score`.
+
+    `subject` is the title without the count and the total.
+    """
     ranking = examination.ranking
     finding = ranking.finding[ranking.entries] - 1
     top, count = ranking.entries[firsts(finding)], np.bincount(finding)
@@ -47,18 +61,19 @@ def finding_table(lines: Lines, examination: Examination) -> pd.DataFrame:
         for index, field in enumerate(SUBJECTS):
             about = (", " + lines.titles(field)[code[place == index]]).str.removesuffix(", ")
             title.iloc[mine[place == index]] = found.test.name + about
-    several = np.flatnonzero(count > 1)
+    subject, several = title.copy(), np.flatnonzero(count > 1)
     sizes = zip(count[several].tolist(), total[several].tolist(), strict=True)
     title.iloc[several] += pd.array(
         [f": {n:,} entries, {lines.money(sum_)} in all" for n, sum_ in sizes], "str"
     )
     columns = {"title": title, "test": key, "entries": count, "total": total, "score": ranking.score[top]}
-    return pd.DataFrame(columns)
+    return pd.DataFrame(columns | {"subject": subject})
 
 
 def flagged_lines(journal: Journal, lines: Lines, examination: Examination) -> pd.DataFrame:
     """Riskiest first. The lines of one finding share its rank and score."""
-    at, tests = reasons(examination, " | ")
+    reasons = Reasons(examination)
+    at = reasons.at
     ranking, entry = examination.ranking, lines.entry[at]
     order = in_order(ranking.rank[entry])
     source = journal.source.take(at[order])
@@ -70,7 +85,8 @@ def flagged_lines(journal: Journal, lines: Lines, examination: Examination) -> p
     findings = finding_table(lines, examination)
     together = (" | Finding: " + findings["title"] + ".").where(findings["entries"] > 1, "")
     columns.append(
-        pd.Series(tests.take(order), dtype="str") + together.array[ranking.finding[entry[order]] - 1]
+        pd.Series(reasons.of(at[order], " | "), dtype="str")
+        + together.array[ranking.finding[entry[order]] - 1]
     )
     names = distinct([*_ADDED, *source.names])
     return pd.DataFrame(dict(zip([*names[len(_ADDED) :], *_ADDED], columns, strict=True)))

@@ -3,7 +3,6 @@
 A line is known by its row in the file, and an entry by its first line's row. So marks outlive a new run.
 """
 
-import re
 from decimal import Decimal
 from functools import cached_property
 from typing import Self, TypeVar
@@ -17,7 +16,7 @@ from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.ledger.analysis.summary import Summary
 from finaudit.portfolios.models import Entity, Import
-from finaudit.readers.journal.fields import Field
+from finaudit.readers.journal.fields import WORDS, Field
 from finaudit.readers.report import Report
 
 M = TypeVar("M", bound=models.Model)
@@ -101,7 +100,10 @@ class Ledger(models.Model):
 
 
 class Run(models.Model):
-    """One reading and testing of a ledger. Its lines stay unseen until the ledger names it."""
+    """One reading and testing of a ledger. It stays unseen until the ledger names it.
+
+    `lines.files` describes its two files.
+    """
 
     ledger = models.ForeignKey(Ledger, models.PROTECT, related_name="runs")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -111,6 +113,10 @@ class Run(models.Model):
     decimals = models.PositiveSmallIntegerField()
     summary_json = models.JSONField()
     report_json = models.JSONField()
+    lines_file = models.FileField(max_length=255)
+    lines_sha256 = models.CharField(max_length=64)
+    ranking_file = models.FileField(max_length=255)
+    ranking_sha256 = models.CharField(max_length=64)
 
     def __str__(self) -> str:
         return f"Tests of {self.ledger}"
@@ -124,6 +130,25 @@ class Run(models.Model):
         return Report.from_json(self.report_json)
 
     @property
+    def finding_count(self) -> int:
+        """In a run that gathered no findings, each entry is one."""
+        return self.summary.findings or self.summary.flagged
+
+    def exact(self, minor: int) -> Decimal:
+        return Decimal(minor).scaleb(-self.decimals)
+
+    @property
+    def has_other_side(self) -> bool:
+        return Field.CONTRA in self.columns or (self.has("account") and self.summary.totals.double_entry)
+
+    def has(self, column: str) -> bool:
+        """False for a column of its lines that the ledger leaves empty."""
+        if column == "other_side":
+            return self.has_other_side
+        column = "date" if column == "month" else column
+        return column in self.columns or column not in (*WORDS, Field.DATE)
+
+    @property
     def columns_read(self) -> list[tuple[str, str]]:
         return [(field.label, self.columns[field]) for field in Field if field in self.columns]
 
@@ -134,95 +159,6 @@ class Run(models.Model):
         return [
             (setting.label, self.settings[key]) for key, setting in SETTINGS.items() if key in self.settings
         ]
-
-
-class Line(models.Model):
-    """`rank`, `score` and `tests` are the entry's, and stand on its lead line: the largest that was hit."""
-
-    run = models.ForeignKey(Run, models.PROTECT, related_name="lines", db_index=False)
-    row = models.PositiveIntegerField()
-    entry_row = models.PositiveIntegerField()
-    amount = models.BigIntegerField(help_text="Minor units, debits positive.")
-    date = models.DateField(null=True)
-    entry = models.TextField(db_default="")
-    account = models.TextField(db_default="")
-    party = models.TextField(db_default="")
-    reference = models.TextField(db_default="")
-    description = models.TextField(db_default="")
-    poster = models.TextField(db_default="")
-    entered = models.TextField(db_default="")
-    digits = models.PositiveSmallIntegerField(
-        null=True, help_text="The first two, if Benford's tests count it."
-    )
-    reasons = models.TextField(help_text="One line of text for each test that hit it.")
-    rank = models.PositiveIntegerField(null=True)
-    score = models.FloatField(null=True)
-    tests = models.TextField(help_text="The names of the tests that hit the entry, joined by commas.")
-
-    # Set on lead lines by `listing.with_marks`.
-    mark: "Mark | None" = None
-
-    class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["run", "row"], name="one_line_per_row"),
-            models.UniqueConstraint(
-                fields=["run", "rank"], condition=Q(rank__isnull=False), name="one_per_rank"
-            ),
-        ]
-        indexes = [
-            models.Index(fields=["run", "entry_row", "row"], name="line_entry"),
-            models.Index(
-                fields=["run", "digits", "amount", "row"],
-                condition=Q(digits__isnull=False),
-                name="line_digits",
-            ),
-        ]
-
-    def __str__(self) -> str:
-        return f"Entry {self.entry}" if self.entry else f"Row {self.entry_row}"
-
-    @property
-    def all_reasons(self) -> list[tuple[str, str]]:
-        """Each test's name and its sentence."""
-        return re.findall(r"(?m)^([^:\n]+): (.*)$", self.reasons)
-
-    @property
-    def further_tests(self) -> list[str]:
-        """The entry's tests beyond this line's first three."""
-        shown = {test for test, _ in self.all_reasons[:3]}
-        return [test for test in self.tests.split(", ") if test not in shown]
-
-    @property
-    def value(self) -> Decimal:
-        return Decimal(self.amount).scaleb(-self.run.decimals)
-
-
-class Hit(models.Model):
-    """That a test hit the entry of this rank. It lets a page list one test's entries without a scan."""
-
-    run = models.ForeignKey(Run, models.PROTECT, related_name="hits", db_index=False)
-    test = models.CharField(max_length=20)
-    rank = models.PositiveIntegerField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "test", "rank"], name="one_hit")]
-
-    def __str__(self) -> str:
-        return f"{self.test} at rank {self.rank}"
-
-
-class EntryText(models.Model):
-    """A ranked entry's lines as folded text. Every rank has one, and the search indexes it."""
-
-    run = models.ForeignKey(Run, models.PROTECT, related_name="texts", db_index=False)
-    rank = models.PositiveIntegerField()
-    folded = models.TextField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["run", "rank"], name="one_entry_text")]
-
-    def __str__(self) -> str:
-        return f"Text at rank {self.rank}"
 
 
 class Verdict(models.TextChoices):

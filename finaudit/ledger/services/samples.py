@@ -1,12 +1,9 @@
 """Drawing a sample, and drawing it again."""
 
-from dataclasses import asdict
-from enum import StrEnum
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet, Sum
-from django.db.models.functions import Abs
 
 from finaudit.accounts.models import User
 from finaudit.cases.guard import lock_engagement, require_access
@@ -16,31 +13,43 @@ from finaudit.errors import UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.ledger.analysis.plans import Method, Plan
+from finaudit.ledger.lines.answers import Found
+from finaudit.ledger.lines.query import EVERY_LINE, Query, Side, exactly
 from finaudit.ledger.listing import tested
-from finaudit.ledger.models import Ledger, Line, Sample, SampleItem
+from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.services.recording import lock_ledger, record_work
 from finaudit.portfolios.data.schema import Kind
 from finaudit.portfolios.models import Portfolio
 
 
-class Side(StrEnum):
-    DEBITS = "debits"
-    CREDITS = "credits"
-    BOTH = "both"
-
-
 @transaction.atomic
 def sample_lines(
-    *, user: User, ledger: Ledger, name: str, plan: Plan, side: Side = Side.DEBITS, account: str = ""
+    *,
+    user: User,
+    ledger: Ledger,
+    name: str,
+    plan: Plan,
+    side: Side = Side.DEBITS,
+    account: str = "",
+    query: Query = EVERY_LINE,
 ) -> Job:
     """Draw from a ledger's lines in the background. The job's result names the `sample`."""
     ledger = lock_ledger(user, ledger)
-    if not lines_to_sample(ledger, side, account).exists():
+    if not Found(tested(ledger), to_sample(query, side, account)):
         hint = " Write the account in full, as the ledger's lines show it." if account else ""
         raise UserError(f"The ledger has no such lines, so there is nothing to sample.{hint}")
     if plan.method is Method.BY_PEER_GROUP:
         raise UserError("Ledger lines have no peer groups. Stratify them by risk band.")
-    return _draw(user, ledger.engagement, name, plan, ledger_id=ledger.pk, side=side, account=account)
+    return _draw(
+        user,
+        ledger.engagement,
+        name,
+        plan,
+        ledger_id=ledger.pk,
+        side=side,
+        account=account,
+        query=query.given,
+    )
 
 
 @transaction.atomic
@@ -54,19 +63,18 @@ def sample_entities(*, user: User, engagement: Engagement, name: str, plan: Plan
     return _draw(user, engagement, name, plan, figure=figure)
 
 
-def lines_to_sample(ledger: Ledger, side: Side, account: str) -> QuerySet[Line]:
-    sign = {Side.DEBITS: {"amount__gt": 0}, Side.CREDITS: {"amount__lt": 0}}.get(side, {})
-    lines = tested(ledger).lines.filter(**sign).exclude(amount=0)
-    return lines.filter(account__iexact=account) if account else lines
+def to_sample(query: Query, side: str, account: str) -> Query:
+    """The plan's side and account take the place of the query's."""
+    return replace(query, side=side, account=exactly(account) if account else query.account)
 
 
-def planned_size(plan: Plan, ledger: Ledger | None, side: Side = Side.DEBITS, account: str = "") -> int:
+def planned_size(plan: Plan, ledger: Ledger | None, query: Query) -> int:
     if plan.tolerable_amount is None:
         return plan.size
     if ledger is None:
         raise UserError("The size follows from the entities' book value, which is added up when you draw.")
-    minor = lines_to_sample(ledger, side, account).aggregate(total=Sum(Abs("amount"), default=0))["total"]
-    return plan.for_book_value(int(minor) / 10 ** tested(ledger).decimals).size
+    total = Found(tested(ledger), query).total
+    return plan.for_book_value(float(total.debits + total.credits)).size
 
 
 def figures_of(portfolio: Portfolio) -> list[str]:

@@ -1,28 +1,32 @@
-"""The ranking of a ledger's entries, one entry, and marking or attaching them."""
+"""The ranking of a ledger's findings, one entry, and marking or attaching them."""
 
 import re
 from dataclasses import asdict
+from itertools import chain
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, redirect, render
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from finaudit.accounts.access import acting_user
-from finaudit.errors import NotPermitted, UserError
-from finaudit.jobs.services import enqueue
+from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.exports import ranking_sheet
-from finaudit.ledger.listing import Filters, leads, ranked, tested, unranked_marks, with_marks
+from finaudit.ledger.lines.answers import Found, lines_at
+from finaudit.ledger.lines.line import Line
+from finaudit.ledger.lines.query import Query
+from finaudit.ledger.listing import Filters, Findings, Ranked, tested, with_marks
 from finaudit.ledger.models import Ledger, Verdict
-from finaudit.ledger.services.entries import attach_entries, mark_entries
+from finaudit.ledger.services.entries import TESTED_AGAIN, attach_entries, mark_entries, mark_findings
 from finaudit.ledger.services.recording import record_work
 from finaudit.ledger.views.access import get_ledger, ledger_context, open_case
+from finaudit.ledger.views.lines import export_later
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
 from finaudit.spreadsheets import CONTENT_TYPES
 from finaudit.web.downloads import DIRECT_XLSX_ROWS, sheet_response
-from finaudit.web.paging import keyset_page
+from finaudit.web.paging import Page, numbered_page
 from scoring.words import counted
 
 
@@ -30,31 +34,39 @@ def _ledger_for(request: HttpRequest, ledger_id: int) -> Ledger:
     return get_ledger(request, ledger_id, role_for_method(request, Role.AUDITOR))
 
 
-def _picked(request: HttpRequest) -> dict[int, int]:
-    """The posted entries' first rows, each with the version of its mark that the page showed."""
-    picked = (re.fullmatch(r"(\d{1,9}):(\d{1,9})", text) for text in request.POST.getlist("entry"))
+def _picked(request: HttpRequest, name: str = "entry") -> dict[int, int]:
+    """The posted entries' first rows, or findings' ranks, each with the version that the page showed."""
+    picked = (re.fullmatch(r"(\d{1,9}):(\d{1,9})", text) for text in request.POST.getlist(name))
     return {int(found[1]): int(found[2]) for found in picked if found}
 
 
 def _act(request: HttpRequest, ledger: Ledger) -> bool:
     """Mark or attach the posted entries. False means: show the page again, with what was typed."""
-    user, action = acting_user(request), request.POST.get("action", "")
-    seen = _picked(request)
-    picked = counted(len(seen), "entry", "entries")
+    user, action, note = acting_user(request), request.POST.get("action", ""), request.POST.get("note", "")
+    seen, findings, filters = _picked(request), _picked(request, "finding"), Filters.from_query(request.GET)
     try:
+        if findings and request.POST.get("run") != str(ledger.run_id):
+            raise Conflict(TESTED_AGAIN)
         if action in Verdict.values:
-            mark_entries(
-                user=user,
-                ledger=ledger,
-                seen=seen,
-                verdict=Verdict(action),
-                note=request.POST.get("note", ""),
-            )
-            messages.success(request, f"Marked {picked} as {action}.")
+            marking: dict[str, Any] = {
+                "user": user,
+                "ledger": ledger,
+                "verdict": Verdict(action),
+                "note": note,
+            }
+            done, left = len(seen), 0
+            if findings:
+                done, left = mark_findings(filters=filters, seen=findings, **marking)
+            else:
+                mark_entries(seen=seen, **marking)
+            kept = f" {counted(left, 'entry keeps its', 'entries keep their')} own mark." if left else ""
+            messages.success(request, f"Marked {counted(done, 'entry', 'entries')} as {action}.{kept}")
         elif case := open_case(user, ledger):
-            attach_entries(user=user, ledger=ledger, entry_rows=seen, case=case)
+            rows = [*seen, *chain(*Ranked(ledger, filters).entries_of(findings).values())]
+            attach_entries(user=user, ledger=ledger, entry_rows=set(rows), case=case)
+            picked = counted(len(rows), "entry", "entries")
             messages.success(request, f"Attached {picked} to case {case.number}.")
-            return not request.POST.get("note", "").strip()
+            return not note.strip()
         else:
             raise UserError(f"{ledger.entity} has no open case in {ledger.engagement}.")
     except NotPermitted:
@@ -78,13 +90,16 @@ def entries(request: HttpRequest, ledger_id: int) -> HttpResponseBase:
         return redirect(request.get_full_path())
     if request.GET.get("format") in CONTENT_TYPES:
         return _export(request, ledger, filters, request.GET["format"])
-    page = keyset_page(request, ranked(ledger, filters))
+    ranked = Ranked(ledger, filters)
+    listed: Any = ranked if filters.finding else Findings(ranked)
+    same_run = request.POST.get("run") == str(ledger.run_id)
     context = _context(
         request,
         ledger,
-        page=page,
-        leads=leads(ledger, page.rows),
-        unranked=unranked_marks(ledger, filters),
+        page=numbered_page(request, listed),
+        finding=next(iter(Findings(ranked).after(0, 1)), None) if filters.finding else None,
+        picked_findings=_picked(request, "finding") if same_run else {},
+        unranked=ranked.unranked_marks(),
         filters=filters,
         verdicts=Verdict.choices,
     )
@@ -92,25 +107,11 @@ def entries(request: HttpRequest, ledger_id: int) -> HttpResponseBase:
 
 
 def _export(request: HttpRequest, ledger: Ledger, filters: Filters, kind: str) -> HttpResponseBase:
-    user, long = acting_user(request), ranked(ledger, filters)[DIRECT_XLSX_ROWS // 2 :].exists()
-    record_work(
-        user,
-        ledger,
-        "ledger.exported",
-        f"Exported entries of {ledger}",
-        after=asdict(filters) | {"format": kind},
-    )
-    if kind == "csv" or not long:
+    user, after = acting_user(request), asdict(filters) | {"format": kind}
+    record_work(user, ledger, "ledger.exported", f"Exported entries of {ledger}", after=after)
+    if kind == "csv" or len(Ranked(ledger, filters)) <= DIRECT_XLSX_ROWS // 2:
         return sheet_response(ranking_sheet(ledger, filters), kind, f"{ledger} entries")
-    job = enqueue(
-        "ledger.export",
-        user=user,
-        portfolio=ledger.entity.portfolio,
-        arguments={"ledger_id": ledger.pk, "filters": asdict(filters)},
-        private=True,
-        engagement_id=ledger.engagement_id,
-    )
-    return redirect(job)
+    return export_later(user, ledger, "ledger.export", filters=asdict(filters))
 
 
 @require_http_methods(["GET", "POST"])
@@ -120,12 +121,14 @@ def entry(request: HttpRequest, ledger_id: int, row: int) -> HttpResponse:
     if request.method == "POST" and _act(request, ledger):
         return redirect(request.get_full_path())
     run = tested(ledger)
-    line = with_marks(ledger, [get_object_or_404(run.lines, row=row)])[0]
-    own = run.lines.filter(entry_row=line.entry_row)
-    page, lead = (
-        keyset_page(request, own.order_by("row")),
-        own.exclude(tests="").order_by("row").first(),
-    )
+    if row >= 2**31 or not (found := lines_at(run, [row])):
+        raise Http404
+    line = with_marks(ledger, found)[0]
+    own: Any = Found(run, Query(entry_row=str(line.entry_row)))
+    page: Page[Line] = numbered_page(request, own)
+    lead, following = None, None
+    if line.rank:
+        lead, following, *_ = *Ranked(ledger, Filters()).after(line.rank - 1, 2), None
     named = {
         int(number)
         for each in page
@@ -137,8 +140,8 @@ def entry(request: HttpRequest, ledger_id: int, row: int) -> HttpResponse:
         line=line,
         lead=lead,
         page=page,
-        named=run.lines.filter(row__in=named).order_by("row"),
-        following=run.lines.filter(rank=lead.rank + 1).first() if lead and lead.rank else None,
+        named=lines_at(run, sorted(named)),
+        following=following,
         attachments=ledger.attachments.filter(entry_row=line.entry_row).select_related("evidence__case"),
     )
     return render(request, "ledger/entry.html", context)

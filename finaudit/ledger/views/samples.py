@@ -1,13 +1,18 @@
 """Planning a sample, drawing it again, and its exports."""
 
+from dataclasses import replace
+
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from finaudit.accounts.access import acting_user
 from finaudit.ledger.exports import sample_sheet
+from finaudit.ledger.lines.query import EVERY_LINE, Side
+from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Ledger
 from finaudit.ledger.paper import working_paper
+from finaudit.ledger.query_forms import QueryForm
 from finaudit.ledger.sample_forms import SampleForm
 from finaudit.ledger.services import samples as services
 from finaudit.ledger.services.recording import record_work
@@ -33,17 +38,27 @@ def sample_lines(request: HttpRequest, ledger_id: int) -> HttpResponse:
 def _plan(request: HttpRequest, portfolio: Portfolio, ledger: Ledger | None) -> HttpResponse:
     user, size = acting_user(request), None
     form = SampleForm(user, portfolio, ledger, request.POST or None)
+    query = QueryForm(tested(ledger), request.GET).query() if ledger and request.GET else EVERY_LINE
+    if query.given:
+        form.initial["side"] = query.side or Side.BOTH
+        del form.fields["account"]
     if form.is_valid():
         data = form.cleaned_data
         with refusals_on(form):
             plan = form.plan()
-            side, account = services.Side(data.get("side", services.Side.BOTH)), data.get("account", "")
+            side, account = Side(data.get("side", Side.BOTH)), data.get("account", "")
             if "size" in request.POST:
-                size = services.planned_size(plan, ledger, side, account)
+                size = services.planned_size(plan, ledger, services.to_sample(query, side, account))
             elif ledger:
                 return redirect(
                     services.sample_lines(
-                        user=user, ledger=ledger, name=data["name"], plan=plan, side=side, account=account
+                        user=user,
+                        ledger=ledger,
+                        name=data["name"],
+                        plan=plan,
+                        side=side,
+                        account=account,
+                        query=query,
                     )
                 )
             else:
@@ -54,7 +69,7 @@ def _plan(request: HttpRequest, portfolio: Portfolio, ledger: Ledger | None) -> 
                     )
                 )
     context = {"portfolio": portfolio, "ledger": ledger, "form": form, "size": size, "section": "ledger:list"}
-    return render(request, "ledger/plan.html", context)
+    return render(request, "ledger/plan.html", context | {"narrowed": replace(query, side="").words})
 
 
 @require_safe

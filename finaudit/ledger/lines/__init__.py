@@ -1,0 +1,1 @@
+"""A run's lines, kept as Parquet files and questioned through DuckDB."""
