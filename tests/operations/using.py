@@ -13,7 +13,9 @@ from finaudit.api.webhooks.services import secret_of
 from finaudit.cases.models import Case, Engagement
 from finaudit.jobs.models import Job
 from finaudit.jobs.runner import run_pending
-from finaudit.ledger.models import Ledger, Sample
+from finaudit.ledger.lines.answers import Found, lines_at
+from finaudit.ledger.listing import Filters, Findings, Ranked
+from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.peers.models import PeerGroup
 from finaudit.people import stored_messages
 from finaudit.portfolios.data.snapshots import load_snapshot
@@ -31,6 +33,7 @@ WITH_PAGES = (Portfolio, Import, ModelRun, PeerGroup, Engagement, Case, Ledger, 
 def use():
     user = User.objects.get(email="manager@example.com")
     _read_files()
+    _read_ledgers()
     _read_secrets()
     _open_pages(user)
     retrain(user=user, portfolio=Portfolio.objects.earliest("pk"))
@@ -46,6 +49,18 @@ def _read_files():
     assert all(len(load_scores(ranking)) for ranking in Ranking.objects.all())
     assert all(len(load_snapshot(snapshot).dataset) for snapshot in Snapshot.objects.all())
     assert any(stored_messages.load(each, each.version) is not None for each in Portfolio.objects.all())
+
+
+def _read_ledgers():
+    for ledger in Ledger.objects.exclude(run=None):
+        summary, total = ledger.run.summary, Found(ledger.run).total
+        assert (total.lines, f"{total.debits:,f}") == (summary.totals.lines, summary.totals.debits)
+        for test in summary.tests:
+            assert len(Ranked(ledger, Filters(test=test.key))) == test.entries
+        findings = Findings(Ranked(ledger, Filters())).after(0, summary.flagged)
+        assert sum(len(finding.marks) for finding in findings) == ledger.marks.count() > 0
+        for item in SampleItem.objects.filter(sample__ledger=ledger):
+            assert abs(lines_at(ledger.run, [int(item.key)])[0].amount) == item.book
 
 
 def _read_secrets():

@@ -148,7 +148,7 @@ class Groups:
         sql = f"SELECT * FROM ({sql}) ORDER BY {order} LIMIT {values.add(count)} OFFSET {values.add(skip)}"
         for place, (key, name, lines, debits, credits) in enumerate(rows(run, sql, values), skip + 1):
             key = run.exact(key) if self.by == "amount" else key
-            name = "" if self.by == "account" and name in key else name
+            name = "" if self.by == "account" and name in str(key) else name
             yield Total(lines, run.exact(debits), run.exact(credits), key, name, self._narrowing(key), place)
 
     def _narrowing(self, key: Any) -> dict[str, str] | None:

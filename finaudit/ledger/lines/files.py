@@ -66,7 +66,7 @@ def kept_lines(blocks: Iterable["pa.Table"]) -> Iterator[dict[str, str]]:
         with cursor() as database:
             leads = database.read_parquet(glob.escape(paths["lines"]), hive_partitioning=False)
             leads.filter("size IS NOT NULL").order("rank").to_parquet(paths["ranking"], row_group_size=8192)
-        fields = {}
+        fields: dict[str, str] = {}
         for name, path in paths.items():
             with Path(path).open("rb") as file:
                 copy = kept.enter_context(stored(File(file), "ledgers"))

@@ -61,7 +61,8 @@ def mark_findings(
     """
     if lock_ledger(user, ledger).run_id != ledger.run_id:
         raise Conflict(TESTED_AGAIN)
-    members, versions = Ranked(ledger, filters).entries_of(seen), {}
+    members = Ranked(ledger, filters).entries_of(seen)
+    versions: dict[int, int] = {}
     marks = marks_of(ledger, (row for rows in members.values() for row in rows))
     for finding, version in seen.items():
         own = {row: marks.get(row) for row in members[finding]}
