@@ -112,6 +112,69 @@ Rent,,,,,,,
 Total for Rent,,,,,,$60.00,
 """,
 ]
+SIE = """#FLAGGA 0
+#FORMAT PC8
+#FNAMN "Åsa & Örjan AB"
+#RAR 0 20250101 20251231
+#KONTO 1930 "Företagskonto"
+#KONTO 3010 Försäljning
+#OBJEKT 8 "K 1" "Älgen {norr} AB"
+#IB 0 1930 100.00
+#IB 0 2081 -100.00
+#UB -1 1930 100.00
+#UB 0 1930 1300.50
+#UB 0 2081 -100
+#RES 0 3010 -1200.50
+#VER A 1 20250314 "Sålt \\"kontant\\"" 20250315 ann
+{
+#TRANS 1930 {} 1200.50
+#BTRANS 3020 {} -1200.50 20250401 "" "" bo
+#RTRANS 3010 {"8" "K 1" 10 77} -1200.50 20250401 "" "" bo
+#TRANS 3010 {"8" "K 1" 10 77} -1200.50 20250314 ""
+}
+"""
+SAFT = """<?xml version="1.0" encoding="UTF-8"?>
+<n:AuditFile xmlns:n="urn:StandardAuditFile-Taxation-Financial:NO">
+<Header><AuditFileCountry>NO</AuditFileCountry><Company><Name>Ask AS</Name></Company>
+<SelectionCriteria><SelectionStartDate>2025-01-01</SelectionStartDate></SelectionCriteria></Header>
+<MasterFiles><GeneralLedgerAccounts>
+<Account><AccountID>B</AccountID><AccountDescription>Bank</AccountDescription><GroupingCode>1920</GroupingCode>
+<OpeningDebitBalance>100</OpeningDebitBalance><ClosingDebitBalance>1300.5</ClosingDebitBalance></Account>
+<Account><AccountID>2000</AccountID><OpeningCreditBalance>100</OpeningCreditBalance>
+<ClosingCreditBalance>100</ClosingCreditBalance></Account>
+<Account><AccountID>3000</AccountID><ClosingCreditBalance>1200.5</ClosingCreditBalance></Account>
+</GeneralLedgerAccounts>
+<Customers><Customer><Name>Bjørk AS</Name><CustomerID>1</CustomerID></Customer></Customers>
+</MasterFiles><GeneralLedgerEntries><NumberOfEntries>1</NumberOfEntries><TotalDebit>1200.50</TotalDebit>
+<TotalCredit>1200.50</TotalCredit><Journal><Description>Salg</Description><Transaction>
+<TransactionID>7</TransactionID><TransactionDate>2025-03-14+01:00</TransactionDate><SourceID>ann</SourceID>
+<SystemEntryDate>2025-03-15</SystemEntryDate>
+<Line><AccountID>B</AccountID><Analysis><AnalysisAmount><Amount>5</Amount></AnalysisAmount></Analysis>
+<DebitAmount><Amount>1200.50</Amount><CurrencyAmount>99</CurrencyAmount></DebitAmount></Line>
+<Line><AccountID>3000</AccountID><CustomerID>1</CustomerID>
+<CreditAmount><Amount>1200.50</Amount></CreditAmount></Line>
+</Transaction></Journal></GeneralLedgerEntries></n:AuditFile>
+"""
+XAF = """<auditfile xmlns="http://www.auditfiles.nl/XAF/3.1"><header><startDate>2025-01-01</startDate></header>
+<company><companyName>Els BV</companyName><customersSuppliers><customerSupplier><custSupID>D1</custSupID>
+<custSupName>Café Es</custSupName></customerSupplier></customersSuppliers><generalLedger><ledgerAccount>
+<accID>0110</accID><accDesc>Bank</accDesc><accTp>B</accTp></ledgerAccount></generalLedger>
+<openingBalance><linesCount>2</linesCount><totalDebit>100</totalDebit><totalCredit>100</totalCredit>
+<obLine><accID>0110</accID><amnt>100</amnt><amntTp>D</amntTp></obLine>
+<obLine><accID>0500</accID><amnt>100</amnt><amntTp>C</amntTp></obLine></openingBalance>
+<transactions><linesCount>2</linesCount><totalDebit>1200.50</totalDebit><totalCredit>1200.50</totalCredit>
+<journal><jrnID>90</jrnID><desc>Diversen</desc><jrnTp>M</jrnTp><transaction><nr>7</nr><trDt>2025-03-14</trDt>
+<userID>ann</userID><trLine><accID>0110</accID><amnt>1200.50</amnt><amntTp>D</amntTp></trLine>
+<trLine><accID>8000</accID><amnt>1200.50</amnt><amntTp>C</amntTp><custSupID>D1</custSupID></trLine>
+</transaction></journal></transactions></company></auditfile>
+"""
+PARTIES = [
+    """Vendor no,Name,Address,Sort code,Account number,Created
+V1,Ash Ltd,1 High Street,20-00-00,01234567,14/03/2024
+V2,Elm plc,PO Box 7,,,2024-01-02
+""",
+    'Customer,Current,1-30,Older,Total\nAsh Ltd,"1,000",20,,"1,020"\nElm,(5),,7,2\nTotal,995,20,7,"1,022"\n',
+]
 TRIAL_BALANCES = [
     """Account number,Account name,Type,Debit,Credit
 1000,Bank,Asset,"1,200.50",

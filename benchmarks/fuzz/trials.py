@@ -17,6 +17,8 @@ from finaudit.readers.messages.reading import read_messages
 from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.readers.observations.proposal import propose
 from finaudit.readers.observations.reading import read
+from finaudit.readers.parties.fields import PartyMapping
+from finaudit.readers.parties.reading import read_parties
 from finaudit.readers.reports.reading import open_documents, read_documents
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import read_trial_balance
@@ -83,6 +85,14 @@ READERS = {
     "journal": Reader(
         partial(_table, samples.JOURNALS),
         lambda path, _, order: read_journal(open_table(path), JournalMapping(date_order=order)),
+    ),
+    "audit-files": Reader(
+        lambda rng: spoil_bytes(rng.choice([samples.SIE, samples.SAFT, samples.XAF]).encode(), rng),
+        lambda path, _, order: read_journal(open_table(path), JournalMapping(date_order=order)),
+    ),
+    "parties": Reader(
+        partial(_table, samples.PARTIES),
+        lambda path, decimal, order: read_parties(open_table(path), PartyMapping({}, None, decimal, order)),
     ),
     "trial-balance": Reader(
         partial(_table, samples.TRIAL_BALANCES),

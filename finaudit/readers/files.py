@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import IO
 
 from finaudit.readers import limits
+from finaudit.readers.audit_files.reading import START_BYTES, read_audit_file, reader_for
 from finaudit.readers.filings.sec import read_sec
 from finaudit.readers.formats.delimited import read_delimited
 from finaudit.readers.formats.parquet import read_parquet
@@ -114,6 +115,8 @@ def _read(
         )
     if start.startswith(_PARQUET):
         return read_parquet(stream, most_rows)
+    if (books := read_audit_file(stream)) is not None:
+        return books
     if start.removeprefix(codecs.BOM_UTF8).lstrip().startswith(b"{"):
         if (facts := read_sec(stream)) is not None:
             return facts
@@ -151,10 +154,9 @@ def _only_member(archive: zipfile.ZipFile) -> bytes:
 def _gunzip(stream: IO[bytes], preview: bool) -> io.BytesIO:
     unpacked = io.BytesIO()
     with gzip.open(stream) as content:
-        start = content.peek(4)
-        enough = (
-            PREVIEW_BYTES if preview and not start.startswith((ZIP, _XLS, _PARQUET, b"{", b"<")) else None
-        )
+        start = content.peek(START_BYTES)
+        whole = start.startswith((ZIP, _XLS, _PARQUET, b"{", b"<")) or reader_for(start)
+        enough = PREVIEW_BYTES if preview and not whole else None
         while (enough is None or unpacked.tell() <= enough) and (block := content.read(4 * 1024**2)):
             limits.check_unpacked(stream.tell(), unpacked.tell() + len(block))
             unpacked.write(block)

@@ -9,6 +9,8 @@ MAX_ROWS = 20_000_000
 MAX_COLUMNS = 2_000
 MAX_CELLS = 150_000_000
 MAX_ROW_BYTES = 4 * 1024**2
+MAX_AUDIT_FILE_TEXT = 20_000
+MAX_ACCOUNT_NAME = 200
 # Real tables pack 3 to 30 times. Small files may pack better, since they cost nothing to unpack.
 MAX_PACKING_RATIO = 200
 RATIO_FREE_BYTES = 256 * 1024**2

@@ -41,6 +41,7 @@ class Table:
         answers: What the user has answered about this file.
         facts, checks: What a reader of a fixed format adds to the proof of the reading.
         sound_totals: How many of its statements' totals are the sum of their lines.
+        audit_file: The standard, such as "SIE 4", of a file that can only be a journal.
         history: The filings that the rows were taken from.
     """
 
@@ -58,6 +59,7 @@ class Table:
     checks: tuple[Check, ...] = ()
     sound_totals: int = 0
     history: "History | None" = None
+    audit_file: str = ""
 
     @classmethod
     def from_records(cls, records: Sequence[Mapping[str, Any]]) -> Self:
@@ -113,6 +115,13 @@ class Table:
         if lengths.max() > limits.MAX_ROW_BYTES:
             row, limit = self.rows[lengths.argmax()], limits.MAX_ROW_BYTES // 1024**2
             raise DataError(f"Row {row} holds more than the limit of {limit} MB of text.")
+
+    def refuse_audit_file(self) -> None:
+        if self.audit_file:
+            raise DataError(
+                f"This is an audit file ({self.audit_file}), which holds a journal. Import it as a ledger, "
+                "or give it to `finaudit ledger`."
+            )
 
     def take(self, positions: np.ndarray | slice) -> Self:
         """The rows at the given positions, or where a boolean array is true."""

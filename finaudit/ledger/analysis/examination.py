@@ -19,6 +19,7 @@ from finaudit.ledger.analysis.routine import routine_of, routine_words
 from finaudit.ledger.analysis.settings import Settings
 from finaudit.ledger.analysis.summary import Summary, Tally
 from finaudit.readers.journal.fields import TEXTS, Field
+from finaudit.readers.journal.proof import posted_lines
 from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.progress import Progress, unheard
 
@@ -38,15 +39,17 @@ def examine(
 ) -> Examination:
     catalogue.check(settings)
     hits: list[LineHits] = []
+    frame = posted_lines(lines.frame)
+    posted = lines if frame is lines.frame else Lines(frame, lines.decimals)
     # NumPy and Arrow work outside Python's lock, so two tests can run at once.
     with ThreadPoolExecutor(2) as pool:
         # What most tests share is worked out first, in two parts that need nothing of each other.
         shared = pool.submit(lambda: (lines.same_amount, lines.day))
         list(pool.map(lines.coded, [field for field in TEXTS if field not in (Field.PARTY, Field.ACCOUNT)]))
         shared.result()
-        counts = pool.submit(controls.totals, lines)
-        gaps = pool.submit(numbering_gaps, lines)
-        digits = pool.submit(digit_tests, lines)
+        counts = pool.submit(controls.totals, posted)
+        gaps = pool.submit(numbering_gaps, posted)
+        digits = pool.submit(digit_tests, posted)
         routine = routine_of(lines, settings)
         for found in pool.map(
             lambda test: run_test(test, lines, settings, routine), catalogue.TESTS.values()
@@ -57,7 +60,7 @@ def examine(
     if given := catalogue.MATERIALITY.read(settings):
         materiality = lines.minor(given)
     else:
-        gross = int(lines.entry_size.sum())
+        gross = int(posted.entry_size.sum())
         materiality = gross // 200
         assumed.append(
             f"Materiality is taken as {lines.money(materiality)}: 0.5% of {lines.money(gross)}, "
@@ -73,10 +76,11 @@ def examine(
             "No country was given, so holidays are 1 January, 25 December and days that are all but idle."
         )
     ranking = rank_entries(hits, lines, materiality)
-    checks = [controls.balance(lines), controls.unbalanced_entries(lines), gaps.result()]
+    checks = [controls.balance(posted), controls.unbalanced_entries(posted), gaps.result()]
+    moving = posted if trial and len(trial.periods) > 1 else lines
     summary = Summary(
         totals=counts.result(),
-        controls=[*checks, agreement(lines.both_sides, trial, settings)],
+        controls=[*checks, agreement(moving.both_sides, trial, settings)],
         tests=[_tally(found) for found in hits],
         digits=digits.result(),
         flagged=len(ranking.entries),

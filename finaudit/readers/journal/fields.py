@@ -28,6 +28,8 @@ class Field(FieldName):
 TEXTS = (Field.ENTRY, Field.ACCOUNT, Field.PARTY, Field.REFERENCE, Field.DESCRIPTION, Field.POSTER)
 WORDS = (*TEXTS, Field.CONTRA, Field.SOURCE, Field.ACCOUNT_NAME, Field.ACCOUNT_TYPE)
 MONEY = (Field.AMOUNT, Field.DEBIT, Field.CREDIT)
+# The source of balances that a file states beside its journal. They are lines, but in no control total.
+BROUGHT_FORWARD = "Opening balances, as stated"
 
 
 @dataclass(frozen=True)

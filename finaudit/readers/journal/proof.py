@@ -9,7 +9,7 @@ import pandas as pd
 from finaudit.readers.cells import matches
 from finaudit.readers.headings import mentions
 from finaudit.readers.journal.columns import alike_columns
-from finaudit.readers.journal.fields import MONEY, Field, JournalMapping
+from finaudit.readers.journal.fields import BROUGHT_FORWARD, MONEY, Field, JournalMapping
 from finaudit.readers.names import quoted
 from finaudit.readers.report import Check, Fact, Finding, Kind, Report
 from finaudit.readers.table import Table
@@ -21,7 +21,16 @@ _SAMPLE_ROWS = 2000
 _BALANCE = "balance|saldo|solde|running|cumulative"
 
 
+def posted_lines(lines: pd.DataFrame) -> pd.DataFrame:
+    """Without an audit file's opening balances, which follow its journal."""
+    if Field.SOURCE not in lines or not lines[Field.SOURCE].iloc[-1:].eq(BROUGHT_FORWARD).any():
+        return lines
+    posted = lines[lines[Field.SOURCE] != BROUGHT_FORWARD]
+    return posted if len(posted) else lines
+
+
 def state_lines(lines: pd.DataFrame, decimals: int, report: Report) -> None:
+    lines = posted_lines(lines)
     amount = lines[Field.AMOUNT].to_numpy()
     debits = int(amount.sum(where=amount > 0))
     credits = debits - int(amount.sum())

@@ -2,7 +2,7 @@
 
 import re
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -57,6 +57,8 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
     if Field.AMOUNT in columns and {Field.DEBIT, Field.CREDIT} & set(columns):
         raise DataError("Choose either a signed amount or debit and credit columns, not both.")
     report = Report.starting_with(table.findings)
+    if table.audit_file:
+        report.facts, report.checks, mapping = [*table.facts], [*table.checks], replace(mapping, decimal=".")
     if (np.diff(table.rows) <= 0).any():
         table = numbered_through(table, report)
     table, by_account = quickbooks.with_sections(table, columns, report)
@@ -85,7 +87,7 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
     )
     if by_account:
         quickbooks.restore_entries(lines, table, columns, report)
-    else:
+    elif not table.audit_file:
         fill_down(lines, report)
         if Field.AMOUNT in columns and Field.SIDE not in columns:
             give_sides(lines, mapping, report)

@@ -47,6 +47,7 @@ def guess(
     table: Table, remembered: ColumnMapping | None = None, layout: Layout | None = None
 ) -> tuple[Table, ColumnMapping]:
     """The table with one row per observation, and a mapping without questions."""
+    table.refuse_audit_file()
     old = remembered or ColumnMapping()
     if table.mapping:
         return table, _ready(table, table.mapping, old)

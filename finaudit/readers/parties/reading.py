@@ -45,6 +45,7 @@ class PartyList:
 
 def read_parties(table: Table, mapping: PartyMapping) -> PartyList:
     """Raises `DataError`, or `Unsettled` where the decimal mark or the order of dates must be asked."""
+    table.refuse_audit_file()
     columns = columns_of(table, mapping)
     if not {Field.KEY, Field.NAME} & {*columns}:
         raise DataError(

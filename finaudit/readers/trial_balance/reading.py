@@ -35,6 +35,7 @@ def propose_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBa
 
 def read_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalance:
     """Periods may run across the columns or down one. Raises `DataError`, or `Unsettled` with a question."""
+    table.refuse_audit_file()
     report = Report.starting_with(table.findings)
     table, headings = with_headings(table)
     columns = field_columns(table, mapping)

@@ -1,0 +1,109 @@
+"""The account types of national charts, by the first digits of a number. The longest that fits counts."""
+
+from collections.abc import Mapping
+
+
+def _chart(types: Mapping[str, str]) -> dict[str, str]:
+    return {start: name for name, starts in types.items() for start in starts.split()}
+
+
+SWEDEN = _chart(  # BAS
+    {
+        "Intangible assets": "10",
+        "Fixed assets": "11 12",
+        "Non-current assets": "13",
+        "Inventory": "14",
+        "Trade receivables": "15",
+        "Current assets": "16 17 18",
+        "Bank": "19",
+        "Equity": "20 21",
+        "Retained earnings": "2067 2068 2069 2091 2098 2099 899",
+        "Long-term liabilities": "22 23",
+        "Current liabilities": "24 25 26 27 28 29",
+        "Trade payables": "244",
+        "Short-term loans": "241 248",
+        "Revenue": "3",
+        "Other income": "38 39 80 81 82 83 88",
+        "Cost of sales": "4",
+        "Expenses": "5 6 7",
+        "Depreciation": "77 78",
+        "Interest expense": "84",
+        "Tax expense": "89",
+    }
+)
+NORWAY = _chart(  # The standard accounts, to which a SAF-T file maps its own
+    {
+        "Intangible assets": "10",
+        "Fixed assets": "11 12",
+        "Non-current assets": "13",
+        "Inventory": "14",
+        "Trade receivables": "15",
+        "Current assets": "157 16 17 18",
+        "Bank": "19",
+        "Equity": "20",
+        "Retained earnings": "205 208 88 89",
+        "Long-term liabilities": "21 22",
+        "Short-term loans": "23",
+        "Trade payables": "24",
+        "Current liabilities": "25 26 27 28 29",
+        "Revenue": "3",
+        "Other income": "34 36 38 39 80 84 85",
+        "Cost of sales": "4",
+        "Expenses": "5 6 7",
+        "Depreciation": "60",
+        "Interest expense": "81",
+        "Tax expense": "83 86",
+    }
+)
+PORTUGAL = _chart(  # SNC
+    {
+        "Bank": "11 12 13",
+        "Current assets": "14 281",
+        "Balance sheet": "2",
+        "Trade receivables": "21",
+        "Trade payables": "22",
+        "Current liabilities": "23 24 282",
+        "Long-term liabilities": "25",
+        "Provisions": "29",
+        "Inventory": "3",
+        "Non-current assets": "4",
+        "Fixed assets": "43 45",
+        "Intangible assets": "44",
+        "Equity": "5",
+        "Retained earnings": "56 8",
+        "Expenses": "6",
+        "Cost of sales": "61 73",
+        "Depreciation": "64",
+        "Interest expense": "69",
+        "Other income": "7",
+        "Revenue": "71 72",
+        "Tax expense": "812",
+    }
+)
+NETHERLANDS = _chart(  # The reference codes of RGS
+    {
+        "Intangible assets": "BIva",
+        "Fixed assets": "BMva",
+        "Non-current assets": "BFva BVas",
+        "Inventory": "BVrd",
+        "Current assets": "BVor BEff BPro",
+        "Trade receivables": "BVorDeb",
+        "Bank": "BLim",
+        "Equity": "BEiv",
+        "Provisions": "BVrz",
+        "Long-term liabilities": "BLas",
+        "Current liabilities": "BSch",
+        "Trade payables": "BSchCre",
+        "Revenue": "WOmz",
+        "Cost of sales": "WKpr WWiv",
+        "Other income": "WOvb",
+        "Expenses": "WPer WBed",
+        "Depreciation": "WAfs",
+        "Tax expense": "WBel",
+    }
+)
+
+
+def type_in(chart: Mapping[str, str], number: str) -> str:
+    starts = (number[:length] for length in range(min(len(number), 7), 0, -1))
+    return next((chart[start] for start in starts if start in chart), "")
