@@ -45,8 +45,8 @@ class Sums:
 
     def add(self, debit: Decimal, credit: Decimal) -> None:
         self.lines += 1
-        self.debits += max(debit - credit, 0)
-        self.credits += max(credit - debit, 0)
+        self.debits += max(debit - credit, Decimal(0))
+        self.credits += max(credit - debit, Decimal(0))
         self.debits_as_written += debit
         self.credits_as_written += credit
 
