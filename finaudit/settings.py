@@ -62,6 +62,7 @@ INSTALLED_APPS = [
     "finaudit.trial_balances",
     "finaudit.audits",
     "finaudit.reports",
+    "finaudit.erasure",
     "finaudit.api",
     "finaudit.operations",
     "django.contrib.auth",
@@ -131,6 +132,7 @@ STATICFILES_DIRS = [PACKAGE / "static", ("plotly", distribution("plotly").locate
 WHITENOISE_USE_FINDERS = True  # served from the installed packages, so there is no collectstatic step
 
 LANGUAGE_CODE = "en-gb"
+RETENTION_YEARS = number("FINAUDIT_RETENTION_YEARS", 7)
 TIME_ZONE = env("FINAUDIT_TIME_ZONE") or "UTC"
 try:
     ZoneInfo(TIME_ZONE)

@@ -14,6 +14,7 @@ APPS = [
     "ledger",
     "trial_balances",
     "reports",
+    "erasure",
     "api",
 ]
 

@@ -54,7 +54,7 @@ class Endpoint(APIView):
             row, call.portfolio = scope.find(call.token, name.removesuffix("_id"), pk)
             rows.append(row)
             if operation.role > Role.VIEWER:
-                require_role(call.user, call.portfolio, operation.role)
+                require_role(call.user, call.portfolio, operation.role, archived_too=operation.archived_too)
         if operation.writes and not call.token.can_write:
             raise NotPermitted("This token is read-only.")
         call.query = _checked(operation.query, request.query_params.dict(), call)
@@ -71,7 +71,9 @@ class Endpoint(APIView):
 
         if operation.writes and (key := request.headers.get("Idempotency-Key")):
             fingerprint = _fingerprint(call, given, raw)
-            (status, body), repeated = idempotency.once(call.user, key, fingerprint, act, operation.is_slow)
+            (status, body), repeated = idempotency.once(
+                call.user, key, fingerprint, act, operation.is_slow, lambda: getattr(call, "portfolio", None)
+            )
         else:
             (status, body), repeated = act(), False
         response = HttpResponse(body, JSON, status)

@@ -11,6 +11,7 @@ from finaudit.accounts.encryption import cipher
 from finaudit.accounts.models import User
 from finaudit.api.models import Receipt
 from finaudit.errors import Conflict, UserError
+from finaudit.portfolios.models import Portfolio
 
 KEPT_FOR = timedelta(days=7)
 ABANDONED_AFTER = timedelta(minutes=10)
@@ -19,12 +20,17 @@ Answer = tuple[int, bytes]
 
 
 def once(
-    user: User, key: str, fingerprint: str, act: Callable[[], Answer], slow: bool
+    user: User,
+    key: str,
+    fingerprint: str,
+    act: Callable[[], Answer],
+    slow: bool,
+    about: Callable[[], Portfolio | None],
 ) -> tuple[Answer, bool]:
     """The answer, and whether it is a repeated one. A refused call leaves its key free.
 
     The change and its receipt commit together, except for `slow` calls, which must not hold the
-    database while they read a table or store a file.
+    database while they read a table or store a file. `about` gives the portfolio, once `act` has run.
     """
     if len(key) > 255 or not (key.isascii() and key.isprintable()):
         raise UserError("An Idempotency-Key is at most 255 printable ASCII characters.")
@@ -33,6 +39,8 @@ def once(
     receipt, first = own.get_or_create(user=user, key=key, defaults={"fingerprint": fingerprint})
     if receipt.fingerprint != fingerprint:
         raise UserError("This Idempotency-Key was used for a different request, or with another token.")
+    if receipt.status and not receipt.body:
+        raise Conflict("This call was carried out. Its answer has gone in an erasure since.")
     if receipt.status:
         return (receipt.status, cipher("receipt").decrypt(bytes(receipt.body))), True
     if not first:
@@ -40,7 +48,7 @@ def once(
     try:
         with nullcontext() if slow else transaction.atomic():
             status, body = act()
-            own.update(status=status, body=cipher("receipt").encrypt(body))
+            own.update(status=status, portfolio=about(), body=cipher("receipt").encrypt(body))
     except Exception:
         own.filter(status=None).delete()
         raise

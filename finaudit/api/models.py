@@ -49,6 +49,7 @@ class Receipt(models.Model):
     """The answer given under an Idempotency-Key. It has no status while the first call is at work."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+", db_index=False)
+    portfolio = models.ForeignKey(Portfolio, models.CASCADE, null=True, related_name="+")
     key = models.CharField(max_length=255)
     fingerprint = models.CharField(max_length=64)
     status = models.PositiveSmallIntegerField(null=True)

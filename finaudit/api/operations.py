@@ -56,6 +56,7 @@ class Operation:
     role: Role
     status: int
     writes: bool
+    archived_too: bool
     waits: bool
 
     def has_field(self, *kinds: type[s.Field]) -> bool:
@@ -83,6 +84,7 @@ def operation(
     role: Role | None = None,
     status: int | None = None,
     writes: bool | None = None,
+    archived_too: bool = False,
     waits: bool = False,
     query: dict[str, s.Field] | None = None,
 ) -> Callable[[Handler], Handler]:
@@ -102,6 +104,7 @@ def operation(
             role or (Role.AUDITOR if changes else Role.VIEWER),
             status or (200 if returns else 204),
             changes,
+            archived_too or not changes,
             waits,
         )
         return handler

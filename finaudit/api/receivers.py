@@ -6,13 +6,16 @@ from django.dispatch import receiver
 
 from finaudit.accounts.models import User
 from finaudit.accounts.signals import user_deactivated
-from finaudit.api.models import Topic, Webhook
+from finaudit.api.models import Delivery, Receipt, Topic, Webhook
 from finaudit.api.tokens.services import revoke_token
 from finaudit.api.webhooks.services import announce, listeners
 from finaudit.cases.models import Case
 from finaudit.cases.signals import case_changed
-from finaudit.jobs.services import enqueue
-from finaudit.portfolios.models import Import
+from finaudit.erasure.scopes import Scope
+from finaudit.erasure.signals import erasing
+from finaudit.jobs.models import Job
+from finaudit.jobs.services import call_off, enqueue
+from finaudit.portfolios.models import Entity, Import
 from finaudit.portfolios.signals import import_finished
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.signals import ranking_published, run_finished
@@ -55,3 +58,24 @@ def announce_case(case: Case, action: str, **_: Any) -> None:
         "state": case.state,
     }
     announce(case.engagement.portfolio_id, Topic.CASE_CHANGED, data, case.engagement_id)
+
+
+@receiver(erasing)
+def forget_answers(scope: Scope, **_: Any) -> None:
+    """A receipt stays without its answer, so that a retry cannot bring the data back."""
+    portfolio = scope.portfolio
+    Receipt.objects.filter(portfolio=portfolio).update(body=b"", portfolio=None)
+    rankings = {*scope.own.of(Ranking).values_list("pk"), *scope.results.of(Ranking).values_list("pk")}
+    for job in Job.objects.active().filter(kind="api.announce_bands"):
+        if (job.arguments["ranking_id"],) in rankings:
+            call_off(job.pk)
+    if scope.is_whole:
+        return
+    entities, imports = (set(scope.own.of(model).values_list("pk", flat=True)) for model in (Entity, Import))
+    for delivery in Delivery.objects.filter(portfolio=portfolio).iterator():
+        data = delivery.payload["data"]
+        if data.get("entity") in entities or data.get("import") in imports:
+            delivery.delete()
+        elif any(change["entity"] in entities for change in data.get("changes", ())):
+            data["changes"] = [change for change in data["changes"] if change["entity"] not in entities]
+            delivery.save(update_fields=["payload"])

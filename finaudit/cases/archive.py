@@ -87,10 +87,12 @@ def _files(engagement: Engagement, progress: Progress) -> Files:
     for files_of in _contributors:
         yield from files_of(engagement)
     events = Event.objects.filter(engagement_id=engagement.pk).iterator()
-    yield (
-        "trail.jsonl",
-        (f"{json.dumps({'hash': e.hash, 'content': e.content()})}\n".encode() for e in events),
-    )
+    yield "trail.jsonl", map(_line, events)
+
+
+def _line(event: Event) -> bytes:
+    erased = {"erased_in": event.erased_in} if event.erased_in else {}
+    return f"{json.dumps({'hash': event.hash, 'content': event.content()} | erased)}\n".encode()
 
 
 def _path(evidence: Evidence, folders: dict[Case, str]) -> str:

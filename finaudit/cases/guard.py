@@ -16,8 +16,10 @@ from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Portfolio, Role
 
 
-def require_access(user: User, engagement: Engagement, role: Role = Role.VIEWER) -> None:
-    require_role(user, engagement.portfolio, role)
+def require_access(
+    user: User, engagement: Engagement, role: Role = Role.VIEWER, *, archived_too: bool = False
+) -> None:
+    require_role(user, engagement.portfolio, role, archived_too=archived_too)
     if Engagement.objects.hidden_from(user).contains(engagement):
         raise NotPermitted("This engagement is closed to its own team.")
 

@@ -18,6 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     open_installation()
+    from finaudit.trail.models import Event
     from finaudit.trail.services import head
     from finaudit.trail.stored_files import named_files
     from finaudit.trail.verification import faults, parse_head
@@ -31,6 +32,8 @@ def run(args: argparse.Namespace) -> int:
         return 1
     last, hashes = head(), [bool(file.sha256) for file in named_files()]
     print(f"The trail and the signed work are intact.\nEvents: {last.number:,}\nHead: {last}")
+    if erased := Event.objects.exclude(erased_in=None).count():
+        print(f"Recorded erasures took text out of {counted(erased, 'event')}.")
     print(
         f"Stored files: all {len(hashes):,} are there, and the {sum(hashes):,} that have a SHA-256 match it."
     )

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.db.models import F
 
-from clustering.settings import Method, Projection, Settings
+from clustering.settings import FEWEST_ROWS, Method, Projection, Settings
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
@@ -64,6 +64,10 @@ def publish_segmentation(*, user: Any, built: "Built") -> None:
     """Make a stored segmentation the active one. Its job calls this in its final transaction."""
     segmentation = built.segmentation
     portfolio = segmentation.portfolio
+    if Portfolio.objects.lock(portfolio.pk).observation_count < FEWEST_ROWS:
+        raise Conflict("Too few observations are left for peer groups.")
+    if not Segmentation.objects.active_in(portfolio):
+        portfolio.peer_groups.all().delete()  # The numbers begin afresh, so earlier names would mislead.
     for group, profile in built.profiles:
         # An auditor may have renamed the group while the job ran, and that name must stay.
         portfolio.peer_groups.filter(number=group.number, revision=0).update(name=group.name)
@@ -83,6 +87,14 @@ def publish_segmentation(*, user: Any, built: "Built") -> None:
         subject=segmentation,
         after={name: getattr(segmentation, name) for name in reported},
     )
+
+
+def withdraw_segmentation(*, user: Any, portfolio: Portfolio) -> None:
+    """When too few observations are left to form the groups again."""
+    active = portfolio.segmentations.filter(state=Segmentation.State.ACTIVE)
+    if active.update(state=Segmentation.State.REPLACED):
+        summary = "Withdrew the peer groups, since too few observations are left"
+        record(user=user, action="segmentation.withdrawn", summary=summary, portfolio=portfolio)
 
 
 @transaction.atomic

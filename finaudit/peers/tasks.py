@@ -23,6 +23,8 @@ def segment(attempt: Attempt, *, chosen: dict[str, Any] | None = None) -> None:
 
     portfolio = Portfolio.objects.get(jobs=attempt.job)
     active = Segmentation.objects.active_in(portfolio)
+    if portfolio.observation_count < FEWEST_ROWS and not chosen:  # An undo came in between.
+        return
     if chosen:
         settings = Settings(Method(chosen["method"]), chosen["k"], tuple(chosen["columns"]))
         projection = Projection(chosen["projection"])
@@ -51,7 +53,7 @@ def recount(attempt: Attempt) -> None:
 def catch_up(attempt: Attempt) -> None:
     """Refresh wherever the groups are older than the data, as after a cancelled or failed refresh."""
     current = Segmentation.objects.active().filter(version=F("portfolio__version"))
-    behind = Portfolio.objects.filter(observation_count__gte=FEWEST_ROWS).exclude(
+    behind = Portfolio.objects.filter(observation_count__gte=FEWEST_ROWS, archived_at=None).exclude(
         pk__in=current.values("portfolio")
     )
     for portfolio in behind:

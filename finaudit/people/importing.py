@@ -76,12 +76,12 @@ class Mail(ImportKind["MessageFile"]):
         with writing(portfolio, owner=upload.writer) as draft:
             batch.added, changed = gain(portfolio, content.messages)
             batch.report = list(map(asdict, content.counts.lines()))
-            if changed:
-                store(batch, content.messages)
+            store(batch, content.messages)  # even if none is new, since an earlier import may be undone
             with confirmation.finishing(message_import_id=batch.pk):
                 summary = f"Imported {batch.added:,} new messages from {upload.name}"
                 if changed:
-                    upload.version = services.publish_mail(draft, upload.author, summary, batch.file_sha256)
+                    services.publish_mail(draft, upload.author, summary, batch.file_sha256)
+                upload.version = portfolio.version
                 upload.state = Import.State.APPLIED if changed else Import.State.UNCHANGED
                 upload.summary = counted(batch.added, "new message")
                 batch.save()
@@ -102,7 +102,13 @@ class Mail(ImportKind["MessageFile"]):
         return "See the network", reverse("people:network", args=[upload.portfolio_id])
 
     def can_undo(self, upload: Import) -> bool:
-        return True
+        return upload.state in services.COUNTING and upload.version is not None
+
+    def lost_by_undo(self, upload: Import) -> list[str]:
+        from finaudit.people.stored_messages import held_alone
+
+        lost = counted(held_alone(upload), "message")
+        return [f"{lost} that no other import holds, and what was counted from them"]
 
     def undo(self, user: User, upload: Import) -> None:
         services.undo_message_import(user=user, upload=upload)

@@ -6,7 +6,7 @@ A snapshot holds only a digest of its messages, so it loses them and keeps the S
 from dataclasses import replace
 
 from django.core.files.storage import default_storage
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Sum
 from django.urls import reverse
 from django.utils import timezone
@@ -19,13 +19,13 @@ from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import, Role
+from finaudit.remnants import empty_journal
 from finaudit.risk.exports import EXPORT
 from finaudit.risk.models import Score
 from finaudit.trail.services import record
 from scoring.people.features import MAIL
 
 WRITER = "purge"
-JOURNAL_WAIT_MS = 3000
 
 
 def purge(attempt: Attempt) -> None:
@@ -70,17 +70,4 @@ def purge(attempt: Attempt) -> None:
         # Before the commit, so that a purge is never on record while its files remain.
         for name in files:
             default_storage.delete(name)
-        transaction.on_commit(_empty_journal, robust=True)
-
-
-def _empty_journal() -> None:
-    """SQLite's write-ahead log keeps the earlier contents of pages, and so the deleted addresses."""
-    if connection.vendor == "sqlite":
-        with connection.cursor() as cursor:
-            # Every writer waits while the checkpoint waits for a reader, such as a backup.
-            (usual,) = cursor.execute("PRAGMA busy_timeout").fetchone()
-            cursor.execute(f"PRAGMA busy_timeout = {JOURNAL_WAIT_MS}")
-            try:
-                cursor.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-            finally:
-                cursor.execute(f"PRAGMA busy_timeout = {usual}")
+        transaction.on_commit(empty_journal, robust=True)

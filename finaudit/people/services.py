@@ -21,6 +21,7 @@ from finaudit.portfolios.models import Entity, Import, Portfolio, Role
 from finaudit.trail.services import record
 
 MAIL, PURGE, DIRECTORY = "mail", "people.purge", "people.directory"
+COUNTING = (Import.State.APPLIED, Import.State.UNCHANGED)
 
 
 def import_messages(*, user: User, portfolio: Portfolio, file: File, **options: Any) -> Import:
@@ -36,7 +37,7 @@ def undo_message_import(*, user: User, upload: Import) -> None:
     portfolio = upload.portfolio
     require_role(user, portfolio, Role.AUDITOR)
     with writing(portfolio) as draft:
-        applied = portfolio.imports.filter(pk=upload.pk, kind=MAIL, state=Import.State.APPLIED)
+        applied = portfolio.imports.filter(pk=upload.pk, kind=MAIL, state__in=COUNTING, version__isnull=False)
         if not applied.update(state=Import.State.UNDONE, updated_at=timezone.now()):
             raise Conflict("That import is no longer applied.")
         batch = MessageImport.objects.get(source=upload)

@@ -1,6 +1,8 @@
 """Messages as stored files, and as the mail of a snapshot."""
 
 import hashlib
+from collections.abc import Collection, Iterator
+from dataclasses import replace
 
 import numpy as np
 from django.core.files.base import ContentFile
@@ -10,7 +12,8 @@ from django.db.models import Q
 from finaudit.errors import UserError
 from finaudit.people.models import MessageImport
 from finaudit.portfolios.data.tables import Frozen
-from finaudit.portfolios.models import Portfolio, Snapshot
+from finaudit.portfolios.models import Import, Portfolio, Snapshot
+from finaudit.storage import keep
 from scoring import archive
 from scoring.dataset import Dataset
 from scoring.people.mail import address_book, with_mail
@@ -19,25 +22,55 @@ from scoring.people.messages import Messages
 
 def store(batch: MessageImport, messages: Messages) -> None:
     """Write the file, and name it on the import without saving that."""
-    content = archive.dump(vars(messages) | {"addresses": messages.addresses.tolist()})
+    content = _packed(messages)
     default_storage.delete(batch.file_name)
     batch.file.name = default_storage.save(batch.file_name, ContentFile(content))
     batch.file_sha256 = hashlib.sha256(content).hexdigest()
 
 
-def load(portfolio: Portfolio, version: int) -> Messages | None:
+def _packed(messages: Messages) -> bytes:
+    return archive.dump(vars(messages) | {"addresses": messages.addresses.tolist()})
+
+
+def _read(batch: MessageImport) -> Messages:
+    with batch.file.open() as file:
+        content = file.read()
+    if hashlib.sha256(content).hexdigest() != batch.file_sha256:
+        raise UserError(f"The stored messages of {batch} no longer match their SHA-256.")
+    arrays = archive.load(content)
+    return Messages(**arrays | {"addresses": np.array(arrays["addresses"], object)})
+
+
+def load(portfolio: Portfolio, version: int, without: Import | None = None) -> Messages | None:
     applied = portfolio.message_imports.exclude(file="").filter(
         Q(undone_in=None) | Q(undone_in__gt=version), source__version__lte=version
     )
-    parts = []
-    for batch in applied.order_by("source__version"):
-        with batch.file.open() as file:
-            content = file.read()
-        if hashlib.sha256(content).hexdigest() != batch.file_sha256:
-            raise UserError(f"The stored messages of {batch} no longer match their SHA-256.")
-        arrays = archive.load(content)
-        parts.append(Messages(**arrays | {"addresses": np.array(arrays["addresses"], object)}))
+    parts = [_read(batch) for batch in applied.exclude(source=without).order_by("source__version", "pk")]
     return Messages.gather(parts) if len(parts) > 1 else next(iter(parts), None)
+
+
+def held_alone(upload: Import) -> int:
+    """How many of the messages in force only this import holds."""
+    portfolio = upload.portfolio
+    now, left = (len(load(portfolio, portfolio.version, without) or ()) for without in (None, upload))
+    return now - left
+
+
+def forget_addresses(portfolio: Portfolio, addresses: Collection[str]) -> Iterator[str]:
+    """Store each import's messages anew without the mail from and to these. Yields the files so replaced."""
+    for batch in portfolio.message_imports.exclude(file="") if addresses else ():
+        held = _read(batch)
+        if (going := np.array([address in addresses for address in held.addresses], bool)).any():
+            staying = ~going[held.recipients]
+            parts = {name: getattr(held, name)[staying] for name in ("delivered", "recipients", "copies")}
+            received = np.bincount(parts["delivered"], minlength=len(held)) > 0
+            only_to_them = (np.bincount(held.delivered, minlength=len(held)) > 0) & ~received
+            left = replace(held, **parts).where(~going[held.senders] & ~only_to_them)
+            content = _packed(Messages.gather([left]))
+            yield str(batch.file.name)
+            batch.file.name = keep(f"messages/{portfolio.pk}", "messages.zip", content)
+            batch.file_sha256 = hashlib.sha256(content).hexdigest()
+            batch.save(update_fields=["file", "file_sha256"])
 
 
 def gain(portfolio: Portfolio, messages: Messages) -> tuple[int, bool]:

@@ -5,31 +5,40 @@ from typing import Any
 from django.http import HttpRequest, QueryDict
 from django.shortcuts import get_object_or_404
 
-from finaudit.errors import NotPermitted
+from finaudit.errors import Conflict, NotPermitted
 from finaudit.portfolios.models import Entity, Membership, Portfolio, Role
 
 
+def _standing(user: Any, portfolio: Portfolio) -> tuple[Role | None, bool]:
+    """The user's role, and whether the portfolio is archived, as they are now."""
+    own = Membership.objects.filter(portfolio=portfolio, user_id=user.pk or 0, user__is_active=True)
+    found = own.values_list("role", "portfolio__archived_at").first()
+    return (Role(found[0]), bool(found[1])) if found else (None, False)
+
+
 def role_of(user: Any, portfolio: Portfolio) -> Role | None:
-    role = (
-        Membership.objects.filter(portfolio=portfolio, user_id=user.pk or 0, user__is_active=True)
-        .values_list("role", flat=True)
-        .first()
-    )
-    return Role(role) if role else None
+    return _standing(user, portfolio)[0]
 
 
-def require_role(user: Any, portfolio: Portfolio, role: Role) -> Role:
-    """Return the user's own role, or raise `NotPermitted` if it is below `role`."""
-    own = role_of(user, portfolio)
+def require_role(user: Any, portfolio: Portfolio, role: Role, *, archived_too: bool = False) -> Role:
+    """Return the user's own role, or raise `NotPermitted` if it is below `role`.
+
+    Every change needs more than a viewer's role, so this is also what keeps an archived portfolio read-only.
+    """
+    own, archived = _standing(user, portfolio)
     if own is None or own < role:
         raise NotPermitted(f"You need the {role.label.lower()} role in this portfolio to do that.")
+    if archived and role > Role.VIEWER and not archived_too:
+        raise Conflict("This portfolio is archived and read-only. A manager can restore it in Settings.")
     return own
 
 
-def get_portfolio(request: HttpRequest, portfolio_id: int, role: Role = Role.VIEWER) -> Portfolio:
+def get_portfolio(
+    request: HttpRequest, portfolio_id: int, role: Role = Role.VIEWER, *, archived_too: bool = False
+) -> Portfolio:
     """The portfolio for a page. Templates can ask it `can_edit` (auditor) and `can_manage`."""
     portfolio = get_object_or_404(Portfolio.objects.visible_to(request.user), pk=portfolio_id)
-    portfolio.role = require_role(request.user, portfolio, role)
+    portfolio.role = require_role(request.user, portfolio, role, archived_too=archived_too)
     return portfolio
 
 

@@ -4,9 +4,11 @@ from typing import Any
 
 from django.core.exceptions import ValidationError
 from django.db import models, transaction
+from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, NotPermitted, UserError
+from finaudit.jobs.models import Job
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.models import Concern, Entity, EntityKind, EntityNote, Membership, Portfolio, Role
@@ -81,10 +83,26 @@ def update_portfolio(*, user: User, portfolio: Portfolio, **details: str) -> Por
 
 
 @transaction.atomic
+def set_archived(*, user: User, portfolio: Portfolio, archived: bool) -> Portfolio:
+    """An archived portfolio can be read and exported, and only its members can change."""
+    portfolio = Portfolio.objects.lock(portfolio.pk)
+    require_role(user, portfolio, Role.MANAGER, archived_too=True)
+    if archived == bool(portfolio.archived_at):
+        return portfolio
+    if archived and Job.objects.active().filter(portfolio=portfolio, private=False).exists():
+        raise Conflict("Some work on this portfolio is still running or waiting. Let it end, or cancel it.")
+    portfolio.archived_at = timezone.now() if archived else None
+    portfolio.save(update_fields=["archived_at"])
+    action = "portfolio.archived" if archived else "portfolio.restored"
+    record(user=user, action=action, portfolio=portfolio, subject=portfolio)
+    return portfolio
+
+
+@transaction.atomic
 def set_member(*, user: User, portfolio: Portfolio, member: User, role: Role | None) -> None:
     """Add a member or change their role; None removes them. A portfolio always keeps a manager."""
     Portfolio.objects.lock(portfolio.pk)
-    require_role(user, portfolio, Role.MANAGER)
+    require_role(user, portfolio, Role.MANAGER, archived_too=True)
     members = Membership.objects.filter(portfolio=portfolio)
     current = members.filter(user=member).first()
     if role == (current and current.role):

@@ -105,9 +105,9 @@ def schedule(attempt: Attempt) -> None:
         ~Exists(tried), is_current=True, run__snapshot__version__lt=F("portfolio__version")
     )
     with attempt.publish():
-        for ranking in behind.select_related("portfolio"):
+        for ranking in behind.filter(portfolio__archived_at=None).select_related("portfolio"):
             enqueue(services.CHALLENGE, portfolio=ranking.portfolio)
-        for portfolio in pruning.portfolios_with_a_past():
+        for portfolio in pruning.portfolios_with_a_past().filter(archived_at=None):
             enqueue(PRUNE, portfolio=portfolio)
 
 

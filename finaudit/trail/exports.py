@@ -10,6 +10,7 @@ from finaudit.trail.forms import EventFilter
 from finaudit.trail.models import Event, EventQuerySet
 
 HEADER = ["Event", "When", "Who", "What", "Summary", "Subject", "Before", "After", "Previous hash", "Hash"]
+HEADER += ["Erased in event"]
 
 
 def events_for(user: Any, portfolio: Any, filters: Mapping[str, str]) -> EventQuerySet:
@@ -29,6 +30,7 @@ def sheet(events: EventQuerySet) -> Sheet:
             event.after_json,
             event.previous_hash,
             event.hash,
+            event.erased_in,
         ]
         for event in events.order_by("number").iterator(chunk_size=2000)
     )

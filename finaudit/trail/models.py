@@ -7,6 +7,7 @@ from typing import Any, Self
 from django.conf import settings
 from django.db import models
 from django.db.models.expressions import RawSQL
+from django.utils.crypto import salted_hmac
 
 from finaudit.accounts.models import name_in
 from finaudit.trail.visibility import open_to
@@ -67,7 +68,7 @@ class EventQuerySet(models.QuerySet["Event"]):
 
 
 class Event(models.Model):
-    """One change or export. Written only by `services.record`; triggers refuse updates and deletes."""
+    """One change or export. Written only by `services.record`; triggers refuse all else but an erasure."""
 
     number = models.BigIntegerField(primary_key=True, help_text="The position in the chain, from 1.")
     at = models.DateTimeField()
@@ -75,8 +76,14 @@ class Event(models.Model):
         settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+", db_index=False
     )
     user_name = models.TextField(help_text="The user's name and email at the time.")
+    # The hash covers the id, so it outlives an erased portfolio.
     portfolio = models.ForeignKey(
-        "portfolios.Portfolio", models.PROTECT, null=True, related_name="events", db_index=False
+        "portfolios.Portfolio",
+        models.DO_NOTHING,
+        null=True,
+        related_name="events",
+        db_index=False,
+        db_constraint=False,
     )
     engagement_id = models.BigIntegerField(null=True)
     action = models.CharField(max_length=80)
@@ -88,6 +95,8 @@ class Event(models.Model):
     after_json = models.TextField()
     previous_hash = models.CharField(max_length=64)
     hash = models.CharField(max_length=64)
+    erased_in = models.BigIntegerField(null=True, help_text="The last event that erased some of its text.")
+    erasure_proof = models.CharField(max_length=64, db_default="", default="")
 
     objects = EventQuerySet.as_manager()
 
@@ -143,6 +152,17 @@ class Event(models.Model):
 
     def expected_hash(self) -> str:
         return hashlib.sha256(json.dumps(self.content(), separators=(",", ":")).encode()).hexdigest()
+
+    def expected_proof(self) -> str:
+        """Made with the secret key, so that whoever can only edit the database cannot pose as an erasure."""
+        left = json.dumps([self.erased_in, self.hash, *self.content()])
+        return salted_hmac("erasure", left, algorithm="sha256").hexdigest()
+
+    @property
+    def is_intact(self) -> bool:
+        if self.erased_in is None:
+            return self.hash == self.expected_hash()
+        return self.erasure_proof == self.expected_proof()
 
 
 class ChainEnd(models.Model):

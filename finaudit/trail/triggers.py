@@ -1,6 +1,7 @@
 """The database triggers that keep the trail append-only.
 
-SQLite drops a table's triggers whenever a migration rebuilds it. Such a migration must call `install` again.
+SQLite drops a table's triggers whenever a migration rebuilds it. Such a migration must call `install` again,
+and then `allow_erasure`.
 """
 
 from typing import Any
@@ -39,6 +40,18 @@ def install(apps: Any, schema_editor: Any) -> None:
         schema_editor.execute(_POSTGRESQL_FUNCTION)
     for name, definition in TRIGGERS[vendor].items():
         schema_editor.execute(f"CREATE TRIGGER {name} {definition}")
+
+
+def allow_erasure(apps: Any, schema_editor: Any) -> None:
+    """Let through the one update that names a later erasure and keeps the event's place in the chain."""
+    kept = " AND ".join(f"NEW.{name} = OLD.{name}" for name in ("number", "at", "user_name", "hash"))
+    erases = f"coalesce(NEW.erased_in, 0) > coalesce(OLD.erased_in, OLD.number) AND {kept}"
+    postgresql = schema_editor.connection.vendor == "postgresql"
+    schema_editor.execute("DROP TRIGGER trail_no_update" + " ON trail_event" * postgresql)
+    schema_editor.execute(
+        f"CREATE TRIGGER trail_no_update BEFORE UPDATE ON trail_event FOR EACH ROW WHEN (NOT ({erases})) "
+        + ("EXECUTE FUNCTION trail_refuse()" if postgresql else _SQLITE_REFUSAL)
+    )
 
 
 def missing_triggers() -> list[str]:

@@ -85,7 +85,11 @@ def _first_break() -> str | None:
     for event in Event.objects.order_by("number").iterator(chunk_size=2000):
         if event.number != last.number + 1:
             return f"Event {last.number + 1} is missing from the trail."
-        if event.hash != event.expected_hash():
+        if event.erased_in is not None and not event.is_intact:
+            return f"Event {event.number} was altered: no erasure under this secret key left it as it is."
+        if event.erased_in is not None and event.erased_in > end.number and event.erased_in > head().number:
+            return f"Event {event.erased_in}, which erased text of event {event.number}, is missing."
+        if not event.is_intact:
             return f"Event {event.number} was altered: it no longer matches its hash."
         if event.previous_hash != last.hash:
             return f"Event {last.number} was rewritten: event {event.number} does not follow from it."

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 from django.db import transaction
+from django.db.models import ProtectedError
 
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.access import require_role
+from finaudit.portfolios.data.corrections import checked_reason
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import, Role
 from finaudit.readers.names import fold, listed
@@ -123,6 +125,30 @@ def confirm(
         TrialBalance.objects.filter(pk=trial.pk).update(upload=upload)
     trial.upload = upload
     return trial
+
+
+@transaction.atomic
+def withdraw(*, user: User, trial: TrialBalance, reason: str) -> None:
+    """Remove one whose statements the company does not hold. Its saved mapping goes with its last one."""
+    portfolio, reason = trial.portfolio, checked_reason(reason)
+    require_role(user, portfolio, Role.AUDITOR)
+    saved = lock_mapping(trial)
+    imports = portfolio.imports.filter(kind=KIND, about__trial=trial.pk).select_for_update(no_key=True)
+    for upload in imports:
+        if upload.state in (Import.State.APPLIED, Import.State.RUNNING):
+            raise Conflict("The company holds the statements of this trial balance. Undo its import first.")
+    after = {"name": trial.name, "sha256": trial.sha256, "reason": reason}
+    try:
+        if not portfolio.trial_balances.filter(pk=trial.pk).delete()[0]:
+            raise Conflict("This trial balance is withdrawn already.")
+    except ProtectedError:
+        raise Conflict("An audit has taken its balances from this trial balance, so it stays.") from None
+    for upload in imports:
+        if upload.state in Import.OPEN:
+            uploads.forget(upload)
+    if not portfolio.trial_balances.filter(entity_key=trial.entity_key).exists():
+        saved.delete()
+    record(user=user, action="trial_balance.withdrawn", portfolio=portfolio, subject=trial, after=after)
 
 
 def unmapped_refusal(trial: TrialBalance) -> str:

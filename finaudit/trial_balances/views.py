@@ -3,9 +3,10 @@
 from calendar import month_name
 from typing import Any
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
-from django.views.decorators.http import require_GET, require_http_methods
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from finaudit.accounts.access import acting_user
 from finaudit.portfolios.access import get_portfolio, role_for_method
@@ -39,3 +40,12 @@ def trial_balance(request: HttpRequest, portfolio_id: int, trial_balance_id: int
         "accounts": [(account, labels[account.item]) for account in trial.accounts],
     }
     return render(request, "trial_balances/trial_balance.html", context)
+
+
+@require_POST
+def withdraw(request: HttpRequest, portfolio_id: int, trial_balance_id: int) -> HttpResponse:
+    portfolio = get_portfolio(request, portfolio_id, Role.AUDITOR)
+    trial = get_object_or_404(portfolio.trial_balances, pk=trial_balance_id)
+    services.withdraw(user=acting_user(request), trial=trial, reason=request.POST.get("reason", ""))
+    messages.success(request, "The trial balance is withdrawn.")
+    return redirect("trial_balances:list", portfolio.pk)

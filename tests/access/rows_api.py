@@ -82,11 +82,15 @@ ROWS = [
     *v1("portfolio-score portfolio-scores-xlsx portfolio-cases-xlsx engagement-report", post=VIEWER),
     *v1(
         "portfolio-trial-balances-upload portfolio-messages-upload portfolio-addresses job-cancel "
-        "entity-exclusion entity-corrections import-confirm import-accept import-undo trial-balance-import "
+        "entity-exclusion entity-corrections import-confirm import-accept trial-balance-import "
+        "trial-balance-withdraw "
         "engagement-cases engagement-archive engagement-ledgers engagement-ledgers-upload engagement-samples "
         "case-analytical-review case-start case-submit dismissal-restore",
         post=AUDITOR,
     ),
+    *v1("import-undo", get=VIEWER, post=AUDITOR),
+    *v1("portfolio-archive portfolio-restore", post=MANAGER),
+    *v1("portfolio-erasure entity-erasure import-erasure", get=MANAGER, post=MANAGER),
     *v1("import", get=VIEWER, delete=AUDITOR),
     *v1("group", put=AUDITOR),
     *v1("case-conclusion", patch=AUDITOR),

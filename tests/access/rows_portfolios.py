@@ -32,7 +32,7 @@ ROWS = [
     Row("portfolios:import", get=VIEWER),
     Row("portfolios:import-confirm", post=AUDITOR),
     Row("portfolios:import-discard", post=AUDITOR),
-    Row("portfolios:import-undo", post=AUDITOR, args=APPLIED),
+    Row("portfolios:import-undo", get=AUDITOR, post=AUDITOR, args=APPLIED),
     Row("portfolios:import-include", post=AUDITOR, status=409),
     Row("portfolios:entities", get=VIEWER),
     Row("portfolios:revisions", get=VIEWER),

@@ -11,4 +11,5 @@ def build(world):
 ROWS = [
     Row("trial_balances:list", get=VIEWER),
     Row("trial_balances:trial-balance", get=VIEWER, post=AUDITOR),
+    Row("trial_balances:withdraw", post=AUDITOR, data={"reason": "Wrong year"}),
 ]

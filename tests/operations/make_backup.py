@@ -6,10 +6,8 @@ stays as it is, and every later one must open it.
 
 import os
 import sys
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 from finaudit import __version__
 from finaudit.serving.startup import start_up
@@ -44,22 +42,10 @@ def main():
     with TemporaryDirectory() as home:
         os.environ |= {"FINAUDIT_HOME": home, "FINAUDIT_SECRET_KEY": KEY}
         start_up()
-        from finaudit.demo import companies, journal, runner
-        from finaudit.jobs.runner import run_pending
         from finaudit.operations.backups.writing import write_backup
         from tests.operations import rare_rows
 
-        few = companies.generate_companies(45, 4)
-        # So few companies would give too few cases to learn from.
-        few.table.loc[(few.table.index % 3 == 0) & few.table["Failed"].notna(), "Failed"] = 1
-        with (
-            patch.object(companies, "generate_companies", lambda **_: few),
-            patch.object(journal, "generate_journal", partial(journal.generate_journal, 300)),
-        ):
-            runner.seed()
-            run_pending()
-        rare_rows.seed(few.table)
-        run_pending()
+        rare_rows.fill()
         if missing := list(unused()):
             sys.exit(f"Nothing is stored in {', '.join(missing)}. Add it in rare_rows.py.")
         manifest, _ = write_backup(Path(home, "backup.zip"))

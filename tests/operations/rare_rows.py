@@ -1,7 +1,9 @@
 """The kinds of row and file that the demo lacks, for `make_backup`."""
 
+from functools import partial
 from io import BytesIO
 from ipaddress import ip_network
+from unittest.mock import patch
 
 from allauth.mfa.totp.internal.auth import TOTP
 from allauth.socialaccount.models import SocialAccount
@@ -14,6 +16,7 @@ from finaudit.api.tokens.services import issue_token
 from finaudit.api.webhooks.services import create_webhook
 from finaudit.cases.models import Case, State
 from finaudit.cases.services import engagements, review
+from finaudit.demo import companies, journal, runner
 from finaudit.demo.runner import AUDITOR, MANAGER
 from finaudit.jobs.runner import run_pending
 from finaudit.jobs.services import enqueue
@@ -33,8 +36,23 @@ ACCOUNTS = [
 ]
 
 
-def seed(companies):
-    """`companies` is the table of the demo's first portfolio."""
+def fill():
+    """The demo on few companies, and then the rest."""
+    few = companies.generate_companies(45, 4)
+    # So few companies would give too few cases to learn from.
+    few.table.loc[(few.table.index % 3 == 0) & few.table["Failed"].notna(), "Failed"] = 1
+    with (
+        patch.object(companies, "generate_companies", lambda **_: few),
+        patch.object(journal, "generate_journal", partial(journal.generate_journal, 300)),
+    ):
+        runner.seed()
+        run_pending()
+    seed(few.table)
+    run_pending()
+
+
+def seed(table):
+    """`table` is that of the demo's first portfolio."""
     auditor, manager = (User.objects.get(email=email) for email in (AUDITOR, MANAGER))
     first, _, staff = Portfolio.objects.order_by("pk")
     _sign_in(auditor, manager)
@@ -54,7 +72,7 @@ def seed(companies):
     _filings(manager)
 
     # Outcomes that arrive later replace observations, and test the earlier scores.
-    later = companies.fillna({"Failed": 0}).to_csv(index=False).encode()
+    later = table.fillna({"Failed": 0}).to_csv(index=False).encode()
     upload = upload_file(user=auditor, portfolio=first, file=ContentFile(later, "later.csv"))
     confirm_import(user=auditor, upload=upload)
     run_pending()

@@ -13,7 +13,8 @@ from finaudit.trail.models import Event
 Shown = gives(
     "Event",
     Event,
-    "number at user user_name engagement_id action summary subject_type subject_id previous_hash hash",
+    "number at user user_name engagement_id action summary subject_type subject_id previous_hash hash "
+    "erased_in",
     before=Document(),
     after=Document(),
 )

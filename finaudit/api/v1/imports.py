@@ -12,6 +12,7 @@ from finaudit.jobs.models import Job
 from finaudit.portfolios.figures.chosen_mapping import mapping_for
 from finaudit.portfolios.figures.importing import upload_rows
 from finaudit.portfolios.imports import undoing, uploads
+from finaudit.portfolios.imports.kinds import kind_of
 from finaudit.portfolios.models import Import, Portfolio
 from finaudit.readers.names import fold
 from finaudit.readers.observations.mapping import Layout, Role
@@ -47,6 +48,7 @@ Confirmation = takes(
     entity=s.CharField(required=False, help_text="The key, for a file about one entity."),
     **reading_fields(),
 )
+Undoing = gives("PlannedUndo", possible=s.BooleanField(), losses=s.ListField(child=s.CharField()))
 Acceptance = takes(
     "Acceptance", clear_blanks=s.BooleanField(default=False, help_text="A blank cell clears a stored value.")
 )
@@ -129,7 +131,15 @@ def accept_import(call: Call, upload: Import) -> Job:
     return uploads.accept_changes(user=call.user, upload=upload, **call.data)
 
 
+@operation("GET imports/{import}/undo/", Undoing)
+def plan_undo(call: Call, upload: Import) -> dict[str, Any]:
+    """What an undo would take away, manual corrections included."""
+    kind = kind_of(upload)
+    possible = kind.can_undo(upload)
+    return {"possible": possible, "losses": kind.lost_by_undo(upload) if possible else []}
+
+
 @operation("POST imports/{import}/undo/", Started, status=202)
 def undo_import(call: Call, upload: Import) -> Job:
-    """Undo the latest applied import, as a new version."""
+    """Undo an import of figures on which no later one may rest, as a new version."""
     return undoing.request_undo(user=call.user, upload=upload)

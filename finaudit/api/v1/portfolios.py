@@ -15,6 +15,7 @@ from finaudit.portfolios.data.schema import UNITS, Kind
 from finaudit.portfolios.models import Membership, Portfolio, Role
 from finaudit.trail.models import Event
 
+EDITS = ["portfolio.changed", "portfolio.archived", "portfolio.restored"]
 ROLES = {role.name.lower(): role for role in Role}
 
 
@@ -33,7 +34,7 @@ Shown = gives(
     "Portfolio",
     Portfolio,
     "id name description entity_kind concern generated version entity_count observation_count outcome_count "
-    "currency unit created_at changed_at",
+    "currency unit created_at changed_at archived_at",
 )
 NewPortfolio = takes("NewPortfolio", Portfolio, " ".join(services.DETAILS))
 Details = takes("Details", Portfolio, "description entity_kind concern", name=s.CharField(required=False))
@@ -87,7 +88,7 @@ def get_caller(call: Call) -> Token:
 
 
 def _changed(_: None, moment: datetime) -> Q:
-    edited = Event.objects.filter(action="portfolio.changed", portfolio=OuterRef("pk"), at__gte=moment)
+    edited = Event.objects.filter(action__in=EDITS, portfolio=OuterRef("pk"), at__gte=moment)
     return Q(created_at__gte=moment) | Q(changed_at__gte=moment) | Q(Exists(edited))
 
 
@@ -101,7 +102,8 @@ def create_portfolio(call: Call) -> Portfolio:
     """The token's user becomes its manager."""
     if call.token.limited:
         raise NotPermitted("A token that is limited to some portfolios cannot create another.")
-    return services.create_portfolio(user=call.user, **call.data)
+    call.portfolio = services.create_portfolio(user=call.user, **call.data)
+    return call.portfolio
 
 
 @operation("GET portfolios/{portfolio}/", Shown)
@@ -114,12 +116,24 @@ def update_portfolio(call: Call, portfolio: Portfolio) -> Portfolio:
     return services.update_portfolio(user=call.user, portfolio=portfolio, **call.data)
 
 
+@operation("POST portfolios/{portfolio}/archive/", Shown, role=Role.MANAGER, archived_too=True)
+def archive_portfolio(call: Call, portfolio: Portfolio) -> Portfolio:
+    """From then on, a call that would change it gets 409."""
+    return services.set_archived(user=call.user, portfolio=portfolio, archived=True)
+
+
+@operation("POST portfolios/{portfolio}/restore/", Shown, role=Role.MANAGER, archived_too=True)
+def restore_portfolio(call: Call, portfolio: Portfolio) -> Portfolio:
+    """Bring it back from the archive."""
+    return services.set_archived(user=call.user, portfolio=portfolio, archived=False)
+
+
 @listing("portfolios/{portfolio}/members/", Member)
 def list_members(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
     return portfolio.memberships.select_related("user")
 
 
-@operation("POST portfolios/{portfolio}/members/", None, Grant, role=Role.MANAGER)
+@operation("POST portfolios/{portfolio}/members/", None, Grant, role=Role.MANAGER, archived_too=True)
 def set_member(call: Call, portfolio: Portfolio) -> None:
     """Add a member, change their role or remove them."""
     member = User.objects.filter(email=call.data["email"].lower()).first()

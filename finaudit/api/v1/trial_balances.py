@@ -153,3 +153,13 @@ def get_trial_balance(call: Call, trial: TrialBalance) -> TrialBalance:
 def import_trial_balance(call: Call, trial: TrialBalance) -> TrialBalance:
     """Map or remap accounts, and import. The mapping is saved for the company's later trial balances."""
     return services.import_trial_balance(user=call.user, trial=trial, **call.data)
+
+
+@operation(
+    "POST trial-balances/{trial_balance}/withdraw/",
+    None,
+    takes("TrialBalanceWithdrawal", reason=s.CharField()),
+)
+def withdraw_trial_balance(call: Call, trial: TrialBalance) -> None:
+    """Remove a wrong one. If it was imported, undo that import first."""
+    services.withdraw(user=call.user, trial=trial, **call.data)

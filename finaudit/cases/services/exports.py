@@ -85,6 +85,6 @@ def export_later(*, user: User, kind: str, about: Engagement | Portfolio, **argu
 
 
 def _require_seal(user: User, engagement: Engagement) -> None:
-    require_access(user, engagement, Role.AUDITOR)
+    require_access(user, engagement, Role.AUDITOR, archived_too=True)
     if not engagement.sealed_at:
         raise Conflict("Only a sealed engagement has an archive. Seal it first.")

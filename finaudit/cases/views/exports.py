@@ -9,7 +9,6 @@ from finaudit.cases.filters import CaseFilter
 from finaudit.cases.services import exports
 from finaudit.cases.views.pages import get_case, get_engagement
 from finaudit.portfolios.access import get_portfolio
-from finaudit.portfolios.models import Role
 from finaudit.web.downloads import pdf_response, sheet_response
 
 
@@ -31,7 +30,7 @@ def report(request: HttpRequest, engagement_id: int) -> HttpResponseBase:
 
 @require_POST
 def archive(request: HttpRequest, engagement_id: int) -> HttpResponseBase:
-    engagement = get_engagement(request, engagement_id, Role.AUDITOR)
+    engagement = get_engagement(request, engagement_id)
     return redirect(exports.export_later(user=acting_user(request), kind="cases.archive", about=engagement))
 
 

@@ -30,7 +30,12 @@ class ChangesFigures:
         return "See the ranking", upload.portfolio.get_absolute_url()
 
     def can_undo(self, upload: Import) -> bool:
-        return undoing.latest_import(upload.portfolio) == upload
+        return undoing.can_undo(upload)
+
+    def lost_by_undo(self, upload: Import) -> list[str]:
+        from finaudit.portfolios.imports.undo_losses import losses
+
+        return losses(upload)
 
     def undo(self, user: User, upload: Import) -> None:
         undoing.request_undo(user=user, upload=upload)

@@ -104,6 +104,10 @@ class ImportKind(ABC, Generic[Content]):
     def can_undo(self, upload: Import) -> bool:
         return False
 
+    def lost_by_undo(self, upload: Import) -> list[str]:
+        """What the confirmation of an undo lists."""
+        return []
+
     def undo(self, user: User, upload: Import) -> None:
         raise Conflict("This kind of import cannot be undone.")
 

@@ -1,4 +1,4 @@
-"""Undo a portfolio's latest import as a new version. Later corrections to other values stay."""
+"""Undo an import as a new version. Later corrections to other values stay."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -6,7 +6,7 @@ from dataclasses import fields, replace
 from typing import TYPE_CHECKING, Any
 
 from django.db import transaction
-from django.db.models import Max
+from django.db.models import QuerySet
 
 from finaudit.accounts.models import User
 from finaudit.bulk import chunks, taking_turns
@@ -16,7 +16,8 @@ from finaudit.jobs.services import enqueue
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.schema import Schema
 from finaudit.portfolios.data.versions import Draft, writing
-from finaudit.portfolios.models import Entity, Import, Portfolio, Role
+from finaudit.portfolios.models import Entity, Import, Observation, Portfolio, Role
+from finaudit.trail.models import Event
 from finaudit.trail.services import record
 from scoring.progress import Progress, unheard
 
@@ -26,12 +27,50 @@ if TYPE_CHECKING:
 BATCH_ENTITIES = 1000
 
 
-def latest_import(portfolio: Portfolio) -> Import | None:
-    """Of those that changed the figures since entities were last merged."""
-    merged = portfolio.entities.filter(removed_in__isnull=False, merged_into__isnull=False)
-    since = merged.aggregate(last=Max("removed_in"))["last"] or 0
+def _later(upload: Import) -> list[Import]:
+    applied = upload.portfolio.imports.filter(state=Import.State.APPLIED, figures_mapping__isnull=False)
+    return list(applied.filter(version__gt=upload.version).defer("figures_mapping", "preview", "report"))
+
+
+def can_undo(upload: Import) -> bool:
+    """A later file may repeat this one's figures and would lose them, unless it is about another entity."""
+    portfolio = upload.portfolio
     applied = portfolio.imports.filter(state=Import.State.APPLIED, figures_mapping__isnull=False)
-    return applied.filter(version__gt=since).light().order_by("-version").first()
+    merged = portfolio.entities.filter(merged_into__isnull=False)
+    if not applied.contains(upload) or merged.filter(removed_in__gt=upload.version).exists():
+        return False
+    if not (later := _later(upload)):
+        return True
+    keys = {each.sole_key for each in later}
+    if not upload.sole_key or keys & {"", upload.sole_key} or upload.pk in portfolio.schema.reports:
+        return False
+    return not merged.filter(key__in={*keys, upload.sole_key}).exists()
+
+
+def undone_in(upload: Import) -> int | None:
+    """The version that undid an import of figures."""
+    if upload.state != Import.State.UNDONE:
+        return None
+    return Event.objects.about(upload).filter(action="import.undone").latest("number").after["version"]
+
+
+def reach_of(upload: Import) -> tuple[Schema, QuerySet[Observation]]:
+    """The schema that an undo leaves, and the observations whose entities it restores."""
+    portfolio = upload.portfolio
+    assert upload.version
+    own = portfolio.observations.filter(added_in=upload.version)
+    if _later(upload):  # They may use the columns that it brought.
+        return portfolio.schema, own
+    # An earlier import of one entity may have been undone since, and its figures must not come back.
+    earlier = portfolio.imports.filter(state=Import.State.UNDONE, version__lt=upload.version)
+    undone = [
+        each.version
+        for each in earlier.filter(figures_mapping__isnull=False).light()
+        if (undone_in(each) or 0) > upload.version
+    ]
+    theirs = portfolio.observations.filter(added_in__in=undone).values("entity")
+    since = portfolio.observations.filter(added_in__gte=upload.version).exclude(entity__in=theirs)
+    return _schema_before(portfolio, upload.version), since
 
 
 @transaction.atomic
@@ -52,8 +91,7 @@ def _check(user: User, upload: Import) -> None:
     require_role(user, upload.portfolio, Role.AUDITOR)
     if upload.figures_mapping is None:
         raise Conflict("This import has changed no figures, so there are none to restore.")
-    # A later file may repeat this one's figures, and would lose them.
-    if latest_import(upload.portfolio) != upload:
+    if not can_undo(upload):
         raise Conflict(
             "Only the latest applied import can be undone, and none from before a merger of entities. "
             "Undo the later ones first."
@@ -71,8 +109,7 @@ def undo_import(
     with writing(portfolio, owner=upload.writer) as draft:
         _check(user, upload)
         assert upload.version
-        schema = _schema_before(portfolio, upload.version)
-        since = portfolio.observations.filter(added_in__gte=upload.version)
+        schema, since = reach_of(upload)
         touched = sorted(set(since.values_list("entity_id", flat=True)))
         for i, ids in enumerate(taking_turns(chunks(touched, BATCH_ENTITIES))):
             progress(i * BATCH_ENTITIES / len(touched), "Restoring the earlier figures")

@@ -80,6 +80,11 @@ class Import(models.Model):
         return kind_of(self).label
 
     @property
+    def sole_key(self) -> str:
+        """That of the one entity which the whole file is about, if it is known to be so."""
+        return self.about.get("entity_key") or self.options.get("entity") or ""
+
+    @property
     def can_be_read(self) -> bool:
         """A failed import may have lost its file, and with it what its preview showed."""
         return self.state != self.State.FAILED or bool(self.file or self.scratch or self.preview)

@@ -62,6 +62,7 @@ class Portfolio(models.Model):
     concern = models.CharField(max_length=12, choices=Concern, default=Concern.AUTOMATIC)
     generated = models.BooleanField(default=False, help_text="The data is made up, for demonstration.")
     created_at = models.DateTimeField(auto_now_add=True)
+    archived_at = models.DateTimeField(null=True, help_text="From then on it is read-only.")
 
     # Written only when a version is published. Save other changes with `update_fields`.
     version = models.PositiveIntegerField(default=0)
@@ -92,10 +93,18 @@ class Portfolio(models.Model):
 
     @property
     def can_edit(self) -> bool:
-        return self.role >= Role.AUDITOR
+        return self.is_audited_by_user and not self.archived_at
 
     @property
     def can_manage(self) -> bool:
+        return self.is_managed_by_user and not self.archived_at
+
+    @property
+    def is_audited_by_user(self) -> bool:
+        return self.role >= Role.AUDITOR
+
+    @property
+    def is_managed_by_user(self) -> bool:
         return self.role >= Role.MANAGER
 
     @property

@@ -76,9 +76,9 @@ def show(request: HttpRequest, portfolio_id: int, import_id: int) -> HttpRespons
         upload.refresh_from_db(fields=[f.name for f in Import._meta.fields if not f.is_relation])
     if not job and upload.state in Import.OPEN and upload.portfolio.can_edit and upload.can_be_read:
         return _preview(request, upload, kind.preview_form(upload))
-    context = proof_of(request, upload) | {"job": job}
+    context = proof_of(request, upload) | {"job": job, "can_undo": kind.can_undo(upload)}
     if upload.state == State.APPLIED:
-        context |= {"destination": kind.destination(upload), "can_undo": kind.can_undo(upload)}
+        context["destination"] = kind.destination(upload)
     return render(request, "portfolios/import.html", context)
 
 
@@ -130,10 +130,15 @@ def discard(request: HttpRequest, portfolio_id: int, import_id: int) -> HttpResp
     return redirect("portfolios:imports", portfolio_id)
 
 
-@require_POST
+@require_http_methods(["GET", "POST"])
 def undo(request: HttpRequest, portfolio_id: int, import_id: int) -> HttpResponse:
     upload = get_import(request, portfolio_id, import_id)
-    kind_of(upload).undo(acting_user(request), upload)
+    kind = kind_of(upload)
+    if request.method == "POST":
+        kind.undo(acting_user(request), upload)
+    elif kind.can_undo(upload):
+        context = {"portfolio": upload.portfolio, "upload": upload, "losses": kind.lost_by_undo(upload)}
+        return render(request, "portfolios/undo.html", context)
     return redirect(upload)
 
 

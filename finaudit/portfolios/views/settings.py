@@ -55,7 +55,8 @@ def details(request: HttpRequest, portfolio_id: int) -> HttpResponse:
 
 @require_POST
 def members(request: HttpRequest, portfolio_id: int) -> HttpResponse:
-    portfolio, user = get_portfolio(request, portfolio_id, Role.MANAGER), acting_user(request)
+    portfolio = get_portfolio(request, portfolio_id, Role.MANAGER, archived_too=True)
+    user = acting_user(request)
     form = MemberForm(request.POST)
     if not form.is_valid():
         raise UserError("Choose a user and a role.")

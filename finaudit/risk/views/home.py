@@ -18,14 +18,16 @@ TOP_RISKS = 4
 
 @require_GET
 def home(request: HttpRequest) -> HttpResponse:
-    page: Page[Portfolio] = numbered_page(request, Portfolio.objects.visible_to(request.user), size=12)
+    own = Portfolio.objects.visible_to(request.user)
+    page: Page[Portfolio] = numbered_page(request, own.filter(archived_at=None), size=12)
     current = Ranking.objects.filter(portfolio__in=page.rows, is_current=True).select_related("run")
     rankings = {ranking.portfolio_id: ranking for ranking in current.defer("drift", "periods")}
     tops = _top_risks(rankings.values(), request.user)
     cards = [(portfolio, rankings.get(portfolio.pk), tops[portfolio.pk]) for portfolio in page]
     _leave_out_dismissed(rankings, request.user)
     jobs = Job.objects.visible_to(request.user).active().select_related("portfolio").order_by("pk")[:10]
-    return render(request, "home.html", {"page": page, "cards": cards, "jobs": jobs})
+    context = {"page": page, "cards": cards, "jobs": jobs, "archived": own.exclude(archived_at=None)}
+    return render(request, "home.html", context)
 
 
 def _leave_out_dismissed(rankings: dict[int, Ranking], user: Any) -> None:

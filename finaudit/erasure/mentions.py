@@ -1,0 +1,111 @@
+"""Where the rows and events that stay speak of what goes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Any
+
+from django.apps import apps
+from django.db.models import CharField, JSONField, TextField
+
+from finaudit.audits.models import Account
+from finaudit.cases.models import Addendum, Evidence
+from finaudit.erasure.names import STRUCK, Names
+from finaudit.erasure.relations import path_to
+from finaudit.erasure.scopes import KEY_FIELDS, RESULTS, Scope
+from finaudit.ledger.models import Run
+from finaudit.portfolios.data.corrections import CORRECTED
+from finaudit.portfolios.models import Entity, Observation, Portfolio, Version
+from finaudit.trail.erasing import Wording
+from finaudit.trail.models import Event
+
+UNREAD = (Observation, Run, Account, *RESULTS)
+"""With what hangs on them: other clients' own books, and results from before the erased data came."""
+_NOT_PROSE = ("schema", "url", "kind", "writer", "currency", "time_zone", "scratch")
+
+
+@dataclass(frozen=True)
+class Edit:
+    model: Any
+    pk: Any
+    values: dict[str, Any]
+
+
+def _prose(model: Any) -> list[Any]:
+    fields = model._meta.fields
+    if model is Entity:
+        return [field for field in fields if field.name == "exclusion"]
+    names = {field.name for field in fields}
+    if any(path_to(model, owner) for owner in UNREAD) or ("portfolio" in names and names & {*KEY_FIELDS}):
+        return []
+    return [
+        field
+        for field in fields
+        if isinstance(field, CharField | TextField | JSONField)
+        and not (field.choices or field.name in _NOT_PROSE or field.name.endswith("sha256"))
+    ]
+
+
+def row_edits(scope: Scope) -> Iterator[Edit]:
+    if scope.is_whole:
+        return
+    for model in apps.get_models():
+        if (path := path_to(model, Portfolio)) and (fields := _prose(model)):
+            rows = model._base_manager.filter(**{path: scope.portfolio.pk})
+            rows = rows.exclude(pk__in=scope.own.of(model)).order_by()
+            if model is Entity:
+                rows = rows.exclude(exclusion="")
+            for pk, *values in rows.values_list("pk", *(field.name for field in fields)).iterator():
+                struck = {
+                    field.name: new[: field.max_length] if isinstance(field, CharField) else new
+                    for field, old in zip(fields, values, strict=True)
+                    if (new := scope.names.strike(old)) != old
+                }
+                if struck:
+                    yield Edit(model, pk, struck)
+    for basis in scope.bases.exclude(pk__in=scope.own.of(scope.bases.model)).only("pk"):
+        yield Edit(type(basis), basis.pk, {"risk": None, "peers": None})
+    for pk in _corrections(scope).values_list("pk", flat=True):
+        yield Edit(Version, pk, {"summary": CORRECTED + STRUCK})
+
+
+def _corrections(scope: Scope) -> Any:
+    numbers = scope.own.of(Observation).values("added_in")
+    return scope.portfolio.versions.filter(number__in=numbers, summary__startswith=CORRECTED)
+
+
+def event_edits(scope: Scope) -> Iterator[tuple[Event, Wording]]:
+    """An event about a row that goes loses all its text. Any other loses only the names."""
+    events = scope.portfolio.events
+    if scope.is_whole:
+        yield from ((event, Wording.of(event).blank()) for event in events.iterator())
+        others = Portfolio.objects.exclude(pk=scope.portfolio.pk).values_list("name", flat=True)
+        names = Names([scope.portfolio.name], others)
+        for event in Event.objects.filter(portfolio=None).iterator():
+            if (struck := _struck(event, names)) != Wording.of(event):
+                yield event, struck
+        return
+    models = {model._meta.label_lower: model for model in apps.get_models()}
+
+    @cache
+    def going(model: Any) -> set[str]:
+        return set(map(str, scope.own.of(model).values_list("pk", flat=True)))
+
+    corrections = set(_corrections(scope).values_list("number", flat=True))
+    for event in events.iterator():
+        model, after, struck = models.get(event.subject_type), event.after, _struck(event, scope.names)
+        if (
+            (model and event.subject_id in going(model))
+            or str(after.get("addendum")) in going(Addendum)
+            or (event.action == "observation.corrected" and after["version"] in corrections)
+            or str(after.get("evidence")) in going(Evidence)
+        ):
+            yield event, struck.blank()
+        elif struck != Wording.of(event):
+            gone = model and not model._base_manager.filter(pk=event.subject_id).exists()
+            yield event, struck.blank() if gone else struck
+
+
+def _struck(event: Event, names: Names) -> Wording:
+    summary, before, after = names.strike([event.summary, event.before, event.after])
+    return replace(Wording.of(event), summary=summary, before=before, after=after)

@@ -1,0 +1,228 @@
+"""What the erasure of a portfolio, an entity or an import covers."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import chain
+from typing import Any
+
+from django.apps import apps
+from django.db.models import Min, Q
+
+from finaudit.accounts.models import User
+from finaudit.cases.models import Basis, Evidence
+from finaudit.erasure.names import Names
+from finaudit.erasure.relations import Branches, Rows
+from finaudit.ledger.models import Attachment, Ledger, Sample
+from finaudit.peers.models import Segmentation
+from finaudit.people.models import Assignment, Directory, MessageImport
+from finaudit.people.services import MAIL
+from finaudit.portfolios.data.schema import Kind
+from finaudit.portfolios.imports.undoing import undone_in
+from finaudit.portfolios.models import AnnualReport, Entity, Import, Observation, Portfolio, Snapshot
+from finaudit.reports.models import Comparison as ReportComparison
+from finaudit.risk.models import Comparison, Exploration
+from finaudit.storage import chunks_of
+from finaudit.trial_balances.models import SavedMapping, TrialBalance
+
+Target = Portfolio | Entity | Import
+
+RESULTS = (Snapshot, Comparison, Exploration, Segmentation, Directory)
+"""What is computed from all the rows of one `version`, and can be computed again."""
+KEY_FIELDS = ("key", "entity_key")
+"""A table of a portfolio that has one of these names an entity by it."""
+
+
+@dataclass(frozen=True)
+class Scope:
+    """
+    Attributes:
+        own: The rows that go, with whatever hangs on them.
+        results: So do these, which are computed again from what is left.
+        names: They are struck out of the text that stays.
+        shared: Imports that stay, and lose their file and report since those may hold it too.
+        bases: What cases that stay had copied from the figures that go.
+        addresses: Their messages go.
+    """
+
+    portfolio: Portfolio
+    own: Branches
+    names: Names
+    results: Branches = field(default_factory=lambda: Branches([]))
+    shared: Rows = field(default_factory=Import.objects.none)
+    bases: Rows = field(default_factory=Basis.objects.none)
+    addresses: frozenset[str] = frozenset()
+
+    @property
+    def is_whole(self) -> bool:
+        return Portfolio in self.own.models
+
+
+def portfolio_of(target: Target) -> Portfolio:
+    return target if isinstance(target, Portfolio) else target.portfolio
+
+
+def scope_of(target: Target) -> Scope:
+    if isinstance(target, Portfolio):
+        names = Names(chain([target.name], *target.entities.values_list("key", "name")))
+        return Scope(target, Branches([Portfolio.objects.filter(pk=target.pk)]), names)
+    target.portfolio.refresh_from_db()
+    return _of_entity(target) if isinstance(target, Entity) else _of_import(target)
+
+
+def _of_entity(entity: Entity) -> Scope:
+    portfolio, entities = entity.portfolio, Entity.objects.filter(pk__in=entity.with_merged())
+    observations = Observation.objects.filter(entity__in=entities)
+    first = observations.aggregate(first=Min("added_in"))["first"]
+    versions = Q(pk__in=[]) if first is None else Q(version__gte=first)
+    wrote = set(observations.values_list("added_in", flat=True))
+    return _scope(portfolio, entities, [], versions, versions | Q(version=None), wrote)
+
+
+def _of_import(upload: Import) -> Scope:
+    """An applied import counts as undone by the next version."""
+    portfolio, same = (
+        upload.portfolio,
+        upload.portfolio.imports.filter(kind=upload.kind, sha256=upload.sha256),
+    )
+    twins = [
+        each
+        for each in same.filter(engagement_id=upload.engagement_id).exclude(pk=upload.pk).light()
+        if each.sole_key == upload.sole_key
+    ]
+    in_force = any(twin.state == Import.State.APPLIED for twin in twins) and "ledger" not in upload.about
+    ids = [upload.pk, *(twin.pk for twin in twins if not (in_force or twin.version))]
+    roots: list[Rows] = [Import.objects.filter(pk__in=ids)]
+    if not in_force:
+        roots += [TrialBalance.objects.filter(pk=upload.about.get("trial"))]
+        roots += [Ledger.objects.filter(pk=upload.about.get("ledger"))]
+    if upload.version is None:
+        return _scope(portfolio, Entity.objects.none(), roots, Q(pk__in=[]), Q(pk__in=[]), set())
+    mail = MessageImport.objects.filter(source=upload).first()
+    first, until = upload.version, (mail.undone_in if mail else undone_in(upload)) or portfolio.version + 1
+    versions = Q(version__gte=first, version__lt=until)
+    if upload.figures_mapping is None:
+        return _scope(portfolio, Entity.objects.none(), roots, versions, Q(pk__in=[]), set())
+    entities = portfolio.entities.filter(added_in=first)
+    touched = portfolio.observations.filter(added_in=first).values("entity")
+    carried = portfolio.observations.filter(entity__in=touched, added_in__gte=first, added_in__lt=until)
+    if upload.state != Import.State.APPLIED:
+        carried = carried.filter(replaced_in__lte=until)
+    shas = list(portfolio.snapshots.filter(versions).values_list("sha256", flat=True))
+    bases = Basis.objects.filter(case__entity__in=carried.values("entity"), risk__isnull=False)
+    seen = bases.values_list("pk", "risk__run__snapshot_sha256")
+    bases = Basis.objects.filter(pk__in=[pk for pk, sha256 in seen if sha256 in shas])
+    holding = versions | Q(version=None) if entities.exists() else Q(pk__in=[])
+    return _scope(portfolio, entities, [*roots, carried], versions, holding, set(), bases)
+
+
+def _scope(
+    portfolio: Portfolio,
+    entities: Rows,
+    roots: list[Rows],
+    versions: Q,
+    holding: Q,
+    wrote: set[int],
+    bases: Rows | None = None,
+) -> Scope:
+    """`holding` matches the imports that may hold the entities, and `wrote` has versions that did."""
+    keys = set(entities.values_list("key", flat=True))
+    alone, shared = _imports_holding(portfolio, entities, keys, holding, wrote)
+    roots = [*roots, Import.objects.filter(pk__in=alone), _samples_drawn_from(portfolio, keys)]
+    roots += [*_named_by_key(portfolio, entities), entities]
+    found = Branches(roots)
+    attached = list(found.of(Attachment).values_list("evidence", flat=True))
+    left = portfolio.trial_balances.exclude(pk__in=found.of(TrialBalance)).values("entity_key")
+    mappings = portfolio.account_mappings.filter(entity_key__in=found.of(TrialBalance).values("entity_key"))
+    idle = list(mappings.exclude(entity_key__in=left).values_list("pk", flat=True))
+    own = Branches(
+        [Evidence.objects.filter(pk__in=attached), SavedMapping.objects.filter(pk__in=idle), *roots]
+    )
+
+    addresses = _addresses(portfolio, entities)
+    if addresses and portfolio.schema.messages:
+        versions |= ~Q(version__in=portfolio.versions.filter(schema__messages="").values("number"))
+    computed = [model._base_manager.filter(versions, portfolio=portfolio) for model in RESULTS]
+    if AnnualReport in own.models:
+        computed.append(ReportComparison.objects.filter(portfolio=portfolio))
+    results = Branches(computed)
+    names = Names(chain(_names(portfolio, entities, own), addresses), _other_names(portfolio, entities, own))
+    sharing = Import.objects.filter(pk__in=shared).exclude(pk__in=own.of(Import))
+    bases = Basis.objects.none() if bases is None else bases
+    return Scope(portfolio, own, names, results, sharing, bases, addresses)
+
+
+def _imports_holding(
+    portfolio: Portfolio, entities: Rows, keys: set[str], holding: Q, wrote: set[int]
+) -> tuple[list[int], list[int]]:
+    """Those that go whole, being about nothing else or never applied, and those that hold others too."""
+    alone, shared = [], []
+    may_hold = set(portfolio.imports.filter(holding).exclude(kind=MAIL).values_list("pk", flat=True))
+    for upload in portfolio.imports.defer("figures_mapping", "preview", "report") if keys else ():
+        if upload.sole_key in keys:
+            alone.append(upload.pk)
+        elif upload.pk in may_hold and (not upload.sole_key or upload.version in wrote):
+            others = portfolio.observations.filter(added_in=upload.version or 0).exclude(entity__in=entities)
+            also = (others, upload.filings.exclude(key__in=keys), upload.reports.exclude(key__in=keys))
+            only_it = upload.version in wrote and not any(rows.exists() for rows in also)
+            (alone if only_it or upload.state in Import.OPEN else shared).append(upload.pk)
+    return alone, shared
+
+
+def _samples_drawn_from(portfolio: Portfolio, keys: set[str]) -> Rows:
+    """A sample of entities keeps its whole population, and proves nothing without a part of it."""
+    from finaudit.ledger.analysis.selection import Population
+
+    def holds_one(sample: Sample) -> bool:
+        content = b"".join(chunks_of(str(sample.population_file.name)))
+        return not keys.isdisjoint(Population.from_csv(content).keys)
+
+    samples = Sample.objects.filter(engagement__portfolio=portfolio, ledger=None) if keys else ()
+    return Sample.objects.filter(pk__in=[sample.pk for sample in samples if holds_one(sample)])
+
+
+def _named_by_key(portfolio: Portfolio, entities: Rows) -> Iterator[Rows]:
+    for model in apps.get_models():
+        fields = {each.name for each in model._meta.fields}
+        if model is not Entity and "portfolio" in fields and "user" not in fields:
+            for name in fields.intersection(KEY_FIELDS):
+                named = {f"{name}__in": entities.values("key")}
+                yield model._base_manager.filter(portfolio=portfolio, **named)
+
+
+def _ever_held(portfolio: Portfolio, entities: Rows, kind: Kind) -> set[str]:
+    held, rows = set(), Observation.objects.filter(entity__in=entities, added_in__lte=portfolio.version)
+    for version, texts in rows.exclude(texts="").values_list("added_in", "texts").iterator():
+        if column := portfolio.schema_at(version).of_kind(kind):
+            held.update(json.loads(f"[{texts}]")[column.position : column.position + 1])
+    return held
+
+
+def _addresses(portfolio: Portfolio, entities: Rows) -> frozenset[str]:
+    """Without those that someone else has too."""
+
+    def of(people: Rows) -> set[str]:
+        listed = {each for cell in _ever_held(portfolio, people, Kind.EMAIL) for each in cell.split(";")}
+        assigned = Assignment.objects.filter(entity__in=people, removed_in=None)
+        keys = people.filter(key__contains="@").values_list("key", flat=True)
+        return {*listed, *assigned.values_list("address", flat=True), *map(str.lower, keys)} - {""}
+
+    own = of(entities)
+    return frozenset(own and own - of(portfolio.entities.exclude(pk__in=entities)))
+
+
+def _names(portfolio: Portfolio, entities: Rows, own: Branches) -> Iterator[str]:
+    yield from chain.from_iterable(entities.values_list("key", "name").iterator())
+    yield from _ever_held(portfolio, entities, Kind.NAME)
+    yield from chain.from_iterable(own.of(Import).values_list("name", "second_name"))
+    yield from chain.from_iterable(own.of(Ledger).values_list("name", "trial_name"))
+
+
+def _other_names(portfolio: Portfolio, entities: Rows, own: Branches) -> Iterator[str]:
+    others: Any = portfolio.entities.exclude(pk__in=entities).values_list("key", "name")
+    yield from chain.from_iterable(others.iterator())
+    yield from (column.name for column in portfolio.schema.columns)
+    yield from (user.signature for user in User.objects.all())
+    names = Names(chain.from_iterable(entities.values_list("key", "name").iterator()))
+    files = portfolio.imports.exclude(pk__in=own.of(Import)).values_list("name", flat=True)
+    yield from (name for name in files if not names.occur_in(name))
