@@ -103,8 +103,8 @@ def _erase(user: User, target: Target, reason: str, jobs: Rows) -> tuple[dict[st
             _join_history(scope.own.of(Observation))
         for edit in edits:
             edit.model._base_manager.filter(pk=edit.pk).update(**edit.values)
+        _strip(scope.shared)
         erasing.send(Plan, scope=scope)
-        scope.shared.update(file="", second_file="", scratch="", preview={}, report={}, questions=[])
         counts["rows"] = ended.delete() + scope.results.delete() + scope.own.delete()
     rewrite_search_indexes()
     files -= named_keys()  # Another row may name the same file.
@@ -154,6 +154,17 @@ def _following(user: User, scope: Scope) -> Iterator[None]:
                 enqueue(SEGMENT, user=user, portfolio=portfolio, arguments={"chosen": chosen})
         schema = replace(schema, excluded=tuple(sorted(excluded)))
         draft.publish(user=user, schema=schema, summary="Erased some of the data")
+
+
+def _strip(imports: Rows) -> None:
+    """They keep how their files were read, which later imports follow, and no cell of them."""
+    for upload in imports.only("options", "figures_mapping"):
+        for mapping in filter(None, (upload.options, upload.figures_mapping)):
+            mapping.pop("questions", None)
+            for column in mapping.get("columns", ()):
+                column.update(samples=[], reason="")
+        upload.save(update_fields=["options", "figures_mapping"])
+    imports.update(file="", second_file="", scratch="", preview={}, report={}, questions=[])
 
 
 def _join_history(going: Rows) -> None:

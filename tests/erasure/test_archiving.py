@@ -62,7 +62,7 @@ def test_every_write_of_the_api_is_refused(idle, client_entity, portfolio, manag
             named = re.findall(r"\{(\w+)\}", route)
             spared = route.endswith(("archive/", "restore/", "members/", "erasure/"))
             if operation.writes and operation.role > Role.VIEWER and named and named[0] in ids and not spared:
-                assert "archived" in getattr(api, method)(route.format_map(ids), status=409)["detail"]
+                assert "archived" in api.call(method, route.format_map(ids), status=409)["detail"]
                 tried += 1
     assert tried > 20
     assert api.post(f"portfolios/{portfolio.pk}/restore/")["archived_at"] is None

@@ -81,6 +81,7 @@ def test_only_a_manager_erases(client_entity, auditor):
         erase(auditor, client_entity)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_erasing_an_import_restores_what_was_there(client_entity, portfolio, load, auditor, manager):
     before = values_of(portfolio)
     wrong = {"K2": ("Zyxwell Ltd", 555444), "K9": ("Quorble Inc", 777666)}
@@ -122,11 +123,11 @@ def test_an_erased_portfolio_leaves_its_event_and_the_others(
 
 
 def test_a_repeated_api_call_neither_shows_nor_restores_what_was_erased(client_entity, portfolio, manager):
-    api, again = Caller(manager), {"Idempotency-Key": "one"}
+    api, again = Caller(manager), {"Idempotency_Key": "one"}
     notes = f"entities/{portfolio.entities.get(key='K1').pk}/notes/"
-    api.post(notes, {"text": "Sells to Zyxwell Ltd"}, status=201, headers=again)
+    api.post(notes, {"text": "Sells to Zyxwell Ltd"}, status=201, **again)
     erase(manager, client_entity)
-    api.post(notes, {"text": "Sells to Zyxwell Ltd"}, status=409, headers=again)
+    api.post(notes, {"text": "Sells to Zyxwell Ltd"}, status=409, **again)
     assert places_with("Zyxwell") == []
 
 

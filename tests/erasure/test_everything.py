@@ -13,7 +13,7 @@ from finaudit.erasure.sweeping import named_keys
 from finaudit.jobs.runner import run_pending
 from finaudit.ledger.models import Ledger
 from finaudit.people.models import Assignment
-from finaudit.portfolios.models import Filing, Portfolio
+from finaudit.portfolios.models import Entity, Filing, Portfolio
 from finaudit.portfolios.services import add_note
 from finaudit.trail.services import head
 from finaudit.trail.verification import faults
@@ -39,13 +39,14 @@ def test_nothing_is_left_in_any_table_or_file(settings, client_for):
     other = company.portfolio.entities.exclude(pk=company.pk).first()
     add_note(user=manager, entity=other, text=f"Sells to {company.name.upper()}.")
     address = person.observations.first().texts.split("@")[0].rpartition('"')[2] + "@"
-    for entity, markers in [
-        (company, [company.name, company.key, "Zyxwell"]),
-        (person, [person.name, address]),
-        (filer, [filer.name]),
+    for entities, markers in [
+        (Entity.objects.filter(key=company.key), [company.name, company.key, "Zyxwell"]),
+        ([person], [person.name, address]),
+        ([filer], [filer.name]),
     ]:
         assert all(map(places_with, markers))
-        erase(manager, entity)
+        for entity in entities:
+            erase(manager, entity)
         assert [job.error for job in run_pending() if job.error] == []
         assert {marker: found for marker in markers if (found := places_with(marker))} == {}
         assert list(faults([noted])) == []

@@ -52,7 +52,7 @@ def test_the_confirmation_lists_the_corrections_that_go(client_entity, portfolio
 
 def test_undoing_one_mailbox_keeps_what_a_later_one_also_held(portfolio, manager, auditor, run_jobs):
     def send(*recipients):
-        rows = "".join(f"ann@example.com,{each}@example.com,2024-03-01 09:00\n" for each in recipients)
+        rows = "".join(f"ann@example.com,{each}@example.com,2024-03-01 09:0{len(each)}\n" for each in recipients)
         file = ContentFile(f"from,to,date\n{rows}".encode(), "mail.csv")
         import_messages(user=auditor, portfolio=people, file=file)
         run_jobs()
