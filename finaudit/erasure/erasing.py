@@ -79,7 +79,7 @@ def _erase(user: User, target: Target, reason: str, jobs: Rows) -> tuple[dict[st
     """How much went, and the keys of the files to delete."""
     # Those that merely follow the data hold nothing of it, and go on.
     going_on = Q(state=State.QUEUED) & (Q(arguments={}) | Q(kind=services.ERASE))
-    for pk in jobs.active().exclude(going_on).values_list("pk", flat=True):
+    for pk in jobs.filter(state=State.QUEUED).exclude(going_on).values_list("pk", flat=True):
         call_off(pk)
     if isinstance(target, Import) and kind_of(target).can_undo(target):
         services.permitted_plan(user=user, target=target)

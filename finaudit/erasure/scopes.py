@@ -142,7 +142,7 @@ def _scope(
     addresses = _addresses(portfolio, entities)
     if addresses and portfolio.schema.messages:
         versions |= ~Q(version__in=portfolio.versions.filter(schema__messages="").values("number"))
-    computed = [model._base_manager.filter(versions, portfolio=portfolio) for model in RESULTS]
+    computed: list[Rows] = [model._base_manager.filter(versions, portfolio=portfolio) for model in RESULTS]
     if AnnualReport in own.models:
         computed.append(ReportComparison.objects.filter(portfolio=portfolio))
     results = Branches(computed)
@@ -156,7 +156,8 @@ def _imports_holding(
     portfolio: Portfolio, entities: Rows, keys: set[str], holding: Q, wrote: set[int]
 ) -> tuple[list[int], list[int]]:
     """Those that go whole, being about nothing else or never applied, and those that hold others too."""
-    alone, shared = [], []
+    alone: list[int] = []
+    shared: list[int] = []
     may_hold = set(portfolio.imports.filter(holding).exclude(kind=MAIL).values_list("pk", flat=True))
     for upload in portfolio.imports.defer("figures_mapping", "preview", "report") if keys else ():
         if upload.sole_key in keys:

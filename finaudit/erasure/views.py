@@ -70,6 +70,6 @@ def _confirm(request: HttpRequest, portfolio: Portfolio, target: Target) -> Http
     if form.is_valid():
         with refusals_on(form):
             return redirect(services.request_erasure(user=user, target=target, **form.cleaned_data))
-    context = {"portfolio": portfolio, "target": target, "kind": services.kind_of(target), "form": form}
-    context |= {"plan": services.plan_erasure(user=user, target=target), "section": "portfolios:settings"}
+    plan, kind = services.plan_erasure(user=user, target=target), services.kind_of(target)
+    context = {"portfolio": portfolio, "target": target, "kind": kind, "form": form, "plan": plan}
     return render(request, "erasure/erase.html", context)

@@ -41,7 +41,7 @@ def test_nothing_is_left_in_any_table_or_file(settings, client_for):
     address = person.observations.first().texts.split("@")[0].rpartition('"')[2] + "@"
     for entities, markers in [
         (Entity.objects.filter(key=company.key), [company.name, company.key, "Zyxwell"]),
-        ([person], [person.name, address]),
+        ([person], [str(person), address]),
         ([filer], [filer.name]),
     ]:
         assert all(map(places_with, markers))

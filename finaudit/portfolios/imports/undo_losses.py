@@ -14,6 +14,7 @@ from scoring.words import counted
 
 def losses(upload: Import) -> list[str]:
     portfolio, version = upload.portfolio, upload.version
+    assert version
     schema, _ = reach_of(upload)
     changed = portfolio.observations.filter(replaced_in=version).count()
     added = portfolio.observations.filter(added_in=version).count() - changed

@@ -64,7 +64,7 @@ def reach_of(upload: Import) -> tuple[Schema, QuerySet[Observation]]:
     # An earlier import of one entity may have been undone since, and its figures must not come back.
     earlier = portfolio.imports.filter(state=Import.State.UNDONE, version__lt=upload.version)
     undone = [
-        each.version
+        each.version or 0
         for each in earlier.filter(figures_mapping__isnull=False).light()
         if (undone_in(each) or 0) > upload.version
     ]
