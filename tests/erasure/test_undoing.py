@@ -52,7 +52,7 @@ def test_the_confirmation_lists_the_corrections_that_go(client_entity, portfolio
 
 def test_undoing_one_mailbox_keeps_what_a_later_one_also_held(portfolio, manager, auditor, run_jobs):
     def send(*recipients):
-        rows = "".join(f"ann@example.com,{each}@example.com,2024-03-01 09:0{len(each)}\n" for each in recipients)
+        rows = "".join(f"ann@a.example,{each}@a.example,2024-03-01 09:0{len(each)}\n" for each in recipients)
         file = ContentFile(f"from,to,date\n{rows}".encode(), "mail.csv")
         import_messages(user=auditor, portfolio=people, file=file)
         run_jobs()
@@ -64,7 +64,7 @@ def test_undoing_one_mailbox_keeps_what_a_later_one_also_held(portfolio, manager
     assert Caller(auditor).get(f"imports/{first.pk}/undo/")["losses"][0].startswith("1 message ")
     undo_message_import(user=auditor, upload=first)
     people.refresh_from_db()
-    assert list(stored_mail(people, people.version).addresses) == ["ann@example.com", "bob@example.com"]
+    assert list(stored_mail(people, people.version).addresses) == ["ann@a.example", "bob@a.example"]
     first.refresh_from_db()
     erase(manager, first)
     assert places_with("zyxwell") == [] and list(faults()) == []
