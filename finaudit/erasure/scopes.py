@@ -147,6 +147,11 @@ def _scope(
         computed.append(ReportComparison.objects.filter(portfolio=portfolio))
     results = Branches(computed)
     names = Names(chain(_names(portfolio, entities, own), addresses), _other_names(portfolio, entities, own))
+    # A file may hold rows that were set aside, which only its report tells of.
+    tables = portfolio.imports.exclude(kind=MAIL).exclude(about__has_key="entity_key")
+    shared += [
+        pk for pk, *told in tables.values_list("pk", "options", "report") if keys and names.occur_in(told)
+    ]
     sharing = Import.objects.filter(pk__in=shared).exclude(pk__in=own.of(Import))
     bases = Basis.objects.none() if bases is None else bases
     return Scope(portfolio, own, names, results, sharing, bases, addresses)

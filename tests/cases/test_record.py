@@ -5,8 +5,10 @@ work, as an erasure does, it also takes that work out of `self.signed`.
 """
 
 import random
+import shutil
 from itertools import islice
 
+import pandas as pd
 import pytest
 from django.db import transaction
 from django.db.models import F
@@ -25,14 +27,20 @@ from finaudit.ledger.paper import _content as sample_paper
 from finaudit.ledger.services import results, samples
 from finaudit.ledger.verification import work_faults
 from finaudit.portfolios import services as portfolios
-from finaudit.portfolios.models import Role
+from finaudit.portfolios.access import require_role
+from finaudit.portfolios.imports.undoing import undo_import
+from finaudit.portfolios.models import Portfolio, Role
 from finaudit.trail.models import Event
 from finaudit.trail.services import head
+from finaudit.trail.verification import faults
 from tests.cases import steps
+from tests.erasure.steps import erase
+from tests.portfolios.loading import load_frame
 
 ANY, EITHER = range(12), [False, True]
 NAMES = ["Ann", "Manager", "A <b@c>", ""]
 ACTIONS = []
+WHILE_ARCHIVED = ("archive", "set_member", "switch_account")
 SEQUENCES, STEPS = 2, 40  # refusals do not count
 
 
@@ -64,11 +72,13 @@ class Record:
         (deed, choices), before = chance.choice(ACTIONS), head()
         values = {name: chance.choice(options) for name, options in choices.items()}
         print(deed.__name__, values)
+        archived = Portfolio.objects.filter(archived_at__isnull=False).exists()
         try:
             deed(self, **values)
         except UserError:
             assert head() == before
             return None
+        assert not archived or deed.__name__ in WHILE_ARCHIVED
         self.verify_finds_nothing()
         self.sealed_papers_say_the_same()
         self.approvals_are_independent()
@@ -178,7 +188,7 @@ class Record:
 
     @action(who=ANY, misstated=[False, True, None], withdraw=EITHER)
     def work_on_the_sample(self, who, misstated, withdraw):
-        sample = Sample.objects.get()
+        sample = pick(Sample.objects, 0)
         user, item = self.on(sample.engagement, who), pick(sample.items, who)
         if withdraw and misstated:
             results.withdraw_sample(user=user, sample=sample, reason="Wrong")
@@ -209,6 +219,33 @@ class Record:
         engagement = pick(Engagement.objects, where)
         user = self.on(engagement, who, Role.MANAGER)
         steps.configure(engagement, user, team_only=closed, team=[pick(self.people, whom)])
+
+    @action(which=ANY, who=ANY, undo=EITHER)
+    def import_or_undo(self, which, who, undo):
+        user, later = self.manager(who), self.portfolio.imports.filter(state="applied", version__gt=1)
+        if undo and later:
+            return undo_import(user=user, upload=later.latest("version"))
+        require_role(user, self.portfolio, Role.AUDITOR)
+        row = {"Company": pick(self.entities, which).key, "Year": 2030, "Staff": head().number}
+        load_frame(self.portfolio, user, pd.DataFrame([row]), key="Company", period="Year")
+
+    @action(who=ANY)
+    @transaction.atomic
+    def archive(self, who):
+        self.portfolio.jobs.active().update(state="cancelled")
+        self.portfolio.refresh_from_db()
+        archived = not self.portfolio.archived_at
+        portfolios.set_archived(user=self.manager(who), portfolio=self.portfolio, archived=archived)
+
+    @action(which=ANY, who=ANY, an_import=EITHER)
+    def erase(self, which, who, an_import):
+        """Nothing sealed is old enough to go, so `self.signed` must hold."""
+        later = self.portfolio.imports.filter(version__gt=1)
+        noted, target = head(), pick(later if an_import else self.entities, which)
+        erase(self.manager(who), target)
+        assert not type(target).objects.filter(pk=target.pk).exists()
+        assert list(faults([noted])) == []
+        self.suppliers = {each for each in self.suppliers if Case.objects.filter(pk=each[0]).exists()}
 
     def verify_finds_nothing(self):
         assert [*signature_faults(), *addendum_faults(), *evidence_faults(), *work_faults()] == []
@@ -252,12 +289,12 @@ class Record:
 
 @pytest.mark.usefixtures("partner")
 def test_no_sequence_of_actions_breaks_the_record(
-    rank, run_jobs, portfolio, engagement, auditor, administrator
+    rank, run_jobs, portfolio, engagement, auditor, administrator, settings, tmp_path
 ):
     rank()
     samples.sample_entities(user=auditor, engagement=engagement, name="Top", plan=Plan(Method.TOP, 1, top=2))
     run_jobs()
-    done = set()
+    done, files = set(), shutil.copytree(settings.MEDIA_ROOT, tmp_path / "files")
     for seed in range(SEQUENCES):
         with transaction.atomic():
             print("Sequence", seed)
@@ -266,4 +303,5 @@ def test_no_sequence_of_actions_breaks_the_record(
             attempts = (record.step(chance) for _ in range(20 * STEPS))
             done.update(islice(filter(None, attempts), STEPS))
             transaction.set_rollback(True)
+        shutil.copytree(files, settings.MEDIA_ROOT, dirs_exist_ok=True)  # what an erasure deleted
     assert done == {deed.__name__ for deed, _ in ACTIONS}
