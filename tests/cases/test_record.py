@@ -295,7 +295,9 @@ def test_no_sequence_of_actions_breaks_the_record(
     samples.sample_entities(user=auditor, engagement=engagement, name="Top", plan=Plan(Method.TOP, 1, top=2))
     run_jobs()
     done, files = set(), shutil.copytree(settings.MEDIA_ROOT, tmp_path / "files")
-    for seed in range(SEQUENCES):
+    for seed in range(3 * SEQUENCES):
+        if seed >= SEQUENCES and len(done) == len(ACTIONS):
+            break
         with transaction.atomic():
             print("Sequence", seed)
             record, chance = Record(portfolio, administrator), random.Random(seed)

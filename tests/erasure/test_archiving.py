@@ -19,9 +19,14 @@ def idle(client_entity, portfolio):
 
 def test_an_archived_portfolio_is_out_of_the_way_and_comes_back(idle, portfolio, manager, client_for):
     client, url = client_for(manager), reverse("erasure:archive", args=[portfolio.pk])
+    entity, engagement = portfolio.entities.first(), portfolio.engagements.get()
+    case = opening.open_case(user=manager, engagement=engagement, entity=entity, assignee=manager)
+    portfolio.jobs.all().delete()
+    assert case.get_absolute_url() in client.get("/").text
     assert "Archived, read-only" in client.post(url, follow=True).text
     home = client.get("/").context
     assert (home["cards"], list(home["archived"])) == ([], [portfolio])
+    assert case.get_absolute_url() not in client.get("/").text
     imports = reverse("portfolios:imports", args=[portfolio.pk])
     assert 'type="file"' not in client.get(imports).text
     assert client.post(imports).status_code == 409

@@ -68,7 +68,8 @@ class CaseQuerySet(models.QuerySet["Case"]):
 
     def assigned_to(self, user: User) -> CaseQuerySet:
         soonest = models.F("due_date").asc(nulls_last=True)
-        return self.visible_to(user).unfinished().filter(assignee=user).order_by(soonest, "-priority", "pk")
+        own = self.visible_to(user).filter(assignee=user, engagement__portfolio__archived_at=None)
+        return own.unfinished().order_by(soonest, "-priority", "pk")
 
     def unfinished(self) -> CaseQuerySet:
         return self.exclude(state=State.CLOSED)
@@ -83,7 +84,9 @@ class CaseQuerySet(models.QuerySet["Case"]):
 
     def awaiting(self, user: User) -> CaseQuerySet:
         """The review queue: submitted cases that the user could approve, most pressing first."""
-        managed = workers().filter(user=user, role=Role.MANAGER).values("portfolio")
+        managed = (
+            workers().filter(user=user, role=Role.MANAGER, portfolio__archived_at=None).values("portfolio")
+        )
         alone = SelfReview.objects.in_force().values("portfolio")
         prepared = Case.preparers.through.objects.filter(case=OuterRef("pk"), user=user)
         return (
