@@ -143,9 +143,11 @@ def contributions(attribution: Attribution, row: int) -> tuple[Contribution, ...
 
 
 def movements(attribution: Attribution, before: int, now: int) -> tuple[Movement, ...]:
+    amounts, moved = attribution.amounts, attribution.moved
+    changes = moved(before, now) if moved else amounts[now] - amounts[before]
     return tuple(
         Movement(amount, attribution.describe(before, group), attribution.describe(now, group))
-        for group, amount in _largest_first((attribution.amounts[now] - attribution.amounts[before]).tolist())
+        for group, amount in _largest_first(changes.tolist())
     )
 
 

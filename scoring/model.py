@@ -143,10 +143,9 @@ class Model:
         others = columns_beside(self, assessment, dataset, asked) if beside else {}
 
         def since(previous: int, now: int) -> ScoreChange:
-            then = place[previous]
-            base_change = float(parts.base[now] - parts.base[then])
-            score = float(assessment.scores[previous])
-            return ScoreChange(previous, score, base_change, movements(parts, then, now))
+            score, moved = float(assessment.scores[previous]), movements(parts, place[previous], now)
+            rest = float(assessment.scores[needed[now]]) - score - sum(each.amount for each in moved)
+            return ScoreChange(previous, score, round(rest, 12), moved)
 
         return [
             Explanation(

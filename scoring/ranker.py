@@ -44,12 +44,15 @@ class Attribution:
         amounts: Rows by groups of related columns, in the unit of the score.
         describe: The reason for a row and a group, both given as positions in `amounts`.
         exact: False where the amounts are sampled.
+        moved: What each group did to the score between two rows, where that is not the difference of
+            their amounts.
     """
 
     base: np.ndarray
     amounts: np.ndarray
     describe: Callable[[int, int], Reason]
     exact: bool = True
+    moved: Callable[[int, int], np.ndarray] | None = None
 
 
 @dataclass(frozen=True, eq=False)

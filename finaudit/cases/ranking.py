@@ -43,3 +43,7 @@ def marks(user: User, entities: Iterable[int] | QuerySet[Any]) -> dict[int, Mark
     weight = {"dismissed": 0, "closed": 1}
     last_wins = sorted(rows, key=lambda row: (weight.get(row[2], 2), row[1]))
     return {entity: Mark(pk, state) for entity, pk, state in last_wins}
+
+
+def dismissed_in(portfolio_id: int) -> list[int]:
+    return list(Dismissal.objects.standing().filter(portfolio=portfolio_id).values_list("entity", flat=True))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from finaudit.portfolios.data.tables import Frozen
+from finaudit.risk.case_states import case_states
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.stored_scores import listed_rows, load_scores
 from scoring.bands import Cutoffs
@@ -63,8 +64,5 @@ def is_full(ranking: Ranking) -> bool:
 
 def _filled(capacity: int, run: ModelRun, entities: np.ndarray, priority: np.ndarray) -> Cutoffs:
     """Dismissed entities are not on the list, so they take no place."""
-    dismissed = run.portfolio.entities.filter(
-        dismissals__isnull=False, dismissals__lifted_at=None
-    ).values_list("pk", flat=True)
-    shown = priority[~np.isin(entities, list(dismissed))]
+    shown = priority[~np.isin(entities, case_states().dismissed_in(run.portfolio_id))]
     return cutoffs_for(capacity, shown if len(shown) else priority, run.settings["medium_share"])

@@ -22,6 +22,9 @@ class CaseStates(Protocol):
 
     def marks(self, user: Any, entities: Iterable[int] | QuerySet[Any]) -> dict[int, Mark]: ...
 
+    def dismissed_in(self, portfolio_id: int) -> list[int]:
+        """The entities with a standing dismissal, whoever asks."""
+
 
 _registered: list[CaseStates] = []
 

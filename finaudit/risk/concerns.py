@@ -16,11 +16,12 @@ _REASONS_OF_A_PART = 3
 
 @dataclass(frozen=True)
 class Part:
-    """The pressure or the traces of misstatement."""
+    """The pressure or the traces of misstatement. The traces do not apply to a bank or an insurer."""
 
     name: str
     score: float | None
     reasons: list[str]
+    applies: bool = True
 
     @property
     def text(self) -> str:
@@ -83,15 +84,16 @@ def judgements(model: "Model", dataset: "Dataset", row: int) -> tuple[Judgement,
             continue
         [explained] = replace(each, beside=()).explain(dataset, [row], change=False)
         raising = [step.reason for step in explained.contributions if step.amount > 0]
+        signs = signs_of(ranker, readings, row)
         parts = [
             Part(
                 name,
                 _or_none(getattr(explained, name)),
                 [reason.sentence for reason in raising if reason.part == name][:_REASONS_OF_A_PART],
+                applies=any(ranker.signs[place].label in signs for place in own),
             )
-            for name in ranker.parts
+            for name, own in ranker.parts.items()
         ]
-        signs = signs_of(ranker, readings, row)
         found.append(
             Judgement(
                 concern=str(ranker.concern),

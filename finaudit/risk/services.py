@@ -175,6 +175,14 @@ def set_capacity(*, user: Any, run: ModelRun, capacity: int) -> Job:
     return _ask(user, run.portfolio, BANDS, "bands.saved", summary, run_id=run.pk, capacity=capacity)
 
 
+@transaction.atomic
+def set_exposure(*, user: Any, run: ModelRun, column: str) -> Job:
+    """Rank again as the active run does, with this column as the amount at stake. Blank means none."""
+    _require_active(user, run)
+    settings = replace(active_settings(run.portfolio), exposure=column or None)
+    return train(user=user, portfolio=run.portfolio, settings=settings, activate=True)
+
+
 def follow_dismissals(portfolio: Portfolio) -> None:
     """Call it when an entity leaves the list or returns to it."""
     if portfolio.rankings.filter(is_current=True, capacity__isnull=False).exists():

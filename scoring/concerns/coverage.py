@@ -112,7 +112,12 @@ def signs_of(ranker: "SignRanker", readings: Readings, row: int) -> dict[str, st
 
     def cause(sign: Sign) -> str:
         worked = sign.has_limits and why_blank(readings.figures, parse(sign.measure.expression), row)
-        return worked or "It is blank."
+        seasonal = sign.whole_years and not np.isnan(readings.compute(sign.measure.expression)[row])
+        return (
+            "It needs full years, and the figures are of part of one."
+            if seasonal
+            else worked or "It is blank."
+        )
 
     blank = np.isnan(readings.values(signs)[:, row])
     return {sign.label: cause(sign) if lacks else "" for sign, lacks in zip(signs, blank, strict=True)}

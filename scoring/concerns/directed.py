@@ -13,7 +13,7 @@ from scipy.special import ndtr
 from scoring.concerns.coverage import coverage_of
 from scoring.concerns.norms import Norms
 from scoring.concerns.peers import Evidence, Ranks, assessment_of, grouped, peer_sets, total_of
-from scoring.concerns.points import FEWEST_PEERS, Period, as_mean
+from scoring.concerns.points import FEWEST_PEERS, Period, as_mean, as_sum
 from scoring.concerns.readings import Readings
 from scoring.concerns.signs import PRESSURE, Concern, Sign
 from scoring.concerns.wording import Peers, sign_reason
@@ -85,7 +85,11 @@ class SignRanker:
         def weigh(number: int, rows: np.ndarray) -> Evidence:
             return self._evidence(self.periods[number], values[:, rows], readings, rows)
 
+        places = {sign.measure.name: place for place, sign in enumerate(self.signs)}
+
         def reason(number: int, row: int, place: int) -> Reason:
+            if values[fuller := places.get(self.signs[place].gives_way_to, place), row] > 0:
+                place = fuller
             peers = self._peers(self.periods[number], place, readings.industry_of(row))
             return sign_reason(self.signs[place], readings, row, values[place, row], peers)
 
@@ -102,9 +106,10 @@ class SignRanker:
         if not self.parts:
             return Evidence(as_mean(self.signs, values, points), ndtr)
         for name, own in self.parts.items():
-            shares = as_mean([self.signs[place] for place in own], values[own], points[own])
+            signs, pressure = [self.signs[place] for place in own], name == PRESSURE
+            shares = as_mean(signs, values[own], points[own]) if pressure else as_sum(signs, points[own])
             parts[name] = ndtr(_total(shares, values[own]))
-            points[own] = shares * (_PRESSURE_ALONE if name == PRESSURE else 1)
+            points[own] = shares * (_PRESSURE_ALONE if pressure else 1)
         return Evidence(points, ndtr, parts)
 
     def _peers(self, period: Period, place: int, industry: str) -> Peers | None:

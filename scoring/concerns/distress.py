@@ -14,6 +14,8 @@ SAME, AMONG_THEMSELVES, _ = Financial
 # Buy-backs can leave a thriving company with negative equity, no reserves and little cash. That is not
 # distress.
 _EARNS_WELL = "(yearly_return > 0.05) * neutral(ebit > 0)"
+# A shop's goods turn into cash over the counter, so its quick assets are low as a matter of course.
+_SELLS_FOR_CASH = f"either({_EARNS_WELL}, retailer * (yearly_return > 0))"
 
 # fmt: off
 LOSS = Sign(
@@ -23,13 +25,15 @@ LOSS = Sign(
 TWO_LOSSES = Sign(
     measure("net_loss_twice", "Losses two years running", "two_losses", "Losses two years running{}"),
     "losses", 0.16, 0.1, 1, Shape.FLAG, financial=SAME,
-    quotes=quoted("-return_on_assets", ", the latest {} of assets"), peers_did="had two such years")
+    quotes=quoted("-return_on_assets", ", the latest {} of assets"), peers_did="had two such years",
+    whole_years=True)
 TWO_OUTFLOWS = Sign(
     measure("cash_outflow_twice", "Operating cash outflows two years running",
             "(operating_cash_flow < 0) * (prior(operating_cash_flow) < 0)",
             "Operations used up cash two years running{}"),
     "cash flow", 0.25, 0.05, 1, Shape.FLAG,
-    quotes=quoted("-operating_cash_flow / total_assets", ", latterly {} of assets"), peers_did="did so")
+    quotes=quoted("-operating_cash_flow / total_assets", ", latterly {} of assets"), peers_did="did so",
+    whole_years=True)
 
 LEVERAGE = replace(M["liabilities_to_assets"], format=Format.PERCENT)
 
@@ -58,12 +62,12 @@ _CAPITAL = (
 
 _LIQUIDITY = (
     Sign(M["current_ratio"], "liquidity", 0.08, 1.7, 0.9),
-    Sign(M["quick_ratio"], "liquidity", 0.32, 1.1, 0.5),
+    Sign(M["quick_ratio"], "liquidity", 0.32, 1.1, 0.5, excused=_SELLS_FOR_CASH),
     Sign(M["cash_ratio"], "liquidity", 0.1, 0.35, 0.04),
     Sign(measure("liquid_to_liabilities", "Cash and the like to liabilities",
                  "(current_assets - or_nil(inventory) - receivables) / total_liabilities",
                  "Current assets other than inventory and receivables are {} of liabilities"),
-         "liquidity", 0.21, 0.2, 0.03),
+         "liquidity", 0.21, 0.2, 0.03, excused=_SELLS_FOR_CASH),
     Sign(measure("current_ratio_change", "Falling liquidity", "change(current_ratio)"), "liquidity", 0.23, 0,
          -0.6, quotes=quoted("current_ratio", "The current ratio {}", Format.NUMBER)),
 )
@@ -87,7 +91,7 @@ _SIGNS = (
          peers_did="are so placed"),
     Sign(measure("net_loss_before", "A loss the year before", "prior(net_income) < 0",
                  "The year before ended in a loss{}"),
-         "losses", 0.27, 0.2, 1, Shape.FLAG, financial=SAME,
+         "losses", 0.27, 0.2, 1, Shape.FLAG, financial=SAME, gives_way_to=TWO_LOSSES.measure.name,
          quotes=quoted("-prior(return_on_assets)", " of {} of assets"), peers_did="made a loss then"),
     Sign(measure("return_change", "Falling return on assets", "change(return_on_assets)"),
          "losses", 0.08, 0, -0.08, financial=SAME, quotes=quoted("return_on_assets", "Return on assets {}")),
@@ -99,9 +103,9 @@ _SIGNS = (
     Sign(M["piotroski_f"], "published scores", 0.1, 5, 2),
     Sign(M["ebitda_to_liabilities"], "debt service", 0.08, 0.2, -0.03),
     Sign(M["interest_cover"], "debt service", 0.15, 5, 1),
-    Sign(M["cash_flow_to_liabilities"], "cash flow", 0.2, 0.15, -0.03),
+    Sign(M["cash_flow_to_liabilities"], "cash flow", 0.2, 0.15, -0.03, whole_years=True),
     TWO_OUTFLOWS,
-    *(replace(sign, excused=_EARNS_WELL) for sign in _LIQUIDITY),
+    *(replace(sign, excused=sign.excused or _EARNS_WELL) for sign in _LIQUIDITY),
     Sign(measure("payable_days_rise", "Slower payment of creditors", "change(payable_days)"), "creditors",
          0.1, 0, 20, quotes=quoted("payable_days", "Creditor days {}", Format.DAYS)),
     Sign(M["revenue_growth"], "decline", 0.17, 0.04, -0.15, financial=SAME),

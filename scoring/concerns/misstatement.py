@@ -34,7 +34,8 @@ _PRESSURE = (
          "weak profit", 0.4, 0.08, 1, Shape.FLAG,
          quotes=quoted("return_on_assets", ", at {} of assets"), peers_did="are under 1% too"),
     Sign(measure("cash_flow_to_assets", "Operating cash flow to assets", "operating_cash_flow / total_assets",
-                 "Operating cash flow is {} of assets"), "cash flow", 0.25, 0.08, -0.03),
+                 "Operating cash flow is {} of assets"), "cash flow", 0.25, 0.08, -0.03,
+         whole_years=True),
     replace(TWO_OUTFLOWS, weight=0.2),
     # Nearness to covenants (DeFond and Jiambalvo 1994).
     Sign(LEVERAGE, "debt", 0.25, 0.55, 0.9, financial=AMONG_THEMSELVES),
@@ -69,7 +70,8 @@ _TRACES = (
                  "prior(depreciation_rate) / depreciation_rate"),
          "deferred costs", 0.1, 1, 1.25, quotes=quoted("depreciation_rate", "The rate of depreciation {}")),
     Sign(measure("gross_margin_rise", "A leap in gross margin", "change(gross_margin)"),
-         "margin", 0.3, 0, 0.04, quotes=quoted("gross_margin", "Gross margin {}")),
+         "margin", 0.3, 0, 0.04, quotes=quoted("gross_margin", "Gross margin {}"),
+         excused="prior(gross_margin) < 0"),  # Where costs dwarf revenue, any change is a leap.
 )
 # fmt: on
 

@@ -148,7 +148,14 @@ def assessment_of(
             leading = (parts[members, place] * np.sign(amounts[place, group])).argmax()
             return reason(int(sets[place]), int(asked[place]), members[leading])
 
-        return Attribution(base, amounts, describe)
+        def moved(before: int, now: int) -> np.ndarray:
+            """By the change in points, on today's scale. A share of the score can grow as its sign fades."""
+            then, today = (weigh(int(sets[place]), asked[[place]]) for place in (before, now))
+            totals = np.concatenate([total_of(then.points), total_of(today.points)])
+            slope = np.diff(today.to_score(totals))[0] / (np.diff(totals)[0] or np.inf)
+            return np.array([(today.points - then.points)[group].sum() * slope for group in groups])
+
+        return Attribution(base, amounts, describe, moved=moved)
 
     return Assessment(scores, attribute, coverage=coverage, parts=of_parts)
 

@@ -18,6 +18,8 @@ _STARKEST = 4
 _PUBLISHED_ALONE = 5
 # About the spread of the weighted mean of a row's points, so that a score without peers reads like a rank.
 _SPREAD = 0.7
+# Makes one balance high by itself once it is out of line by about three times its limit.
+_TRACE_ALONE = 0.22
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +47,7 @@ class Period:
         for place, sign in enumerate(signs):
             risk = self._risk(place, sign, values[place], columns)
             if sign.shape is Shape.STARK:
-                risk = _starkness(risk, sign.ordinary if self.signs else 0)
+                risk = _starkness(risk, sign.ordinary)
             elif self.signs is None:  # Fixed limits know how far out a value lies, which ranks do not.
                 risk = WORST_TENTH * risk if sign.shape is Shape.FLAG else np.maximum(risk, -1)
             elif sign.shape is Shape.RANKED:
@@ -73,7 +75,8 @@ class Period:
             return towards_risk * (ndtri(self.signs.share_of(place, values)) - centres) / spreads
         if not sign.has_limits:
             return np.zeros_like(values)
-        return np.clip(WORST_TENTH * (values - sign.usual) / (sign.worrying - sign.usual), -1.5, 3)
+        farthest = 3 + sign.ordinary * (sign.shape is Shape.STARK)
+        return np.clip(WORST_TENTH * (values - sign.usual) / (sign.worrying - sign.usual), -1.5, farthest)
 
 
 def _starkness(risk: np.ndarray, ordinary: float) -> np.ndarray:
@@ -88,3 +91,9 @@ def as_mean(signs: Sequence[Sign], values: np.ndarray, points: np.ndarray) -> np
     more = np.array([[_PUBLISHED_ALONE if sign.measure.zones else 1] for sign in signs])
     known = more * [[sign.weight * (not sign.only_warns)] for sign in signs] * ~np.isnan(values)
     return points * more / (_SPREAD * np.maximum(known.sum(axis=0), 1))
+
+
+def as_sum(signs: Sequence[Sign], points: np.ndarray) -> np.ndarray:
+    """The same for traces, each of which stands alone: none counts for more because others are blank."""
+    firm = [[bool(sign.measure.zones or sign.suffices)] for sign in signs]
+    return points * np.where(firm, _PUBLISHED_ALONE, 1) * _TRACE_ALONE

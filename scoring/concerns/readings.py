@@ -9,17 +9,29 @@ from scoring.concerns.signs import Financial, Shape, Sign
 from scoring.dataset import Dataset
 from scoring.rows import entity_ids, industries_of, period_days
 from scoring.statements.figures import Figures, stated_item
-from scoring.statements.industries import is_financial
+from scoring.statements.industries import is_financial, is_retail
 
 
 class _Figures(Figures):
     def __getitem__(self, name: str) -> np.ndarray:
-        """`yearly_return` is the return on assets, at a shorter period's own pace until a year is known."""
+        """`yearly_return` is the return on assets, at a shorter period's own pace until a year is known.
+
+        `retailer` is 1 or 0.
+        """
+        if name == "retailer":
+            industries, names = industries_of(self.dataset)
+            return np.array([is_retail(each) for each in names], float)[industries]
         if name != "yearly_return":
             return super().__getitem__(name)
         income = stated_item(self.dataset, "net_income") * 12 / self.timeline.months
         pace = income / np.where(self["total_assets"] > 0, self["total_assets"], np.nan)
         return np.where(np.isnan(self["return_on_assets"]), pace, self["return_on_assets"])
+
+    def rests_on_annualised(self, formula: str) -> np.ndarray:
+        if not self._interim.any():
+            return self.annualised
+        rows, unlike = self._sources(formula)
+        return (self.annualised | unlike)[rows]
 
 
 class Readings:
@@ -60,6 +72,10 @@ class Readings:
         if formula not in self._computed:
             self._computed[formula] = self.figures.compute(formula)
         return self._computed[formula]
+
+    def of_whole_years(self, formula: str) -> np.ndarray:
+        """As `compute`, but blank where the value rests on annualised flows."""
+        return np.where(self.figures.rests_on_annualised(formula), np.nan, self.compute(formula))
 
     def quoted(self, signs: Sequence[Sign], values: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """For the `values` of these rows, what reasons compare: each value, or a quoted figure's change."""

@@ -71,6 +71,8 @@ class Sign:
             rest does not keep the rows without it from the top.
         suffices: A row that raises this flag is assessed, whatever else it lacks.
         paced: A formula that is read in place of the measure's, and serves for less than a year too.
+        whole_years: It is blank where the flows are annualised, since it would take a season for a year.
+        gives_way_to: The name of a flag that says all that this one does. Where raised, it is the reason.
     """
 
     measure: Measure
@@ -91,6 +93,8 @@ class Sign:
     rescales: float = 1
     suffices: bool = False
     paced: str = ""
+    whole_years: bool = False
+    gives_way_to: str = ""
 
     @property
     def has_limits(self) -> bool:
@@ -108,6 +112,8 @@ class Sign:
 
     def read(self, readings: "Readings") -> "np.ndarray":
         """Its value in each row, from that entity's rows alone. Override it to read what no formula can."""
+        if self.whole_years:
+            return readings.of_whole_years(self.measure.expression)
         return readings.compute(self.paced or self.measure.expression)
 
 

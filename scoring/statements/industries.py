@@ -24,6 +24,11 @@ _FINANCIAL = re.compile(
     r"|^52\d{3,4}$|^k$|^k?6[4-6]\.\d+$",  # Finance and insurance in NAICS and in NACE
     re.IGNORECASE,
 )
+_RETAIL = re.compile(
+    r"\b(?:retail(?!\W+(?:estate|propert))|supermarket|grocer|department store|einzelhandel|minorista"
+    r"|commerce de d[eé]tail)|^4[45]\d{3,4}$|^g?47\.\d+$",  # Retail trade in NAICS and in NACE
+    re.IGNORECASE,
+)
 
 
 def industry_of(value: str) -> str:
@@ -45,3 +50,11 @@ def is_financial(industry: str) -> bool:
     [True, True, True, False, False]
     """
     return bool(_FINANCIAL.search(industry))
+
+
+def is_retail(industry: str) -> bool:
+    """
+    >>> [is_retail(industry_of(name)) for name in ("5311", "Food retailers", "47.11", "Wholesale", "7372")]
+    [True, True, True, False, False]
+    """
+    return bool(_RETAIL.search(industry))

@@ -103,6 +103,26 @@ def test_a_case_freezes_both_concerns_beside_a_learnt_model(client, portfolio, a
     assert misstatement.sentence in client.get(case.get_absolute_url()).text
 
 
+def test_a_case_names_the_concern_of_the_new_score(client, statements, portfolio, manager):
+    top = statements.scores.filter(is_listed=True).earliest("position")
+    case = open_case(user=manager, engagement=portfolio.engagements.get(), entity=top.entity)
+    update_portfolio(user=manager, portfolio=portfolio, concern="misstatement")
+    run_ranking(portfolio)
+    client.force_login(manager)
+    page = client.get(reverse("cases:since", args=[case.pk])).text
+    assert "percentile by misstatement is now" in page and "Financial distress is high, at 9" in page
+
+
+def test_a_bank_is_told_that_traces_do_not_apply(client, portfolio, auditor):
+    table = companies(30, 2).drop(columns="Failed")
+    table.loc[table.Company == table.Company[0], "Industry"] = "Banks"
+    ranking = ranked(portfolio, auditor, table, industry="Industry")
+    client.force_login(auditor)
+    for score in (ranking.scores.filter(industry="Banks")[0], ranking.scores.exclude(industry="Banks")[0]):
+        page = client.get(reverse("risk:entity", args=[score.entity_id])).text
+        assert ("rests on pressure alone" in page) == (score.industry == "Banks")
+
+
 def test_own_signs_rank_until_they_are_removed(client, book, portfolio, auditor):
     client.force_login(auditor)
     lines = {"form-TOTAL_FORMS": 3, "form-INITIAL_FORMS": 0} | {f"form-{n}-when": "high" for n in range(3)}

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -14,7 +15,7 @@ from finaudit.risk import services
 from finaudit.risk.models import Score
 from scoring.options import SettingError
 from tests.api.calling import Caller
-from tests.portfolios.loading import previewed
+from tests.portfolios.loading import load_frame, previewed
 from tests.risk.companies import run_ranking
 from tests.risk.loans import loans, ranked_loans, trained
 from tests.scoring.loans import borrowers
@@ -39,6 +40,8 @@ def test_the_preview_asks_when_outcomes_are_known_and_later_imports_keep_the_ans
     )
     page, first = confirmed(client, manager, portfolio, table, outcome_known_after="12", exposure="")
     assert "How many months after its period" in page
+    for name in ("outcome_known_after", "exposure"):  # Or the button would say "Check again", and import.
+        assert re.search(f'<[^>]+name="{name}"[^>]+data-not-read', page)
     assert (first.run.number, first.run.settings["outcome_known_after"]) == (1, 12)
 
     _, second = confirmed(client, manager, portfolio, table, outcome_known_after="", exposure="Debt")
@@ -91,3 +94,18 @@ def test_money_is_ranked_and_totalled_for_each_band_and_filter(portfolio, manage
     assert (now["band"], now["expected_loss"]) == ("not assessed", None)
     for path in ("", "bands/", "performance/"):
         assert client.get(run_ranking(portfolio).run.get_absolute_url() + path).status_code == 200
+
+
+def test_a_manager_sets_and_clears_the_exposure_without_outcomes(portfolio, manager, auditor, client_for):
+    load_frame(portfolio, manager, loans(60).drop(columns="bad").assign(balance=range(60)), key="loan")
+    run_ranking(portfolio)
+    services.set_own_signs(user=manager, portfolio=portfolio, typed=[("debt", "high", "")])
+    client, totals = client_for(manager), f"portfolios/{portfolio.pk}/totals/"
+    for column, total in (("balance", 1770), ("", None)):
+        page = reverse("risk:bands", args=[portfolio.pk, run_ranking(portfolio).run.number])
+        assert "Set the exposure" in client.get(page).text
+        assert client_for(auditor).post(page, {"exposure": column}).status_code == 403
+        assert "Select a valid choice" in client.post(page, {"exposure": "balanse"}).text
+        client.post(page, {"exposure": column})
+        assert len(run_ranking(portfolio).run.settings["riskier"]) == 1
+        assert Caller(manager).get(totals)["whole"]["exposure"] == total

@@ -5,7 +5,8 @@ from typing import Any
 
 from django import forms
 
-from finaudit.risk.models import Ranking
+from finaudit.portfolios.ranking_questions import exposure_field
+from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.services import MOST_CAPACITY
 from scoring.details.curves import Curves
 
@@ -39,6 +40,13 @@ class CapacityForm(forms.Form):
         max_value=MOST_CAPACITY,
         help_text="The high band becomes the top so many of the list, whichever model is active.",
     )
+
+
+class ExposureForm(forms.Form):
+    def __init__(self, run: ModelRun, data: Any = None) -> None:
+        super().__init__(data, initial={"exposure": run.exposure})
+        self.fields["exposure"] = exposure_field(run.portfolio.schema.amount_columns, "None")
+        self.fields["exposure"].help_text = "Changing it makes a new run, which takes over."
 
 
 class BandsForm(forms.Form):

@@ -8,6 +8,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 from scoring.bands import Band
+from scoring.concerns.distress import TWO_LOSSES, TWO_OUTFLOWS
+from scoring.concerns.readings import Readings
 from scoring.concerns.riskier import Riskier
 from scoring.dataset import Dataset
 from scoring.model import Model
@@ -138,3 +140,64 @@ def test_results_without_a_balance_sheet_are_not_assessed():
     table.loc[0, ["total_assets", "total_liabilities", "current_assets", "current_liabilities"]] = np.nan
     scores = ranked(table, "distress")[0].scores
     assert (scores.band[0], sentences(scores, 0)[0][:18]) == (Band.NOT_ASSESSED, "Lacks total assets")
+
+
+def lone(**last_year):
+    table = pd.DataFrame([USUAL] * 2, dtype=float).drop(columns="operating_cash_flow")
+    for name, value in last_year.items():
+        table.loc[1, name] = value
+    dataset = statements(["2023-12-31", "2024-12-31"], **table)
+    return rank(dataset, Settings(concern="misstatement")).scores.band[1]
+
+
+def test_without_peers_a_trace_is_no_starker_because_others_are_blank():
+    assert [lone(receivables=amount) for amount in (185, 200, 260)] == [Band.LOW, Band.LOW, Band.HIGH]
+
+
+def test_a_gross_loss_that_narrows_is_no_trace():
+    table = book().assign(cost_of_sales=lambda t: 0.7 * t.revenue)
+    table.loc[[0, COUNT], "cost_of_sales"] = 2400, 9600
+    table.loc[1, "cost_of_sales"] = 500
+    scores = ranked(table, "misstatement")[0].scores
+    assert scores.traces[0] < 0.9 < scores.traces[1]
+
+
+@pytest.mark.parametrize(
+    ("industry", "income", "counts"), [("Retail", 20, False), ("Retail", -20, True), ("Mining", 20, True)]
+)
+def test_few_quick_assets_do_not_count_against_a_shop_that_makes_a_profit(industry, income, counts):
+    table = book().assign(inventory=lambda t: t.total_assets / 20)
+    table.loc[0, ["inventory", "net_income"]] = 240, income
+    result, dataset = ranked(table, "distress", [industry] * COUNT)
+    [explained] = result.model.explain(dataset, [0])
+    raising = {step.reason.code for step in explained.contributions if step.amount > 0}
+    assert ("quick_ratio" in raising) == counts
+
+
+def test_two_weak_first_quarters_are_not_two_weak_years():
+    table = pd.DataFrame([USUAL] * 2, dtype=float).assign(net_income=-5, operating_cash_flow=-20)
+    years = replace(statements(["2023-03-31", "2024-03-31"], **table), filed=True)
+    quarters = replace(years, period_months=pd.Series([3, 3]))
+    assert Readings(years).values([TWO_LOSSES, TWO_OUTFLOWS])[:, 1].tolist() == [1, 1]
+    assert np.isnan(Readings(quarters).values([TWO_LOSSES, TWO_OUTFLOWS])).all()
+
+
+def test_a_bank_with_two_losses_is_not_described_by_the_earlier_one():
+    table = book()
+    table.loc[[0, COUNT], "net_income"] = -15
+    scores = ranked(table, "distress", ["Banks"] * 30 + ["Retail"] * 90)[0].scores
+    assert sentences(scores, 0)[0].startswith("Losses two years running, the latest 1.")
+
+
+def test_what_got_better_never_explains_a_rise():
+    table = book()
+    table.loc[COUNT, ["net_income", "operating_cash_flow", "total_liabilities"]] = 44, 90, 480
+    table.loc[0, ["net_income", "operating_cash_flow", "total_liabilities"]] = 150, 190, 300
+    table.loc[0, "receivables"] = 330
+    result, dataset = ranked(table, "misstatement")
+    [explained] = result.model.explain(dataset, [0])
+    change, moved = explained.change, {m.now.code: m.amount for m in explained.change.movements}
+    assert change.previous_score < 0.5 < 0.95 < explained.score
+    assert max(moved, key=moved.get) == "excess_receivables"
+    assert max(moved.get(code, 0) for code in ("return_on_assets", "liabilities_to_assets")) <= 0
+    assert abs(change.base_change) < 0.1

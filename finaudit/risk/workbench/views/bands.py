@@ -14,7 +14,7 @@ from finaudit.risk.case_states import hidden_by_default
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.totals import Overview
-from finaudit.risk.workbench.cutoffs import BandsForm, CapacityForm, CutoffForm
+from finaudit.risk.workbench.cutoffs import BandsForm, CapacityForm, CutoffForm, ExposureForm
 from finaudit.risk.workbench.views.pages import get_run, run_page
 from finaudit.web.errors import refusals_on
 from scoring.details.curves import Curves
@@ -26,16 +26,24 @@ def bands(request: HttpRequest, portfolio_id: int, number: int) -> HttpResponse:
     run = get_run(request, portfolio_id, number, role_for_method(request, Role.MANAGER))
     current = Ranking.objects.current_of(run.portfolio)
     ranking = current if current and current.run == run else None
-    posted = request.POST or None
+    exposure = ExposureForm(run, request.POST if "exposure" in request.POST else None)
+    if exposure.is_valid():
+        column = exposure.cleaned_data["exposure"]
+        return redirect(services.set_exposure(user=request.user, run=run, column=column))
+    posted = None if exposure.is_bound else request.POST or None
     by_capacity = "capacity" in request.POST
     form = BandsForm(ranking, None if by_capacity else posted) if ranking else None
     capacity = CapacityForm(
         posted if by_capacity else None, initial={"capacity": ranking and ranking.capacity}
     )
-    if request.method == "POST" and _save(request, run, capacity if by_capacity else form):
+    if (
+        request.method == "POST"
+        and not exposure.is_bound
+        and _save(request, run, capacity if by_capacity else form)
+    ):
         messages.success(request, "The bands are being applied to the ranking.")
         return redirect("risk:bands", portfolio_id, number)
-    context: dict[str, Any] = {"ranking": ranking, "form": form, "capacity": capacity}
+    context: dict[str, Any] = {"ranking": ranking, "form": form, "capacity": capacity, "exposure": exposure}
     share = 0.05
     if ranking:
         overview = Overview.of(RankingFilter(ranking, request.user, {}))
