@@ -9,7 +9,7 @@ from scoring.concerns.readings import Readings
 from scoring.concerns.signs import PRESSURE, TRACES, Concern, Financial, Shape, Sign
 from scoring.ranker import Coverage
 from scoring.report import SignUse
-from scoring.statements.catalogue import can_compute, in_sentence
+from scoring.statements.catalogue import in_sentence, lacking_for
 from scoring.statements.figures import stated_item
 from scoring.statements.formula import parse
 from scoring.statements.items import ITEMS
@@ -86,7 +86,8 @@ def uses_of(ranker: "SignRanker", readings: Readings) -> tuple[SignUse, ...]:
     shown, raised = (~np.isnan(values)).sum(axis=1).tolist(), (values > 0).sum(axis=1).tolist()
 
     def use(sign: Sign, rows: int = 0, flagged: int = 0) -> SignUse:
-        wanted = [in_sentence(item) for item in sign.measure.inputs if not can_compute(item, items)]
+        needed = lacking_for(sign.measure.expression, items) if sign.has_limits else ()
+        wanted = [in_sentence(item) for item in needed]
         lacks = "" if rows else in_a_row(wanted) or _why_blank_throughout(sign, readings)
         count = flagged if rows and sign.shape is Shape.FLAG else None
         return SignUse(ranker.concern, sign.part, sign.label, sign.weight, rows, count, lacks)

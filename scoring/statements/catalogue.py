@@ -55,6 +55,24 @@ def can_compute(formula: str, items: frozenset[str]) -> bool:
     return _needs_only(parse(formula), derivable(items))
 
 
+def lacking_for(formula: str, items: frozenset[str]) -> tuple[str, ...]:
+    """The line items that keep such a table from having a value, without those that it can do without.
+
+    >>> lacking_for("(cash - or_nil(preferred_stock)) / total_assets", frozenset({"cash"}))
+    ('total_assets',)
+    """
+
+    def lacking(node: ast.AST) -> list[str]:
+        if _needs_only(node, derivable(items)):
+            return []
+        if isinstance(node, ast.Name):
+            return lacking(parse(DEFINITIONS[node.id].expression)) if node.id in DEFINITIONS else [node.id]
+        parts = node.args if isinstance(node, ast.Call) else ast.iter_child_nodes(node)
+        return [name for part in parts for name in lacking(part)]
+
+    return tuple(dict.fromkeys(lacking(parse(formula))))
+
+
 def _needs_only(node: ast.AST, items: frozenset[str]) -> bool:
     if isinstance(node, ast.Name):
         defined = DEFINITIONS.get(node.id)

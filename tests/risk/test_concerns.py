@@ -55,6 +55,8 @@ def test_what_is_not_assessed_stands_last_with_no_rank_everywhere(client, statem
     page = client.get(reverse("risk:ranking", args=[portfolio.pk]), {"band": "not assessed"})
     assert [score.entity_id for score, _ in page.context["rows"]] == [last["entity"]]
     assert "Why it is not assessed" in client.get(reverse("risk:entity", args=[last["entity"]])).text
+    for row, offered in ((last, False), (assessed[0], True)):
+        assert (">Dismiss</a>" in client.get(reverse("risk:entity", args=[row["entity"]])).text) == offered
     sheet = client.get(reverse("risk:export", args=[portfolio.pk]), {"format": "csv", "period": "all"})
     *_, line = csv.DictReader(b"".join(sheet.streaming_content).decode("utf-8-sig").splitlines())
     assert (line["rank"], line["score"], line["band"]) == ("", "", "not assessed")

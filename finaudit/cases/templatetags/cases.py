@@ -11,6 +11,7 @@ from finaudit.cases.models import Case, Engagement, Notification, State
 from finaudit.cases.names import names_in
 from finaudit.portfolios.models import Entity
 from finaudit.risk.case_states import Mark
+from finaudit.risk.models import Score
 
 register = template.Library()
 
@@ -59,10 +60,12 @@ def entity_cases(context: Any, entity: Entity) -> dict[str, Any]:
         .unsealed()
         .exclude(pk__in=[c.engagement_id for c in cases])
     )
+    dismissal = None if current else entity.dismissals.standing().first()
+    scored = Score.objects.latest_of(entity.portfolio).filter(entity=entity)
     return {
         "cases": cases,
-        "has_case": bool(current),
-        "dismissal": None if current else entity.dismissals.standing().first(),
+        "dismissal": dismissal,
+        "can_dismiss": entity.portfolio.can_edit and not (current or dismissal) and scored.exists(),
         "can_open": not cases or free.exists(),
     }
 

@@ -102,6 +102,8 @@ def test_a_row_without_traces_is_not_assessed_and_says_what_it_lacks():
     assert "accruals" not in result.report.why and "published" not in result.report.why
     [accruals] = [sign for sign in result.report.signs if sign.label == "Accruals to assets"]
     assert (accruals.rows, accruals.lacks) == (0, "operating cash flow")
+    [dechow] = [sign.lacks for sign in result.report.signs if sign.label == "Dechow F"]
+    assert "issued" in dechow and "preferred" not in dechow  # That counts as nil where it is not given.
 
 
 def test_a_stored_model_gives_both_concerns_for_one_entity_as_among_all():
