@@ -48,7 +48,7 @@ class Readings:
         self._computed: dict[str, np.ndarray] = {}
 
     @cached_property
-    def figures(self) -> Figures:
+    def figures(self) -> _Figures:
         return _Figures(self.dataset)
 
     @cached_property
