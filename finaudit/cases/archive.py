@@ -63,7 +63,10 @@ def write_archive(engagement: Engagement, target: IO[bytes], progress: Progress)
 
 def _files(engagement: Engagement, progress: Progress) -> Files:
     cases = list(engagement.cases.select_related("entity", "submitted_by", "approved_by").order_by("number"))
-    folders = {case: f"cases/{case.number:04} {safe_name(case.entity_name)}" for case in cases}
+    folders = {
+        case: f"cases/{case.number:04} {safe_name(case.get_area_display() or case.entity_name)}"
+        for case in cases
+    }
     addenda = [
         (addendum, [(file, _path(file, folders)) for file in addendum.evidence.all()])
         for addendum in engagement.addenda.select_related("case")
@@ -125,9 +128,13 @@ def _engagement_record(engagement: Engagement) -> dict[str, Any]:
 
 
 def _case_record(case: Case) -> dict[str, Any]:
-    names, parts = names_in(case), ("tags", "procedures", "evidence", "review_notes", "activities")
+    names, parts = names_in(case), ("tags", "risks", "procedures", "evidence", "review_notes", "activities")
     own = {"entity_key": case.entity.key, "basis": _row(case.basis, names)}
     held = {part: [_row(row, names) for row in getattr(case, part).all()] for part in parts}
+    held["misstatements"] = [
+        _row(each, names) | {"lines": [_row(line, names) for line in each.lines.all()]}
+        for each in case.misstatements.prefetch_related("lines")
+    ]
     return _row(case, names) | own | held
 
 

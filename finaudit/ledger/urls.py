@@ -1,6 +1,6 @@
 from django.urls import path
 
-from finaudit.ledger.views import digits, entries, items, ledgers, lines, samples
+from finaudit.ledger.views import digits, entries, items, ledgers, lines, misstatements, samples
 
 app_name = "ledger"
 urlpatterns = [
@@ -13,11 +13,17 @@ urlpatterns = [
     path("ledgers/<int:ledger_id>/discard/", ledgers.discard, name="discard"),
     path("ledgers/<int:ledger_id>/entries/", entries.entries, name="entries"),
     path("ledgers/<int:ledger_id>/entries/<int:row>/", entries.entry, name="entry"),
+    path(
+        "ledgers/<int:ledger_id>/entries/<int:row>/misstatement/",
+        misstatements.of_entry,
+        name="misstate-entry",
+    ),
     path("ledgers/<int:ledger_id>/digits/", digits.digit_tests, name="digits"),
     path("ledgers/<int:ledger_id>/lines/", lines.lines, name="lines"),
     path("ledgers/<int:ledger_id>/samples/new/", samples.sample_lines, name="sample-lines"),
     path("samples/<int:sample_id>/", items.sample, name="sample"),
     path("samples/<int:sample_id>/export/", samples.export, name="sample-export"),
+    path("samples/<int:sample_id>/misstatement/", misstatements.of_sample, name="misstate-sample"),
     path("samples/<int:sample_id>/redraw/", samples.redraw, name="sample-redraw"),
     path("samples/<int:sample_id>/withdraw/", items.withdraw, name="sample-withdraw"),
 ]

@@ -100,3 +100,14 @@
     if when != "" { small(shown(when)) },
   )),
 )
+
+// A misstatement's `description`, `about` and `amount`, over the `lines` of its correcting entry.
+#let misstatement(label, each) = {
+  block(sticky: true, above: 12pt, grid(
+    columns: (auto, 1fr, auto), gutter: 8pt,
+    label, [#text(weight: "medium", shown(each.description)) \ #small(each.about)], strong(each.amount),
+  ))
+  if each.lines.len() > 0 {
+    listing(("Correcting entry", "Debit", "Credit"), each.lines, widths: (1fr, 28mm, 28mm), numeric: (1, 2))
+  }
+}

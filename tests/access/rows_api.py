@@ -96,7 +96,14 @@ ROWS = [
     *v1("case-conclusion", patch=AUDITOR),
     *v1("entity-merge entity-key", post=MANAGER),
     *v1("run-activate run-bands engagement-seal case-return case-approve case-reopen", post=MANAGER),
-    *v1("procedure", patch=AUDITOR, delete=AUDITOR, team=True),
+    *v1("engagements", get=SIGNED_IN),
+    *v1("procedure-lists", get=SIGNED_IN, put=ADMINISTRATOR, data={"version": 0, "steps": []}),
+    *v1("engagement-misstatements", get=VIEWER),
+    *v1("case-risks", get=VIEWER, put=AUDITOR),
+    *v1("case-misstatements", get=VIEWER, post=AUDITOR),
+    *v1("evidence-link", post=AUDITOR, team=True),
+    *v1("misstatement-booked", put=AUDITOR, team=True),
+    *v1("procedure misstatement", patch=AUDITOR, delete=AUDITOR, team=True),
     *v1(
         "evidence-download ledger-entries ledger-lines sample sample-working-paper-pdf", get=VIEWER, team=True
     ),

@@ -37,6 +37,8 @@ ROWS = [
     Row("ledger:discard", post=AUDITOR, args={"ledger_id": "draft_ledger_id"}, team=True),
     Row("ledger:entries", get=VIEWER, post=AUDITOR, team=True),
     Row("ledger:entry", get=VIEWER, post=AUDITOR, args={"row": 2}, team=True),
+    Row("ledger:misstate-entry", post=AUDITOR, args={"row": 2}, team=True),
+    Row("ledger:misstate-sample", post=AUDITOR, team=True),
     Row("ledger:digits", get=VIEWER, team=True),
     Row("ledger:lines", get=VIEWER, team=True),
     Row("ledger:sample-lines", get=AUDITOR, post=AUDITOR, team=True),
@@ -45,5 +47,5 @@ ROWS = [
     Row("ledger:sample-redraw", post=VIEWER, team=True),
     Row("ledger:sample-withdraw", get=AUDITOR, post=AUDITOR, team=True),
     *v1("ledger-findings ledger-totals", get=VIEWER, team=True),
-    *v1("sample-withdraw", post=AUDITOR, team=True),
+    *v1("sample-withdraw ledger-misstatements sample-misstatement", post=AUDITOR, team=True),
 ]

@@ -8,7 +8,7 @@ from finaudit.cases.models import Engagement
 from finaudit.portfolios.models import Role
 from finaudit.portfolios.services import create_portfolio, set_member
 from tests.access.rows_api import READING_POSTS
-from tests.access.table import ADMINISTRATOR, CONFIDENTIAL, PUBLIC, SIGNED_IN, VIEWER, Level
+from tests.access.table import ADMINISTRATOR, CONFIDENTIAL, MANAGER, PUBLIC, SIGNED_IN, VIEWER, Level
 from tests.access.visits import ACTORS, API, MEMBERS, ROWS, URLS, client, send
 
 pytestmark = pytest.mark.django_db
@@ -73,7 +73,9 @@ def test_a_token_only_narrows_what_its_user_may_do(world, row):
         reads = method == "get" or row.name in READING_POSTS
         assert status(can_write=False) == (free if reads else 403)
         assert status(portfolios=[world.portfolio]) == (403 if creates else free)
-        assert status(portfolios=[elsewhere]) == (404 if level >= VIEWER else 403 if creates else free)
+        assert status(portfolios=[elsewhere]) == (
+            404 if VIEWER <= level <= MANAGER else 403 if creates else free
+        )
         client.force_login(world.manager)
         assert getattr(client, method)(row.url(world, URLS[row.name])).status_code == 401
 

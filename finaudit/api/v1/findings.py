@@ -4,13 +4,15 @@ from django.db.models import QuerySet
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import choice, gives, takes, text, whole
+from finaudit.api.shapes import Reference, choice, gives, takes, text, whole
 from finaudit.cases.misstatements import Misstatements, sum_misstatements
 from finaudit.cases.models import LISTS, Assertion, Case, Engagement, Misstatement, MisstatementLine, Risk
 from finaudit.cases.overview import STAGES, in_order, standings
 from finaudit.cases.services import misstatements, procedure_lists, risks
 from finaudit.cases.suggestions import lists_in_force
 from finaudit.errors import NotPermitted
+from finaudit.ledger.misstatements import misstate_entry, misstate_sample
+from finaudit.ledger.models import Ledger, Sample
 
 
 def money(**options: Any) -> s.DecimalField:
@@ -47,6 +49,18 @@ def _content(title: str, **more: s.Field) -> Any:
 
 New = _content("NewMisstatement", description=s.CharField())
 Changes = _content("MisstatementChanges", description=s.CharField(required=False), version=whole())
+OfEntry = takes(
+    "MisstatedEntry", entry_row=whole(max_value=2**31 - 1), case=Reference("case", required=False)
+)
+OfSample = takes("MisstatedSample", case=Reference("case", required=False))
+Found = gives(
+    "FoundMisstatement",
+    id=whole(allow_null=True, help_text="Null for the amount in a case's conclusion."),
+    case=whole(source="case_id"),
+    **{name: s.CharField() for name in ("area", "description", "kind", "assertion")},
+    corrected=s.BooleanField(),
+    amount=money(),
+)
 Totals = gives(
     "MisstatementTotals",
     verdict=s.CharField(),
@@ -55,14 +69,7 @@ Totals = gives(
     net=money(help_text="Uncorrected: by how much they overstate profit."),
     corrected=money(),
     total=money(),
-    found=gives(
-        "FoundMisstatement",
-        id=whole(allow_null=True, help_text="Null for the amount in a case's conclusion."),
-        case=whole(source="case_id"),
-        **{name: s.CharField() for name in ("area", "description", "kind", "assertion")},
-        corrected=s.BooleanField(),
-        amount=money(),
-    )(many=True),
+    found=Found(many=True),
     loose_ends=gives("LooseEnd", text=s.CharField(), url=s.CharField())(many=True),
 )
 Standing = gives(
@@ -134,6 +141,18 @@ def remove_misstatement(call: Call, row: Misstatement) -> None:
 def mark_booked(call: Call, row: Misstatement) -> Misstatement:
     """Whether the latest trial balance holds the correction. The case stays signed."""
     return misstatements.mark_booked(user=call.user, misstatement=row, **call.data)
+
+
+@operation("POST ledgers/{ledger}/misstatements/", Shown, OfEntry, status=201)
+def misstate_an_entry(call: Call, ledger: Ledger) -> Misstatement:
+    """Reverse an entry that is marked as an exception. Without `case`, it joins the one that fits."""
+    return misstate_entry(user=call.user, ledger=ledger, **call.data)
+
+
+@operation("POST samples/{sample}/misstatement/", Shown, OfSample, status=201)
+def misstate_a_sample(call: Call, sample: Sample) -> Misstatement:
+    """Record the sample's projection. Without `case`, it joins the one that fits."""
+    return misstate_sample(user=call.user, sample=sample, **call.data)
 
 
 @operation("GET engagements/{engagement}/misstatements/", Totals)

@@ -30,15 +30,7 @@
 }
 
 #if data.misstatements.len() > 0 { section[Misstatements] }
-#for (n, each) in data.misstatements.enumerate(start: 1) {
-  block(sticky: true, above: 12pt, grid(
-    columns: (auto, 1fr, auto), gutter: 8pt,
-    [M#n], [#text(weight: "medium", shown(each.description)) \ #small(each.about)], strong(each.amount),
-  ))
-  if each.lines.len() > 0 {
-    listing(("Correcting entry", "Debit", "Credit"), each.lines, widths: (1fr, 28mm, 28mm), numeric: (1, 2))
-  }
-}
+#for (n, each) in data.misstatements.enumerate(start: 1) { misstatement([M#n], each) }
 
 #section[Why it was selected]
 #data.selection

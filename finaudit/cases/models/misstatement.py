@@ -44,6 +44,14 @@ class Misstatement(models.Model):
     def __str__(self) -> str:
         return self.description
 
+    @property
+    def size(self) -> Decimal:
+        return abs(self.amount)
+
+    @property
+    def correction(self) -> str:
+        return "Corrected, and booked" if self.booked else "Corrected" if self.corrected else "Uncorrected"
+
 
 class MisstatementLine(models.Model):
     """One line of the correcting entry, debits positive. `account` and `area` are as they were then."""

@@ -105,11 +105,13 @@ def record_finding(
     lines: Sequence[Line],
     kind: str = Misstatement.Kind.FACTUAL,
     case: Case | None = None,
+    amount: Decimal | None = None,
 ) -> Misstatement:
     """Make a misstatement of what a test found, once for each `source`, such as "sample:7".
 
     Without `case`, it joins an open case in an area that its lines touch, or else the open case on the whole
-    entity, or else a new one. Where the entity has no accounts, only the size of the lines is kept.
+    entity, or else a new one. Where the entity has no accounts, it is a lone `amount`, by default
+    the size of the lines.
     """
     engagement = lock_engagement(user=user, engagement_id=engagement.pk)
     if made := recorded_sources(engagement).get(source):
@@ -122,7 +124,8 @@ def record_finding(
         largest = sorted(_on_accounts(draft, content["lines"]), key=lambda line: -abs(line.amount))
         areas = sorted((line.area for line in largest), key=lambda a: (a != Item.REVENUE, a not in POSITION))
     else:
-        content = {"amount": max(sum(max(side * line.amount, NIL) for line in lines) for side in (1, -1))}
+        size = max(sum(max(side * line.amount, NIL) for line in lines) for side in (1, -1))
+        content = {"amount": size if amount is None else amount}
     if case is None:
         unfinished = {each.area: each for each in engagement.cases.unfinished().filter(entity=entity)}
         case = next((unfinished[area] for area in [*areas, ""] if area in unfinished), None)

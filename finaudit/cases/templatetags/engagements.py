@@ -17,7 +17,11 @@ MOST_SHOWN = 200
 def my_engagements(context: Any) -> dict[str, Any]:
     request = context["request"]
     text, sealed_too = request.GET.get("q", "").strip(), request.GET.get("show") == "all"
-    visible = Engagement.objects.visible_to(request.user).select_related("portfolio")
+    visible = (
+        Engagement.objects.visible_to(request.user)
+        .filter(portfolio__archived_at=None)
+        .select_related("portfolio")
+    )
     words = fold(text).split()
     matching = [
         each

@@ -6,11 +6,14 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 
 from finaudit.accounts.access import acting_user
-from finaudit.accounts.models import User
 from finaudit.cases.models import Case
+from finaudit.cases.views.pages import get_case
+from finaudit.errors import UserError
 from finaudit.ledger.models import Ledger, Sample
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Role
+
+MOST_OFFERED = 200
 
 
 def get_ledger(request: HttpRequest, ledger_id: int, role: Role = Role.VIEWER) -> Ledger:
@@ -28,13 +31,28 @@ def ledger_context(ledger: Ledger, **more: Any) -> dict[str, Any]:
     return own | {"section": "ledger:entity"} | more
 
 
-def open_case(user: User, ledger: Ledger) -> Case | None:
-    """An entity has at most one in an engagement."""
-    return (
-        Case.objects.editable_by(user)
-        .filter(engagement=ledger.engagement_id, entity=ledger.entity_id)
-        .first()
-    )
+def open_cases(request: HttpRequest, engagement_id: int, entity_id: int | None) -> list[Case]:
+    """Those that the user can add to. An entity may have one in each area."""
+    cases = Case.objects.editable_by(acting_user(request)).filter(engagement=engagement_id)
+    return list((cases.filter(entity=entity_id) if entity_id else cases).order_by("number")[:MOST_OFFERED])
+
+
+def chosen_case(request: HttpRequest) -> Case | None:
+    """The posted one. The service that gets it checks that it suits."""
+    if not (number := request.POST.get("case", "")):
+        return None
+    return get_case(request, int(number) if number.isdecimal() and len(number) < 18 else 0)
+
+
+def case_to_attach_to(request: HttpRequest, ledger: Ledger) -> Case:
+    if case := chosen_case(request):
+        return case
+    match open_cases(request, ledger.engagement_id, ledger.entity_id):
+        case [only]:
+            return only
+        case []:
+            raise UserError(f"{ledger.entity} has no open case in {ledger.engagement}.")
+    raise UserError("Choose the case to attach it to.")
 
 
 def get_sample(request: HttpRequest, sample_id: int, role: Role = Role.VIEWER) -> Sample:

@@ -11,16 +11,18 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
 from finaudit.accounts.access import acting_user
+from finaudit.cases.misstatements import recorded_sources
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.exports import ranking_sheet
 from finaudit.ledger.lines.answers import Found, lines_at
 from finaudit.ledger.lines.line import Line
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import Filters, Findings, Ranked, tested, with_marks
+from finaudit.ledger.misstatements import source_of_entry
 from finaudit.ledger.models import Ledger, Verdict
 from finaudit.ledger.services.entries import TESTED_AGAIN, attach_entries, mark_entries, mark_findings
 from finaudit.ledger.services.recording import record_work
-from finaudit.ledger.views.access import get_ledger, ledger_context, open_case
+from finaudit.ledger.views.access import case_to_attach_to, get_ledger, ledger_context, open_cases
 from finaudit.ledger.views.lines import export_later
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
@@ -61,14 +63,13 @@ def _act(request: HttpRequest, ledger: Ledger) -> bool:
                 mark_entries(seen=seen, **marking)
             kept = f" {counted(left, 'entry keeps its', 'entries keep their')} own mark." if left else ""
             messages.success(request, f"Marked {counted(done, 'entry', 'entries')} as {action}.{kept}")
-        elif case := open_case(user, ledger):
+        else:
+            case = case_to_attach_to(request, ledger)
             rows = [*seen, *chain(*Ranked(ledger, filters).entries_of(findings).values())]
             attach_entries(user=user, ledger=ledger, entry_rows=set(rows), case=case)
             picked = counted(len(rows), "entry", "entries")
             messages.success(request, f"Attached {picked} to case {case.number}.")
             return not note.strip()
-        else:
-            raise UserError(f"{ledger.entity} has no open case in {ledger.engagement}.")
     except NotPermitted:
         raise
     except UserError as refusal:
@@ -79,7 +80,10 @@ def _act(request: HttpRequest, ledger: Ledger) -> bool:
 
 def _context(request: HttpRequest, ledger: Ledger, **more: Any) -> dict[str, Any]:
     return ledger_context(
-        ledger, case=open_case(acting_user(request), ledger), picked=_picked(request), **more
+        ledger,
+        cases=open_cases(request, ledger.engagement_id, ledger.entity_id),
+        picked=_picked(request),
+        **more,
     )
 
 
@@ -142,6 +146,7 @@ def entry(request: HttpRequest, ledger_id: int, row: int) -> HttpResponse:
         page=page,
         named=lines_at(run, sorted(named)),
         following=following,
+        misstatement=recorded_sources(ledger.engagement).get(source_of_entry(ledger.pk, line.entry_row)),
         attachments=ledger.attachments.filter(entry_row=line.entry_row).select_related("evidence__case"),
     )
     return render(request, "ledger/entry.html", context)

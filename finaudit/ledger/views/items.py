@@ -7,13 +7,15 @@ from django.views.decorators.http import require_http_methods
 
 from finaudit.accounts.access import acting_user
 from finaudit.cases.forms import ReasonForm
+from finaudit.cases.misstatements import recorded_sources
 from finaudit.cases.views.pages import form_page, posted
 from finaudit.errors import UserError
+from finaudit.ledger.misstatements import source_of_sample
 from finaudit.ledger.models import Sample
 from finaudit.ledger.paper import narrate
 from finaudit.ledger.sample_forms import ItemForm
 from finaudit.ledger.services import results
-from finaudit.ledger.views.access import get_sample, open_case
+from finaudit.ledger.views.access import case_to_attach_to, get_sample, open_cases
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
 from finaudit.trail.models import Event
@@ -29,7 +31,6 @@ def sample(request: HttpRequest, sample_id: int) -> HttpResponse:
     items = list(sample.items.select_related("examiner"))
     page = numbered_page(request, items, ITEMS_ON_A_PAGE)
     forms = [ItemForm(sample, item, request.POST or None) for item in page]
-    case = open_case(acting_user(request), sample.ledger) if sample.ledger else None
     if request.method == "POST":
         if _save(request, sample, [form for form in forms if form.edited]):
             if "attach" in request.POST:
@@ -47,7 +48,11 @@ def sample(request: HttpRequest, sample_id: int) -> HttpResponse:
         "forms": forms,
         "editable": portfolio.can_edit and not (sample.engagement.sealed_at or sample.withdrawn_at),
         "redrawn": Event.objects.about(sample).filter(action="sample.redrawn").order_by("number").last(),
-        "case": case,
+        "cases": open_cases(
+            request, sample.engagement_id, sample.ledger.entity_id if sample.ledger else None
+        ),
+        "misstatement": recorded_sources(sample.engagement).get(source_of_sample(sample)),
+        "has_misstated_amounts": sample.has_amounts and any(item.misstated for item in items),
         "papers": results.papers_in_cases(sample),
     }
     return render(request, "ledger/sample.html", context)
@@ -74,8 +79,9 @@ def _save(request: HttpRequest, sample: Sample, forms: list[ItemForm]) -> bool:
 def _attach(request: HttpRequest, sample: Sample) -> None:
     user = acting_user(request)
     try:
-        if not sample.ledger or not (case := open_case(user, sample.ledger)):
+        if not sample.ledger:
             raise UserError("There is no open case on the entity whose ledger was sampled.")
+        case = case_to_attach_to(request, sample.ledger)
         results.attach_sample(user=user, sample=sample, case=case)
     except UserError as refusal:
         messages.error(request, str(refusal))
