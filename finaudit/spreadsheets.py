@@ -28,11 +28,19 @@ XLSX_LETTERS = 32_767  # in one cell, counted in UTF-16
 
 
 @dataclass(frozen=True)
+class Computed:
+    """A cell with a formula of FinAudit's own, never with a user's text. A CSV file has only its value."""
+
+    formula: str
+    value: Decimal
+
+
+@dataclass(frozen=True)
 class Sheet:
     """A table to write. `rows` is read once, so it may be a generator.
 
-    Cells are text, numbers (`Decimal` too), booleans, dates, datetimes or None. `formats` gives Excel number
-    formats (`0.0%`, `#,##0.00`) by heading.
+    Cells are text, numbers (`Decimal` too), booleans, dates, datetimes, `Computed` or None. `formats` gives
+    Excel number formats (`0.0%`, `#,##0.00`) by heading.
     """
 
     title: str
@@ -62,6 +70,8 @@ def csv_chunks(sheet: Sheet) -> Iterator[bytes]:
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, str):
         return f"'{value}" if FORMULA.match(value) else value
+    if isinstance(value, Computed):
+        return value.value
     return None if value != value else value
 
 
@@ -105,6 +115,8 @@ def _add_worksheet(
             elif isinstance(value, int | float | Decimal):
                 if isfinite(value):
                     page.write_number(line, column, value, styles[column])
+            elif isinstance(value, Computed):
+                page.write_formula(line, column, value.formula, styles[column], value.value)
             elif isinstance(value, date):
                 page.write_datetime(line, column, value, day if type(value) is date else moment)
             else:

@@ -13,6 +13,7 @@ APPS = [
     "cases",
     "ledger",
     "trial_balances",
+    "audits",
     "reports",
     "erasure",
     "api",

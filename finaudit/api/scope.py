@@ -6,6 +6,7 @@ from django.db.models import Model, QuerySet
 from django.shortcuts import get_object_or_404
 
 from finaudit.api.models import Delivery, Token, Webhook
+from finaudit.audits.models import Account
 from finaudit.cases.models import (
     Case,
     Dismissal,
@@ -48,6 +49,7 @@ KINDS: dict[str, tuple[Any, str]] = {
     "notification": (Notification, "portfolio"),
     "ledger": (Ledger, "engagement__portfolio"),
     "sample": (Sample, "engagement__portfolio"),
+    "client_account": (Account, "audit__engagement__portfolio"),
     "webhook": (Webhook, "portfolio"),
     "delivery": (Delivery, "portfolio"),
 }

@@ -5,7 +5,12 @@ class AuditsConfig(AppConfig):
     name = "finaudit.audits"
 
     def ready(self) -> None:
+        from finaudit.audits import receivers  # noqa: F401
         from finaudit.audits.books import books_of
-        from finaudit.cases import books
+        from finaudit.audits.exports import archive_files
+        from finaudit.audits.fingerprints import OF_A_SEAL
+        from finaudit.cases import archive, books, fingerprints
 
         books.register(books_of)
+        archive.register(archive_files)
+        fingerprints.OF_A_SEAL.update(OF_A_SEAL)

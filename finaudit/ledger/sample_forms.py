@@ -7,6 +7,7 @@ from django import forms
 
 from finaudit.accounts.models import User
 from finaudit.cases.forms import AmountField
+from finaudit.cases.signals import tolerable_error_sought
 from finaudit.ledger.analysis.plans import LARGEST_SAMPLE, Method, Plan
 from finaudit.ledger.forms import engagement_field
 from finaudit.ledger.lines.query import Side
@@ -68,6 +69,10 @@ class SampleForm(forms.Form):
                 required=False,
                 help_text="In full, as the lines show it.",
             )
+            answers = tolerable_error_sought.send(Ledger, engagement=ledger.engagement)
+            if performance := next((amount for _, amount in answers if amount), None):
+                self.fields["tolerable_amount"].initial = performance
+                self.fields["tolerable_amount"].help_text += " It starts as performance materiality."
         else:
             figures = [("", "None: count errors only"), *((name, name) for name in figures_of(portfolio))]
             self.fields["engagement"] = engagement_field(user, portfolio)
@@ -78,7 +83,13 @@ class SampleForm(forms.Form):
         """The figures that the chosen method reads. The others may be blank, or hold anything."""
         if self.cleaned_data.get("method") == Method.TOP:
             return ["top"]
-        in_money = self.cleaned_data.get("tolerable_amount") is not None or "tolerable_amount" in self.errors
+        amount = self.cleaned_data.get("tolerable_amount")
+        if (
+            self.cleaned_data.get("method") != Method.MONETARY_UNIT
+            and amount == self["tolerable_amount"].initial
+        ):
+            amount = None  # Nobody typed it.
+        in_money = amount is not None or "tolerable_amount" in self.errors
         return [
             "confidence",
             *(["tolerable_amount"] if in_money else ["tolerable", "expected"]),

@@ -49,6 +49,7 @@ class TrialBalances(ChangesFigures, ImportKind[Received]):
         if not earlier or earlier["edition"] != edition:
             if "trial" in upload.about:
                 trial, report = upload.portfolio.trial_balances.get(pk=upload.about["trial"]), Report()
+                upload.preview["names"] = []  # It has no columns, yet a refusal leaves its items to correct.
             else:
                 trial, report = receive(upload, mapping)
             earlier = {"edition": edition, "fields": trial.contents(), "report": report.to_json()}

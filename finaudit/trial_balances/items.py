@@ -1,7 +1,7 @@
 """The statements that the balances of mapped accounts add up to."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
 from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, Item, between
@@ -51,3 +51,19 @@ def statement_of(balances: Iterable[tuple[str, Decimal]]) -> dict[str, Decimal]:
         "income_tax": debit(Item.INCOME_TAX),
         "net_income": credit(*INCOME),
     }
+
+
+def operating_cash_flow(opening: Mapping[str, Decimal], closing: Mapping[str, Decimal]) -> Decimal | None:
+    """By the indirect method, from the statements at the start of the year and now.
+
+    Gains on disposals and other items that are not cash stay in it, since a trial balance does not show them.
+    """
+
+    def working_capital(items: Mapping[str, Decimal]) -> Decimal:
+        owed = items["current_liabilities"] - items["short_term_debt"]
+        return items["current_assets"] - items["cash"] - owed
+
+    if "net_income" not in closing:
+        return None
+    tied_up = working_capital(closing) - working_capital(opening)
+    return closing["net_income"] + closing["depreciation"] - tied_up

@@ -54,7 +54,7 @@ def fill():
 def seed(table):
     """`table` is that of the demo's first portfolio."""
     auditor, manager = (User.objects.get(email=email) for email in (AUDITOR, MANAGER))
-    first, _, staff = Portfolio.objects.order_by("pk")
+    first, _, staff, _ = Portfolio.objects.order_by("pk")
     _sign_in(auditor, manager)
     _integration(manager, first)
     assign_addresses(user=auditor, portfolio=staff, owners={"private@home.example": staff.entities.first()})

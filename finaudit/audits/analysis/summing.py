@@ -104,6 +104,16 @@ def sum_journal(lines: Lines, year_end: date, settings: Settings, from_nil: bool
     return Journal(year_end, accounts, from_the_start)
 
 
+def has_year(lines: Lines, year_end: date) -> bool:
+    """Whether the lines are a journal with any entry in that year."""
+    within = (lines.day > day_number(month_end(year_end, -12))) & (lines.day <= day_number(year_end))
+    return _is_a_journal(lines) and bool((lines.dated & within).any())
+
+
+def _is_a_journal(lines: Lines) -> bool:
+    return bool(lines.has(Field.ACCOUNT) and lines.dated.any() and lines.both_sides.double_entry)
+
+
 def _require_a_journal(lines: Lines) -> None:
-    if not (lines.has(Field.ACCOUNT) and lines.dated.any() and lines.both_sides.double_entry):
+    if not _is_a_journal(lines):
         raise DataError("Accounts need a journal with dates, accounts and both sides of each entry.")

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Self
 
 from django.db import models
 from django.db.models import Q
+from django.urls import reverse
 from django.utils import timezone
 
 from finaudit.accounts.models import User
@@ -17,6 +18,7 @@ from finaudit.cases.models import Engagement
 from finaudit.ledger.models import Ledger
 from finaudit.portfolios.models import Entity
 from finaudit.readers.accounts.items import Item
+from finaudit.readers.names import fold
 from finaudit.trial_balances.items import statement_of
 from finaudit.trial_balances.models import TrialBalance
 
@@ -56,7 +58,7 @@ class ClientAudit(models.Model):
         return f"Audit of {self.entity} to {self.year_end}"
 
     def get_absolute_url(self) -> str:
-        return self.engagement.get_absolute_url()
+        return reverse("audits:accounts", args=[self.pk])
 
     @cached_property
     def materiality(self) -> "Materiality | None":
@@ -67,6 +69,14 @@ class ClientAudit(models.Model):
     def areas(self) -> list[AreaTotal]:
         """Those that have accounts, in the order of the statements. It reads no account."""
         return self.balances.areas if self.balances else []
+
+    @property
+    def decimals(self) -> int:
+        return self.balances.decimals if self.balances else 2
+
+    @property
+    def first_accounts(self) -> models.QuerySet["Account"]:
+        return self.accounts.exclude(rank=None).order_by("rank")[:4]
 
     def changes_since(self, moment: datetime.datetime) -> models.QuerySet["BalanceChange"]:
         """What later trial balances have changed, as since a sign-off. Filter it by `area`."""
@@ -97,6 +107,10 @@ class Balances(models.Model):
             for area, (count, now, prior) in held
         ]
 
+    @property
+    def is_compared(self) -> bool:
+        return any(each.prior_balance is not None for each in self.areas)
+
     @cached_property
     def statement(self) -> dict[str, Decimal]:
         """Line items such as `pretax_income` and `equity`, before any adjustment."""
@@ -106,6 +120,16 @@ class Balances(models.Model):
 class AccountQuerySet(models.QuerySet["Account"]):
     def visible_to(self, user: User) -> Self:
         return self.filter(audit__engagement__in=Engagement.objects.visible_to(user))
+
+    def matching(self, text: str, area: str) -> Self:
+        found = self.filter(folded__contains=fold(text)) if text.strip() else self
+        return found.filter(area=area) if area else found
+
+    def rewrite(self, accounts: list["Account"], fields: list[str]) -> None:
+        """Store these fields, and add the accounts that are new. It is far quicker than `bulk_update`."""
+        Account.objects.bulk_create(
+            accounts, 500, update_conflicts=True, unique_fields=["pk"], update_fields=fields
+        )
 
 
 class Account(models.Model):
@@ -148,6 +172,18 @@ class Account(models.Model):
 
     def __str__(self) -> str:
         return self.label
+
+    def get_absolute_url(self) -> str:
+        return reverse("audits:account", args=[self.audit_id, self.pk])
+
+    @property
+    def movement(self) -> Decimal:
+        """What there is to explain: the whole balance, where last year is not known."""
+        return self.balance - (self.prior_balance or 0)
+
+    @property
+    def moved_since_explained(self) -> bool:
+        return bool(self.explanation) and self.explained_change != self.movement
 
     @property
     def change(self) -> Decimal | None:

@@ -11,13 +11,14 @@ from django.db import transaction
 from finaudit.accounts.models import User
 from finaudit.audits.models import Account, BalanceChange, Balances, ClientAudit
 from finaudit.audits.models.money import LARGEST, exact
+from finaudit.audits.services.ranks import rank_afresh
 from finaudit.cases.guard import lock_engagement
 from finaudit.cases.models import Engagement
 from finaudit.cases.services.engagements import REPORT_YEARS
 from finaudit.cases.services.recording import record_in
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Entity, Role
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import INCOME, Item
 from finaudit.readers.accounts.meaning import code_in
 from finaudit.readers.names import fold
 from finaudit.readers.trial_balance.balances import is_about
@@ -86,19 +87,24 @@ def take_balances(*, user: User, audit: ClientAudit, trial: TrialBalance) -> Cli
     compared = before is not None or any(account.prior_balance is not None for account in accounts)
     for account in accounts:
         account.balance, account.place = _NIL, len(trial.accounts) + account.place
+        if before is not None and audit.previous_id is None:
+            account.prior_balance = _NIL
     for place, (stated, found) in enumerate(_paired(trial.accounts, accounts)):
         account = found or Account(audit=audit, prior_balance=_NIL if compared else None)
         _restate(account, stated, place, now, before, audited=audit.previous_id is not None)
         accounts += [] if found else [account]
-    Account.objects.bulk_create(
-        accounts, batch_size=500, update_conflicts=True, unique_fields=["pk"], update_fields=_TAKEN
-    )
+    unknown = [each for each in accounts if each.area in INCOME]
+    if not any(each.prior_balance for each in unknown):  # Last year's books were closed.
+        for account in unknown:
+            account.prior_balance = None
+    Account.objects.rewrite(accounts, _TAKEN)
 
     amounts = (each for account in accounts for each in (account.balance, account.prior_balance) if each)
     balances = audit.all_balances.create(
         trial=trial,
         name=trial.name,
         sha256=trial.sha256,
+        derived=audit.ledger is not None and audit.ledger.sha256 == trial.sha256,
         decimals=max((-int(exact(amount).as_tuple().exponent) for amount in amounts), default=2),
         totals=_totals(accounts),
         author=user,
@@ -107,6 +113,7 @@ def take_balances(*, user: User, audit: ClientAudit, trial: TrialBalance) -> Cli
     BalanceChange.objects.bulk_create(changes, batch_size=500)
     audit.balances = balances
     audit.save(update_fields=["balances"])
+    rank_afresh(audit)
     after = {"name": trial.name, "sha256": trial.sha256, "totals": balances.totals, "changes": len(changes)}
     summary = f"Took the balances of {counted(len(accounts), 'account')} from {trial.name}"
     record_in(audit.engagement, user, "audit.balances_taken", summary=summary, after=after)
@@ -135,7 +142,8 @@ def _restate(
     account.area, account.balance = stated.item or account.area, exact(stated.balances[now])
     prior = None if before is None else exact(stated.balances[before])
     if audited:
-        account.stated_prior = None if prior == account.prior_balance else prior
+        closed = not prior and account.area in INCOME
+        account.stated_prior = None if closed or prior == account.prior_balance else prior
     elif prior is not None:
         account.prior_balance = prior
 

@@ -18,6 +18,7 @@ from finaudit.cases.services.opening import schedule_rule
 from finaudit.cases.services.recording import record_in
 from finaudit.cases.services.signing import freeze_engagement
 from finaudit.cases.services.staffing import follow_team
+from finaudit.cases.signals import materiality_typed
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Portfolio, Role
@@ -49,6 +50,8 @@ def update_engagement(
     engagement = lock_engagement(user=user, engagement_id=engagement.pk, role=Role.MANAGER)
     engagement.version = next_version(engagement.version, version, "this engagement")
     change = _configure(user, engagement, fields, engagement.team.all() if team is None else team)
+    if "materiality" in change.after:
+        materiality_typed.send(Engagement, engagement=engagement)
     if change:
         record_in(engagement, user, "engagement.changed", before=change.before, after=change.after)
         follow_team(engagement, user)

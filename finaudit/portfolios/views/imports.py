@@ -25,6 +25,7 @@ from finaudit.web.paging import numbered_page
 State = Import.State
 # A small file's next page comes at once, with no progress bar before it.
 BRIEF_WAIT_SECONDS = 1.5
+_LEADS_ON = "import_leads_on"
 
 
 def get_import(request: HttpRequest, portfolio_id: int, import_id: int, role: Role = Role.AUDITOR) -> Import:
@@ -32,6 +33,11 @@ def get_import(request: HttpRequest, portfolio_id: int, import_id: int, role: Ro
     upload = get_object_or_404(portfolio.imports.visible_to(request.user), pk=import_id)
     require_role(request.user, portfolio, role)
     return upload
+
+
+def lead_on(request: HttpRequest, upload: Import, address: str) -> None:
+    """Once the import is applied, its page sends this user on to the address, one time."""
+    request.session[_LEADS_ON] = [upload.pk, address]
 
 
 def to_import(upload: Import, query: str = "") -> HttpResponse:
@@ -76,6 +82,8 @@ def show(request: HttpRequest, portfolio_id: int, import_id: int) -> HttpRespons
         upload.refresh_from_db(fields=[f.name for f in Import._meta.fields if not f.is_relation])
     if not job and upload.state in Import.OPEN and upload.portfolio.can_edit and upload.can_be_read:
         return _preview(request, upload, kind.preview_form(upload))
+    if upload.state in (State.APPLIED, State.UNCHANGED) and upload.pk in request.session.get(_LEADS_ON, ()):
+        return redirect(request.session.pop(_LEADS_ON)[1])
     context = proof_of(request, upload) | {"job": job, "can_undo": kind.can_undo(upload)}
     if upload.state == State.APPLIED:
         context["destination"] = kind.destination(upload)

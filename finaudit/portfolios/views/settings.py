@@ -32,6 +32,8 @@ def create(request: HttpRequest) -> HttpResponse:
 @require_GET
 def open_portfolio(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
+    if portfolio.entity_count == 1:
+        return redirect("audits:open", portfolio.pk)
     return redirect("risk:ranking" if portfolio.observation_count else "portfolios:imports", portfolio.pk)
 
 

@@ -1,0 +1,103 @@
+"""Lead schedules: last year, this year, the adjustments and the final balance. Debits are positive."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cached_property
+
+from finaudit.audits.analysis.books import NIL
+from finaudit.audits.models import Account, ClientAudit
+from finaudit.cases.misstatements import adjustments
+from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, Item, between
+from finaudit.trial_balances.items import operating_cash_flow, statement_of
+
+# Each total follows the last of its areas. Equity holds the year's profit, as in the statements.
+TOTALS = (
+    ("Total assets", ASSETS, ASSETS[-1]),
+    ("Total liabilities", LIABILITIES, LIABILITIES[-1]),
+    ("Equity, with the year's result", EQUITY + INCOME, EQUITY[-1]),
+    ("Result before tax", between(Item.REVENUE, Item.INTEREST_EXPENSE), Item.INTEREST_EXPENSE),
+    ("Result for the year", INCOME, INCOME[-1]),
+)
+
+
+@dataclass(frozen=True)
+class Line:
+    """An account, an area or a total of areas."""
+
+    label: str
+    prior: Decimal | None
+    balance: Decimal
+    adjustment: Decimal
+    area: Item | None = None
+    account: Account | None = None
+
+    @property
+    def change(self) -> Decimal | None:
+        return None if self.prior is None else self.balance - self.prior
+
+    @property
+    def growth(self) -> Decimal | None:
+        return self.balance / self.prior - 1 if self.prior and self.balance * self.prior >= 0 else None
+
+    @property
+    def final(self) -> Decimal:
+        return self.balance + self.adjustment
+
+
+def total(label: str, lines: list[Line]) -> Line:
+    known = [line.prior for line in lines if line.prior is not None]
+    balance, adjustment = sum((line.balance for line in lines), NIL), sum((e.adjustment for e in lines), NIL)
+    return Line(label, sum(known, NIL) if known else None, balance, adjustment)
+
+
+class Schedules:
+    """It reads no account but those that are adjusted or asked for."""
+
+    def __init__(self, audit: ClientAudit) -> None:
+        self.audit, self.adjusted = audit, adjustments(audit.pk)
+
+    def of_accounts(self, accounts: Iterable[Account]) -> list[Line]:
+        return [
+            Line(a.label, a.prior_balance, a.balance, self.adjusted.get(a.pk, NIL), Item(a.area), a)
+            for a in accounts
+        ]
+
+    @cached_property
+    def areas(self) -> dict[Item, Line]:
+        by_area: dict[str, Decimal] = defaultdict(lambda: NIL)
+        for pk, area in self.audit.accounts.filter(pk__in=self.adjusted).values_list("pk", "area"):
+            by_area[area] += self.adjusted[pk]
+        return {
+            each.area: Line(each.area.label, each.prior_balance, each.balance, by_area[each.area], each.area)
+            for each in self.audit.areas
+        }
+
+    @property
+    def statements(self) -> list[tuple[Line, list[Item]]]:
+        """The areas in order, each total after its areas. A total comes with those that it adds up."""
+        rows: list[tuple[Line, list[Item]]] = []
+        for area in Item:
+            rows += [(self.areas[area], [])] if area in self.areas else []
+            for label, areas, follows in TOTALS:
+                if follows == area and (held := [each for each in areas if each in self.areas]):
+                    rows.append((total(label, [self.areas[each] for each in held]), held))
+        return rows
+
+    @property
+    def difference(self) -> Decimal:
+        """By how much debits exceed credits."""
+        return total("", list(self.areas.values())).final
+
+    @property
+    def final(self) -> dict[str, Decimal]:
+        return statement_of((area, line.final) for area, line in self.areas.items())
+
+    @property
+    def cash_flow(self) -> Decimal | None:
+        """Derived from last year's and the final balance sheet."""
+        if all(line.prior is None for line in self.areas.values()):
+            return None
+        opening = statement_of((area, line.prior or NIL) for area, line in self.areas.items())
+        return operating_cash_flow(opening, self.final)
