@@ -24,6 +24,8 @@ OWN_CURRENCY = "base|basis|local|home|functional|lcy?|accounted|dmbtr|hsl|hauswa
 _MARKS = rf"(?:{DEBIT}|d|db|s)\.?", rf"(?:{CREDIT}|c|h)\.?"
 # In a column that is not known to hold sides, these could mean anything.
 _LOOSE_MARKS = r"\+1?|1", "-1?|k|a"
+# Only after the digits: CR1001 is a credit note.
+_AFTER_AMOUNT = re.compile(rf"(?i)(?<![a-z])(?:({DEBIT})|{CREDIT})\.?$")
 _SAMPLE_ROWS = 2000
 
 
@@ -40,6 +42,17 @@ def side_of(heading: str) -> tuple[int, str]:
     if not (found := debit or credit) or (debit and credit):
         return 0, text
     return 1 if debit else -1, " ".join(f"{text[: found.start()]} {text[found.end() :]}".split())
+
+
+def without_side(text: str) -> tuple[str, int]:
+    """An amount less the side that follows it, and 1 for a debit, -1 for a credit or else 0.
+
+    >>> without_side("£12 Cr."), without_side("Cr 12")
+    (('£12 ', -1), ('Cr 12', 0))
+    """
+    if not (found := _AFTER_AMOUNT.search(text)):
+        return text, 0
+    return text[: found.start()], 1 if found[1] else -1
 
 
 def marks(cells: Cells, *, loosely: bool = True) -> np.ndarray:

@@ -11,6 +11,7 @@ from finaudit.readers.accounts.meaning import proposal
 from finaudit.readers.names import fold
 from finaudit.readers.questions import Question, Unsettled, answers_in, concerning
 from finaudit.readers.report import Kind, Report, RowErrors
+from finaudit.readers.statements.titles import year_end_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import propose_trial_balance, read_trial_balance
@@ -45,7 +46,7 @@ def receive(upload: Import, mapping: TrialBalanceMapping) -> tuple[TrialBalance,
         raise UserError(f"The trial balance is for {latest}, not {given}.")
     if len(read.accounts) > MOST_ACCOUNTS or len(read.accounts) * len(closing) > MOST_BALANCES:
         raise UserError(f"The limit is {MOST_ACCOUNTS:,} accounts and {MOST_BALANCES:,} balances.")
-    if not (mapping.year_end or latest.month == 12):
+    if not (mapping.year_end or latest.month in (12, year_end_of_title(table))):
         raise Unsettled(_YEAR_END)
     types, accounts = _types(upload, mapping), []
     for account in read.accounts:
@@ -59,7 +60,9 @@ def receive(upload: Import, mapping: TrialBalanceMapping) -> tuple[TrialBalance,
             | {"number": account.number}
         )
     trial = TrialBalance(
-        year_end=mapping.year_end or 12, period_ends=[*map(str, closing.values())], accounts_json=accounts
+        year_end=mapping.year_end or latest.month,
+        period_ends=[*map(str, closing.values())],
+        accounts_json=accounts,
     )
     return trial, read.report
 

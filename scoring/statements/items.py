@@ -103,7 +103,8 @@ ITEMS: Mapping[str, Item] = {item.name: item for item in (
           "long-term borrowings; non-current borrowings; long-term loans; LT debt; long-term loan; "
           "long-term bank loans; loans after one year; bank loans after one year; bank loan after one year; "
           "borrowings after one year; debt after one year; long-term debt net of current portion; "
-          "long-term debt less current portion; term loans", "DLTT",
+          "long-term debt less current portion; term loans; long-term notes payable; "
+          "notes payable long-term", "DLTT",
           "LongTermDebtNoncurrent LongTermDebtAndCapitalLeaseObligations ConvertibleDebtNoncurrent",
           "NoncurrentPortionOfNoncurrentBorrowings LongtermBorrowings"),
     # British accounts show provisions beside these creditors, so they are not all that is non-current.
@@ -326,6 +327,7 @@ _SAME = {
     r"tax(?:ation|es)": "tax",
     r"amortization": "amortisation",
     r"a/c": "account",
+    r"a/r(?=,? net)": "accounts receivable",
     r"on ordinary activities|amounts(?= falling| due)": "",
     r"^(?:total for|sub-?total)": "total",
     r"(?:(?:falling )?due )?(?:within|under|(?:in )?less than) ?(?:(?:one|1|a) ?(?:year|yr)|12 months)": (

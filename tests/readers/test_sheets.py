@@ -168,3 +168,11 @@ def test_one_sheet_for_each_year_beside_a_larger_list_of_codes(load):
     sheets = {"2023": [header, ["A", 1, 2, 3]], "2024": [header, ["A", 4, 5, 6]]}
     result = load(workbook(Codes=[["Code", "Meaning"], *([n, "Trade"] for n in range(50))], **sheets))
     assert (result.period_labels.tolist(), items(result)["cash"]) == (["2023", "2024"], [1, 4])
+
+
+def test_two_clients_under_a_firms_name_are_told_apart_by_their_figures(load):
+    sheets = {
+        tab: [["Patel Shah LLP"], HEADER, *([name, *(size * n for n in rest)] for name, *rest in FLOWS)]
+        for tab, size in (("Harbour", 1), ("Mill", 3))
+    }
+    assert set(keys(load(workbook(**sheets)))) == {"Harbour", "Mill"}

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import Kind, RowErrors
 from tests.readers.views import figures, keys, rows_of
 
@@ -99,3 +100,13 @@ def test_balance_sheet_that_does_not_balance_is_reported_and_not_corrected(load)
     result = load("id,year,Total assets,Total liabilities,Equity\nA,2024,100,60,40\nB,2024,100,60,30\n")
     assert [(f.key, f.period, f.row) for f in result.report.of(Kind.UNBALANCED)] == [("B", "2024", 3)]
     assert figures(result)["Equity"] == [40, 30]
+
+
+def test_a_total_under_any_name_is_a_question(load):
+    text = "id,x,y,rate\nA,1000,700,3\nB,2500,110,4\nNorth,3500,810,3\nC,400,300,1\n"
+    text += "D,90,20,1\nSouth,490,320,1\n"
+    with pytest.raises(Unsettled, match='"North", "South" equal the rows'):
+        load(text)
+    assert keys(load(text, {"sum_rows": ["totals"]})) == ["A", "B", "C", "D"]
+    assert len(load(text, {"sum_rows": ["entities"]}).dataset) == 6
+    assert len(load("id,x,y\nA,1000,700\nB,2000,1400\nC,3000,2100\n").dataset) == 3

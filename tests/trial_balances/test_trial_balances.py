@@ -158,3 +158,11 @@ def test_a_question_is_a_refusal_that_answers_settle(api, path, portfolio):
 def test_an_error_in_the_account_list_names_it(pages):
     types = SimpleUploadedFile("types.csv", b"a,b\n1,2\n")
     assert "types.csv: The account list needs" in pages.upload(LOAN, entity_key="Acme", second_file=types)
+
+
+@pytest.mark.parametrize("title", ["Trial balance y/e 31.3.25", "Trial balance, year ended 31 March 2025"])
+def test_a_title_may_give_the_year_end(api, path, title):
+    text = f'"{title}"\nAccount,Debit,Credit\nBank,5,\nSales,,5\n'
+    file = SimpleUploadedFile("tb.csv", text.encode())
+    trial = api.post(f"{path}upload/", {"entity_key": "Acme", "file": file}, 201, form=True)
+    assert (trial["year_end"], trial["statements"][0]["months"]) == (3, 12)

@@ -103,7 +103,7 @@ class Continuity:
                 continue
             self._years.append(
                 f"For {quoted(key_of[entity])}, the file's year {given.labels[row]} would end on "
-                f"{given.ends[row]}, and the stored {stored.labels[model]} ends on {stored.ends[model]}."
+                f"{given.ends[row]}, and a stored year ends on {stored.ends[model]}."
             )
             if self._said(_SAME_YEARS, "same"):
                 taken[entity].add(end)

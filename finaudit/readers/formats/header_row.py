@@ -22,6 +22,7 @@ FOOTER_LABEL = (
     r"|(?:printed|generated|prepared|exported|created|run) (?:on|by|at)\b.*"
 )
 _HEAD_ROWS = 60
+_PAGE = re.compile(r"(?i)(?:page|seite|p[aá]gina):? *\d+(?: ?(?:of|/) ?\d+)?")
 _AMOUNT = re.compile(
     r"(?:[A-Z]{3} |[^\w\s]|\s)*\d[\d\s.,'’]*(?:[eE][-+]?\d+)?(?: [A-Z]{3}|[^\w\s]|\s)*"
     # With a scale or a side, but not 12m or 2024 Dr, which may head columns.
@@ -50,6 +51,15 @@ class _Line:
         return [c for c in figures if not _UNIT.fullmatch(c)]  # £'000 is no amount.
 
     @property
+    def is_caption(self) -> bool:
+        """A label and its value, or the head of a printed page."""
+        return self.filled[0].endswith(":") or any(map(_PAGE.fullmatch, self.filled))
+
+    @property
+    def unpaged(self) -> tuple[str, ...]:
+        return tuple(cell for cell in self.filled if not _PAGE.fullmatch(cell))
+
+    @property
     def states_units(self) -> bool:
         return (
             not self.cells[0].isalpha()
@@ -71,6 +81,7 @@ def table_from_grid(columns: list[Cells], widths: np.ndarray | None = None) -> T
     body = np.zeros(len(grid), bool)
     body[used[last + 1 + len(units) :]] = True
     repeats = _repeated_headers(columns, head[last].cells) & body
+    repeats |= _page_heads(grid, repeats, head[:first]) & body
     body &= ~repeats
     if not body.any():
         raise DataError(f"The file has a header in row {head[first].row}, but no rows below it.")
@@ -118,7 +129,7 @@ def _find_header(head: list[_Line]) -> tuple[int, int, list[str]]:
     widest = max(len(line.filled) for line in head)
     data = next((i for i, line in enumerate(head) if line.amounts and len(line.filled) > widest / 2), None)
     above = head[:data]
-    spread = [0 if line.filled[0].endswith(":") or line.amounts else len(set(line.filled)) for line in above]
+    spread = [0 if line.is_caption or line.amounts else len(set(line.filled)) for line in above]
     if data is not None and max(spread, default=0) < max(min(2, widest), widest / 3):
         figures = [i for i, cell in enumerate(head[data].cells) if cell in head[data].amounts]
         # A statement of one period has a single header cell, over its amounts.
@@ -182,6 +193,17 @@ def _repeated_headers(columns: list[Cells], header: list[str]) -> np.ndarray:
                 pc.equal((cells if same.all() else cells.take(same)).text(), pa.scalar(name))
             )
     return same
+
+
+def _page_heads(grid: Table, headers: np.ndarray, titles: list[_Line]) -> np.ndarray:
+    """A report with numbered pages repeats its titles above each of its headers."""
+    found = np.zeros(len(grid), bool)
+    if any(len(line.unpaged) < len(line.filled) for line in titles) and headers.any():
+        reach = np.arange(1, 2 * len(titles) + 2)
+        near = np.unique((np.flatnonzero(headers)[:, None] - reach).clip(0))
+        known, lines = {line.unpaged for line in titles}, (_Line(*line) for line in grid.take(near).lines())
+        found[near] = [bool(line.filled) and line.unpaged in known for line in lines]
+    return found
 
 
 def _check_widths(

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from finaudit.readers.headings import called, fitting, recognise
+from finaudit.readers.journal.by_balance import debit_and_credit, entry_column
 from finaudit.readers.journal.fields import MONEY, Field, JournalMapping
 from finaudit.readers.sides import CREDIT, DEBIT, FOREIGN, SIDE_HEADING, side_column
 from finaudit.readers.table import Table
@@ -117,6 +118,11 @@ def columns_of(table: Table, mapping: JournalMapping) -> dict[Field, str]:
     columns = named_columns(table.names, chosen)
     if Field.AMOUNT in columns and Field.SIDE not in {*columns, *chosen} and (side := side_column(table)):
         columns[Field.SIDE] = side
+    if not {*MONEY} & {*columns, *chosen} and (pair := debit_and_credit(table, columns)):
+        columns[Field.DEBIT], columns[Field.CREDIT] = pair
+    if Field.ENTRY not in {*columns, *chosen} and (entry := entry_column(table, columns)):
+        others = {field: name for field, name in columns.items() if name != entry or field in chosen}
+        columns = {Field.ENTRY: entry} | others
     return columns
 
 

@@ -18,6 +18,7 @@ from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.table import Table
 
 _CLOSING = re.compile(r"total (?:for |- )?(.*?)( with sub-accounts)?", re.IGNORECASE | re.DOTALL)
+_CODE = re.compile(r"^\d[\d.-]* (?:[-–·] )?| \(\d[\d.-]*\)$")
 _SECTION = "Account heading"
 
 
@@ -61,16 +62,17 @@ def _headings_apart(table: Table, dates: Cells) -> Table:
     if not matches(dates.take(slice(-20, None)).text(), "total .+").any():
         return table
     spellings, code = dates.spellings()
-    known = set(spellings)
-    pairs = [(text, found[1]) for text in spellings if (found := _CLOSING.fullmatch(text))]
-    labels = {text for pair in pairs if pair[1] in known for text in pair}
+    # A heading may give the account's code, which its total leaves out.
+    known = {_CODE.sub("", text): text for text in spellings} | {text: text for text in spellings}
+    labels = {}
+    for text in spellings:
+        if (found := _CLOSING.fullmatch(text)) and (heading := known.get(found[1])):
+            labels |= {heading: heading, text: text[: found.start(1)] + heading + text[found.end(1) :]}
     if not labels:
         return table
-    heading, text = np.array([text in labels for text in spellings])[code], dates.text()
-    apart, left = (
-        replace(dates.reworded(pc.if_else(kept, text, "")), name=name)
-        for name, kept in ((_SECTION, heading), (dates.name, ~heading))
-    )
+    headings = pa.array([labels.get(text, "") for text in spellings]).take(code)
+    apart = replace(dates.reworded(headings), name=_SECTION)
+    left = dates.reworded(pc.if_else(pc.equal(headings, ""), dates.text(), ""))
     return replace(table, columns=(apart, *(left if c is dates else c for c in table.columns)))
 
 

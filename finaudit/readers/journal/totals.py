@@ -103,7 +103,7 @@ def total_rows(
             Check(f"The lines add up to {counted(int(proven.sum()), 'total')} in the file.", True)
         )
     below = at[(at > last) & ~proven & suspects.likely]
-    _check_grand_total(table, gross, priced & ~total, below, report)
+    _check_grand_total(table, gross, priced & ~total, below, mapping, report)
     return total
 
 
@@ -212,7 +212,12 @@ def _before(values: np.ndarray, lines: np.ndarray) -> np.ndarray:
 
 
 def _check_grand_total(
-    table: Table, gross: Mapping[str, np.ndarray], lines: np.ndarray, below: np.ndarray, report: Report
+    table: Table,
+    gross: Mapping[str, np.ndarray],
+    lines: np.ndarray,
+    below: np.ndarray,
+    mapping: JournalMapping,
+    report: Report,
 ) -> None:
     """A total below the last line that nothing explains shows that lines were lost or changed."""
     rows = table.take(below)
@@ -225,5 +230,7 @@ def _check_grand_total(
                     f"Row {row} gives {table[name].at(at)} as the total of {quoted(name)}, "
                     f"but the lines add up to {amount(added / _UNITS)}."
                 )
+                choices = {"lines": "Use the lines as they stand"}
+                mapping.answer("stated_total", f"{message} Lines may be missing. Go on?", choices)
                 report.add(Finding(Kind.TOTAL_MISMATCH, message, row, name))
                 report.checks.append(Check(message, holds=False))

@@ -16,7 +16,7 @@ from finaudit.readers.observations.identity import Periods, check_unique, comple
 from finaudit.readers.observations.layouts import arrange
 from finaudit.readers.observations.mapping import INPUT_ROLES, Column, ColumnMapping, Role
 from finaudit.readers.observations.outcomes import parse_outcomes
-from finaudit.readers.observations.row_selection import exclude, sift
+from finaudit.readers.observations.row_selection import exclude, rows_to_keep
 from finaudit.readers.observations.signs import to_own_sides, to_usual_signs
 from finaudit.readers.observations.unsaved_columns import blank_unsaved_totals
 from finaudit.readers.report import Check, Finding, Kind, Report, RowErrors
@@ -84,7 +84,11 @@ def read(
 
     numeric = [table[column.name] for column in mapping.having(Role.FIGURE, Role.LOSS)]
     scanned = scan_figures(
-        numeric, mapping.decimal, report, lambda done: progress(0.7 * done, "Reading the figures")
+        numeric,
+        mapping.decimal,
+        report,
+        lambda done: progress(0.7 * done, "Reading the figures"),
+        table.titles,
     )
     progress(0.7, "Checking the rows")
     order = file_order(table, mapping)
@@ -93,7 +97,9 @@ def read(
     keys = table[key_name] if key_name else Cells.repeating("entity", mapping.entity or "", table.rows)
     keep = np.ones(len(table), bool)
     if not strict and table.history is None:
-        keep = sift(table, mapping, keys, periods, {name: n.values for name, n in scanned.items()}, report)
+        keep = rows_to_keep(
+            table, mapping, keys, periods, {name: n.values for name, n in scanned.items()}, report
+        )
     keys = complete_keys(keys.take(keep), periods is not None, report)
     wanted = exclude(keys, mapping, report)
     keys, keep[keep.copy()] = keys.take(wanted), wanted

@@ -10,8 +10,9 @@ from finaudit.readers.cells import Cells, matches
 from finaudit.readers.formats.header_row import FOOTER_LABEL, any_filled
 from finaudit.readers.names import amount, fold, quoted
 from finaudit.readers.observations.identity import Periods
-from finaudit.readers.observations.mapping import ColumnMapping, Role
+from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.observations.outcomes import says_no
+from finaudit.readers.observations.unlabelled_totals import unlabelled_totals
 from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report
 from finaudit.readers.table import Table
 from finaudit.readers.totals import TotalRows, find_total_rows
@@ -27,7 +28,7 @@ def among(keys: Cells, wanted: tuple[str, ...]) -> np.ndarray:
     return np.array([text in exact or fold(text) in loose for text in texts], bool)[codes]
 
 
-def sift(
+def rows_to_keep(
     table: Table,
     mapping: ColumnMapping,
     keys: Cells,
@@ -78,6 +79,9 @@ def sift(
         labels += [cells.text() for cells in columns(Role.CATEGORY, Role.LEFT_OUT)[:5]]
     entities = among(keys, mapping.included) | ~keep | (table.mapping is not None)
     totals = find_total_rows(text, labels, codes, list(figures.values()), entities)
+    if mapping.layout == Layout.OBSERVATIONS:
+        others, answers = placed & ~entities & ~totals.rows, {**table.answers, **mapping.answers}
+        totals.rows[unlabelled_totals(keys, codes, list(figures.values()), others, answers)] = True
     report.extend(Kind.TOTAL_ROW, _total_findings(table, keys, figures, totals), int(totals.rows.sum()))
     keep &= ~totals.rows
 

@@ -10,7 +10,7 @@ from finaudit.readers.names import listed
 from finaudit.readers.report import Finding, Kind
 from finaudit.readers.reports.documents import Format, documents_in
 from finaudit.readers.reports.inline_xbrl import Figure, Tagged
-from finaudit.readers.reports.sifting import contents_of
+from finaudit.readers.reports.readable_documents import contents_of
 from finaudit.readers.table import Table
 from finaudit.readers.values.periods import parse_period
 

@@ -15,7 +15,7 @@ from finaudit.readers.questions import Answers
 from finaudit.readers.report import Fact, Finding, Kind, Report
 from finaudit.readers.reports.documents import Document, documents_in
 from finaudit.readers.reports.inline_xbrl import Tagged
-from finaudit.readers.reports.sifting import contents_of
+from finaudit.readers.reports.readable_documents import contents_of
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from scoring.progress import Progress, unheard

@@ -6,15 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from finaudit.readers.cells import Cells
+from finaudit.readers.headings import mentions, phrase
 from finaudit.readers.names import fold
-from finaudit.readers.statements.titles import YEAR, period_in, period_of_title
+from finaudit.readers.statements.titles import YEAR, only_describes, period_in, period_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.values.dates import MONTHS
 from finaudit.readers.values.numbers import scan
 from finaudit.readers.values.periods import heads_period, month_end, parse_period
+from scoring.statements.items import item_named
 
 NOTES = "notes?|ref"
-_RELATIVE_YEARS = "(?:current|this) year", "(?:prior|previous|last) year"
+PLANNED = r"budget\w*|bud|forecast|plan|target|project\w*|estimated?|var|variance|change|movement|diff\w*"
+_WHOSE = "group|company|consolidated|combined|totals?|other|entity|client|[a-z]|us|new|old"
+_RELATIVE_YEARS = "(?:current|this) year|actuals?$", "(?:prior|previous|last) year"
 _NO_SUBJECT = re.compile(
     r"\b(?:debit|credit|budget|forecast|plan|prior|previous|last|this|change|variance|amount|balance|notes?"
     r"|ytd|ttm|year|column)\b|%|^total$",
@@ -51,6 +55,26 @@ def paired_columns(table: Table) -> dict[str, Head]:
     """The columns headed by a subject and a period in either order, as in "Revenue 2024"."""
     heads = {name: head for name in table.names if re.search(r"\d\d", name) and (head := _split(name))}
     return heads if len({head.period for head in heads.values()}) > 1 else {}
+
+
+def actual_columns(table: Table, names: list[str]) -> dict[str, Head]:
+    """Headers that say no more than what state a period's figures are in: "Actual 2025", "2024 audited"."""
+    heads = {name: _split(name) or Head(period_of_title(table), name) for name in names}
+    dated = {name: head.period for name, head in heads.items() if _is_state(head.subject)}
+    undated = [name for name in dated if not _split(name)]
+    if len(dated) < len(names) or (undated and len(names) > 1):
+        return {}
+    return {name: Head(period) for name, period in dated.items()}
+
+
+def _is_state(subject: str) -> bool:
+    return only_describes(subject) and not mentions(subject, _WHOSE) and not item_named(subject)
+
+
+def is_plan(name: str) -> bool:
+    """Whether a column holds what was intended, or the difference from it. "Budget Tyres" is a company."""
+    rest = re.sub(rf"\b(?:{PLANNED})\b", "", phrase(name))
+    return rest != phrase(name) and only_describes(rest)
 
 
 def company_columns(table: Table, names: list[str]) -> dict[str, Head]:

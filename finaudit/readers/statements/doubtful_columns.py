@@ -11,16 +11,15 @@ from finaudit.readers.observations.profiles import Profile
 from finaudit.readers.observations.roles import names_entities
 from finaudit.readers.questions import Answers, ask
 from finaudit.readers.report import Finding, Kind
-from finaudit.readers.statements.columns import NOTES, Head
+from finaudit.readers.statements.columns import NOTES, PLANNED, Head
 from finaudit.readers.statements.titles import YEAR
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import scan
 from finaudit.readers.values.periods import parse_period
 
 _BESIDE = re.compile(
-    rf"\b(?:{NOTES}|budget\w*|bud|forecast|plan|target|project\w*|estimated?|var|variance|change|movement"
-    r"|diff\w*|growth|total|ytd|to date|ttm|ltm|average|code|account|no|number|line|id|order)\b"
-    r"|\d{4} ?[bfep]$"
+    rf"\b(?:{NOTES}|{PLANNED}|growth|total|ytd|to date|ttm|ltm|average"
+    r"|code|account|no|number|line|id|order)\b|\d{4} ?[bfep]$"
 )
 _LEAVE = "leave"
 

@@ -1,5 +1,6 @@
 """A statement with line items down and periods across, turned into one row per observation."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,9 @@ from finaudit.readers.report import Finding, Kind
 from finaudit.readers.statements.columns import (
     NOTES,
     Head,
+    actual_columns,
     company_columns,
+    is_plan,
     paired_columns,
     period_columns,
     titled_columns,
@@ -41,7 +44,7 @@ def with_subjects(sample: Table, columns: list[Profile]) -> ColumnMapping | None
         if few or len(recognise(sample.names)) > 1:
             return None
         across = _subjects_across(sample, lines.name)
-        others = [c for c in columns if c is not lines and c.name not in across]
+        others = [c for c in columns if c is not lines and c.name not in across and not is_plan(c.name)]
         once = len(lines.distinct) > 0.7 * len(lines.known)
         alone = all(c.called(NOTES) or not c.distinct for c in others)
         side_by_side = len(across) > max(1, len(others)) and not any(c.periodic for c in others)
@@ -58,11 +61,18 @@ def with_subjects(sample: Table, columns: list[Profile]) -> ColumnMapping | None
 
 
 def _subjects_across(table: Table, item_column: str | None) -> dict[str, Head]:
-    if (paired := paired_columns(table)) or not item_column:
-        return paired
+    if not item_column:
+        return paired_columns(table)
     beside = table.take(slice(0, 300)).columns[table.names.index(table[item_column].name) + 1 :]
     names = [c.name for c in map(Profile, beside) if c.numeric and not c.called(NOTES)]
-    return titled_columns(table, names) or company_columns(table, names)
+    names = [name for name in names if not is_plan(name)]
+    paired = {name: head for name, head in paired_columns(table).items() if not is_plan(name)}
+    return (
+        actual_columns(table, names)
+        or paired
+        or titled_columns(table, names)
+        or company_columns(table, names)
+    )
 
 
 def from_statement(table: Table, mapping: ColumnMapping) -> Table:
@@ -70,7 +80,9 @@ def from_statement(table: Table, mapping: ColumnMapping) -> Table:
     if not across:
         raise DataError("A statement needs a column for each period, headed by its year or date.")
     answers = {**table.answers, **mapping.answers}
-    table = with_inner_columns(table, across)
+    # The headers are about to go, and their currency sign may show what a comma is.
+    signs = dict.fromkeys(re.findall(r"[A-Z]*[£$]", " ".join(across)))
+    table = with_inner_columns(replace(table, titles=(*table.titles, *signs)), across)
     table, across = settle_columns(table, across, answers)
     key_name = mapping.name_of(Role.KEY)
     valued = any_filled([table[name] for name in across])

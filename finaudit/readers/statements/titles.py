@@ -128,12 +128,14 @@ def period_of_title(table: Table) -> str:
 
 def year_end_of_title(table: Table) -> int | None:
     """The month in which the title says that years end: "Year ended 31 March 2024"."""
-    stated = parse_period(period_of_title(table))
+    stated = parse_period(written := period_of_title(table))
     if not stated or stated.label.isdigit():
         return None
     # A balance sheet's date ends the year that heads its column, but a list may be "as at" any day.
     balances = any(re.search("(?i)balance sheet|financial position", title) for title in table.titles)
     ends_year = stated.months == 0 and balances and str(stated.end.year) in table.header
+    introduced = re.compile(rf"(?i)\b(?:y/?e|fye|year[ -](?:end\w*|to))\W*{re.escape(written)}")
+    ends_year = ends_year or any(map(introduced.search, table.titles))
     return stated.end.month if stated.months == 12 or ends_year else None
 
 

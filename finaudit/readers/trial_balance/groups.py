@@ -21,6 +21,10 @@ _SECTION = re.compile(
 _DEEPEST, _JUDGED = 8, 30
 
 
+def names_section(label: str) -> bool:
+    return _SECTION.fullmatch(label[:200]) is not None
+
+
 def kinds_of(rows: Rows, reading: Reading) -> list[str]:
     """For each row. A group counts unless the names of most of its accounts speak against it."""
     is_account = rows.priced & ~reading.totals
@@ -57,6 +61,6 @@ def _headings(rows: Rows) -> Iterator[tuple[str, range]]:
             outside = np.append(rows.indents[at + 1 :], 0) <= rows.indents[at]
             yield labels[at], range(at, at + 1 + int(outside.argmax()))
         elif at in following and (
-            coded or not rows.named[at] or (bare[0] == 0 and _SECTION.fullmatch(labels[at]))
+            coded or not rows.named[at] or (bare[0] == 0 and names_section(labels[at]))
         ):
             yield labels[at], range(at, following[at])

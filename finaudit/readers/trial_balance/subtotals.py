@@ -10,8 +10,9 @@ import pyarrow as pa
 from finaudit.readers.names import listed
 from finaudit.readers.totals import mentions_total
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
+from finaudit.readers.trial_balance.groups import names_section
 from finaudit.readers.trial_balance.rows import RESULT, Reading, Rows
-from finaudit.readers.trial_balance.sums import find_sums
+from finaudit.readers.trial_balance.sums import Sum, find_sums
 
 _MOST_RETRIED_ROWS, _MOST_RETRIES = 50_000, 40
 
@@ -26,6 +27,8 @@ def choose_rows(
     """
     plain = next(filter(balances, _by_label(rows)), None)
     base = plain or next(_by_label(rows))
+    if plain and (paired := _groups_of_one(rows, plain, mapping)):
+        return paired
     rivals = [each for each in _by_sums(rows, base) if (each.totals & ~base.totals).any()]
     if plain and plain.strength > 1:
         rivals = [each for each in rivals if not (plain.totals & ~each.totals).any()]
@@ -41,14 +44,40 @@ def choose_rows(
         return rival
     if not (doubt := rival or next((each for each in rivals if _new_sums(each, base)), None)):
         return base
-    labels = [rows.labels[at] for at in np.flatnonzero(doubt.totals & ~base.totals)]
     outcome = "balances with them" if plain else "balances only without them" if rival else "does not balance"
+    return _as_chosen(rows, base, doubt, outcome, mapping)
+
+
+def _as_chosen(
+    rows: Rows, base: Reading, doubt: Reading, outcome: str, mapping: TrialBalanceMapping
+) -> Reading:
+    labels = [rows.labels[at] for at in np.flatnonzero(doubt.totals & ~base.totals)]
     text = (
         f"The amounts of {listed(labels)} equal the rows next to them added up, and the trial balance "
         f"{outcome}. Are these rows totals or accounts?"
     )
     choices = {"totals": "Totals: leave them out", "accounts": "Accounts: count them"}
     return doubt if mapping.answer("sum_rows", text, choices) == "totals" else base
+
+
+def _groups_of_one(rows: Rows, base: Reading, mapping: TrialBalanceMapping) -> Reading | None:
+    """Where every balance stands twice running, one row of each pair is the other's group."""
+    at = np.flatnonzero(rows.priced & ~base.totals & rows.values.any(axis=1))
+    upper, lower = at[::2], at[1::2]
+    if len(at) < 4 or not np.array_equal(rows.values[upper], rows.values[lower]):
+        return None
+
+    def like_groups(places: np.ndarray) -> int:
+        return sum(2 * (not rows.numbered[each]) + names_section(rows.labels[each]) for each in places)
+
+    lead, many = like_groups(upper) - like_groups(lower), len(upper) > 2
+    if not lead and not many:
+        return None
+    pairs = zip(upper.tolist(), lower.tolist(), strict=True)
+    reading = base.adding([Sum(a, b, b, 1) if lead >= 0 else Sum(b, a, a, 1) for a, b in pairs])
+    if many and 2 * abs(lead) >= len(upper):
+        return reading
+    return _as_chosen(rows, base, reading, "balances with them", mapping)
 
 
 def _meets_grand_total(rows: Rows, reading: Reading, sides: list[np.ndarray]) -> bool:

@@ -1,5 +1,6 @@
 """What one column cannot show, its neighbours may. What the whole file cannot show is asked."""
 
+import re
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -25,6 +26,7 @@ def scan_figures(
     decimal: str | None,
     report: Report,
     progress: Callable[[float], None] = lambda fraction: None,
+    titles: Sequence[str] = (),
 ) -> dict[str, Numbers]:
     """Each column as numbers. One in doubt takes `decimal`, or else the mark on which the others agree."""
     scanned = {}
@@ -36,6 +38,8 @@ def scan_figures(
     source = "as chosen" if decimal else "as in the other columns"
     if mark is None and (in_doubt := [c for c in columns if scanned[c.name].doubt is not None]):
         mark, source = _mark_by_totals(columns[:_MOST_COLUMNS], in_doubt[0]), "with which the totals add up"
+        if mark is None and _in_pounds_or_dollars(titles, in_doubt):
+            mark, source = ".", "as pounds and dollars are written"
     doubtful = []
     for cells in columns:
         numbers = scanned[cells.name]
@@ -55,6 +59,12 @@ def scan_figures(
         note = f'The decimal mark of {listed([c.name for c in doubtful])} was taken to be "{mark}", {source}.'
         report.add(Finding(Kind.NOTE, note))
     return scanned
+
+
+def _in_pounds_or_dollars(titles: Sequence[str], in_doubt: Sequence[Cells]) -> bool:
+    """Nobody who heads a table with £ or $ writes three decimals after a comma."""
+    headed = any(re.search(r"(?<![A-Z])[£$]", title) for title in titles)
+    return headed and not any(matches(cells.trimmed(), r".*\..*").any() for cells in in_doubt)
 
 
 def _mark_by_totals(columns: Sequence[Cells], in_doubt: Cells) -> str | None:
@@ -85,9 +95,11 @@ def open_questions(table: Table, mapping: ColumnMapping) -> tuple[Question, ...]
 def _check_decimal(table: Table, mapping: ColumnMapping) -> None:
     columns = [table[column.name] for column in mapping.having(Role.FIGURE, Role.LOSS)]
     try:
-        scan_figures([cells.take(_FIRST_ROWS) for cells in columns], mapping.decimal, Report())
+        scan_figures(
+            [cells.take(_FIRST_ROWS) for cells in columns], mapping.decimal, Report(), titles=table.titles
+        )
     except Unsettled:
-        scan_figures(columns, mapping.decimal, Report())
+        scan_figures(columns, mapping.decimal, Report(), titles=table.titles)
 
 
 def _check_order(table: Table, mapping: ColumnMapping) -> None:

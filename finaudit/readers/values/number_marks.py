@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from finaudit.readers.sides import without_side
 from finaudit.readers.values.currencies import CURRENCY
 
 GAP = " \u00a0\u2007\u2009\u202f'’"
@@ -18,15 +19,13 @@ _PARTS = rf"(?s)^(?P<before>(?:\D*\pL\.)?\D*?)(?P<digits>{_DIGITS})(?P<after>\D*
 _SIGNS = dict.fromkeys(("#", "+#", "#+", "#.", "#,-", "#.-", "#x"), 1) | dict.fromkeys(
     ("-#", "#-", "(#)", "▲#", "△#", "-#,-", "-#.-", "-#x", "(#x)", "(#)x"), -1
 )
-# Only after the digits: CR1001 is a credit note.
-_SIDES = {"#dr": 1, "#dr.": 1, "#cr": -1, "#cr.": -1}
 _POWERS = {"k": 3, "thousand": 3, "tsd": 3} | dict.fromkeys(("m", "mm", "mn", "mio", "million"), 6)
 _POWERS |= dict.fromkeys(("b", "bn", "mrd", "billion"), 9)
 _SCALE = re.compile(rf"(#\)?)({'|'.join(_POWERS)})\b\.?")
 
 
 @dataclass(frozen=True)
-class Dress:
+class Marks:
     """What stands around a cell's digits. `sign` is NaN among words, and `power` is of ten."""
 
     sign: float
@@ -35,22 +34,25 @@ class Dress:
     currency: str = ""
 
 
-def undress(text: pa.Array) -> tuple[pa.Array, list[Dress], np.ndarray]:
-    """Each cell's digits, the distinct dresses, and each cell's position among them."""
+def split_marks(text: pa.Array) -> tuple[pa.Array, list[Marks], np.ndarray]:
+    """Each cell's digits, the distinct marks, and each cell's position among them."""
     parts = pc.extract_regex(text, _PARTS)
     before, digits, after = (pc.struct_field(parts, index).fill_null("") for index in range(3))
     frames = pc.binary_join_element_wise(before, after, "#").dictionary_encode()
-    return digits, list(map(_dress, frames.dictionary.to_pylist())), frames.indices.to_numpy()
+    return digits, list(map(_marks_in, frames.dictionary.to_pylist())), frames.indices.to_numpy()
 
 
-def _dress(frame: str) -> Dress:
+def _marks_in(frame: str) -> Marks:
     """`frame` is a cell with # for its digits. Asterisks and daggers only point to a footnote."""
     frame = re.sub(f"[{MINUS}]", "-", re.sub(f"[{GAP}]", "", frame)).rstrip("*†‡")
+    frame, side = without_side(frame)
     currency = found[0] if (found := re.search(CURRENCY, frame, re.IGNORECASE)) else ""
     shape, power = frame.replace(currency, "", 1).lower(), 0
+    if not side:  # The currency may have stood between them.
+        shape, side = without_side(shape)
     if "%" in shape:
         shape, power = shape.replace("%", "", 1), -2
     elif scale := _SCALE.search(shape):
         shape, power = shape.replace(scale[0], scale[1], 1), _POWERS[scale[2]]
-    sign = _SIGNS.get(shape) or _SIDES.get(shape)
-    return Dress(sign, power, _SIDES.get(shape, 0), currency.upper()) if sign else Dress(np.nan)
+    sign = side * (shape == "#") if side else _SIGNS.get(shape)
+    return Marks(sign, power, side, currency.upper()) if sign else Marks(np.nan)

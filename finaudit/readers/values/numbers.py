@@ -13,7 +13,7 @@ from finaudit.readers.names import quoted
 from finaudit.readers.questions import Question, Unsettled
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.values.currencies import CURRENCY
-from finaudit.readers.values.number_marks import GAP, MINUS, Dress, undress
+from finaudit.readers.values.number_marks import GAP, MINUS, Marks, split_marks
 from scoring.errors import DataError
 
 _FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
@@ -78,7 +78,7 @@ def scan(cells: Cells, decimal: str | None = None) -> Numbers:
     """Read without judging. `decimal` serves only where the cells do not show the mark."""
     numbers = Numbers(np.full(len(cells), np.nan), np.zeros(len(cells), bool))
     if cells.written is not None:
-        numbers = _plain(cells.written) or _dressed(cells.trimmed(), decimal)
+        numbers = _plain(cells.written) or _with_marks(cells.trimmed(), decimal)
     if cells.stored is not None:
         np.copyto(numbers.values, cells.stored, where=~np.isnan(cells.stored))
     if (infinite := np.abs(numbers.values) > _LARGEST).any():
@@ -177,19 +177,19 @@ def _floats(text: pa.Array | pa.ChunkedArray) -> np.ndarray:
     return np.array(text.cast(pa.float64()).to_numpy(zero_copy_only=False))
 
 
-def _dressed(text: pa.Array, decimal: str | None) -> Numbers:
+def _with_marks(text: pa.Array, decimal: str | None) -> Numbers:
     text = rewrite(text, r"[\x{ff01}-\x{ff5e}]", lambda cell: cell.translate(_FULL_WIDTH))
-    dresses, worn = [Dress(1)], np.zeros(len(text), np.int32)
+    kinds, kind = [Marks(1)], np.zeros(len(text), np.int32)
     blank, nil = to_mask(pc.equal(text, "")), np.zeros(len(text), bool)
     digits = text
-    if (dressed := ~blank & ~matches(text, r"-?[\d.,]*\d")).any():
-        rest = text.filter(dressed)
-        blank[dressed], nil[dressed] = matches(rest, UNKNOWN), matches(rest, _NIL)
-        bare, found, codes = undress(rest)
-        dresses, worn[dressed] = dresses + found, codes + 1
-        digits = pc.replace_with_mask(text, dressed, bare)
-    sign = np.array([dress.sign for dress in dresses], float)[worn]
-    currencies = {dress.currency for dress in dresses} - {""}
+    if (marked := ~blank & ~matches(text, r"-?[\d.,]*\d")).any():
+        rest = text.filter(marked)
+        blank[marked], nil[marked] = matches(rest, UNKNOWN), matches(rest, _NIL)
+        bare, found, codes = split_marks(rest)
+        kinds, kind[marked] = kinds + found, codes + 1
+        digits = pc.replace_with_mask(text, marked, bare)
+    sign = np.array([each.sign for each in kinds], float)[kind]
+    currencies = {each.currency for each in kinds} - {""}
 
     fits = {mark: matches(digits, pattern) & ~np.isnan(sign) for mark, pattern in _FITS.items()}
     only = {".": fits["."] & ~fits[","], ",": fits[","] & ~fits["."]}
@@ -209,10 +209,10 @@ def _dressed(text: pa.Array, decimal: str | None) -> Numbers:
     used = (mark or decimal or ".") if witness is None else (decimal or mark or ".")
     other = "," if used == "." else "."
     clean = pc.replace_substring(pc.if_else(fits[used], digits, ""), other, "")
-    for gap in GAP if dressed.any() else ():
+    for gap in GAP if marked.any() else ():
         clean = pc.replace_substring(clean, gap, "")
-    power = np.array([dress.power for dress in dresses], np.int8)[worn]
-    sides = np.array([dress.side for dress in dresses], np.int8)[worn] * fits[used]
+    power = np.array([each.power for each in kinds], np.int8)[kind]
+    sides = np.array([each.side for each in kinds], np.int8)[kind] * fits[used]
     values = _times_ten(pc.replace_substring(clean, ",", "."), power * fits[used]) * sign + 0.0
     values[nil] = 0
     return Numbers(

@@ -41,10 +41,11 @@ def test_half_a_pair_gives_way_to_the_amount(table):
     assert journal.lines["amount"].tolist() == [500, 600]
 
 
-def test_a_vendor_called_total_stays_and_a_wrong_total_is_reported(table):
-    journal = read_journal(
-        table("Vendor,Date,Amount\nTotal,2025-03-14,5\nB,2025-03-14,6\nTotal,,12\n"), JournalMapping()
-    )
+def test_a_vendor_called_total_stays_and_a_wrong_total_is_a_question(table):
+    text = "Vendor,Date,Amount\nTotal,2025-03-14,5\nB,2025-03-14,6\nTotal,,12\n"
+    with pytest.raises(Unsettled, match="Lines may be missing"):
+        read_journal(table(text), JournalMapping())
+    journal = read_journal(table(text), JournalMapping(answers={"stated_total": ["lines"]}))
     assert journal.lines["party"].tolist() == ["Total", "B"]
     assert "gives 12 as the total" in journal.report.of(Kind.TOTAL_MISMATCH)[0].message
 

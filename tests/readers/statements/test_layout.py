@@ -238,3 +238,26 @@ def test_foot_of_a_british_balance_sheet(load):
     )
     assert (items(result)["long_term_creditors"], result.mapping.year_end) == ([2000, 2500], 3)
     assert not result.report.of(Kind.UNUSED)
+
+
+@pytest.mark.parametrize(
+    ("header", "revenue"),
+    [
+        ("Actual 2025,Budget 2025,Variance,Actual 2024", [200, 180]),
+        ("2025 Unaudited,2025 Forecast,Diff,2024 Audited", [200, 180]),
+        ("Actual,Budget,Variance,Prior year", [200, 180]),
+        ("Actual 2025,Budget 2025,Variance,Budget 2026", [200]),
+    ],
+)
+def test_actual_and_budget_are_no_companies(load, header, revenue):
+    lines = "".join(f"{name},{now},{now + 7},-7,{before}\n" for name, now, before in FLOWS)
+    result = load(f"Acme Ltd\nYear ended 31 December 2025\n,{header}\n{lines}")
+    assert (set(keys(result)), items(result)["revenue"]) == ({"Acme Ltd"}, revenue)
+    assert len(result.report.of(Kind.UNUSED)) == 4 - len(revenue)
+
+
+def test_under_a_pound_sign_the_comma_groups_thousands(load):
+    text = ',2025,2024\n,{0},{0}\nTurnover,"820,400","760,100"\nTotal assets,"425,000","380,000"\n'
+    assert items(load(text.format("£")))["revenue"] == [820_400, 760_100]
+    with pytest.raises(Unsettled, match="decimal mark"):
+        load(text.format("€"))

@@ -200,3 +200,33 @@ def test_the_proof_names_checks_that_fail_and_columns_not_used(table):
 )
 def test_title_grand_total_and_balance_decide_what_the_columns_leave_open(table, text, expected):
     assert list(read(table, text)[1].values()) == expected
+
+
+@pytest.mark.parametrize("line", ["{0},{2}\n{1},{2}\n", "{1},{2}\n{0},{2}\n"])
+def test_groups_of_one_account_each(table, line):
+    groups = [("Current assets", "Bank", 900), ("Income", "Sales", -2100), ("Overheads", "Rent", 1200)]
+    trial = read_trial_balance(table("Account,Balance\n" + "".join(line.format(*each) for each in groups)))
+    assert [(a.name, a.balances[0]) for a in trial.accounts] == [each[1:] for each in groups]
+
+
+def test_pairs_of_equal_balances_that_no_label_explains_are_a_question(table):
+    text = "Account,Balance\nMoney,9\nBank,9\nTrade,-21\nSales,-21\nPremises,12\nRent,12\n"
+    with pytest.raises(Unsettled, match="totals or accounts"):
+        read_trial_balance(table(text))
+    assert len(read_trial_balance(table(text), answers={"sum_rows": ["accounts"]}).accounts) == 6
+    few = "Account,Balance\nBank,5\nDebtors,5\nSales,-5\nCreditors,-5\n"
+    assert len(read_trial_balance(table(few)).accounts) == 4
+
+
+def test_the_head_of_each_printed_page_is_set_aside(table):
+    page = "Date: 04/05/2025,Acme Ltd,,Page: {}\nTime: 10:11,Trial Balance\nN/C,Name,Debit,Credit\n"
+    trial = read_trial_balance(table(f"{page.format(1)}1200,Bank,5,\n{page.format(2)}4000,Sales,,5\n"))
+    assert [(a.label, a.balances) for a in trial.accounts] == [("1200 Bank", (5,)), ("4000 Sales", (-5,))]
+
+
+@pytest.mark.parametrize(
+    ("debit", "credit"), [("5 Soll", "5 Haben"), ("£5 debit", "£5 Credit"), ("5 USD Dr", "5 Cr. USD")]
+)
+def test_any_word_for_a_side_may_follow_the_amount(table, debit, credit):
+    trial = read_trial_balance(table(f"Account,Balance\nWidgets,{credit}\nGadgets,{debit}\n"))
+    assert [a.balances for a in trial.accounts] == [(-5,), (5,)]

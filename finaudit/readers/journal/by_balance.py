@@ -1,0 +1,82 @@
+"""Columns of a journal that no name shows, found because debits equal credits."""
+
+from collections.abc import Mapping
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from finaudit.readers.cells import Cells, matches
+from finaudit.readers.headings import called
+from finaudit.readers.journal.fields import Field
+from finaudit.readers.sides import credits_positive, marks
+from finaudit.readers.table import Table
+from finaudit.readers.values.numbers import scan
+
+_SAMPLE = slice(2000)
+_FEWEST_ENTRIES, _NEARLY_ALL, _MOST_COLUMNS = 3, 0.8, 60
+
+
+def debit_and_credit(table: Table, taken: Mapping[Field, str]) -> tuple[str, str] | None:
+    """The one pair of columns that take turns and have the same sum. Books put the debits on the left."""
+    top = table.take(_SAMPLE)
+    free = (cells for cells in top.columns[:_MOST_COLUMNS] if cells.name not in taken.values())
+    given = {cells.name: found for cells in free if (found := _amounts(cells) != 0).sum() > 1}
+    pairs = [
+        (left, right)
+        for left, right in combinations(given, 2)
+        if (given[left] ^ given[right]).mean() > 0.5 and _same_sum(table[left], table[right])
+    ]
+    return pairs[0] if len(pairs) == 1 else None
+
+
+def entry_column(table: Table, columns: Mapping[Field, str]) -> str | None:
+    """The column of numbers whose lines balance number by number, each on one day."""
+    if Field.DATE not in columns or Field.CONTRA in columns:
+        return None
+    # An invoice's lines balance too, but invoices are not numbered through.
+    spare = {name for name in columns.values() if called(name, "no|num|number")}
+    free = [name for name in table.names[:_MOST_COLUMNS] if name in spare or name not in columns.values()]
+    if not free:
+        return None
+    top = table.take(_SAMPLE)
+    top = top.take(top[columns[Field.DATE]].filled())
+    if not (net := _net(top, columns)).any() or net.min() >= 0:
+        return None
+    lines = pd.DataFrame({"net": net, "day": top[columns[Field.DATE]].spellings()[1]})
+    source = [top[columns[Field.SOURCE]].spellings()[1]] if Field.SOURCE in columns else []
+    counts = {}
+    for name in free:
+        if matches(top[name].text(), r"[^\d\s]{0,8} ?\d[\w/-]*")[net != 0].mean() < 0.95:
+            continue
+        entries = lines.groupby([*source, top[name].spellings()[1]])
+        sound = (entries["net"].sum().abs() < 0.005) & (entries["day"].nunique() == 1)
+        if sound.mean() >= _NEARLY_ALL and sound.sum() >= _FEWEST_ENTRIES and not _is_amount(top[name], net):
+            counts[name] = int(sound.sum())
+    return max(counts, key=counts.__getitem__, default=None)
+
+
+def _amounts(cells: Cells) -> np.ndarray:
+    return np.nan_to_num(scan(cells).values)
+
+
+def _same_sum(left: Cells, right: Cells) -> bool:
+    debits, credits = _amounts(left), credits_positive(_amounts(right))
+    lines = (debits != 0) ^ (credits != 0)  # A total fills both.
+    return bool(debits[lines].any() and abs((debits - credits)[lines].sum()) < 0.005)
+
+
+def _net(table: Table, columns: Mapping[Field, str]) -> np.ndarray:
+    if Field.AMOUNT in columns:
+        amount = _amounts(table[columns[Field.AMOUNT]])
+        return np.abs(amount) * marks(table[columns[Field.SIDE]]) if Field.SIDE in columns else amount
+    if Field.DEBIT not in columns or Field.CREDIT not in columns:
+        return np.zeros(len(table))
+    return _amounts(table[columns[Field.DEBIT]]) - credits_positive(_amounts(table[columns[Field.CREDIT]]))
+
+
+def _is_amount(cells: Cells, net: np.ndarray) -> bool:
+    """Both lines of an entry share its size, in any currency, as they share its number."""
+    ratios = np.abs(_amounts(cells)[net != 0] / net[net != 0])
+    typical = np.median(ratios)
+    return bool(typical and np.isclose(ratios, typical, rtol=0.1).mean() > _NEARLY_ALL)
