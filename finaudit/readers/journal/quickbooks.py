@@ -64,7 +64,7 @@ def _headings_apart(table: Table, dates: Cells) -> Table:
     spellings, code = dates.spellings()
     # A heading may give the account's code, which its total leaves out.
     known = {_CODE.sub("", text): text for text in spellings} | {text: text for text in spellings}
-    labels = {}
+    labels: dict[str, str] = {}
     for text in spellings:
         if (found := _CLOSING.fullmatch(text)) and (heading := known.get(found[1])):
             labels |= {heading: heading, text: text[: found.start(1)] + heading + text[found.end(1) :]}
