@@ -103,7 +103,7 @@ def test_the_schedules_hold_only_corrections_and_tie(audit, auditor):
 
 def test_the_entity_gets_a_cash_flow_that_says_it_is_derived(audit):
     observations = as_observations(audit.balances.trial, {})
-    assert observations.dataset.figures["Operating cash flow (derived)"].dropna().tolist() == [-49999.90]
+    assert observations.dataset.columns["Operating cash flow (derived)"].dropna().tolist() == [-49999.90]
 
 
 def test_the_workbooks_totals_are_formulas_and_its_names_are_text(manager, auditor, portfolio):

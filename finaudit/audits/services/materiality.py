@@ -7,6 +7,7 @@ from django.db.models import F
 
 from finaudit.accounts.models import User
 from finaudit.audits.models import Benchmark, ClientAudit, Materiality
+from finaudit.audits.models.money import exact
 from finaudit.audits.services.balances import lock_audit
 from finaudit.audits.services.ranks import rank_afresh
 from finaudit.cases.models import Engagement
@@ -21,7 +22,7 @@ RECORDED = ("benchmark", "benchmark_amount", "percentage", "overall", "performan
 
 def part_of(amount: Decimal, percentage: Decimal) -> Decimal:
     """In whole units of the currency, since materiality is a judgement."""
-    return (amount * percentage / 100).quantize(Decimal(1), ROUND_HALF_UP)
+    return exact((amount * percentage / 100).quantize(Decimal(1), ROUND_HALF_UP))
 
 
 @transaction.atomic
