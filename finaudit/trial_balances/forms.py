@@ -2,6 +2,7 @@
 
 from calendar import month_name
 from dataclasses import asdict
+from datetime import date
 from typing import Any
 
 from django import forms
@@ -32,7 +33,7 @@ class MappingForm(FieldsForm):
     period_end = forms.DateField(
         label="Date of the balances",
         required=False,
-        widget=forms.DateInput({"type": "date"}),
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
         help_text="Only if the file does not say.",
     )
     year_end = forms.TypedChoiceField(
@@ -46,6 +47,8 @@ class MappingForm(FieldsForm):
 
     def __init__(self, upload: Import, data: QueryDict | None = None, files: Any = None) -> None:
         super().__init__(upload, data, files)
+        if given := self.initial.get("period_end"):  # As text it would count as changed every time.
+            self.initial["period_end"] = date.fromisoformat(given)
         if "trial" in upload.about:  # Its balances were read when it was received.
             self.fields.clear()
         self.trial = previewed(upload) if "trial" in upload.preview else None
