@@ -122,11 +122,12 @@ class Picture:
 
     def since(self, then: "Picture") -> list[tuple[str, str, str]]:
         """Each thing that differs from an earlier picture: its name, what it was and what it is."""
-        old, new = then._comparable(), self._comparable()
+        beside = {each.concern for each in (*then.concerns, *self.concerns) if not each.ranks}
+        old, new = then._comparable(beside), self._comparable(beside)
         pairs = ((name, old.get((part, name), ""), new.get((part, name), "")) for part, name in old | new)
         return [(name, was, now) for name, was, now in pairs if _spelt(was, now) != now]
 
-    def _comparable(self) -> dict[tuple[str, str], str]:
+    def _comparable(self, beside: set[str]) -> dict[tuple[str, str], str]:
         """Keyed by part as well, because a user's column may be named Score or Rank."""
         own = {}
         if self.risk:
@@ -134,7 +135,7 @@ class Picture:
                 "Score": f"{self.risk['score_text']} ({self.risk['score_kind']})",
                 "Band": self.risk["band"].capitalize() or "Not assessed",
                 "Rank": formats.number(self.risk["rank"]),
-                **{each.label: each.text for each in self.concerns if not each.ranks},
+                **{each.label: each.text for each in self.concerns if each.concern in beside},
                 "Period": self.period,
                 "Model run": self.risk["run"]["label"],
                 **{f"Reason {number}": text for number, text in enumerate(self.reasons, 1)},

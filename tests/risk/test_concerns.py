@@ -113,6 +113,7 @@ def test_a_case_names_the_concern_of_the_new_score(client, statements, portfolio
     client.force_login(manager)
     page = client.get(reverse("cases:since", args=[case.pk])).text
     assert "percentile by misstatement is now" in page and "Financial distress is high, at 9" in page
+    assert ">Financial distress</th>" not in page and ">Misstatement</th>" not in page  # Neither changed.
 
 
 def test_a_bank_is_told_that_traces_do_not_apply(client, portfolio, auditor):
