@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from finaudit.audits.views import accounts, books, materiality, schedules
+from finaudit.audits.views import accounts, areas, books, materiality, schedules, summary
 
 app_name = "audits"
 
@@ -13,6 +13,11 @@ of_audit = [
     path("schedules/<slug:area>/", schedules.schedule, name="schedule"),
     path("paper/", schedules.paper, name="paper"),
     path("materiality/", materiality.materiality, name="materiality"),
+    path("areas/", areas.areas, name="areas"),
+    path("summary/", summary.summary, name="summary"),
+    path("summary/adjusted/", summary.adjusted, name="adjusted"),
+    path("summary/paper/", summary.paper, name="summary-paper"),
+    path("summary/<int:misstatement_id>/booked/", summary.booked, name="booked"),
     path("books/", books.books, name="books"),
     path("books/next/", books.next_step, name="next"),
     path("books/from-nil/", books.from_nil, name="from-nil"),

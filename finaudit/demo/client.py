@@ -6,9 +6,11 @@ import pandas as pd
 from django.core.files.base import ContentFile
 
 from finaudit.audits.models import Benchmark
+from finaudit.audits.services.areas import open_areas
 from finaudit.audits.services.explanations import explain
 from finaudit.audits.services.materiality import set_materiality
 from finaudit.audits.services.starting import add_books, start_audit
+from finaudit.cases.services.misstatements import Line, add_misstatement
 from finaudit.demo import client_books
 from finaudit.demo.runner import Demo
 from finaudit.portfolios.models import Role
@@ -45,3 +47,12 @@ def seed(demo: Demo) -> None:
     )
     text = "Advanced to the managing director in August. Agreed to the bank statement; no board minute yet."
     explain(user=auditor, account=audit.accounts.get(number="1390"), explanation=text, version=0)
+
+    areas = ["management_override", "revenue", "going_concern", "ppe"]
+    _, revenue, _, plant = open_areas(user=manager, audit=audit, areas=areas, assignee=auditor)
+    for case, error in ((revenue, client_books.EARLY_SALE), (plant, client_books.CAPITALISED)):
+        description, debited, credited, amount = error
+        lines = [Line(str(credited), Decimal(amount)), Line(str(debited), -Decimal(amount))]
+        add_misstatement(
+            user=auditor, case=case, description=description, lines=lines, corrected=case == plant
+        )

@@ -27,6 +27,13 @@ ROWS = [
     Row("audits:schedule", get=VIEWER, args={"area": "receivables"}),
     Row("audits:materiality", get=VIEWER, post=MANAGER),
     Row("audits:books", get=VIEWER, post=AUDITOR),
+    Row("audits:areas", get=VIEWER, post=AUDITOR),
+    *(Row(f"audits:{name}", get=VIEWER) for name in ["summary", "adjusted", "summary-paper"]),
+    Row("audits:booked", post=AUDITOR),
+    *(
+        Row(f"api:v1:engagement-{name}", get=VIEWER)
+        for name in ["areas", "summary", "summary-pdf", "adjusted-balances-csv"]
+    ),
     Row("audits:restore", post=AUDITOR),
     Row("audits:from-nil", post=AUDITOR, status=409),
     Row("audits:roll-forward", get=MANAGER, post=MANAGER),

@@ -97,7 +97,7 @@ def _content(summary: Summary) -> dict[str, Any]:
     }
 
 
-def archive_files(engagement: Engagement) -> Files:
+def summary_files(engagement: Engagement) -> Files:
     for audit in ClientAudit.objects.filter(pk=engagement.pk).exclude(balances=None):
         summary = Summary(audit, people_of(engagement))
         yield "summary-of-misstatements.pdf", [summary_paper(summary)]
