@@ -5,10 +5,11 @@ from datetime import timedelta
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
-from django.db import IntegrityError, transaction
+from django.db import IntegrityError, connection, transaction
 from django.urls import reverse
 from django.utils import timezone
 
+from finaudit.audits.services.balances import take_balances
 from finaudit.cases.services import engagements, opening
 from finaudit.erasure import erasing
 from finaudit.erasure.names import Names
@@ -26,6 +27,7 @@ from finaudit.trail.models import Event
 from finaudit.trail.services import head, record
 from finaudit.trail.verification import faults
 from tests.api.calling import Caller
+from tests.audits.books import audit_of, moved, trial_of
 from tests.cases import steps
 from tests.erasure.steps import erase, places_with, stored_files
 from tests.portfolios.loading import values_of
@@ -74,6 +76,15 @@ def test_a_manager_erases_an_entity_on_its_page(client_entity, portfolio, audito
     assert (event.action, event.user, event.after["reason"]) == ("entity.erased", manager, "Wrong portfolio")
     assert (event.after["entities"], event.after["observations"], event.after["files"]) == (1, 1, 1)
     assert list(faults([noted])) == []
+
+
+def test_a_client_goes_with_its_audit(portfolio, manager):
+    audit = audit_of(manager, portfolio)
+    take_balances(user=manager, audit=audit, trial=trial_of(manager, portfolio, moved(a1100="-5", a4000="5")))
+    erase(manager, audit.entity)
+    connection.check_constraints()
+    assert places_with("Client Ltd") == places_with("Trade debtors") == places_with("200000") == []
+    assert list(faults()) == []
 
 
 def test_only_a_manager_erases(client_entity, auditor):

@@ -1,6 +1,7 @@
 """What is derived from an import follows its undo."""
 
 from datetime import date
+from io import BytesIO
 
 import pytest
 from django.core.files.base import ContentFile
@@ -13,6 +14,7 @@ from finaudit.people.services import import_messages, undo_message_import
 from finaudit.people.stored_messages import load as stored_mail
 from finaudit.portfolios.data.corrections import correct_value
 from finaudit.portfolios.imports.undoing import undo_import
+from finaudit.portfolios.imports.uploads import upload_file
 from finaudit.portfolios.services import update_portfolio
 from finaudit.risk.models import Ranking
 from finaudit.trail.verification import faults
@@ -20,6 +22,7 @@ from finaudit.trial_balances import services as trial_balances
 from tests.api.calling import Caller
 from tests.erasure.steps import erase, places_with
 from tests.portfolios.loading import load_frame, run_imports, values_of
+from tests.readers.filings.filed import YEAR_2023, YEAR_2024, data_set
 from tests.trial_balances.keeping import keep_rows
 
 
@@ -48,6 +51,18 @@ def test_the_confirmation_lists_the_corrections_that_go(client_entity, portfolio
     assert len(losses) == 3 and "Zyxwell Ltd 2025 to 991,000" in losses[2] and "Per the bank" in losses[2]
     url = reverse("portfolios:import-undo", args=[portfolio.pk, upload.pk])
     assert "Per the bank" in client_for(auditor).get(url).text
+
+
+def test_revisions_go_with_the_filing_that_made_them(portfolio, manager):
+    for filing in (YEAR_2023, YEAR_2024):
+        file = ContentFile(data_set(BytesIO(), filing).getvalue(), "filed.zip")
+        upload_file(user=manager, portfolio=portfolio, file=file, confirm=True)
+        run_imports()
+    assert portfolio.revisions.published().exists()
+    later = portfolio.imports.latest("pk")
+    assert "1 filing, with any revisions" in Caller(manager).get(f"imports/{later.pk}/undo/")["losses"]
+    undo_import(user=manager, upload=later)
+    assert not portfolio.revisions.published().exists()
 
 
 def test_undoing_one_mailbox_keeps_what_a_later_one_also_held(portfolio, manager, auditor, run_jobs):

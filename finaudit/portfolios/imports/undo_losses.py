@@ -25,7 +25,7 @@ def losses(upload: Import) -> list[str]:
         f"{counted(added, 'observation')} that it added": added,
         f"Its changes to {counted(changed, 'observation')}. The earlier values come back": changed,
         f"{counted(len(columns), 'column')} that it added: {listed(columns)}": len(columns),
-        f"{counted(filings := upload.filings.count(), 'filing')}, with the revisions found in them": filings,
+        f"{counted(filings := upload.filings.count(), 'filing')}, with any revisions": filings,
         counted(reports := upload.reports.count(), "annual report"): reports,
     }
     return [*(line for line, count in lines.items() if count > 0), *_corrections(upload, schema)]
