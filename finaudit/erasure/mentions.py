@@ -8,8 +8,8 @@ from typing import Any
 from django.apps import apps
 from django.db.models import CharField, JSONField, TextField
 
-from finaudit.audits.models import Account
-from finaudit.cases.models import Addendum, Evidence
+from finaudit.audits.models import Account, ClientAudit
+from finaudit.cases.models import Addendum, Engagement, Evidence
 from finaudit.erasure.names import STRUCK, Names
 from finaudit.erasure.relations import path_to
 from finaudit.erasure.scopes import KEY_FIELDS, RESULTS, Scope
@@ -65,6 +65,8 @@ def row_edits(scope: Scope) -> Iterator[Edit]:
                     yield Edit(model, pk, struck)
     for basis in scope.bases.exclude(pk__in=scope.own.of(scope.bases.model)).only("pk"):
         yield Edit(type(basis), basis.pk, {"risk": None, "peers": None})
+    for pk in scope.own.of(ClientAudit).exclude(engagement__materiality=None).values_list("pk", flat=True):
+        yield Edit(Engagement, pk, {"materiality": None})
     for pk in _corrections(scope).values_list("pk", flat=True):
         yield Edit(Version, pk, {"summary": CORRECTED + STRUCK})
 
@@ -96,6 +98,7 @@ def event_edits(scope: Scope) -> Iterator[tuple[Event, Wording]]:
         model, after, struck = models.get(event.subject_type), event.after, _struck(event, scope.names)
         if (
             (model and event.subject_id in going(model))
+            or (model is Engagement and event.subject_id in going(ClientAudit) and _tells_of_books(event))
             or str(after.get("addendum")) in going(Addendum)
             or (event.action == "observation.corrected" and after["version"] in corrections)
             or str(after.get("evidence")) in going(Evidence)
@@ -104,6 +107,11 @@ def event_edits(scope: Scope) -> Iterator[tuple[Event, Wording]]:
         elif struck != Wording.of(event):
             gone = model and not model._base_manager.filter(pk=event.subject_id).exists()
             yield event, struck.blank() if gone else struck
+
+
+def _tells_of_books(event: Event) -> bool:
+    """A client audit records its figures on its engagement, whose id it shares, and which stays."""
+    return not event.action.startswith("engagement.") or "materiality" in event.before | event.after
 
 
 def _struck(event: Event, names: Names) -> Wording:

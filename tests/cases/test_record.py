@@ -300,7 +300,7 @@ def test_no_sequence_of_actions_breaks_the_record(
             break
         with transaction.atomic():
             print("Sequence", seed)
-            record, chance = Record(portfolio, administrator), random.Random(seed)
+            record, chance = Record(Portfolio.objects.get(), administrator), random.Random(seed)
             record.begin(cases=1 + seed % 2)
             attempts = (record.step(chance) for _ in range(20 * STEPS))
             done.update(islice(filter(None, attempts), STEPS))
