@@ -10,9 +10,10 @@ from finaudit.demo.journal import generate_journal, trial_balance
 from finaudit.demo.runner import Demo
 from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.lines.answers import Found
+from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Verdict
-from finaudit.ledger.services import entries, ledgers, results, samples
+from finaudit.ledger.services import entries, ledgers, results, rules, samples
 
 _MARKS = {
     "INV-90417": (
@@ -48,6 +49,8 @@ def seed(demo: Demo) -> None:
         preview=False,
     )
     ledger = ledgers.keep_ledger(user=user, upload=upload)
+    late_sales = Query(account="4*", side="credits", date_from="2025-12-29", date_to="2025-12-31")
+    rules.save_rule(user=user, ledger=ledger, name="Sales in the last three days", query=late_sales)
     ledgers.run_tests(
         user=user, ledger=ledger, upload=upload, settings={"approval_limits": "5,000", "country": "US"}
     )

@@ -60,3 +60,13 @@ class QueryForm(forms.Form):
             name, errors = next(iter(self.errors.items()))
             raise UserError(f"{self[name].label}: {errors[0]}")
         return Query.of(self.cleaned_data)
+
+
+class RuleForm(forms.Form):
+    name = forms.CharField(max_length=80, help_text="Such as “Manual credits to revenue”.")
+    for_firm = forms.BooleanField(
+        label="For the whole firm",
+        required=False,
+        help_text="It then tests every client's ledgers, and everyone who opens one reads its name "
+        "and filters. Otherwise it stays with this client and engagement.",
+    )

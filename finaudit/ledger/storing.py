@@ -10,7 +10,8 @@ from finaudit.ledger.analysis.examination import examine
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.lines.blocks import tested_blocks
 from finaudit.ledger.lines.files import BLOCK_ROWS, kept_lines
-from finaudit.ledger.models import Ledger, Run
+from finaudit.ledger.lines.rule_tests import rule_tests
+from finaudit.ledger.models import Ledger, Rule, Run
 from finaudit.readers.journal.reading import Journal
 from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.progress import Progress, part_of
@@ -19,7 +20,8 @@ from scoring.progress import Progress, part_of
 def make_run(ledger: Ledger, journal: Journal, trial: TrialBalance | None, progress: Progress) -> Run:
     settings = ledger.settings_in_force
     lines = Lines(journal.lines, journal.decimals)
-    examination = examine(lines, settings, trial, part_of(progress, 0.1, 0.6))
+    rules = rule_tests(list(Rule.objects.testing(ledger)), lines)
+    examination = examine(lines, settings, trial, part_of(progress, 0.1, 0.6), rules)
 
     def blocks() -> Iterator[pa.Table]:
         for done, block in enumerate(tested_blocks(lines, examination)):

@@ -14,9 +14,9 @@ from finaudit.jobs.models import Job
 from finaudit.ledger import listing as ranking
 from finaudit.ledger.lines.answers import GROUPS, Found, Groups
 from finaudit.ledger.lines.query import NAMED, Query, Side
-from finaudit.ledger.models import Ledger, Mark, Verdict
+from finaudit.ledger.models import Ledger, Mark, Rule, Verdict
 from finaudit.ledger.query_forms import LONGEST
-from finaudit.ledger.services import entries, ledgers
+from finaudit.ledger.services import entries, ledgers, rules
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.journal.fields import Field, JournalMapping
@@ -143,6 +143,21 @@ Totalled = gives(
     lines=s.IntegerField(),
     **{name: exact() for name in ("debits", "credits", "net")},
 )
+Saved = gives(
+    "Rule",
+    Rule,
+    "id name created_at",
+    key=s.CharField(help_text="Its value for `test`."),
+    for_firm=s.BooleanField(),
+    query=Document(source="query_json"),
+)
+NewRule = takes(
+    "NewRule",
+    Rule,
+    "name",
+    query=takes("RuleFilters", **line_filters())(),
+    for_firm=s.BooleanField(default=False, help_text="A manager's choice. Everyone can then read it."),
+)
 Seen = takes("MarkedEntry", entry_row=whole(), version=whole(default=0, help_text="Of its present mark."))
 Marking = takes("Marking", entries=Seen(many=True), verdict=s.ChoiceField(Verdict.values), note=s.CharField())
 Attaching = takes(
@@ -236,6 +251,19 @@ def list_ledger_totals(call: Call, ledger: Ledger) -> Listing:
     """The lines that pass the filters, added up by group."""
     found = Found(ranking.tested(ledger), Query.of(call.query))
     return Listing(Groups(found, call.query["group"]), "place", edition=ledger.run_id)
+
+
+@listing("ledgers/{ledger}/rules/", Saved)
+def list_rules(call: Call, ledger: Ledger) -> QuerySet[Any]:
+    """The firm's rules and this client's, which join the ledger's next tests."""
+    return Rule.objects.testing(ledger)
+
+
+@operation("POST ledgers/{ledger}/rules/", Saved, NewRule, status=201)
+def save_rule(call: Call, ledger: Ledger) -> Rule:
+    return rules.save_rule(
+        user=call.user, ledger=ledger, **call.data | {"query": Query.of(call.data["query"])}
+    )
 
 
 @listing("ledgers/{ledger}/marks/", Marked, "marked_at", verdict=choice(Verdict.values))

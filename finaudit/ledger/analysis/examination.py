@@ -1,5 +1,6 @@
 """The whole examination of a journal: control totals, tests, digit tests and the ranking of entries."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
@@ -11,7 +12,7 @@ from finaudit.ledger.analysis.amounts import LIMITS
 from finaudit.ledger.analysis.benford import digit_tests
 from finaudit.ledger.analysis.dates import COUNTRY
 from finaudit.ledger.analysis.grouping import distinct
-from finaudit.ledger.analysis.lines import Lines, day_words
+from finaudit.ledger.analysis.lines import LedgerTest, Lines, day_words
 from finaudit.ledger.analysis.numbering import numbering_gaps
 from finaudit.ledger.analysis.periods import PERIOD_END, period_ends
 from finaudit.ledger.analysis.ranking import LineHits, Ranking, rank_entries, run_test
@@ -36,8 +37,10 @@ def examine(
     settings: Settings,
     trial: TrialBalance | None = None,
     progress: Progress = unheard,
+    rules: Sequence[LedgerTest] = (),
 ) -> Examination:
     catalogue.check(settings)
+    tests = [*catalogue.TESTS.values(), *rules]
     hits: list[LineHits] = []
     frame = posted_lines(lines.frame)
     posted = lines if frame is lines.frame else Lines(frame, lines.decimals)
@@ -51,10 +54,8 @@ def examine(
         gaps = pool.submit(numbering_gaps, posted)
         digits = pool.submit(digit_tests, posted)
         routine = routine_of(lines, settings)
-        for found in pool.map(
-            lambda test: run_test(test, lines, settings, routine), catalogue.TESTS.values()
-        ):
-            progress(len(hits) / len(catalogue.TESTS), "Running the tests")
+        for found in pool.map(lambda test: run_test(test, lines, settings, routine), tests):
+            progress(len(hits) / len(tests), "Running the tests")
             hits.append(found)
     assumed = []
     if given := catalogue.MATERIALITY.read(settings):
