@@ -4,17 +4,22 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
+
+import pyarrow as pa
 
 from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
 from finaudit.ledger.analysis import catalogue
 from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.flagged import finding_table, flagged_lines
+from finaudit.ledger.analysis.flagged import cells_of, finding_table, flagged_lines
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.summary import Summary
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import Field, JournalMapping
-from finaudit.readers.journal.reading import read_journal
+from finaudit.readers.journal.reading import Journal, read_journal
 from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
 from finaudit.spreadsheets import save_frame
 from scoring.words import counted
@@ -54,10 +59,14 @@ def run(args: Namespace) -> None:
         with reading_file(args.trial_balance, BESIDE_A_JOURNAL):
             trial = read_beside(mapping, partial(open_table, args.trial_balance))
         print_proof(args.trial_balance, trial.report)
-    lines = Lines(journal.lines, journal.decimals)
-    examination = examine(lines, settings, trial)
-    flagged = flagged_lines(journal, lines, examination)
-    save_frame(flagged, args.out, dict.fromkeys(journal.money, "#,##0." + "0" * journal.decimals))
+    formats = dict.fromkeys(journal.money, "#,##0." + "0" * journal.decimals)
+    with TemporaryFile() as aside:  # The file's own cells wait on the disk while the tests run.
+        _set_aside(journal, aside)
+        lines = Lines(journal.lines, journal.decimals)
+        del journal
+        examination = examine(lines.pack(), settings, trial)
+        flagged = flagged_lines(pa.ipc.open_stream(aside), lines, examination)
+    save_frame(flagged, args.out, formats)
     print(*_summary(examination.summary), sep="\n")
     if len(titles := finding_table(lines, examination)["title"]):
         print(f"\nThe first of {counted(len(titles), 'finding')}")
@@ -65,6 +74,15 @@ def run(args: Namespace) -> None:
     print(
         f"\n{counted(len(flagged), 'flagged line')} ({len(flagged) / len(lines):.0%}) written to {args.out}."
     )
+
+
+def _set_aside(journal: Journal, file: IO[bytes]) -> None:
+    batches = cells_of(journal)
+    first = next(batches)
+    with pa.ipc.new_stream(file, first.schema) as writer:
+        for batch in chain([first], batches):
+            writer.write_batch(batch)
+    file.seek(0)
 
 
 def _summary(summary: Summary) -> Iterator[str]:

@@ -1,6 +1,6 @@
 """An import's journal, and the trial balance beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import pyarrow as pa
@@ -39,7 +39,8 @@ def read_books(upload: Import, choices: Choices) -> Books:
         with concerning(upload.name):
             table = table_of(upload, mapping.sheet, mapping.answers)
             show_columns(upload, table, propose_journal(table, mapping))
-            journal = read_journal(table, mapping)
+            journal = replace(read_journal(table, mapping), source=Table(()), money={})
+            del table
         if upload.state == Import.State.READING:
             said = {
                 "decimals": journal.decimals,
@@ -62,7 +63,7 @@ def read_books(upload: Import, choices: Choices) -> Books:
 
 
 def _staged(upload: Import, choices: Choices) -> Journal | None:
-    """It has only the lines, and not the file's own cells."""
+    """Like a fresh reading, it keeps only the lines, and not the file's own cells."""
     if upload.state != Import.State.RUNNING or choices or (found := staged_table(upload)) is None:
         return None
     table, said = found

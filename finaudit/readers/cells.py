@@ -130,6 +130,8 @@ class Cells:
             text, _LOOKALIKES, lambda cell: re.sub("[\\xa0\\u202f]", " ", unicodedata.normalize("NFC", cell))
         )
         if self.stored is None:
+            if self.written is not None and self.written.equals(same := pa.chunked_array([text])):
+                object.__setattr__(self, "written", same)  # One copy serves as both.
             return text
         whole = (self.stored == np.trunc(self.stored)) & (np.abs(self.stored) < 2**63)
         integers = pa.array(np.where(whole, self.stored, 0).astype(np.int64)).cast(pa.string())

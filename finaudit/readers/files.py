@@ -129,7 +129,9 @@ def _read(
         raise DataError(
             "A PDF holds no table or tags to take figures from. Its text can be read as an annual report."
         )
-    data = stream.read(PREVIEW_BYTES if preview else -1)
+    size = stream.seek(0, io.SEEK_END)  # Read without a size, the text would be held twice.
+    stream.seek(0)
+    data = stream.read(PREVIEW_BYTES if preview else size)
     return read_delimited(data, answers, complete=not stream.read(1))
 
 

@@ -162,7 +162,9 @@ def _out_of_line(lines: Lines, settings: Settings) -> Iterator[Hits]:
         start = np.cumsum(count) - count
         # Positive floats sort as their bits do, so one sort orders the amounts within every group.
         ordered = (
-            np.sort((codes << 32) | size.astype("float32").view("int32")).astype("int32").view("float32")
+            np.sort((codes.astype("int64") << 32) | size.astype("float32").view("int32"))
+            .astype("int32")
+            .view("float32")
         )
         last = np.maximum(count - 1, 0)
         # The yardsticks stay below the few largest amounts, so that several outliers cannot hide each other.

@@ -3,15 +3,15 @@
 import numpy as np
 
 from finaudit.ledger.analysis.grouping import distinct, mix, sum_by
-from finaudit.ledger.analysis.lines import Lines, day_words
+from finaudit.ledger.analysis.lines import Lines, day_words, text_of
 from finaudit.ledger.analysis.summary import LISTED, Control, State, Totals
-from finaudit.readers.journal.fields import Field
+from finaudit.readers.journal.fields import WORDS, Field
 from scoring.words import counted
 
 
 def totals(lines: Lines) -> Totals:
     debits, net = int(np.maximum(lines.amount, 0).sum()), int(lines.amount.sum())
-    texts = [Field(name) for name in lines.frame if lines.frame[name].dtype == "str"]
+    texts = [Field(name) for name in lines.frame if name in WORDS]
     others = [
         lines.frame[name].to_numpy().view("int64") for name in lines.frame if name not in ("row", *texts)
     ]
@@ -59,7 +59,7 @@ def unbalanced_entries(lines: Lines) -> Control:
         return Control(name, State.AGREES, "Every entry balances.")
     largest = out[np.argsort(-np.abs(net[out]), kind="stable")[:LISTED]]
     heads = lines.head[largest]
-    labels = lines.frame[Field.ENTRY].iloc[heads].fillna("without a number")
+    labels = text_of(lines.frame[Field.ENTRY].iloc[heads]).fillna("without a number")
     items = [
         f"Entry {label} (row {row}) is out by {lines.exact(amount):,f}."
         for label, row, amount in zip(labels, lines.row[heads], net[largest], strict=True)

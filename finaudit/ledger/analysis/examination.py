@@ -24,6 +24,8 @@ from finaudit.readers.journal.proof import posted_lines
 from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.progress import Progress, unheard
 
+_TWO_AT_ONCE = 3_000_000
+
 
 @dataclass(frozen=True, eq=False)
 class Examination:
@@ -44,8 +46,8 @@ def examine(
     hits: list[LineHits] = []
     frame = posted_lines(lines.frame)
     posted = lines if frame is lines.frame else Lines(frame, lines.decimals)
-    # NumPy and Arrow work outside Python's lock, so two tests can run at once.
-    with ThreadPoolExecutor(2) as pool:
+    # NumPy and Arrow work outside Python's lock, so two tests can run at once where memory allows.
+    with ThreadPoolExecutor(2 if len(lines) <= _TWO_AT_ONCE else 1) as pool:
         # What most tests share is worked out first, in two parts that need nothing of each other.
         shared = pool.submit(lambda: (lines.same_amount, lines.day))
         list(pool.map(lines.coded, [field for field in TEXTS if field not in (Field.PARTY, Field.ACCOUNT)]))
@@ -53,7 +55,7 @@ def examine(
         counts = pool.submit(controls.totals, posted)
         gaps = pool.submit(numbering_gaps, posted)
         digits = pool.submit(digit_tests, posted)
-        routine = routine_of(lines, settings)
+        routine = pool.submit(routine_of, lines, settings).result()
         for found in pool.map(lambda test: run_test(test, lines, settings, routine), tests):
             progress(len(hits) / len(tests), "Running the tests")
             hits.append(found)

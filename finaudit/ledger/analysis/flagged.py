@@ -1,5 +1,7 @@
 """The flagged lines as a table: the file's own columns, then `rank`, `score` and `tests`."""
 
+from collections.abc import Iterable, Iterator
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -14,6 +16,7 @@ from finaudit.readers.journal.reading import Journal
 from finaudit.readers.names import distinct
 
 _ADDED = ("rank", "score", "tests")
+_BATCH = 262_144
 
 
 class Reasons:
@@ -70,30 +73,41 @@ def finding_table(lines: Lines, examination: Examination) -> pd.DataFrame:
     return pd.DataFrame(columns | {"subject": subject})
 
 
-def flagged_lines(journal: Journal, lines: Lines, examination: Examination) -> pd.DataFrame:
-    """Riskiest first. The lines of one finding share its rank and score."""
-    reasons = Reasons(examination)
-    at = reasons.at
-    ranking, entry = examination.ranking, lines.entry[at]
-    order = in_order(ranking.rank[entry])
-    source = journal.source.take(at[order])
-    columns = [_as_written(cells.text()) for cells in source.columns]
-    for name, minor in journal.money.items():
-        amounts = pd.Series(minor[at[order]] / 10**journal.decimals)
-        columns[source.names.index(name)] = amounts.where(source[name].filled())
-    columns += [pd.Series(by_entry[entry[order]]) for by_entry in (ranking.finding, ranking.score)]
-    findings = finding_table(lines, examination)
+def cells_of(journal: Journal) -> Iterator[pa.RecordBatch]:
+    """The file's own columns as text, and its amounts as numbers."""
+    source = journal.source
+    for start in range(0, len(source), _BATCH):
+        part = source.take(rows := slice(start, start + _BATCH))
+        columns = [
+            pa.array(journal.money[cells.name][rows] / 10**journal.decimals, mask=~cells.filled())
+            if cells.name in journal.money
+            else cells.text()
+            for cells in part.columns
+        ]
+        yield pa.record_batch(columns, distinct([*_ADDED, *source.names])[len(_ADDED) :])
+
+
+def flagged_lines(cells: Iterable[pa.RecordBatch], lines: Lines, examination: Examination) -> pd.DataFrame:
+    """`cells` are those of `cells_of`. Riskiest first; the lines of one finding share its rank and score."""
+    reasons, ranking, start, hit = Reasons(examination), examination.ranking, 0, []
+    for batch in cells:
+        first, last = np.searchsorted(reasons.at, [start, start + len(batch)])
+        hit.append(batch.take(reasons.at[first:last] - start))
+        start += len(batch)
+    order = in_order(ranking.rank[lines.entry[reasons.at]])
+    at, source = reasons.at[order], pa.Table.from_batches(hit)
+    table = {name: _as_written(source[name].take(order)) for name in source.column_names}
+    finding, findings = ranking.finding[lines.entry[at]], finding_table(lines, examination)
     together = (" | Finding: " + findings["title"] + ".").where(findings["entries"] > 1, "")
-    columns.append(
-        pd.Series(reasons.of(at[order], " | "), dtype="str")
-        + together.array[ranking.finding[entry[order]] - 1]
-    )
-    names = distinct([*_ADDED, *source.names])
-    return pd.DataFrame(dict(zip([*names[len(_ADDED) :], *_ADDED], columns, strict=True)))
+    tests = pd.Series(reasons.of(at, " | "), dtype="str") + together.array[finding - 1]
+    added = (finding, ranking.score[lines.entry[at]], tests)
+    return pd.DataFrame(table | dict(zip(_ADDED, added, strict=True)), copy=False)
 
 
 def _as_written(text: pa.Array) -> pd.Series:
     """Text, but for a column with negative numbers, such as a running balance: those must stay numbers."""
+    if pa.types.is_floating(text.type):
+        return pd.Series(text.to_numpy())
     signed = pc.any(pc.starts_with(text, "-")).as_py()
     if signed and matches(text, r"|-?(?:0|[1-9]\d{0,14})(?:\.\d+)?").all():
         return pd.Series(text, dtype="str").replace("", None).astype("float64")

@@ -25,12 +25,15 @@ def group(*columns: np.ndarray) -> np.ndarray:
     """Number the distinct combinations from 0, in no particular order."""
     spans = [int(column.max(initial=0)) + 1 for column in columns]
     if math.prod(spans) <= 2 * len(columns[0]) and all(column.min(initial=0) >= 0 for column in columns):
-        cell = np.ravel_multi_index([column.astype("int64") for column in columns], spans)
+        cell = np.ravel_multi_index([column.astype("int64", copy=False) for column in columns], spans)
         return (np.cumsum(np.bincount(cell) > 0) - 1)[cell]
     keys = mix(*columns) if len(columns) > 1 else columns[0]
     order = np.argsort(keys)
-    ordered, numbers = keys[order], np.zeros(len(keys), "int64")
-    numbers[order[1:]] = np.cumsum(ordered[1:] != ordered[:-1])
+    keys = keys[order]
+    new = keys[1:] != keys[:-1]
+    del keys
+    numbers = np.zeros(len(order), "int64")
+    numbers[order[1:]] = np.cumsum(new, dtype="int32")
     return numbers
 
 
@@ -55,7 +58,7 @@ def firsts(groups: np.ndarray) -> np.ndarray:
 
 def by_day(groups: np.ndarray, day: np.ndarray) -> np.ndarray:
     """One sortable number for a group and a day, in which groups lie further apart than any two dates."""
-    return (groups << 18) + day + (1 << 16)
+    return (groups.astype("int64") << 18) + day + (1 << 16)
 
 
 def in_order(keys: np.ndarray) -> np.ndarray:
@@ -63,7 +66,7 @@ def in_order(keys: np.ndarray) -> np.ndarray:
     bits = len(keys).bit_length()
     if keys.max(initial=0) >> (63 - bits):
         return np.argsort(keys, kind="stable")
-    return np.sort((keys << bits) | np.arange(len(keys))) & ((1 << bits) - 1)
+    return np.sort((keys.astype("int64", copy=False) << bits) | np.arange(len(keys))) & ((1 << bits) - 1)
 
 
 def distinct(keys: np.ndarray) -> np.ndarray:

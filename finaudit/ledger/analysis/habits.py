@@ -31,7 +31,7 @@ _SAYS_NOTHING = r"[^\pL\pN]*(?:[a-z0-9]|x+|n/?a|tbd|none)?[^\pL\pN]*"
 def _entries_using(lines: Lines, codes: np.ndarray) -> np.ndarray:
     """For each line, the number of entries in which its code occurs."""
     bits = len(lines).bit_length()
-    return np.bincount(distinct((codes << bits) | lines.entry) >> bits)[codes]
+    return np.bincount(distinct((codes.astype("int64") << bits) | lines.entry) >> bits)[codes]
 
 
 def _entries(number: int) -> str:

@@ -6,7 +6,7 @@ from datetime import date
 from decimal import Decimal
 from enum import Enum, IntFlag, auto
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ from finaudit.ledger.analysis.settings import Setting, Settings
 from finaudit.readers.accounts.items import Item
 from finaudit.readers.accounts.meaning import item_of
 from finaudit.readers.cells import matches
-from finaudit.readers.journal.fields import Field
+from finaudit.readers.journal.fields import WORDS, Field
 
 # "ACME Ltd." and "Acme Ltd" are one party.
 _NAMES = (Field.PARTY, Field.ACCOUNT, Field.POSTER)
@@ -29,8 +29,18 @@ _MANUAL = (
 )
 
 
+def _as_one(field: Field, codes: np.ndarray, texts: pd.Index) -> tuple[np.ndarray, pd.Index]:
+    if field not in _NAMES:
+        return codes, texts
+    name = np.append(0, pd.factorize(texts[1:].str.lower().str.rstrip("."))[0] + 1).astype("int32")
+    return (codes, texts) if name[-1] == len(texts) - 1 else (name[codes], texts[firsts(name)])
+
+
 class Lines:
-    """The lines of `Journal.lines`. Amounts are whole minor units, with `decimals` places implied."""
+    """The lines of `Journal.lines`. Amounts are whole minor units, with `decimals` places implied.
+
+    Codes and days have 32 bits, so widen them before shifting or multiplying.
+    """
 
     def __init__(self, frame: pd.DataFrame, decimals: int) -> None:
         self.frame = frame
@@ -50,15 +60,27 @@ class Lines:
     def coded(self, field: Field) -> tuple[np.ndarray, pd.Index]:
         """A number from 1 for each line's text, 0 for a blank or a missing column; and the texts in order."""
         if field not in self._coded:
-            if self.has(field):
-                codes, texts = pd.factorize(self.frame[field])
-                if field in _NAMES:
-                    spelling = pd.factorize(texts.str.lower().str.rstrip("."))[0]
-                    codes, texts = np.append(spelling, -1)[codes], texts[firsts(spelling)]
-                self._coded[field] = codes + 1, pd.Index([""], dtype="str").append(texts)
-            else:
-                self._coded[field] = np.zeros(len(self), "int64"), pd.Index([""], dtype="str")
+            self._coded[field] = _as_one(field, *self._spelt(field))
         return self._coded[field]
+
+    def pack(self) -> Self:
+        """Put codes in place of the frame's own texts, which then take a fraction of the memory."""
+        for field in filter(self.has, WORDS):
+            codes, texts = self._spelt(field)
+            self._coded[field] = _as_one(field, codes, texts)
+            packed = pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes == 0), pa.array(texts))
+            self.frame[field.value] = pd.arrays.ArrowExtensionArray(packed)
+            pa.default_memory_pool().release_unused()
+        return self
+
+    def _spelt(self, field: Field) -> tuple[np.ndarray, pd.Index]:
+        """As `coded`, with every spelling apart."""
+        if not self.has(field):
+            return np.zeros(len(self), "int32"), pd.Index([""], dtype="str")
+        encoded = pa.chunked_array(text_of(self.frame[field])).dictionary_encode().combine_chunks()
+        codes = encoded.indices.fill_null(-1).to_numpy() + 1
+        texts = pa.concat_arrays([pa.array([""], pa.large_string()), encoded.dictionary])
+        return codes, pd.Index(pd.array(texts, "str"))
 
     def titles(self, field: Field) -> pd.Index:
         """The texts of `coded`, with an account's name after its number."""
@@ -82,7 +104,7 @@ class Lines:
         place, where = np.zeros(len(self) + 1, "int64"), by_day(self.codes(Field.SOURCE), self.day)
         place[codes] = where
         if codes.all() and (place[codes] == where).all():
-            return codes - 1
+            return codes.astype("int64") - 1
         part = group(numbered, where)
         balanced = sum_by(part, self.amount)[part] == 0
         return pd.factorize(np.where(balanced, part + len(self) + 1, numbered))[0]
@@ -105,13 +127,13 @@ class Lines:
     @cached_property
     def entry_month(self) -> np.ndarray:
         """Months since 1970."""
-        return self.entry_day.astype("datetime64[D]").astype("datetime64[M]").astype("int64")
+        return self.entry_day.astype("datetime64[D]").astype("datetime64[M]").astype("int32")
 
     @cached_property
     def entry_party(self) -> np.ndarray:
         """Each entry's party, or 0 where it has none or several."""
         party, count = self.codes(Field.PARTY), len(self.head)
-        one = np.zeros(count, "int64")
+        one = np.zeros(count, "int32")
         np.maximum.at(one, self.entry, party)
         one[self.entry[(party > 0) & (party != one[self.entry])]] = 0
         return one
@@ -159,7 +181,7 @@ class Lines:
         account, words = self.codes(Field.ACCOUNT), []
         name = Field.ACCOUNT_NAME if self.has(Field.ACCOUNT_NAME) else Field.ACCOUNT
         for codes, texts in map(self.coded, (name, Field.ACCOUNT_TYPE)):
-            own = np.zeros(account.max() + 1, "int64")
+            own = np.zeros(account.max() + 1, "int32")
             np.maximum.at(own, account, codes)
             words.append(texts[own].where(texts[own].str.contains(r"[^\W\d]{3}"), "").tolist())
         return list(zip(*words, strict=True))
@@ -187,8 +209,10 @@ class Lines:
         """These lines and after them, where each names a contra account, its other side."""
         if not self.has(Field.CONTRA):
             return self
-        frame = self.frame.drop(columns=Field.CONTRA).assign(entry=self.entry.astype("str"))
-        other = frame.assign(account=self.frame[Field.CONTRA], amount=-self.amount)
+        accounts = [field for field in (Field.ACCOUNT, Field.CONTRA) if self.has(field)]
+        plain = self.frame.assign(**{field.value: text_of(self.frame[field]) for field in accounts})
+        frame = plain.drop(columns=Field.CONTRA).assign(entry=self.entry.astype("str"))
+        other = frame.assign(account=plain[Field.CONTRA], amount=-self.amount)
         return Lines(pd.concat([frame, other], ignore_index=True), self.decimals)
 
     @cached_property
@@ -200,12 +224,14 @@ class Lines:
     @cached_property
     def same_amount(self) -> np.ndarray:
         """Equal for lines of one owner, account and amount. The opposite amount has the other last bit."""
-        return 2 * group(self.owner, self.codes(Field.ACCOUNT), self.size) + (self.amount < 0)
+        return 2 * group(self.owner, self.codes(Field.ACCOUNT), self.size).astype("int32") + (self.amount < 0)
 
     @cached_property
     def day(self) -> np.ndarray:
         """Days since 1970 of each line's date; meaningful where `dated`."""
-        return np.where(self.dated, days(self.frame[Field.DATE]), 0) if self.has(Field.DATE) else 0 * self.row
+        if not self.has(Field.DATE):
+            return np.zeros(len(self), "int32")
+        return np.where(self.dated, days(self.frame[Field.DATE]), 0).astype("int32")
 
     @cached_property
     def dated(self) -> np.ndarray:
@@ -295,6 +321,13 @@ class LedgerTest:
     together: Together = Together.PARTY
     kin: str = ""
     inseparable: bool = False
+
+
+def text_of(column: pd.Series) -> pd.Series:
+    """A column of texts, or part of one, as plain text even if it was packed."""
+    if not isinstance(column.dtype, pd.ArrowDtype):
+        return column.astype("str")
+    return pd.Series(pd.array(pa.array(column).cast(pa.large_string()), "str"), column.index)
 
 
 def days(moments: pd.Series) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from finaudit.ledger.analysis.grouping import firsts, group, sizes
-from finaudit.ledger.analysis.lines import Lines
+from finaudit.ledger.analysis.lines import Lines, text_of
 from finaudit.ledger.analysis.summary import LISTED, Control, State
 from finaudit.readers.journal.fields import Field
 from scoring.words import counted
@@ -87,7 +87,7 @@ def _gap_words(lines: Lines, reading: _Numbering, at: int, step: int) -> str:
     width = len(digits) if digits.startswith("0") else 0
     ends = dict.fromkeys((reading.number[at] + 1, reading.number[at] + step - 1))
     text = " to ".join(f"{reading.before.iloc[at]}{end:0{width}}{reading.after.iloc[at]}" for end in ends)
-    line = lines.frame.iloc[reading.at[at]]
+    line = {name: column.iloc[reading.at[at]] for name, column in lines.frame.items()}
     if "source" in reading.within and pd.notna(line[Field.SOURCE]):
         text += f" of journal {line[Field.SOURCE]}"
     if {"year", "month"} & set(reading.within) and pd.notna(line[Field.DATE]):
@@ -97,7 +97,7 @@ def _gap_words(lines: Lines, reading: _Numbering, at: int, step: int) -> str:
 
 def _readings(lines: Lines) -> Iterator[_Numbering]:
     heads = lines.head[lines.codes(Field.ENTRY)[lines.head] > 0]
-    labels = lines.frame[Field.ENTRY].iloc[heads].reset_index(drop=True)
+    labels = text_of(lines.frame[Field.ENTRY].iloc[heads]).reset_index(drop=True)
     for before, digits, after in _counters(labels, lines.entry_month[lines.entry[heads]]):
         usable = digits.str.len().between(1, 18).to_numpy()
         if usable.any():

@@ -11,7 +11,7 @@ from finaudit.ledger.analysis.benford import first_two_digits
 from finaudit.ledger.analysis.examination import Examination
 from finaudit.ledger.analysis.flagged import Reasons, finding_table
 from finaudit.ledger.analysis.grouping import firsts, in_order
-from finaudit.ledger.analysis.lines import Lines
+from finaudit.ledger.analysis.lines import Lines, text_of
 from finaudit.ledger.lines.files import BLOCK_ROWS
 from finaudit.readers.journal.fields import WORDS, Field
 
@@ -75,7 +75,8 @@ def _texts(texts: list[str] | pd.Index) -> pa.Array:
 def _column(frame: pd.DataFrame, field: Field, kind: pa.DataType) -> pa.Array:
     if field not in frame:
         return pa.nulls(len(frame), kind)
-    return pa.chunked_array(pa.table(frame[[field.value]])[0]).cast(kind).combine_chunks()
+    column = text_of(frame[field]) if field in WORDS else frame[field]
+    return pa.table(column.to_frame("cells"))[0].cast(kind).combine_chunks()
 
 
 def _account_words(lines: Lines) -> dict[Field, pa.Array]:

@@ -98,7 +98,10 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
 
 def _text(cells: Cells) -> pd.Series:
     text = cells.text()
-    return pd.Series(pc.if_else(pc.equal(text, ""), None, text), dtype="str")
+    text = pa.concat_arrays([text]) if text.offset else text
+    # Only the mark of which cells are blank is new. The letters are not copied.
+    buffers = [pc.not_equal(text, "").buffers()[1], *text.buffers()[1:]]
+    return pd.Series(pa.Array.from_buffers(text.type, len(text), buffers), dtype="str")
 
 
 def _moments(

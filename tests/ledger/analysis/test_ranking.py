@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from benchmarks.ledger_plants import find_plants, plant
 from finaudit.demo.journal import generate_journal
 from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.flagged import flagged_lines
+from finaudit.ledger.analysis.flagged import cells_of, flagged_lines
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
@@ -33,7 +33,7 @@ def test_the_generated_journal_runs_every_test_and_its_plants_lead():
     lines = Lines(journal.lines, journal.decimals)
     examination = examine(lines, {})
     assert not [test.key for test in examination.summary.tests if test.not_run or not test.lines]
-    top = flagged_lines(journal, lines, examination).query("rank <= 30")
+    top = flagged_lines(cells_of(journal), lines, examination).query("rank <= 30")
     assert {"INV-90417", "CN-0031", "C-101", "C-102", "C-103", "R-7731"} <= set(top["Reference"])
 
 
@@ -61,6 +61,6 @@ def test_any_small_ledger_gets_ranks_that_follow_its_scores(records):
     journal = read_journal(Table.from_records(records), JournalMapping())
     lines = Lines(journal.lines, journal.decimals)
     examination = examine(lines, {})
-    flagged = flagged_lines(journal, lines, examination)
+    flagged = flagged_lines(cells_of(journal), lines, examination)
     assert flagged["rank"].unique().tolist() == list(range(1, examination.summary.findings + 1))
     assert flagged["score"].is_monotonic_decreasing

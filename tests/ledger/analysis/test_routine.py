@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from finaudit.ledger.analysis import controls
 from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.flagged import finding_table, flagged_lines
+from finaudit.ledger.analysis.flagged import cells_of, finding_table, flagged_lines
 from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.numbering import numbering_gaps
 from finaudit.readers.files import open_table
@@ -182,7 +182,7 @@ def test_only_the_entry_that_was_taken_out_is_missing(style, seed, take_out):
 def test_public_books_are_quiet(shared_data, name):
     journal = read_journal(open_table(shared_data / name), JournalMapping())
     lines = Lines(journal.lines, journal.decimals)
-    flagged = flagged_lines(journal, lines, examine(lines, {}))
+    flagged = flagged_lines(cells_of(journal), lines, examine(lines, {}))
     assert len(flagged) < len(lines) / 4
     if name.startswith("client"):
         first = flagged.query("rank <= 10")
