@@ -131,8 +131,8 @@ def _read(
         )
     size = stream.seek(0, io.SEEK_END)  # Read without a size, the text would be held twice.
     stream.seek(0)
-    data = stream.read(PREVIEW_BYTES if preview else size)
-    return read_delimited(data, answers, complete=not stream.read(1))
+    wanted = min(size, PREVIEW_BYTES) if preview else size
+    return read_delimited(stream.read(wanted), answers, complete=wanted == size)
 
 
 def _tagged(stream: IO[bytes]) -> Table | None:

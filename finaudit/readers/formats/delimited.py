@@ -51,6 +51,7 @@ def read_delimited(data: bytes, answers: Answers, *, complete: bool = True) -> T
         columns, widths = [cells.take(slice(0, len(cells) - 1)) for cells in columns], widths[:-1]
     elif quoting and b'"' in data and width > 1:
         _check_quotes(data, columns, separator, width)
+    del data
     table = table_from_grid(columns, widths)
     return replace(table, complete=complete, findings=(*table.findings, *notes))
 

@@ -1,7 +1,6 @@
 """Journal lines and payments from a flat table, a QuickBooks report or JSON records."""
 
 import re
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -71,16 +70,13 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         table = currencies.one_currency(table, columns, mapping, report)
     if not len(table):
         raise DataError("The file has no line with an amount.")
-    # Arrow works outside Python's lock, so the texts are tidied while the amounts and dates are read.
-    with ThreadPoolExecutor(1) as pool:
-        texts = {field: pool.submit(_text, table[name]) for field, name in columns.items() if field in WORDS}
-        amounts, decimals = exact_amounts(
-            [table[name] for name in money_columns(columns)], mapping.decimal, report
-        )
-        money = dict(zip(money_columns(columns), amounts, strict=True))
-        amount = signed_amounts(table, columns, money, decimals, report)
-        moments = _moments(table, columns, mapping.date_order, report)
-    fields = {field: text.result() for field, text in texts.items()} | moments
+    amounts, decimals = exact_amounts(
+        [table[name] for name in money_columns(columns)], mapping.decimal, report
+    )
+    money = dict(zip(money_columns(columns), amounts, strict=True))
+    amount = signed_amounts(table, columns, money, decimals, report)
+    moments = _moments(table, columns, mapping.date_order, report)
+    fields = {field: _text(table[name]) for field, name in columns.items() if field in WORDS} | moments
     lines = pd.DataFrame(
         {"row": table.rows.copy(), Field.AMOUNT.value: amount} | {f.value: v for f, v in fields.items()},
         copy=False,
@@ -97,6 +93,7 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
 
 
 def _text(cells: Cells) -> pd.Series:
+    pa.default_memory_pool().release_unused()  # Arrow would keep what the last column freed.
     text = cells.text()
     text = pa.concat_arrays([text]) if text.offset else text
     # Only the mark of which cells are blank is new. The letters are not copied.
