@@ -25,7 +25,7 @@ _READ = "import sys, pandas; pandas.read_csv(sys.argv[1])"
 
 
 def write_files(folder: Path, lines: int, payments: Path) -> None:
-    """A generated journal, and copies of a real year's payments, each with vendors and invoices of its own."""
+    """A generated journal, and copies of a real year's payments, each with its own vendors and invoices."""
     generate_journal(lines // 2).to_csv(folder / "journal.csv", index=False)
     year = pd.read_csv(payments, dtype="str", keep_default_na=False)
     for n, start in enumerate(range(0, lines, len(year)), 1):

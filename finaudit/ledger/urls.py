@@ -1,6 +1,6 @@
 from django.urls import path
 
-from finaudit.ledger.views import digits, entries, items, ledgers, lines, misstatements, samples
+from finaudit.ledger.views import digits, entries, items, ledgers, lines, misstatements, rules, samples
 
 app_name = "ledger"
 urlpatterns = [
@@ -20,6 +20,7 @@ urlpatterns = [
     ),
     path("ledgers/<int:ledger_id>/digits/", digits.digit_tests, name="digits"),
     path("ledgers/<int:ledger_id>/lines/", lines.lines, name="lines"),
+    path("ledgers/<int:ledger_id>/rules/", rules.rules, name="rules"),
     path("ledgers/<int:ledger_id>/samples/new/", samples.sample_lines, name="sample-lines"),
     path("samples/<int:sample_id>/", items.sample, name="sample"),
     path("samples/<int:sample_id>/export/", samples.export, name="sample-export"),

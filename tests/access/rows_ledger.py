@@ -41,6 +41,8 @@ ROWS = [
     Row("ledger:misstate-sample", post=AUDITOR, team=True),
     Row("ledger:digits", get=VIEWER, team=True),
     Row("ledger:lines", get=VIEWER, team=True),
+    Row("ledger:rules", get=VIEWER, post=AUDITOR, team=True),
+    *v1("ledger-rules", get=VIEWER, post=AUDITOR, team=True),
     Row("ledger:sample-lines", get=AUDITOR, post=AUDITOR, team=True),
     Row("ledger:sample", get=VIEWER, post=AUDITOR, team=True),
     Row("ledger:sample-export", get=VIEWER, team=True),

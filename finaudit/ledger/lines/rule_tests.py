@@ -20,7 +20,7 @@ def rule_tests(rules: Sequence[Rule], lines: Lines) -> list[LedgerTest]:
     with cursor() as database:
         for part, block in plain_blocks(lines):
             database.register("block", pa.table(block))
-            fits = database.execute(f"SELECT {asked} FROM block", values).to_arrow_table()
+            fits = database.sql(f"SELECT {asked} FROM block", params=values).to_arrow_table()
             found.append([part.start + np.flatnonzero(column.to_numpy()) for column in fits.columns])
     return [_test(rule, np.concatenate(at)) for rule, *at in zip(rules, *found, strict=True)]
 
