@@ -29,7 +29,7 @@ class QueryForm(forms.Form):
         label="Search",
         required=False,
         max_length=LONGEST,
-        widget=forms.SearchInput({"placeholder": "Any part of any text", "data-key": "/"}),
+        widget=forms.SearchInput({"placeholder": "Any text", "data-key": "/"}),
     )
     date_from = forms.DateField(label="From", required=False, widget=forms.DateInput({"type": "date"}))
     date_to = forms.DateField(label="To", required=False, widget=forms.DateInput({"type": "date"}))

@@ -4,6 +4,7 @@ from decimal import Decimal
 import pandas as pd
 import pytest
 from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from finaudit.ledger.lines.answers import GROUPS, Found, Groups
@@ -125,3 +126,23 @@ def test_a_finding_is_marked_whole_but_an_entry_keeps_its_own_mark(ledger, audit
     ledgers.run_tests(user=auditor, ledger=ledger)
     run_jobs()
     assert "was tested again meanwhile" in post(len(own))
+
+
+def test_a_row_with_both_accounts_has_its_contra_account_as_the_other_side(entity, auditor, no_training):
+    text = (
+        "Date,Account,Contra account,Description,Amount\n2025-03-03,6000,1200,Rent,9\n2025-03-04,6000,,Tea,2"
+    )
+    ledger = import_ledger(auditor, entity, ContentFile(text.encode(), "rows.csv"))
+    assert [(line.account, line.other_side) for line in Found(ledger.run)] == [("6000", "1200"), ("6000", "")]
+
+
+def test_a_buckets_file_is_fetched_once(books, settings):
+    content, key = books.run.lines_file.read(), books.run.lines_file.name
+    books.run.lines_file.close()
+    settings.STORAGES = settings.STORAGES | {
+        "default": {"BACKEND": "django.core.files.storage.InMemoryStorage"}
+    }
+    default_storage.save(key, ContentFile(content))
+    assert len(Found(books.run)) == 7
+    default_storage.delete(key)
+    assert len(Found(books.run, Query(account="4*"))) == 2

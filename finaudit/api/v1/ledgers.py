@@ -261,9 +261,8 @@ def list_rules(call: Call, ledger: Ledger) -> QuerySet[Any]:
 
 @operation("POST ledgers/{ledger}/rules/", Saved, NewRule, status=201)
 def save_rule(call: Call, ledger: Ledger) -> Rule:
-    return rules.save_rule(
-        user=call.user, ledger=ledger, **call.data | {"query": Query.of(call.data["query"])}
-    )
+    call.data.update(query=Query.of(call.data["query"]))
+    return rules.save_rule(user=call.user, ledger=ledger, **call.data)
 
 
 @listing("ledgers/{ledger}/marks/", Marked, "marked_at", verdict=choice(Verdict.values))
