@@ -129,9 +129,7 @@ def test_a_finding_is_marked_whole_but_an_entry_keeps_its_own_mark(ledger, audit
 
 
 def test_a_row_with_both_accounts_has_its_contra_account_as_the_other_side(entity, auditor, no_training):
-    text = (
-        "Date,Account,Contra account,Description,Amount\n2025-03-03,6000,1200,Rent,9\n2025-03-04,6000,,Tea,2"
-    )
+    text = "Date,Konto,Gegenkonto,Description,Amount\n2025-03-03,6000,1200,Rent,9\n2025-03-04,6000,,Tea,2"
     ledger = import_ledger(auditor, entity, ContentFile(text.encode(), "rows.csv"))
     assert [(line.account, line.other_side) for line in Found(ledger.run)] == [("6000", "1200"), ("6000", "")]
 
