@@ -21,7 +21,7 @@ FOREIGN = (
     f"|entered({DEBIT}|{CREDIT})"
 )
 OWN_CURRENCY = "base|basis|local|home|functional|lcy?|accounted|dmbtr|hsl|hauswahrung"
-_MARKS = rf"(?:{DEBIT}|d|db|s)\.?", rf"(?:{CREDIT}|c|h)\.?"
+_MARKS = rf"(?:{DEBIT}|d|db|jd|s)\.?", rf"(?:{CREDIT}|c|jc|h)\.?"
 # In a column that is not known to hold sides, these could mean anything.
 _LOOSE_MARKS = r"\+1?|1", "-1?|k|a"
 # Only after the digits: CR1001 is a credit note.

@@ -1,5 +1,6 @@
 import pytest
 
+from finaudit.readers.questions import Unsettled
 from finaudit.readers.report import RowErrors
 from tests.readers.views import figures, items, notes
 
@@ -30,3 +31,12 @@ def test_loss_with_both_signs_is_left_for_the_user_to_place(load):
     assert (items(result), figures(result)) == ({}, {"Net loss": [5, -7]})
     assert "holds both signs" in result.mapping.column("Net loss").reason
     assert '"Net loss" names a loss but holds both signs' in notes(result)
+
+
+def test_a_statement_with_negative_revenue_is_asked_about(load):
+    text = ",2024,2023\nRevenue,-200,-180\nCost of sales,150,140\nNet income,-5,3\nEquity,40,35\n"
+    with pytest.raises(Unsettled, match="Do credits carry a minus"):
+        load(text)
+    found = items(load(text, {"credits_negative": ["yes"]}))
+    assert (found["revenue"], found["net_income"], found["equity"]) == ([200, 180], [5, -3], [40, 35])
+    assert items(load(text, {"credits_negative": ["no"]}))["revenue"] == [-200, -180]

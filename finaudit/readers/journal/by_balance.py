@@ -1,5 +1,6 @@
 """Columns of a journal that no name shows, found because debits equal credits."""
 
+import re
 from collections.abc import Mapping
 from itertools import combinations
 
@@ -34,8 +35,9 @@ def entry_column(table: Table, columns: Mapping[Field, str]) -> str | None:
     """The column of numbers whose lines balance number by number, each on one day."""
     if Field.DATE not in columns or Field.CONTRA in columns:
         return None
-    # An invoice's lines balance too, but invoices are not numbered through.
     spare = {name for name in columns.values() if called(name, "no|num|number")}
+    # An invoice's lines balance too, but suppliers' invoices are not numbered through.
+    spare |= {n for n in columns.values() if called(n, "ref|reference") and _runs_on(table[n].take(_SAMPLE))}
     free = [name for name in table.names[:_MOST_COLUMNS] if name in spare or name not in columns.values()]
     if not free:
         return None
@@ -54,6 +56,12 @@ def entry_column(table: Table, columns: Mapping[Field, str]) -> str | None:
         if sound.mean() >= _NEARLY_ALL and sound.sum() >= _FEWEST_ENTRIES and not _is_amount(top[name], net):
             counts[name] = int(sound.sum())
     return max(counts, key=counts.__getitem__, default=None)
+
+
+def _runs_on(cells: Cells) -> bool:
+    found = (re.search(r"\d{1,12}$", text) for text in cells.spellings()[0])
+    numbers = {int(each[0]) for each in found if each}
+    return bool(numbers) and len(numbers) >= _NEARLY_ALL * (max(numbers) - min(numbers) + 1)
 
 
 def _amounts(cells: Cells) -> np.ndarray:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from finaudit.readers.cells import Cells, matches
+from finaudit.readers.cells import Cells, matches, to_mask
 from finaudit.readers.headings import called, fitting, mentions
 from finaudit.readers.journal.columns import alike_columns, money_columns, named_columns
 from finaudit.readers.journal.fields import MONEY, Field, JournalMapping
@@ -15,7 +15,8 @@ from finaudit.readers.names import listed, quoted
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.sides import FOREIGN, OWN_CURRENCY
 from finaudit.readers.table import Table
-from finaudit.readers.values.currencies import stated_currencies
+from finaudit.readers.values.currencies import currency_code, stated_currencies
+from finaudit.readers.values.number_marks import split_marks
 from scoring.words import counted
 
 _CURRENCY = (
@@ -106,8 +107,10 @@ def one_currency(
 ) -> Table:
     """The lines that may be added up, where each has only one amount. Raises `Unsettled`."""
     money = money_columns(columns)
-    if not (coded := _currency_column(table)) or stated_currencies(money) or mentions(money[0], OWN_CURRENCY):
-        return table
+    if (coded := _signs_in(table, money)) is None:
+        coded = _currency_column(table)
+        if not coded or stated_currencies(money) or mentions(money[0], OWN_CURRENCY):
+            return table
     # A printed journal names the currency where it gives the date.
     heads = table[columns[Field.DATE]].filled() if Field.DATE in columns else np.ones(len(table), bool)
     found = _codes(coded.take(heads | coded.filled()))
@@ -131,6 +134,20 @@ def one_currency(
     message = f"The {counted(int((~kept).sum()), 'line')} in other currencies are not used."
     report.add(Finding(Kind.UNUSED, message, column=coded.name))
     return table.take(kept)
+
+
+def _signs_in(table: Table, money: list[str]) -> Cells | None:
+    """Each line's currency, where the amounts themselves are written in several."""
+    signs = np.full(len(table), "", object)
+    for cells in (table[name] for name in money if table[name].written is not None):
+        marked = pc.match_substring_regex(cells.written, r"[^-\d.,() ]").fill_null(False)
+        if (marked := to_mask(marked)).any():
+            _, kinds, kind = split_marks(cells.take(marked).trimmed())
+            found = np.array([currency_code(each.currency) or each.currency for each in kinds], object)[kind]
+            signs[marked] = np.where(signs[marked] == "", found, signs[marked])
+    if len({*signs[signs != ""]}) < 2:
+        return None
+    return Cells.from_values(money[0], table.rows, signs.tolist())
 
 
 def _currency_column(table: Table) -> Cells | None:

@@ -20,10 +20,11 @@ from finaudit.readers.values.numbers import decimal_mark, scan
 from scoring.words import counted
 
 TOTAL = rf"(?:report )?(?:{TOTAL_WORD}):?"
-_BALANCE = (
-    r"(?:beginning|opening|closing|ending) balance|balance [bc]/?f.*|net (?:movement|change|activity)"
-    r"|(?:balance )?(?:brought|carried) (?:forward|down)|[üu]e?bertrag|saldovortrag"
+_CARRIED = (
+    r"(?:beginning|opening|closing|ending) balance|balance [bc]/?f.*"
+    r"|(?:balance )?(?:brought|carried) (?:forward|down)|saldovortrag"
 )
+_BALANCE = rf"{_CARRIED}|net (?:movement|change|activity)|[üu]e?bertrag"
 SUMMARY = rf"{TOTAL}(?: .*)?|.* totals?:?|{_BALANCE}"
 _PERIOD = rf"(?:{'|'.join(MONTHS)}|day|week|month|period|quarter|year|q[1-4])(?:[ -]\d+)?"
 # No party is called so.
@@ -124,6 +125,10 @@ def _suspects(table: Table, columns: Mapping[Field, str], priced: np.ndarray, da
         return np.any([np.zeros(len(at), bool), *(_fits(rows[name], pattern) for name in names)], axis=0)
 
     sure = lacking & says(_PERIOD_TOTAL, Field.PARTY, Field.DESCRIPTION)
+    # A cash book dates its opening balance, and has no account to post it to.
+    described = filled(Field.PARTY) & filled(Field.DESCRIPTION)
+    if Field.ACCOUNT not in columns:
+        sure |= lacking & ~described & says(_CARRIED, Field.PARTY, Field.DESCRIPTION)
     thin = ~filled(Field.PARTY, Field.REFERENCE, Field.DESCRIPTION)
     if dated.all():
         kept = sure | telling

@@ -6,22 +6,19 @@ import numpy as np
 
 from finaudit.readers.names import listed, quoted
 from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.questions import ask
 from finaudit.readers.report import Finding, Kind, Report
 from finaudit.readers.values.numbers import Numbers
 from scoring.statements.items import LOSSES, item_named
 
 _LATER = ["long_term_debt", "long_term_creditors", "provisions", "noncurrent_liabilities"]
 _LIABILITIES = ["payables", "short_term_debt", "current_liabilities", *_LATER, "total_liabilities"]
-
-
+_EQUITY = ["issued_capital", "temporary_equity", "preferred_stock", "retained_earnings", "equity"]
+_EQUITY += ["noncontrolling_interest", "liabilities_and_equity"]
+_INCOME = ["revenue", "gross_profit", "ebitda", "ebit", "pretax_income", "continuing_income", "net_income"]
 # The line items that are positive as credits. For every other figure a debit is positive.
-_CREDITS = {
-    *_LIABILITIES,
-    *("issued_capital", "temporary_equity", "preferred_stock", "retained_earnings", "equity"),
-    *("noncontrolling_interest", "liabilities_and_equity", "revenue", "gross_profit", "ebitda", "ebit"),
-    *("pretax_income", "continuing_income", "net_income", "equity_issued", "debt_issued"),
-    "securities_issued",
-}  # fmt: skip
+_CREDITS = {*_LIABILITIES, *_EQUITY, *_INCOME, "equity_issued", "debt_issued", "securities_issued"}
+_MINUS = {"yes": "Yes: reverse the signs of revenue and profits", "no": "No: take them as written"}
 DOUBTFUL_LOSS = (
     "names a loss but holds both signs. If positive amounts are profits, choose its line item, such as "
     "net income, yourself."
@@ -91,8 +88,16 @@ def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: 
         if column.item not in LOSSES and is_doubtful_loss(column.name, figures[column.name].values):
             report.add(Finding(Kind.NOTE, f"{quoted(column.name)} {DOUBTFUL_LOSS}", column=column.name))
     for name in (names[item] for item in _negative(amounts, ["revenue"], least)):
-        note = (
-            f"{quoted(name)} is negative throughout. If credits carry a minus sign, reverse the signs of "
-            "revenue, profit and equity, or their ratios will be wrong."
-        )
+        note = f"{quoted(name)} is negative throughout."
+        if mapping.layout != Layout.STATEMENT:
+            note += (
+                " If credits carry a minus sign, reverse the signs of revenue, profit and equity, or their "
+                "ratios will be wrong."
+            )
+        elif ask(mapping.answers, "credits_negative", f"{note} Do credits carry a minus?", _MINUS) == "yes":
+            # A balance sheet is written the same way only if its liabilities are negative too.
+            credits = [*_INCOME, *(_EQUITY if turned and _negative(amounts, ["equity"], least) else ())]
+            for each in (reversed_names := [names[item] for item in credits if item in names]):
+                figures[each].values[:] = 0 - figures[each].values
+            note = f"The signs of {listed(reversed_names)} were reversed, as chosen."
         report.add(Finding(Kind.NOTE, note, column=name))

@@ -18,7 +18,10 @@ from scoring.statements.items import item_named
 NOTES = "notes?|ref"
 PLANNED = r"budget\w*|bud|forecast|plan|target|project\w*|estimated?|var|variance|change|movement|diff\w*"
 _WHOSE = "group|company|consolidated|combined|totals?|other|entity|client|[a-z]|us|new|old"
-_RELATIVE_YEARS = "(?:current|this) year|actuals?$", "(?:prior|previous|last) year"
+_RELATIVE_YEARS = (
+    r"(?:current|this) (?:year|yr)|(?:actuals?|current|[ct]y)\W*$",
+    r"(?:prior|previous|prev|last) (?:year|yr)|(?:prior|previous|comparatives?|[pl]y)\W*$",
+)
 _NO_SUBJECT = re.compile(
     r"\b(?:debit|credit|budget|forecast|plan|prior|previous|last|this|change|variance|amount|balance|notes?"
     r"|ytd|ttm|year|column)\b|%|^total$",
@@ -59,12 +62,11 @@ def paired_columns(table: Table) -> dict[str, Head]:
 
 def actual_columns(table: Table, names: list[str]) -> dict[str, Head]:
     """Headers that say no more than what state a period's figures are in: "Actual 2025", "2024 audited"."""
-    heads = {name: _split(name) or Head(period_of_title(table), name) for name in names}
-    dated = {name: head.period for name, head in heads.items() if _is_state(head.subject)}
-    undated = [name for name in dated if not _split(name)]
-    if len(dated) < len(names) or (undated and len(names) > 1):
+    heads = {name: head for name in names if (head := _split(name))}
+    subjects = {phrase(head.subject) for head in heads.values()}
+    if subjects != {"total"} and not all(map(_is_state, subjects)):
         return {}
-    return {name: Head(period) for name, period in dated.items()}
+    return {name: Head(head.period) for name, head in heads.items()}
 
 
 def _is_state(subject: str) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.formats.header_row import any_filled
+from finaudit.readers.headings import called
 from finaudit.readers.names import listed, quoted
 from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
 from finaudit.readers.observations.pivoting import pivot, without
@@ -48,7 +49,10 @@ def with_subjects(sample: Table, columns: list[Profile]) -> ColumnMapping | None
         once = len(lines.distinct) > 0.7 * len(lines.known)
         alone = all(c.called(NOTES) or not c.distinct for c in others)
         side_by_side = len(across) > max(1, len(others)) and not any(c.periodic for c in others)
-        if across and once and (alone or side_by_side):
+        # Line items are no entities, whatever else stands beside their periods.
+        mostly_items = 2 * len(recognise(lines.distinct[:300])) > len(lines.distinct)
+        plainly = mostly_items and all(c.numeric and not c.periodic for c in others if c.distinct)
+        if across and once and (alone or side_by_side or plainly):
             return ColumnMapping(layout=Layout.STATEMENT, item_column=lines.name)
         return None
     across = paired_columns(sample)
@@ -66,6 +70,7 @@ def _subjects_across(table: Table, item_column: str | None) -> dict[str, Head]:
     beside = table.take(slice(0, 300)).columns[table.names.index(table[item_column].name) + 1 :]
     names = [c.name for c in map(Profile, beside) if c.numeric and not c.called(NOTES)]
     names = [name for name in names if not is_plan(name)]
+    names = [name for name in names if not called(name, "ytd|(year)?todate")] or names
     paired = {name: head for name, head in paired_columns(table).items() if not is_plan(name)}
     return (
         actual_columns(table, names)

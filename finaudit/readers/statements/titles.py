@@ -123,6 +123,8 @@ def period_of_title(table: Table) -> str:
     ends = re.findall(r"(?i)\b(from|to):? +(?:month \d+, +)?(\w+ \d{4})", " ".join(titles))
     if [word.lower() for word, _ in ends] == ["from", "to"] and heads_period(f"{ends[0][1]} to {ends[1][1]}"):
         return f"{ends[0][1]} to {ends[1][1]}"
+    # In "Month 12, March 2025" the number is no day.
+    titles = [re.sub(r"(?i)\b(?:month|period) \d\d?,(?= +[a-z]+ \d{4})", "", each) for each in titles]
     return next((found[0] for found in map(period_in, titles) if found), "")
 
 

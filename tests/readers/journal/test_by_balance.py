@@ -26,6 +26,8 @@ def journal(header, cells):
         ("Daybook,No", lambda book, number, day, size: f"{book},{number}", "No"),
         ("Period", lambda book, number, day, size: number, None),
         ("Invoice no", lambda book, number, day, size: f"{book}{number}", None),
+        ("Ref", lambda book, number, day, size: f"J{2 * number + (book == 'PL')}", "Ref"),
+        ("Ref", lambda book, number, day, size: f"INV{7 * size + day}", None),
         ("Gross", lambda book, number, day, size: size, None),
     ],
 )
@@ -51,3 +53,8 @@ def test_a_heading_may_give_the_code_that_its_total_leaves_out(table):
     )
     lines = read_journal(table(text), JournalMapping()).lines
     assert lines[["account", "amount"]].values.tolist() == [["710 - Rent", 500], ["090 - Bank", -500]]
+
+
+def test_sages_journal_types_are_sides(table):
+    lines = read_journal(table("N/C,Type,Net\n7100,JD,5\n1200,JC,5\n"), JournalMapping()).lines
+    assert lines["amount"].tolist() == [500, -500]

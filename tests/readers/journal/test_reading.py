@@ -169,3 +169,16 @@ def test_the_proof_has_the_totals_and_the_amounts_not_used(table):
     assert [fact.value for fact in report.facts] == ["2", "14 Mar 2025 to 15 Mar 2025", "12.00", "11.00"]
     assert [check.holds for check in report.checks] == [False]
     assert [finding.column for finding in report.of(Kind.UNUSED)] == ["VAT"]
+
+
+def test_amounts_written_in_two_currencies_are_a_question(table):
+    text = "Vendor,Amount\nA,£5.00\nB,¥9000\nC,GBP 7.00\n"
+    with pytest.raises(Unsettled, match="Which lines are to be added up"):
+        amounts(table, text)
+    assert amounts(table, text, currency="GBP") == [5, 7]
+    assert amounts(table, text.replace("¥", "")) == [5, 9000, 7]
+
+
+def test_a_cash_books_opening_balance_is_no_line(table):
+    text = "Date,Details,Amount\n2025-03-13,Balance brought forward,900\n2025-03-14,Rent,-5\n2025-03-15,A,7\n"
+    assert amounts(table, text) == [-5, 7]

@@ -261,3 +261,17 @@ def test_under_a_pound_sign_the_comma_groups_thousands(load):
     assert items(load(text.format("£")))["revenue"] == [820_400, 760_100]
     with pytest.raises(Unsettled, match="decimal mark"):
         load(text.format("€"))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "revenue"),
+    [
+        ("CY,PY", "{now},{before}", [200, 180]),
+        ("Month,Year to date", "{now},9{before}", [200]),
+        ("Underlying,One-off,Total 2025,Total 2024", "{now},0,{now},{before}", [200, 180]),
+    ],
+)
+def test_line_items_and_states_are_never_entities(load, header, cells, revenue):
+    lines = "".join(f"{name},{cells.format(now=now, before=before)}\n" for name, now, before in FLOWS)
+    result = load(f"Acme Ltd\nAccounts for March 2025\n,{header}\n{lines}")
+    assert (set(keys(result)), items(result)["revenue"]) == ({"Acme Ltd"}, revenue)

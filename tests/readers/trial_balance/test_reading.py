@@ -230,3 +230,8 @@ def test_the_head_of_each_printed_page_is_set_aside(table):
 def test_any_word_for_a_side_may_follow_the_amount(table, debit, credit):
     trial = read_trial_balance(table(f"Account,Balance\nWidgets,{credit}\nGadgets,{debit}\n"))
     assert [a.balances for a in trial.accounts] == [(-5,), (5,)]
+
+
+def test_the_number_of_a_month_is_no_day(table):
+    text = 'To Period:,"Month 12, March 2025"\nName,Debit,Credit\nBank,5,\nSales,,5\n'
+    assert str(read_trial_balance(table(text)).periods[0].end) == "2025-03-31"
