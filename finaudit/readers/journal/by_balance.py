@@ -9,12 +9,13 @@ import pandas as pd
 
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.headings import called
-from finaudit.readers.journal.fields import Field
+from finaudit.readers.journal.fields import Field, JournalMapping
+from finaudit.readers.names import listed, quoted
 from finaudit.readers.sides import credits_positive, marks
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import scan
 
-_SAMPLE = slice(2000)
+_SAMPLE, _NEITHER = slice(2000), "[neither]"
 _FEWEST_ENTRIES, _NEARLY_ALL, _MOST_COLUMNS = 3, 0.8, 60
 
 
@@ -56,6 +57,30 @@ def entry_column(table: Table, columns: Mapping[Field, str]) -> str | None:
         if sound.mean() >= _NEARLY_ALL and sound.sum() >= _FEWEST_ENTRIES and not _is_amount(top[name], net):
             counts[name] = int(sound.sum())
     return max(counts, key=counts.__getitem__, default=None)
+
+
+def sides_by_column(
+    table: Table, columns: Mapping[Field, str], amount: np.ndarray, mapping: JournalMapping
+) -> np.ndarray:
+    """Amounts without a sign, given one where a column of two codes parts them into equal halves."""
+    if Field.ACCOUNT not in columns or Field.CONTRA in columns or len(amount) < 4 or amount.min() < 0:
+        return amount
+    taken = [name for field, name in columns.items() if field != Field.SOURCE]
+    for cells in (cells for cells in table.columns if cells.name not in taken):
+        if len(cells.take(_SAMPLE).spellings()[0]) > 2:
+            continue
+        codes, code = cells.spellings()
+        halves = len(codes) == 2 and all(codes) and 2 * amount[code == 0].sum() == amount.sum()
+        if halves and len(np.unique(amount[_SAMPLE])) > 1:
+            text = (
+                f"The amounts marked {listed(codes)} in column {quoted(cells.name)} have the same sum, as "
+                "debits and credits have. Which mark is the debit?"
+            )
+            choices = {each: each for each in codes} | {_NEITHER: "Neither: take the amounts as written"}
+            if (debit := mapping.answer("debit_mark", text, choices)) == _NEITHER:
+                break
+            return np.where(code == list(codes).index(debit), amount, -amount)
+    return amount
 
 
 def _runs_on(cells: Cells) -> bool:

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.journal import currencies, proof, quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, signed_amounts
+from finaudit.readers.journal.by_balance import sides_by_column
 from finaudit.readers.journal.columns import columns_of, money_columns
 from finaudit.readers.journal.fields import WORDS, Field, JournalMapping
 from finaudit.readers.journal.rows import fill_down, line_rows, numbered_through
@@ -87,6 +88,7 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         fill_down(lines, report)
         if Field.AMOUNT in columns and Field.SIDE not in columns:
             give_sides(lines, mapping, report)
+            lines[Field.AMOUNT] = sides_by_column(table, columns, lines[Field.AMOUNT].to_numpy(), mapping)
     lines = lines.dropna(axis="columns", how="all")
     proof.state_lines(lines, decimals, report)
     return Journal(lines, decimals, table, money, columns, report)

@@ -5,6 +5,7 @@ import pytest
 from finaudit.readers.journal.columns import propose_journal
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import read_journal
+from finaudit.readers.questions import Unsettled
 from scoring.errors import DataError
 
 ENTRIES = [("SL", 1, 14, 1250), ("PL", 1, 14, 64), ("SL", 2, 15, 310), ("PL", 2, 16, 8800)]
@@ -55,6 +56,10 @@ def test_a_heading_may_give_the_code_that_its_total_leaves_out(table):
     assert lines[["account", "amount"]].values.tolist() == [["710 - Rent", 500], ["090 - Bank", -500]]
 
 
-def test_sages_journal_types_are_sides(table):
-    lines = read_journal(table("N/C,Type,Net\n7100,JD,5\n1200,JC,5\n"), JournalMapping()).lines
-    assert lines["amount"].tolist() == [500, -500]
+def test_two_codes_that_halve_the_amounts_are_sides(table):
+    text = "Account,Key,Amount\nRent,40,5\nBank,50,5\nBank,50,7\nWages,40,7\n"
+    with pytest.raises(Unsettled, match="Which mark is the debit"):
+        read_journal(table(text), JournalMapping())
+    for read, answers in ((text, {"debit_mark": ["40"]}), (text.replace("40", "JD").replace("50", "JC"), {})):
+        lines = read_journal(table(read), JournalMapping(answers=answers)).lines
+        assert lines["amount"].tolist() == [500, -500, -700, 700]
