@@ -200,8 +200,12 @@ class SupervisedRanker:
                 places = [self._figures[name] for name in feature.columns]
                 sides = [table.features[place] for place in places]
                 return feature.reason_from(
-                    values.item(row, leader), sides, table.values[row, places].tolist()
+                    values.item(row, leader),
+                    sides,
+                    table.values[row, places].tolist(),
+                    table.remark(row, *sides),
                 )
-            return feature.reason(values.item(row, leader))
+            value = values.item(row, leader)
+            return feature.reason(value, "" if np.isnan(value) else table.remark(row, feature))
 
         return Attribution(base, grouped * slope[:, None], describe, self.exact)

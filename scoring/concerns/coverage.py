@@ -31,7 +31,8 @@ _LAST_YEAR = "last year's figures"
 def coverage_of(ranker: "SignRanker", readings: Readings, values: np.ndarray) -> Coverage:
     signs, known = ranker.signs, ~np.isnan(values)
     applies = np.array([sign.financial is not Financial.NOTHING for sign in (*signs, *ranker.absent)])
-    telling = known & [[not sign.only_warns] for sign in signs]
+    of_reports = all(sign.only_warns for sign in signs)  # With nothing else, a clean one is assessed too.
+    telling = known & [[of_reports or not sign.only_warns] for sign in signs]
     groups = np.sum([telling[own].any(axis=0) for own in grouped([sign.group for sign in signs])], axis=0)
     short = {"": groups < ranker.fewest_groups}
     if ranker.fewest_groups and any(
@@ -45,6 +46,8 @@ def coverage_of(ranker: "SignRanker", readings: Readings, values: np.ndarray) ->
     assessed |= (values[[sign.suffices and sign.shape is Shape.FLAG for sign in signs]] > 0).any(axis=0)
 
     def lacks(rows: np.ndarray) -> list[str]:
+        if of_reports:
+            return ["Lacks an annual report"] * len(rows)
         if ranker.concern is Concern.OWN:
             return _sentences({s.measure.label: ~own[rows] for s, own in zip(signs, known, strict=True)})
         wanted = {part: short[part][rows] for part in ranker.parts}

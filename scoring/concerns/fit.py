@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from scoring.concerns.own import own_signs
 from scoring.concerns.points import FEWEST_PEERS
 from scoring.concerns.readings import Readings
 from scoring.concerns.riskier import Riskier
-from scoring.concerns.signs import OF_STATEMENTS, Concern
+from scoring.concerns.signs import OF_STATEMENTS, Concern, Sign
 from scoring.concerns.unusual import UnusualRanker
 from scoring.dataset import Dataset
 from scoring.errors import DataError
@@ -71,12 +71,16 @@ def fit_concern(dataset: Dataset, concern: str | None = None, riskier: Sequence[
         if fitted := _fit_statements(readings, chosen):
             return fitted
         if concern == chosen:
+            if fitted := _fit_beside_the_table(readings, chosen):
+                return fitted
             raise DataError(
                 f"Ranking by {chosen} needs statement line items, at least {_NEEDS[chosen]}. "
                 'Add or map them, or choose the concern "unusual".'
             )
+    ranker = UnusualRanker.fit(dataset)
     sentence = "Each observation is ranked by how unusual its figures are, alone and in combination."
-    return Fitted(UnusualRanker.fit(dataset), Concern.UNUSUAL.label, f"{sentence} {_PERCENTILE}")
+    sentence += " What its report discloses counts most." * bool(ranker.variables.warning_weights.any())
+    return Fitted(ranker, Concern.UNUSUAL.label, f"{sentence} {_PERCENTILE}")
 
 
 def fit_beside(dataset: Dataset, ranker: Ranker) -> Iterator[Fitted]:
@@ -95,10 +99,25 @@ def _fit_statements(readings: Readings, concern: Concern) -> Fitted | None:
         return None
     absent = tuple(sign for sign in SIGNS[concern] if sign not in signs)
     fewest = min(_FEWEST_GROUPS, len({sign.group for sign in signs}))
-    dataset = readings.dataset
-    signs += tuple(sign for family in dataset.families for sign in family.signs(concern, dataset))
-    if not (ranker := SignRanker(concern, signs, absent, fewest).fit(readings)):
+    signs += _of_families(readings.dataset, concern)
+    return _fit_signs(readings, SignRanker(concern, signs, absent, fewest))
+
+
+def _fit_beside_the_table(readings: Readings, concern: Concern) -> Fitted | None:
+    """Without statements, by what reports disclose."""
+    signs = tuple(replace(sign, part="") for sign in _of_families(readings.dataset, concern))
+    absent = tuple(replace(sign, part="") for sign in SIGNS[concern])
+    return _fit_signs(readings, SignRanker(concern, signs, absent, 1)) if signs else None
+
+
+def _of_families(dataset: Dataset, concern: Concern) -> tuple[Sign, ...]:
+    return tuple(sign for family in dataset.families for sign in family.signs(concern, dataset))
+
+
+def _fit_signs(readings: Readings, draft: SignRanker) -> Fitted | None:
+    if not (ranker := draft.fit(readings)):
         return None
+    concern, signs = ranker.concern, ranker.signs
     uses = uses_of(ranker, readings)
     groups: dict[str, dict[str, None]] = {}
     for sign, use in zip(signs, uses, strict=False):

@@ -19,6 +19,8 @@ _PEERS_PER_COLUMN = 5
 _RIDGE = 0.02
 # In squared standard deviations. Below this a value adds little, so many dull columns drown no stark one.
 _ORDINARY = 4
+# The points for each unit of a warning's weight: about those of a figure 3.5 standard deviations out.
+_WARNING = 10
 _REMARKS = {0: "", 1: ", high given the other figures", -1: ", low given the other figures"}
 
 
@@ -47,15 +49,24 @@ class Period:
         judged = ~blank & (np.abs(self.contrasts) @ blank < 0.5)
         return alone, judged * (self.contrasts @ scores)
 
-    def points(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
+    def points(self, values: Values, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Each variable's points; and for numbers, 1 or -1 where only the others make it high or low."""
-        alone, given_others = self.deviations(values)
+        alone, given_others = self.deviations(_without_warnings(values, weights))
         rare = [
             _rarity(counts)[codes] for counts, codes in zip(self.spread.counts, values.codes, strict=True)
         ]
         squares = np.vstack([np.maximum(alone, np.abs(given_others)), *rare]) ** 2
         at_odds = np.sign(given_others) * (np.abs(given_others) > np.maximum(alone, 2))
-        return np.maximum(squares - _ORDINARY, 0) + 0.1 * squares, at_odds
+        points, warns = np.maximum(squares - _ORDINARY, 0) + 0.1 * squares, np.flatnonzero(weights)
+        points[warns] = _WARNING * weights[warns, None] * (values.numbers[warns] > 0)
+        return points, at_odds
+
+
+def _without_warnings(values: Values, weights: np.ndarray) -> Values:
+    """A warning counts by its weight. It is not ranked, and no other figure stands in for it in a reason."""
+    if not weights.any():
+        return values
+    return replace(values, numbers=np.where(weights[:, None] > 0, np.nan, values.numbers))
 
 
 def _rarity(counts: np.ndarray) -> np.ndarray:
@@ -77,16 +88,16 @@ class UnusualRanker:
     def fit(cls, dataset: Dataset) -> Self:
         variables = Variables.of(dataset)
         values = variables.read(dataset)
-        periods = []
+        periods, weights = [], variables.warning_weights
         for day, rows in peer_sets(period_days(dataset)):
             peers = values.take(rows)
-            spread = variables.spread(day, peers)
+            spread = variables.spread(day, _without_warnings(peers, weights))
             correlation, contrasts = pearson(spread.normal_scores(peers)), None
             if len(rows) >= _PEERS_PER_COLUMN * np.count_nonzero(spread.ranks.counts):
                 precision = np.linalg.inv(correlation + _RIDGE * np.eye(len(correlation)))
                 contrasts = (precision / np.sqrt(precision.diagonal())[:, None]).astype(np.float32)
             period = Period(spread, contrasts)
-            periods.append(replace(period, totals=Ranks.of(total_of(period.points(peers)[0])[None])))
+            periods.append(replace(period, totals=Ranks.of(total_of(period.points(peers, weights)[0])[None])))
         return cls(variables, grouped(variables.groups(correlation)), tuple(periods))
 
     def assess(self, dataset: Dataset, muted: Muted) -> Assessment:
@@ -96,7 +107,8 @@ class UnusualRanker:
         def weigh(number: int, rows: np.ndarray) -> Evidence:
             period = self.periods[number]
             assert period.totals is not None
-            points, at_odds[: len(values.numbers), rows] = period.points(values.take(rows))
+            points, odds = period.points(values.take(rows), self.variables.warning_weights)
+            at_odds[: len(values.numbers), rows] = odds
             return Evidence(points, period.totals.percentile)
 
         def reason(number: int, row: int, variable: int) -> Reason:

@@ -29,6 +29,7 @@ class Values:
 
     numbers: np.ndarray
     codes: np.ndarray
+    figures: Figures | None = None
 
     def take(self, rows: np.ndarray) -> "Values":
         return Values(self.numbers[:, rows], self.codes[:, rows])
@@ -86,8 +87,7 @@ class Variables:
 
     def read(self, dataset: Dataset) -> Values:
         numbers = np.full((len(self.ratios) + len(self.figures), len(dataset)), np.nan)
-        if self.ratios:
-            figures = Figures(dataset)
+        if figures := Figures(dataset) if self.ratios else None:
             numbers[: len(self.ratios)] = [figures[name] for name in self.ratios]
         for number, name in enumerate(self.figures, len(self.ratios)):
             if pd.api.types.is_numeric_dtype(column := dataset.columns.get(name)):
@@ -100,7 +100,13 @@ class Variables:
             if name in dataset.columns:
                 column = dataset.columns[name].astype("category").array
                 codes[number] = np.append(pd.Index(known).get_indexer(column.categories) + 2, 0)[column.codes]
-        return Values(numbers, codes)
+        return Values(numbers, codes, figures if dataset.filed else None)
+
+    @property
+    def warning_weights(self) -> np.ndarray:
+        """Of each number."""
+        plain = [0.0] * (len(self.ratios) + len(self.figures))
+        return np.array([*plain, *(feature.warning_weight for feature in self.facts.features)])
 
     def count(self, values: Values) -> tuple[np.ndarray, ...]:
         pairs = zip(values.codes, self.categories.values(), strict=True)
@@ -128,6 +134,8 @@ class Variables:
             return category_reason(name, shown, counts[category][code] / counts[category].sum())
         value, peer = values.numbers[variable, row], spread.ranks.medians[variable]
         if variable < len(self.ratios):
+            if values.figures and (basis := values.figures.remark(self.ratios[variable], row)):
+                remark = f", {basis}{remark}" * (not np.isnan(value))
             return measure_reason(RATIOS[self.ratios[variable]], dataset, value, peer, remark)
         if (fact := variable - len(self.ratios) - len(self.figures)) >= 0:
             return replace(self.facts.features[fact], peer=peer).reason(value)

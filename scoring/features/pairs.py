@@ -40,19 +40,22 @@ class Pair(Feature):
     def say_blank(self) -> str:
         return f"{self.label} cannot be computed"
 
-    def reason_from(self, value: float, sides: Sequence[Feature], values: Sequence[float]) -> Reason:
+    def reason_from(
+        self, value: float, sides: Sequence[Feature], values: Sequence[float], remark: str = ""
+    ) -> Reason:
         """Names both figures. Their ratio or difference is added only where they share a unit."""
         said = [
             side.say_blank() if math.isnan(own) else side.say(own)
             for side, own in zip(sides, values, strict=True)
         ]
         if _comparable(*sides) and math.isfinite(value) and self.peer_value:
-            sentence = f"{' and '.join(said)}: a {self.noun} of {self.show(value)} (peers: {self.peer_value})"
+            sentence = f"{' and '.join(said)}{remark}: a {self.noun} of {self.show(value)}"
+            sentence += f" (peers: {self.peer_value})"
             return Reason(self.code, self.label, sentence, self.columns, self.show(value), self.peer_value)
         shown = " and ".join(side.reason(own).value for side, own in zip(sides, values, strict=True))
         peers, label = " and ".join(side.peer_value for side in sides), " with ".join(self.columns)
         return Reason(
-            self.code, label, f"{' while '.join(said)} (peers: {peers})", self.columns, shown, peers
+            self.code, label, f"{' while '.join(said)}{remark} (peers: {peers})", self.columns, shown, peers
         )
 
 

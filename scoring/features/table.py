@@ -36,6 +36,7 @@ class Table:
         ids: Each row's `scoring.rows.row_ids`.
         families: The dataset's, from which each fold counts links to its own cases.
         exposure: Of each row, where the expected loss is money.
+        filed: The figures of filings, in which each row has its place in `filed_rows`.
     """
 
     features: tuple[Feature, ...]
@@ -47,9 +48,19 @@ class Table:
     ids: np.ndarray
     families: tuple[Family, ...]
     exposure: np.ndarray | None = None
+    filed: Figures | None = None
+    filed_rows: np.ndarray | None = None
 
     def __len__(self) -> int:
         return len(self.values)
+
+    def remark(self, row: int, *features: Feature) -> str:
+        """Such as ", from 3 months, annualised", for features that an interim filing gave."""
+        if self.filed is None or self.filed_rows is None:
+            return ""
+        formulas = (feature.formula for feature in features if isinstance(feature, Amount))
+        remarks = dict.fromkeys(self.filed.remark(formula, self.filed_rows.item(row)) for formula in formulas)
+        return "".join(f", {remark}" for remark in remarks if remark)
 
     def take(self, rows: np.ndarray) -> "Table":
         return replace(self, **{name: a[rows] for name, a in vars(self).items() if isinstance(a, np.ndarray)})
@@ -139,6 +150,8 @@ class Design:
         table = Table(
             self.features, values, unseen, causes, entities, trained, ids, dataset.families, exposure
         )
+        if dataset.filed:
+            table = replace(table, filed=figures, filed_rows=np.arange(len(table)))
         return self.muted(table, dataset, muted)
 
     def muted(self, table: Table, dataset: Dataset, muted: Muted) -> Table:

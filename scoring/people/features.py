@@ -15,6 +15,11 @@ class Derived(Feature):
     sentence: str = ""
     is_share: bool = False
 
+    @property
+    def warning_weight(self) -> float:
+        """Above 0 for a yes or no whose yes warns, however many peers share it."""
+        return 0
+
     def show(self, value: float) -> str:
         if not self.is_share:
             return show_number(value)

@@ -20,6 +20,10 @@ class TextFeature(Derived):
 
 @dataclass(frozen=True)
 class Disclosed(TextFeature):
+    @property
+    def warning_weight(self) -> float:
+        return DISCLOSURES[self.code.removeprefix(REPORT)].weight
+
     def show(self, value: float) -> str:
         return "yes" if value >= 0.5 else "no"
 

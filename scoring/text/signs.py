@@ -25,11 +25,11 @@ class DisclosureSign(Sign):
         return np.array([*made, np.nan])[reported.places(dataset)]
 
 
-def _sign(name: str, weight: float, part: str = "", *, suffices: bool = True) -> DisclosureSign:
+def _sign(name: str, part: str = "", *, weight: float = 0, suffices: bool = True) -> DisclosureSign:
     label, phrase = DISCLOSURES[name].label, DISCLOSURES[name].phrase
     said = measure(REPORT + name, f"{label} in the report", "0", f"The report discloses {phrase}")
     return DisclosureSign(
-        *(said, label.lower(), weight, 0, 1, Shape.FLAG, part, Financial.SAME),
+        *(said, label.lower(), weight or DISCLOSURES[name].weight, 0, 1, Shape.FLAG, part, Financial.SAME),
         peers_did="do so",
         suffices=suffices,
     )
@@ -37,12 +37,12 @@ def _sign(name: str, weight: float, part: str = "", *, suffices: bool = True) ->
 
 # A report that admits the very thing that is looked for belongs near the top, whatever its figures.
 SIGNS = {
-    Concern.DISTRESS: (_sign("going_concern_doubt", 6), _sign("modified_opinion", 1, suffices=False)),
+    Concern.DISTRESS: (_sign("going_concern_doubt"), _sign("modified_opinion", weight=1, suffices=False)),
     Concern.MISSTATEMENT: (
-        _sign("going_concern_doubt", 1, PRESSURE, suffices=False),
-        _sign("material_weakness", 4, TRACES),
-        _sign("restatement", 4, TRACES),
-        _sign("modified_opinion", 4, TRACES),
-        _sign("auditor_change", 1.5, TRACES, suffices=False),
+        _sign("going_concern_doubt", PRESSURE, weight=1, suffices=False),
+        _sign("material_weakness", TRACES),
+        _sign("restatement", TRACES),
+        _sign("modified_opinion", TRACES),
+        _sign("auditor_change", TRACES, suffices=False),
     ),
 }

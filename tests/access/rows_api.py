@@ -67,7 +67,7 @@ ROWS = [
         "portfolio-totals case-review-notes case-working-paper-pdf",
         get=VIEWER,
     ),
-    *v1("entity-contacts run-card-pdf portfolio-revisions", get=VIEWER),
+    *v1("entity-contacts run-card-pdf portfolio-revisions portfolio-reports", get=VIEWER),
     *v1("portfolio-description", get=VIEWER, post=AUDITOR),
     *v1("run-boundary batch-undo", post=AUDITOR),
     *v1("job-download", get=VIEWER, args={"job_id": "finished_job_id"}),

@@ -7,11 +7,14 @@ from django.urls import reverse
 
 from finaudit.portfolios.data.corrections import correct_value
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
+from finaudit.portfolios.filings.stored import stored_history
 from finaudit.portfolios.services import create_portfolio
 from tests.api.calling import Caller
 from tests.portfolios.loading import run_imports, values_of
 from tests.portfolios.test_import_pages import Pages
 from tests.readers.filings.filed import HALF_2024, YEAR_2023, YEAR_2024, data_set, filing, flows, sheet
+from tests.readers.reports.filed import fact, report
+from tests.reports.importing import imported
 
 INCOME_2023 = ("1", "2023-12-31", "Net income")
 
@@ -137,3 +140,41 @@ def test_a_program_uploads_filings_and_chooses_the_outcome(portfolio, auditor):
         (90, "yes"),
         (100, None),
     ]
+
+
+def inline(income, form="10-K"):
+    facts = (
+        fact("us:Assets", 1000),
+        fact("us:Revenues", 800, "year"),
+        fact("us:NetIncomeLoss", income, "year"),
+    )
+    return report(*facts, key="1", year=2023, form=form)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+@pytest.mark.parametrize(
+    ("tagged", "outcome", "revisions"),
+    [(inline(90), -1, []), (inline(40, "10-K/A"), 1, [("net_income", 90, 40, True)])],
+    ids=["the same report", "its amendment"],
+)
+def test_inline_xbrl_takes_its_place_among_dated_filings(pages, portfolio, step, tagged, outcome, revisions):
+    for data, name in [(tagged, "a.htm"), (data_set(BytesIO(), YEAR_2023).getvalue(), "q.zip")][::step]:
+        pages.load(data, name)
+    assert stored_history(portfolio, ["1"], "USD").periods["revised"].fillna(-1).iloc[-1] == outcome
+    assert (values_of(portfolio)[INCOME_2023], revised(portfolio)) == (90, revisions)
+
+
+def test_the_review_names_new_filers(pages):
+    load(pages, YEAR_2023)
+    assert "COMPANY 7 (7)" in load(pages, filing("2023-12-31", 12, {("2023-12-31", 0): sheet(5)}, cik=7))
+
+
+def test_a_reports_year_ends_where_a_transition_period_moved_it(pages, portfolio, auditor):
+    statements = {("2024-06-30", 0): sheet(1100), ("2024-06-30", 6): flows(400, 5)}
+    load(pages, YEAR_2023, filing("2024-06-30", 6, statements, form="10-KT"))
+    for year in ("2023", "2024", "2025"):
+        text = f"Sales of tea and cocoa rose in {year}. ".encode() * 30
+        upload = imported(auditor, portfolio, text, entity_key="1", period=year)
+        assert upload.state == "applied", upload.error
+    ends = portfolio.reports.order_by("pk").values_list("period_end", flat=True)
+    assert [*map(str, ends)] == ["2023-12-31", "2024-06-30", "2025-06-30"]

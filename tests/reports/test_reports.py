@@ -147,3 +147,18 @@ def test_a_column_of_text_shows_who_reads_like_another_industry(portfolio, audit
     page = client_for(auditor).get(reverse("reports:list", args=[portfolio.pk])).text
     assert f"Reads like {odd.reads_like}" in page
     assert pd.Series(Standing.objects.values_list("distance", flat=True)).max() == odd.distance
+
+
+def test_the_api_gives_each_reports_measures_and_disclosures(portfolio, auditor):
+    files = {"a.htm": filing(2023, SALES), "b.htm": filing(2024, f"{SALES} {DOUBT}")}
+    upload = imported(
+        auditor, portfolio, zipped(files | {"c.htm": filing(2024, SALES, key="7")}), name="r.zip"
+    )
+    api, address = Caller(auditor), f"portfolios/{portfolio.pk}/reports/"
+    first, second = sorted(api.get(f"{address}?key=42")["results"], key=lambda each: each["period_end"])
+    assert (first["measures"]["words"], first["measures"]["rewritten"]) == (11 * 12, None)
+    assert second["measures"]["rewritten"] > 0
+    assert [each["disclosures"]["going_concern_doubt"] for each in (first, second)] == [None, DOUBT]
+    assert len(api.get(address)["results"]) == 3
+    undo(auditor, upload)
+    assert api.get(address)["results"] == []

@@ -1,6 +1,6 @@
 """What an import adds and changes, as shown before it is applied and kept in its report."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 MAX_LISTED = 200
@@ -32,6 +32,7 @@ class Changes:
         overwritten: Stored values that get another, or are cleared. `examples` lists the first of them.
         kept: Stored values whose cell is blank in the file, and which stay. `kept_examples` lists the first.
         new_keys: The first of the new entities.
+        names: By key, of the entities that are listed here and have one.
         corrections: The overwritten values that someone had corrected by hand.
         new_filings: Those that the portfolio did not hold. One may bring only revisions.
         adjusted: Periods or amounts were changed to follow on from the stored ones.
@@ -51,6 +52,7 @@ class Changes:
     adjusted: bool = False
     new_columns: list[str] = field(default_factory=list)
     new_keys: list[str] = field(default_factory=list)
+    names: dict[str, str] = field(default_factory=dict)
     corrections: list[ReplacedCorrection] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     examples: list[ValueChange] = field(default_factory=list)
@@ -67,6 +69,23 @@ class Changes:
     def summary(self) -> str:
         parts = [(self.added, "added"), (self.changed, "changed"), (self.unchanged, "unchanged")]
         return "Observations: " + ", ".join(f"{count:,} {what}" for count, what in parts if count)
+
+    @property
+    def listed_keys(self) -> set[str]:
+        cells = (*self.corrections, *self.examples, *self.kept_examples)
+        return {*self.new_keys, *(cell.key for cell in cells)}
+
+    def with_names(self) -> Self:
+        """For reading: each key with its entity's name before it."""
+
+        def named(key: str) -> str:
+            return f"{self.names[key]} ({key})" if self.names.get(key, key) != key else key
+
+        lists: dict[str, Any] = {
+            name: [replace(cell, key=named(cell.key)) for cell in getattr(self, name)]
+            for name in ("corrections", "examples", "kept_examples")
+        }
+        return replace(self, new_keys=[*map(named, self.new_keys)], **lists)
 
     def to_json(self) -> dict[str, Any]:
         return asdict(self)

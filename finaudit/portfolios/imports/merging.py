@@ -63,6 +63,9 @@ def merge(
         continuity.follow(stored, given, key_of, units=not changes.other_scale)
         old, new = overlay(stored, given, file, key_of, changes, clear_blanks=clear_blanks)
         changes.corrections += replaced_corrections(portfolio, corrected, old, new, file.schema)
+        if listed := changes.listed_keys.intersection(keys):
+            names = _names(keys, codes, given, file) | {key: name for key, (_, name) in known.items() if name}
+            changes.names |= {key: names[key] for key in sorted(listed & names.keys())}
         if draft:
             draft.stage(old=old, new=new)
             if file.schema.of_kind(Kind.NAME):
@@ -123,14 +126,18 @@ def stored_rows(portfolio: Portfolio, ids: list[int], schema: Schema, version: i
     return load_rows(found.published(portfolio.version if version is None else version), schema)
 
 
+def _names(keys: list[str], codes: np.ndarray, given: Rows, file: Fitted) -> dict[str, str]:
+    if not (column := file.schema.of_kind(Kind.NAME)):
+        return {}
+    return {keys[code]: name for code, name in zip(codes, given.values(column), strict=True) if name}
+
+
 def _stage_entities(
     draft: Draft, new: list[str], keys: list[str], codes: np.ndarray, given: Rows, file: Fitted
 ) -> dict[str, tuple[int, str]]:
     if not new:
         return {}
-    portfolio, names = draft.portfolio, dict[str, str]()
-    if column := file.schema.of_kind(Kind.NAME):
-        names = {keys[code]: name for code, name in zip(codes, given.values(column), strict=True) if name}
+    portfolio, names = draft.portfolio, _names(keys, codes, given, file)
     entities = Entity.objects.filter(portfolio=portfolio, key__in=new)
     undone = set(entities.values_list("key", flat=True)) if portfolio.version else set()
     if undone:

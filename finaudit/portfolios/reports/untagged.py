@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from datetime import date
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from finaudit.errors import UserError
 from finaudit.portfolios.imports.remembered_mapping import remembered_mapping
 from finaudit.portfolios.models import Import, Portfolio
 from finaudit.portfolios.reports.incoming import WithTexts, read_upload
+from finaudit.readers.filings.statements import OWN
 from finaudit.readers.names import quoted
 from finaudit.readers.observations.mapping import ColumnMapping
 from finaudit.readers.report import Fact, Finding, Kind
@@ -44,13 +46,15 @@ def read_untagged(upload: Import, progress: Progress) -> WithTexts:
         raise UserError(
             f"The report has no tags, so name its company{' and period' * dated} with the upload."
         )
+    name = portfolio.entities.filter(key=key).values_list("name", flat=True).first()
     observed = (
         portfolio.observations.published(portfolio.version).filter(entity__key=key).order_by("period_end")
     )
     stored = [Period(each.period_end or date.min, each.period_months, each.period_label) for each in observed]
-    period = row = _period(str(typed), stored) if dated else None
+    period = row = _period(str(typed), stored, _moved_year_end(portfolio, key)) if dated else None
     text, report = replace(reports.texts[0], key=key, end=period.end if period else None), reports.report
-    report.facts[:0] = [Fact("Company", key if stored else f"{key}, which is new to this portfolio")]
+    company = f"{name} ({key})" if name and name != key else key
+    report.facts[:0] = [Fact("Company", company if stored else f"{key}, which is new to this portfolio")]
     if period:
         report.facts.insert(1, Fact("Period", f"To {day(period.end)}"))
         if stored and period not in stored and schema.width(texts=False):
@@ -85,11 +89,18 @@ def read_untagged(upload: Import, progress: Progress) -> WithTexts:
     )
 
 
-def _period(typed: str, stored: list[Period]) -> Period:
+def _moved_year_end(portfolio: Portfolio, key: str) -> date | None:
+    """The end of the company's last transition period."""
+    filings = portfolio.filings.published().filter(key=key, form__startswith="10-KT")
+    statements = chain.from_iterable(filings.values_list("statements", flat=True))
+    return max((date.fromisoformat(each["end"]) for each in statements if each["role"] == OWN), default=None)
+
+
+def _period(typed: str, stored: list[Period], moved: date | None) -> Period:
     """A year is the company's own financial year that ends in it."""
     if (period := parse_period(typed)) is None or period.months not in (0, 1, 12):
         raise UserError(f"{quoted(typed)} is no year and no day. Write it as 2024 or as 2024-12-31.")
-    years = [each for each in stored if each.months >= 12]
+    years = [each for each in stored if each.months >= 12 or each.end == moved]
     if period.months == 12:
         same = [each for each in years or stored if each.end.year == period.end.year]
         end = month_end(period.end.year, years[-1].end.month) if years else period.end

@@ -19,6 +19,8 @@ MAIN_ITEMS = ("revenue", "net_income", "operating_cash_flow", "total_assets", "e
 LARGE_OF_FIGURE, LARGE_OF_ASSETS = 0.05, 0.005
 # A filing in millions repeats one in thousands within this share.
 _ROUNDING = 0.005
+# Inline XBRL does not say when it was filed, and has its SHA-256 in place of an accession number.
+_UNDATED = "[0-9a-f]{64}"
 _PERIODIC = "10-[KQ]|[24]0-F|6-K"
 
 
@@ -81,7 +83,9 @@ class History:
         scale = pd.MultiIndex.from_frame(found[["key", "filing"]]).map(self.scales).fillna(1).to_numpy(float)
         found = found.assign(**{name: found[name] * scale for name in self._items})
         found = found.assign(
-            passing=(found["role"] == "") & (found["months"] > 0), other=~found["form"].str.match(_PERIODIC)
+            filed=_days_filed(found),
+            passing=(found["role"] == "") & (found["months"] > 0),
+            other=~found["form"].str.match(_PERIODIC),
         )
         return found.sort_values(["passing", "other", "filed", "filing"], ignore_index=True)
 
@@ -161,3 +165,29 @@ class History:
         wanted = wanted.reset_index(drop=True).sort_values("end")
         near = pd.merge_asof(wanted, assets.sort_values("end"), on="end", by="key", direction="nearest")
         return near["total_assets"].set_axis(wanted.index).sort_index()
+
+
+def _days_filed(statements: pd.DataFrame) -> pd.Series:
+    """Each statement's, with undated reports put in order among the filings that have a day.
+
+    One that is also there with a day gets that day, so that it neither repeats nor revises itself. Any other
+    follows the first reports of its own and earlier periods.
+    """
+    undated = statements["filing"].str.fullmatch(_UNDATED)
+    if undated.all() or not undated.any():
+        return statements["filed"]
+    own = statements[["key", "filing", "end", "filed"]].assign(
+        amends=statements["form"].str.endswith("/A"), undated=undated
+    )[statements["role"] == OWN]
+    pairs = own[own["undated"]].merge(own[~own["undated"]], on="key", suffixes=("", "_dated"))
+    same = pairs[(pairs["end"] == pairs["end_dated"]) & (pairs["amends"] == pairs["amends_dated"])]
+    earlier = pairs[(pairs["end"] >= pairs["end_dated"]) & ~pairs["amends_dated"]]
+    after = earlier["filed_dated"] + pd.to_timedelta(1 + earlier["amends"], "D")
+    days = pd.concat(
+        [
+            same.groupby("filing")["filed_dated"].min(),
+            after.clip(lower=earlier["filed"]).groupby(earlier["filing"]).max(),
+        ]
+    )
+    days = days[~days.index.duplicated()].reindex(statements["filing"]).set_axis(statements.index)
+    return days.fillna(statements["filed"]).astype(statements["filed"].dtype)

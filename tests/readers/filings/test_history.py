@@ -1,4 +1,5 @@
 import random
+from dataclasses import replace
 from itertools import product
 
 import pandas as pd
@@ -10,6 +11,8 @@ from finaudit.readers.report import Kind
 from scoring.concerns.distress import DISTRESS
 from scoring.concerns.readings import Readings
 from scoring.concerns.wording import sign_reason
+from scoring.ranking import rank
+from scoring.settings import Settings
 from scoring.statements.figures import Figures, basis_of, compute_ratios
 from scoring.statements.working import working_of
 from tests.readers.filings.filed import HALF_2024, YEAR_2023, YEAR_2024, data_set, filing, flows, sheet
@@ -165,3 +168,25 @@ def test_one_real_quarter_gives_margins_and_growth(shared_data):
     assert ratios["net_margin"].count() >= 0.95 * 416
     assert ratios["revenue_growth"].count() >= 0.92 * 416
     assert ratios.loc["92103", "ppe"] == 22_394e6
+
+
+@pytest.mark.parametrize("learnt", [True, False])
+def test_the_reasons_of_any_model_say_what_was_annualised(read, learnt):
+    def company(cik):
+        end, months = ("2024-03-31", 3) if cik % 2 else ("2023-12-31", 12)
+        income = (cik - 30) ** 3 / 1000 * months / 12
+        return filing(
+            end, months, {(end, 0): sheet(1000), (end, months): flows(75 * months, income)}, cik=cik
+        )
+
+    dataset = read(*map(company, range(100))).dataset
+    ciks = dataset.keys.astype(int)
+    dataset = replace(dataset, outcome=((ciks < 30) != (ciks % 9 == 0)) * 1.0) if learnt else dataset
+    run = rank(dataset, Settings() if learnt else Settings(concern="unusual"))
+    marked = {
+        (cik % 2, ", from 3 months, annualised" in reason.sentence)
+        for cik, reasons in zip(ciks, run.scores.reasons, strict=True)
+        for reason in reasons
+        if "Net income" in reason.columns
+    }
+    assert marked == {(1, True), (0, False)}

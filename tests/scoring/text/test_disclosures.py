@@ -1,4 +1,6 @@
 # ruff: noqa: E501
+from pathlib import Path
+
 import pytest
 
 from scoring.text.profile import Profile
@@ -70,6 +72,15 @@ def test_a_disclosure_comes_with_its_sentence(name, sentence):
 @pytest.mark.parametrize("sentence", NOT_MADE)
 def test_boilerplate_hypotheticals_and_denials_are_no_disclosure(sentence):
     assert Profile.of(AROUND.format(sentence)).disclosures == {}
+
+
+def test_passages_in_the_wording_of_us_and_uk_reports():
+    """They are made up, and model-labelled."""
+    rows = [
+        line.split("\t") for line in Path(__file__).with_name("passages.tsv").read_text("utf-8").splitlines()
+    ]
+    found = [[" ".join(Profile.of(passage).disclosures) or "none", passage] for _, passage in rows]
+    assert found == rows
 
 
 def test_a_denial_holds_across_wrapped_lines():

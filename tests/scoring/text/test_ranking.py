@@ -96,3 +96,28 @@ def test_peer_groups_on_topics_are_the_trades():
     found = segment(with_reports(dataset, Corpus.of(reports)), Grouping(k=3, columns=("report_topics",)))
     assert len(set(zip(found.numbers, dataset.columns["trade"], strict=True))) == 3
     assert all(group.name.startswith("About ") for group in found.groups)
+
+
+@pytest.mark.parametrize("count", [8, 60])
+@pytest.mark.parametrize("concern", [None, "misstatement"])
+def test_without_statements_disclosures_lead_the_ranking_and_each_is_quoted(count, concern):
+    dataset, reports = companies(count)
+    weak = "We identified a material weakness in our controls."
+    for n, said in ((2, f"{DOUBT} {weak}"), (5, weak)):
+        reports[n] = (*reports[n][:2], Profile.of(FORM.format(about(TRADE[n % 3], n) * 2, said)))
+    whole = with_reports(
+        replace(dataset, columns=dataset.columns[["trade"]], items={}), Corpus.of(reports[1:])
+    )
+    run = rank(whole, Settings(concern=concern))
+    assert np.argsort(-run.scores.score)[:2].tolist() == [2, 5]
+    assert np.isnan(run.scores.score[0]) == bool(concern)  # It has no report.
+    assert not np.isnan(run.scores.score[1:]).any()
+    quoted = [{reason.sentence.partition("“")[2][:-1] for reason in run.scores.reasons[n]} for n in (2, 5)]
+    assert quoted[0] >= {DOUBT, weak} and weak in quoted[1]
+    assert Model.from_bytes(run.model.to_bytes()).score(whole.take([5])).score == run.scores.score[5]
+
+
+def test_a_clean_report_is_not_unusual_among_many_that_disclose():
+    dataset, reports = companies(60, doubted=range(1, 60))
+    whole = with_reports(replace(dataset, columns=dataset.columns[["trade"]], items={}), Corpus.of(reports))
+    assert rank(whole, Settings()).scores.score.argmin() == 0
