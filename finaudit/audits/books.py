@@ -49,12 +49,12 @@ class ClientBooks:
         return reasons_of(ranked.filter(area=area)[:MOST_REASONS], set(Sign))
 
 
-def reasons_of(accounts: Iterable[Account], signs: set[Sign]) -> list[dict[str, str]]:
+def reasons_of(accounts: Iterable[Account], signs: set[Sign], sentences: int = 3) -> list[dict[str, str]]:
     """One for each account that shows any of the signs."""
     reasons = []
     for account in accounts:
         if own := [(sign, sentence) for sign, sentence in account.signs if sign in signs]:
-            text = " ".join(sentence.rstrip(".") + "." for _, sentence in own[:3])
+            text = " ".join(sentence.rstrip(".") + "." for _, sentence in own[:sentences])
             reasons.append({"text": f"{account}: {text}", "code": " ".join(sign for sign, _ in own)})
     return reasons[:MOST_REASONS]
 

@@ -48,7 +48,7 @@ def areas_of(audit: ClientAudit) -> list[Area]:
             ]
         if threshold and abs(balances.get(area, 0)) >= threshold:
             reasons.append("Its balance reaches performance materiality.")
-        reasons += [each["text"] for each in reasons_of((a for a in top if a.area == area), set(Sign))]
+        reasons += [each["text"] for each in reasons_of((a for a in top if a.area == area), set(Sign), 1)]
         found.append(
             Area(area, AREAS[area], balances.get(area), reasons, [c for c in cases if c.area == area])
         )

@@ -32,6 +32,7 @@ class MisstatementForm(forms.Form):
             account = forms.CharField(required=False, widget=forms.TextInput({"list": "accounts"}))
             for part, field in zip(LINE, (account, AmountField(), AmountField()), strict=True):
                 field.label = field.widget.attrs["aria-label"] = f"{part.capitalize()} {row}"
+                field.widget.attrs["style"] = "width:100%"
                 self.fields[f"{part}_{row}"] = field
 
     @property
@@ -54,7 +55,9 @@ class RisksForm(Versioned):
         super().__init__(*args, **kwargs)
         for name, label in Assertion.choices:
             level = forms.ChoiceField(choices=[("", "Not relevant"), *Risk.Level.choices], required=False)
-            reason = forms.CharField(max_length=500, required=False)
+            reason = forms.CharField(
+                max_length=500, required=False, widget=forms.TextInput({"style": "width:100%"})
+            )
             for field, key, text in ((level, name, label), (reason, f"{name}_reason", f"{label}: why")):
                 field.label = field.widget.attrs["aria-label"] = text
                 self.fields[key] = field

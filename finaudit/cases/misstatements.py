@@ -113,7 +113,7 @@ class Misstatements:
         if self.share is None:
             return "Materiality is not set, so the uncorrected misstatements cannot be evaluated."
         if self.is_material:
-            return f"Uncorrected misstatements reach materiality: they are {self.share:.1%} of it."
+            return f"Uncorrected misstatements reach materiality: they are {self.share:,.1%} of it."
         return f"Uncorrected misstatements are below materiality, at {min(self.share, 0.999):.1%} of it."
 
 

@@ -11,16 +11,24 @@ from finaudit.portfolios.services import set_member
 from finaudit.trail.verification import faults
 from tests.cases import steps
 
-ERRORS = {"J07462": "No goods were despatched.", "J07463": "Running costs.", "J07464": "The debts are still doubtful."}
+ERRORS = {
+    "J07462": "No goods were despatched.",
+    "J07463": "Running costs.",
+    "J07464": "The debts are still doubtful.",
+}
 
 
 def press(page, name):
     """Click a button or link that loads another page."""
     with page.expect_navigation():
-        page.get_by_role("button", name=name).or_(page.get_by_role("link", name=name, exact=True)).first.click()
+        page.get_by_role("button", name=name).or_(
+            page.get_by_role("link", name=name, exact=True)
+        ).first.click()
 
 
-def test_three_errors_of_536_400_turn_the_profit_into_115_826_73(page_for, shared_data, manager, auditor, run_jobs):
+def test_three_errors_of_536_400_turn_the_profit_into_115_826_73(
+    page_for, shared_data, manager, auditor, run_jobs
+):
     reviewer = page_for(manager)
     reviewer.goto("/")
     press(reviewer, "New client audit")
@@ -56,10 +64,15 @@ def test_three_errors_of_536_400_turn_the_profit_into_115_826_73(page_for, share
         page.get_by_label("What you found").fill(note)
         press(page, "Mark as exception")
         press(page, "Record as a misstatement")
-    summary, profit = reverse("audits:summary", args=[audit.pk]), page.locator("tr", has_text="Profit before tax")
+    summary, profit = (
+        reverse("audits:summary", args=[audit.pk]),
+        page.locator("tr", has_text="Profit before tax"),
+    )
     page.goto(summary)
     expect(page.get_by_text("Uncorrected misstatements reach materiality")).to_be_visible()
-    expect(profit.locator("td")).to_contain_text(["652,226.73", "–", "652,226.73", "−536,400.00", "115,826.73"])
+    expect(profit.locator("td")).to_contain_text(
+        ["652,226.73", "–", "652,226.73", "−536,400.00", "115,826.73"]
+    )
 
     for case in audit.engagement.cases.all():
         page.goto(case.get_absolute_url())

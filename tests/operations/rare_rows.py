@@ -16,6 +16,7 @@ from finaudit.api.tokens.services import issue_token
 from finaudit.api.webhooks.services import create_webhook
 from finaudit.cases.models import Case, State
 from finaudit.cases.services import engagements, review
+from finaudit.cases.services.procedure_lists import set_procedure_list
 from finaudit.demo import companies, journal, runner
 from finaudit.demo.runner import AUDITOR, MANAGER
 from finaudit.jobs.runner import run_pending
@@ -70,6 +71,7 @@ def seed(table):
     run_pending()
 
     _filings(manager)
+    set_procedure_list(user=manager, area="cash", version=0, steps=[{"text": "Count the generated cash."}])
 
     # Outcomes that arrive later replace observations, and test the earlier scores.
     later = table.fillna({"Failed": 0}).to_csv(index=False).encode()
