@@ -31,7 +31,7 @@ class Posted:
         prior_months: Empty unless the journal covers last year too.
         gross: The year's lines with their signs ignored, as are the two amounts below.
         manual: In journals made by hand that do not recur.
-        flagged: In the first findings of the journal tests, of which `finding` is the best.
+        flagged: In `finding`: of the journal tests' first findings, the one that weighs most for it.
     """
 
     account: str

@@ -10,7 +10,7 @@ from decimal import Decimal
 from math import log2, sqrt
 from statistics import median
 
-from finaudit.audits.analysis.books import FIRST_FINDINGS, NIL, Figures, Posted
+from finaudit.audits.analysis.books import NIL, Figures, Posted
 from finaudit.audits.analysis.expectations import Expectation, Expectations, is_deduction
 from finaudit.audits.analysis.signs import Sign
 from finaudit.readers.accounts.items import EQUITY, INCOME, Item, usual_side
@@ -147,7 +147,8 @@ class _Signs:
                 text = f"{said}, while {self.expectation.because}: {_money(gap)} {way} what that implies."
                 yield Reason(Sign.DRIVER, text, self._size(gap) * sqrt(min(share, 1.0)))
                 return
-            said, points = f"{said}, which fits, as {self.expectation.because}", points / 5
+            fit = "which fits" if self._times(gap) < _NOTABLE else "which is not far out"
+            said, points = f"{said}, {fit}, as {self.expectation.because}", points / 5
         if self._times(change) >= _NOTABLE and (abs(change / prior) >= _CHANGED or self._times(change) >= 1):
             yield Reason(Sign.MOVEMENT, f"{said}.", points * (0.5 if account.area == Item.CASH else 0.8))
 
@@ -167,8 +168,7 @@ class _Signs:
             yield Reason(Sign.SPIKE, text, self._size(excess) * (0.2 if seasonal else 0.6))
         if self._times(posted.flagged) >= _NOTABLE:
             text = (
-                f"Lines of {_money(posted.flagged)} are in the first {FIRST_FINDINGS} findings "
-                f"of the journal tests, beginning with number {posted.finding}."
+                f"Finding {posted.finding} of the journal tests holds {_money(posted.flagged)} of its lines."
             )
             share = sqrt(posted.flagged / posted.gross)
             yield Reason(

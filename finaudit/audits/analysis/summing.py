@@ -73,14 +73,15 @@ def sum_journal(lines: Lines, year_end: date, settings: Settings, from_nil: bool
     np.add.at(by_month, (account[this | last], month[this | last]), lines.amount[this | last])
     by_hand = this & lines.manual[lines.entry] & (routine & (Routine.RECURRING | Routine.ACCRUAL) == 0)
     hit = this & (finding > 0) & (finding <= FIRST_FINDINGS)
-    best = np.full(count, FIRST_FINDINGS + 1)
-    np.minimum.at(best, account[hit], finding[hit])
+    by_finding = np.zeros((count, FIRST_FINDINGS), "int64")
+    np.add.at(by_finding, (account[hit], finding[hit] - 1), lines.size[hit])
+    best = (by_finding / np.arange(1, FIRST_FINDINGS + 1)).argmax(axis=1)
     first_day = lines.day[lines.dated].min()
     founded = lines.on(Item.CAPITAL) & (lines.amount < 0) & (lines.day == first_day)
     from_the_start = from_nil or bool(founded.any()) or len(np.unique(account[opens & (month < 24)])) > 2
     compared = len(np.unique(month[last])) >= 10 or (from_the_start and last.any())
     opening, prior_opening = brought_into(1), brought_into(0)
-    gross, manual, flagged = (total(where, lines.size) for where in (this, by_hand, hit))
+    gross, manual = (total(where, lines.size) for where in (this, by_hand))
     counts, prior_counts = (np.bincount(account[where], minlength=count) for where in (this, last))
     texts, exact = lines.coded(Field.ACCOUNT)[1], lines.exact
     accounts = tuple(
@@ -96,8 +97,8 @@ def sum_journal(lines: Lines, year_end: date, settings: Settings, from_nil: bool
             prior_lines=int(prior_counts[at]),
             gross=exact(gross[at]),
             manual=exact(manual[at]),
-            flagged=exact(flagged[at]),
-            finding=int(best[at]) if flagged[at] else 0,
+            flagged=exact(by_finding[at, best[at]]),
+            finding=int(best[at]) + 1 if by_finding[at].any() else 0,
         )
         for at in np.unique(account[(month < 24) & ((account > 0) | (lines.size > 0))]).tolist()
     )

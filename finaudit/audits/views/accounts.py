@@ -39,9 +39,8 @@ def _chosen(request: HttpRequest, audit: ClientAudit) -> QuerySet[Account]:
 
 @require_GET
 def accounts(request: HttpRequest, engagement_id: int) -> HttpResponse:
-    audit = get_audit(request, engagement_id)
-    work = under_way(audit)
-    audit.refresh_from_db(fields=["balances", "ledger", "ranked_against"])  # The job may just have ended.
+    work = under_way(get_audit(request, engagement_id))
+    audit = get_audit(request, engagement_id)  # Afterwards, since the job may just have ended.
     page = keyset_page(request, _chosen(request, audit), PAGE_SIZE)
     return audit_page(request, "audits/accounts.html", audit, page=page, **work)
 
