@@ -94,5 +94,5 @@ def _aged(args: Namespace, listed: PartyList, ledger: Lines | None) -> Iterator[
                 JournalMapping(answers=answers_of(args)), partial(open_table, args.trial_balance)
             )
         print_proof(args.trial_balance, trial.report)
-        control = aged.agreement(ageing, aged.control_accounts(listed, trial, args.control))
+        control = aged.agreement(ageing, aged.control_accounts(listed, trial.accounts, args.control))
         yield f"{control.name:<32}{control.state}: {control.finding}"

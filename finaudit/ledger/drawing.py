@@ -1,6 +1,7 @@
 """The background work of drawing a sample, and of showing that it can be drawn again."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -13,16 +14,13 @@ from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.analysis.selection import Population, select
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.models import Ledger, Sample, SampleItem
-from finaudit.ledger.populations import ledger_lines, portfolio_entities
+from finaudit.ledger.populations import Source, ledger_lines, portfolio_entities
 from finaudit.ledger.services.samples import publish_sample, to_sample
 from finaudit.storage import chunks_of, stored
 
 
 def draw_sample(attempt: Attempt, name: str, plan: Plan, arguments: dict[str, Any]) -> None:
-    """The population is kept as a file, so later imports and runs cannot change what the seed gives."""
-    job = attempt.job
-    assert job.user and job.engagement_id
-    engagement = Engagement.objects.get(pk=job.engagement_id)
+    engagement = Engagement.objects.get(pk=attempt.job.engagement_id or 0)
     attempt.progress(0.1, "Reading the population")
     ledger = Ledger.objects.get(pk=arguments["ledger_id"]) if "ledger_id" in arguments else None
     if ledger:
@@ -30,12 +28,25 @@ def draw_sample(attempt: Attempt, name: str, plan: Plan, arguments: dict[str, An
         source = ledger_lines(ledger, plan.method, query)
     else:
         source = portfolio_entities(engagement.portfolio, plan.method, arguments["figure"])
-    population = source.population
+    draw_from(attempt, name, plan, source, ledger)
+
+
+def draw_from(
+    attempt: Attempt,
+    name: str,
+    plan: Plan,
+    source: Source,
+    ledger: Ledger | None = None,
+    published: Callable[[Sample], None] | None = None,
+) -> None:
+    """The population is kept as a file, so later imports and runs cannot change what the seed gives."""
+    job, population = attempt.job, source.population
+    assert job.user and job.engagement_id
     attempt.progress(0.7, "Selecting the items")
     plan = plan.for_book_value(int(population.values.sum()) / 10 ** (source.decimals or 0))
     selection = select(population, plan)
     sample = Sample(
-        engagement=engagement,
+        engagement_id=job.engagement_id,
         ledger=ledger,
         name=name,
         author=job.user,
@@ -63,6 +74,8 @@ def draw_sample(attempt: Attempt, name: str, plan: Plan, arguments: dict[str, An
     with stored(ContentFile(population.to_csv()), "ledgers") as kept, attempt.publish():
         sample.population_file, sample.population_sha256 = kept.key, kept.sha256
         publish_sample(user=job.user, sample=sample, items=items)
+        if published:
+            published(sample)
         job.result_url, job.result = sample.get_absolute_url(), {"sample": sample.pk}
 
 

@@ -143,7 +143,7 @@ def _content(sample: Sample) -> dict[str, Any]:
         ]
 
     portfolio = portfolio_name(sample.engagement)
-    subject = names.of(sample.ledger.entity) if sample.ledger else portfolio
+    subject = names.of(sample.drawn_from.entity) if sample.drawn_from else portfolio
     unfinished = "Incomplete" if any(item.audited is None for item in items) else ""
     return vars(narrative) | {
         "title": sample.name,

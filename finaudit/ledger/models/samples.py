@@ -1,7 +1,7 @@
 """A sample as it was drawn, and what each of its items showed."""
 
 from decimal import Decimal
-from typing import Self
+from typing import Any, Self
 
 from django.db import models
 from django.db.models import Q
@@ -24,7 +24,7 @@ class SampleQuerySet(EngagementWork["Sample"]):
 
 
 class Sample(models.Model):
-    """Over a ledger's lines, or without a ledger over the portfolio's entities."""
+    """Over a ledger's lines, a list's balances or the portfolio's entities."""
 
     engagement = models.ForeignKey(Engagement, models.PROTECT, related_name="samples")
     ledger = models.ForeignKey(Ledger, models.PROTECT, null=True, related_name="samples")
@@ -51,6 +51,12 @@ class Sample(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("ledger:sample", args=[self.pk])
+
+    @property
+    def drawn_from(self) -> Any:
+        """The ledger or the list of parties, either of which has an `entity`; None for entities."""
+        link = None if self.ledger else getattr(self, "of_list", None)
+        return link.party_list if link else self.ledger
 
     @property
     def plan(self) -> Plan:

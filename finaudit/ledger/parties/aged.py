@@ -16,12 +16,12 @@ from finaudit.readers.accounts.related import is_related_party
 from finaudit.readers.names import fold, quoted
 from finaudit.readers.parties.fields import Field
 from finaudit.readers.parties.reading import PartyList
-from finaudit.readers.trial_balance.balances import Account, TrialBalance
+from finaudit.readers.trial_balance.balances import Account
 from scoring.errors import DataError
 from scoring.words import counted
 
 LARGEST = 10
-_AGREEMENT = "Control account"
+AGREEMENT = "Control account"
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,10 +45,10 @@ class Ageing:
 def ageing_of(listed: PartyList, ledger: Lines | None = None, period_end: date | None = None) -> Ageing:
     if Field.BALANCE not in listed.parties:
         raise DataError("The list has no balances.")
-    sign = -1 if listed.parties[Field.BALANCE].sum() < 0 else 1
+    sign = listed.usual_sign
     balance, over = sign * listed.parties[Field.BALANCE], None
-    if Field.LIMIT in listed.parties:
-        excess = (balance - listed.parties[Field.LIMIT]).dropna().clip(0)
+    if listed.limits is not None:
+        excess = (balance - listed.limits).dropna().clip(0)
         over = int((excess > 0).sum()), listed.exact(excess.sum())
     try:
         settled, unmatched = _settled(listed, balance, ledger, period_end), ""
@@ -95,16 +95,16 @@ def facts(listed: PartyList, ageing: Ageing) -> list[tuple[str, str]]:
     return [*said, ("Cash after the period end", later)]
 
 
-def control_accounts(listed: PartyList, trial: TrialBalance, chosen: str = "") -> list[Account]:
+def control_accounts(listed: PartyList, accounts: Sequence[Account], chosen: str = "") -> list[Account]:
     """The one with that number or name; or else the trade accounts, without their allowances."""
     if chosen:
         found = [
-            each for each in trial.accounts if fold(chosen) in map(fold, (each.number, each.name, each.label))
+            each for each in accounts if fold(chosen) in map(fold, (each.number, each.name, each.label))
         ]
     else:
         item = Item.PAYABLES if listed.customers is False else Item.RECEIVABLES
         trade = (
-            each for each in trial.accounts if not is_contra(each.name) and not is_related_party(each.name)
+            each for each in accounts if not is_contra(each.name) and not is_related_party(each.name)
         )
         found = [each for each in trade if item_of(each.name, each.kind, usual_side(item))[0] is item]
     if not found:
@@ -116,14 +116,15 @@ def control_accounts(listed: PartyList, trial: TrialBalance, chosen: str = "") -
     return found
 
 
+def shortfall(ageing: Ageing, accounts: Sequence[Account]) -> Decimal:
+    """Against the accounts' latest balances, on either side."""
+    return abs(sum((each.balances[-1] for each in accounts), Decimal())) - ageing.total
+
+
 def agreement(ageing: Ageing, accounts: Sequence[Account]) -> Control:
-    """With the accounts' latest balances, on either side."""
-    names, balance = (
-        " and ".join(each.label for each in accounts),
-        abs(sum((each.balances[-1] for each in accounts), Decimal())),
-    )
-    if not (difference := ageing.total - balance):
-        return Control(_AGREEMENT, State.AGREES, f"The list adds up to {names}: {ageing.total:,f}.")
-    way = "short of" if difference < 0 else "above"
-    finding = f"The list's {ageing.total:,f} is {abs(difference):,f} {way} {names}, at {balance:,f}."
-    return Control(_AGREEMENT, State.DIFFERS, finding)
+    names, short = " and ".join(each.label for each in accounts), shortfall(ageing, accounts)
+    if not short:
+        return Control(AGREEMENT, State.AGREES, f"The list adds up to {names}: {ageing.total:,f}.")
+    way = "short of" if short > 0 else "above"
+    finding = f"The list's {ageing.total:,f} is {abs(short):,f} {way} {names}, at {ageing.total + short:,f}."
+    return Control(AGREEMENT, State.DIFFERS, finding)

@@ -184,7 +184,7 @@ def _balances(evidence: Evidence) -> Iterator[Sign]:
     parties, ages = evidence.parties, evidence.listed.ages
     if Field.BALANCE not in parties:
         return
-    balance = parties[Field.BALANCE] * (-1 if parties[Field.BALANCE].sum() < 0 else 1)
+    balance = parties[Field.BALANCE] * evidence.listed.usual_sign
     share = balance / max(balance.clip(0).sum(), 1)
     yield Sign(
         "Wrong side", 3, "The balance is on the wrong side, by " + evidence.money(-balance[balance < 0]) + "."
@@ -192,13 +192,13 @@ def _balances(evidence: Evidence) -> Iterator[Sign]:
     hit = share > max(0.05, 3 / len(parties))
     said = "The balance is " + share[hit].map("{:.0%}".format).astype("str") + " of the list."
     yield Sign("Concentration", 2, said)
-    if Field.LIMIT in parties and (parties[Field.LIMIT] > 0).mean() >= 0.5:  # or else nil means no limit
-        over = (balance - parties[Field.LIMIT])[balance > parties[Field.LIMIT]]
-        limit = evidence.money(parties[Field.LIMIT][over.index])
+    if (limits := evidence.listed.limits) is not None:
+        over = (balance - limits)[balance > limits]
+        limit = evidence.money(limits[over.index])
         said = "The balance is " + evidence.money(over) + " over its limit of " + limit + "."
         yield Sign("Over its limit", 1 + 3 * over / balance[over.index], said)
     if len(ages.columns):
-        oldest = ages.iloc[:, -1] * np.sign(parties[Field.BALANCE].sum())
+        oldest = ages.iloc[:, -1] * evidence.listed.usual_sign
         part = (oldest / balance)[(balance > 0) & (oldest >= balance / 2)].clip(upper=1)
         said = (
             evidence.money(oldest[part.index])

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from finaudit.readers import identifiers
-from finaudit.readers.headings import called, fitting, recognise
+from finaudit.readers.headings import called, fitting, mentions, recognise
 from finaudit.readers.mapping import FieldMapping, FieldName
 from finaudit.readers.table import Table
 
@@ -96,6 +96,14 @@ def ages_of(table: Table, columns: dict[Field, str]) -> list[str]:
     """The columns of an aged list, from the youngest to the oldest as they stand."""
     ages = [name for name in table.names if name not in columns.values() and called(name, _AGE)]
     return ages if len(ages) > 1 else []
+
+
+def lists_parties(table: Table) -> bool:
+    """Whether its rows are vendors or customers, with the details or the ages that only such a list has."""
+    columns = columns_of(table, PartyMapping())
+    named = " ".join(columns.get(field, "") for field in (Field.KEY, Field.NAME))
+    details = {Field.BANK_ACCOUNT, Field.IBAN, Field.TAX_NUMBER, Field.ADDRESS} & {*columns}
+    return mentions(named, f"{CUSTOMER}|{VENDOR}") and bool(details or ages_of(table, columns))
 
 
 def propose_parties(table: Table, mapping: PartyMapping) -> PartyMapping:

@@ -39,6 +39,18 @@ class PartyList:
     customers: bool | None
     report: Report
 
+    @property
+    def usual_sign(self) -> int:
+        """A list of payables may write what is owed as negative."""
+        return -1 if self.parties[Field.BALANCE].sum() < 0 else 1
+
+    @property
+    def limits(self) -> pd.Series | None:
+        """Where most are nil, nil means that none was set."""
+        if (limits := self.parties.get(Field.LIMIT)) is None or not (limits > 0).any():
+            return None
+        return limits if (limits > 0).mean() >= 0.5 else limits.where(limits > 0)
+
     def exact(self, minor: Any) -> Decimal:
         return Decimal(int(minor)).scaleb(-self.decimals)
 
