@@ -16,6 +16,7 @@ from finaudit.erasure import mentions
 from finaudit.erasure.relations import Rows, path_to
 from finaudit.erasure.scopes import Target, scope_of
 from finaudit.ledger.models import Ledger, Run, Sample
+from finaudit.parties.models import PartyList
 from finaudit.peers.models import Segmentation
 from finaudit.portfolios.imports.kinds import kind_of
 from finaudit.portfolios.models import Entity, EntityNote, Import, Observation
@@ -35,6 +36,7 @@ COUNTED = {
     Case: ("case", "cases"),
     Evidence: ("file of evidence", "files of evidence"),
     Ledger: ("ledger", "ledgers"),
+    PartyList: ("list of vendors or customers", "lists of vendors or customers"),
     Sample: ("sample, with its results", "samples, with their results"),
     TrialBalance: ("trial balance", "trial balances"),
 }

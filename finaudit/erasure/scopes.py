@@ -14,6 +14,7 @@ from finaudit.cases.models import Basis, Evidence
 from finaudit.erasure.names import Names
 from finaudit.erasure.relations import Branches, Rows
 from finaudit.ledger.models import Attachment, Ledger, Sample
+from finaudit.parties import models as parties
 from finaudit.peers.models import Segmentation
 from finaudit.people.models import Assignment, Directory, MessageImport
 from finaudit.people.services import MAIL
@@ -90,12 +91,14 @@ def _of_import(upload: Import) -> Scope:
         for each in same.filter(engagement_id=upload.engagement_id).exclude(pk=upload.pk).light()
         if each.sole_key == upload.sole_key
     ]
-    in_force = any(twin.state == Import.State.APPLIED for twin in twins) and "ledger" not in upload.about
+    examined = {"ledger", "list"} & upload.about.keys()  # every examination of the file goes
+    in_force = any(twin.state == Import.State.APPLIED for twin in twins) and not examined
     ids = [upload.pk, *(twin.pk for twin in twins if not (in_force or twin.version))]
     roots: list[Rows] = [Import.objects.filter(pk__in=ids)]
     if not in_force:
         roots += [TrialBalance.objects.filter(pk=upload.about.get("trial"))]
         roots += [Ledger.objects.filter(pk=upload.about.get("ledger"))]
+        roots += [parties.PartyList.objects.filter(import_id__in=ids)]
     if upload.version is None:
         return _scope(portfolio, Entity.objects.none(), roots, Q(pk__in=[]), Q(pk__in=[]), set())
     mail = MessageImport.objects.filter(source=upload).first()
@@ -131,7 +134,9 @@ def _scope(
     roots = [*roots, Import.objects.filter(pk__in=alone), _samples_drawn_from(portfolio, keys)]
     roots += [*_named_by_key(portfolio, entities), entities]
     found = Branches(roots)
-    attached = list(found.of(Attachment).values_list("evidence", flat=True))
+    copies = (found.of(model).values_list("evidence", flat=True) for model in (Attachment, parties.Attachment))
+    attached = list(chain(*copies))
+    roots += [Sample.objects.filter(pk__in=list(found.of(parties.ListSample).values_list("pk", flat=True)))]
     left = portfolio.trial_balances.exclude(pk__in=found.of(TrialBalance)).values("entity_key")
     mappings = portfolio.account_mappings.filter(entity_key__in=found.of(TrialBalance).values("entity_key"))
     idle = list(mappings.exclude(entity_key__in=left).values_list("pk", flat=True))
@@ -183,7 +188,7 @@ def _samples_drawn_from(portfolio: Portfolio, keys: set[str]) -> Rows:
         content = b"".join(chunks_of(str(sample.population_file.name)))
         return not keys.isdisjoint(Population.from_csv(content).keys)
 
-    samples = Sample.objects.filter(engagement__portfolio=portfolio, ledger=None) if keys else ()
+    samples = Sample.objects.filter(engagement__portfolio=portfolio, ledger=None, of_list=None) if keys else ()
     return Sample.objects.filter(pk__in=[sample.pk for sample in samples if holds_one(sample)])
 
 
@@ -222,6 +227,7 @@ def _names(portfolio: Portfolio, entities: Rows, own: Branches) -> Iterator[str]
     yield from _ever_held(portfolio, entities, Kind.NAME)
     yield from chain.from_iterable(own.of(Import).values_list("name", "second_name"))
     yield from chain.from_iterable(own.of(Ledger).values_list("name", "trial_name"))
+    yield from chain.from_iterable(own.of(parties.PartyList).values_list("name", "staff_name"))
 
 
 def _other_names(portfolio: Portfolio, entities: Rows, own: Branches) -> Iterator[str]:

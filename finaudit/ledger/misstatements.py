@@ -64,7 +64,7 @@ def misstate_sample(*, user: User, sample: Sample, case: Case | None = None) -> 
         raise UserError("Only a standing sample with a misstated amount can give a misstatement.")
     if not (projection or targeted):
         raise UserError("Examine every item first. Until then the sample has no projection.")
-    if not (entity := sample.ledger.entity if sample.ledger else case and case.entity):
+    if not (entity := sample.drawn_from.entity if sample.drawn_from else case and case.entity):
         raise UserError("Choose the case that should hold the misstatement.")
     shares = [round((1 if targeted else item.weight) * (item.book - (item.audited or 0))) for item in wrong]
     shares[0] += projection.projected - sum(shares) if projection else 0
@@ -85,7 +85,7 @@ def misstate_sample(*, user: User, sample: Sample, case: Case | None = None) -> 
 def _correction(sample: Sample, item: SampleItem, overstated: int) -> list[Line]:
     """Against the largest line on the other side of the item's entry."""
     if not sample.ledger:
-        return []
+        return sample.drawn_from.correction(sample.exact(overstated)) if sample.drawn_from else []
     [line] = lines_at(tested(sample.ledger), [int(item.key)])
     opposite = [each for each in _entry(sample.ledger, line.entry_row) if each.amount * line.amount < 0]
     other = max(opposite, key=lambda each: abs(each.amount)).account_title if opposite else line.other_side

@@ -7,6 +7,7 @@ from django import forms
 
 from finaudit.accounts.models import User
 from finaudit.cases.forms import AmountField
+from finaudit.cases.models import Engagement
 from finaudit.cases.signals import tolerable_error_sought
 from finaudit.ledger.analysis.plans import LARGEST_SAMPLE, Method, Plan
 from finaudit.ledger.forms import engagement_field
@@ -17,7 +18,9 @@ from finaudit.ledger.services.samples import figures_of
 from finaudit.portfolios.models import Portfolio
 
 
-class SampleForm(forms.Form):
+class PlanForm(forms.Form):
+    """A subclass adds the `method`, and what chooses the population."""
+
     name = forms.CharField(max_length=120, help_text="What is tested, such as “Payments: occurrence”.")
     tolerable = forms.FloatField(
         label="Tolerable error (%)",
@@ -53,31 +56,11 @@ class SampleForm(forms.Form):
         help_text="Leave it empty, unless you want to repeat an earlier draw.",
     )
 
-    def __init__(self, user: User, portfolio: Portfolio, ledger: Ledger | None, *args: Any) -> None:
-        super().__init__(*args)
-        methods = [(m.value, m.label) for m in Method if not (ledger and m is Method.BY_PEER_GROUP)]
-        self.fields["method"] = forms.ChoiceField(
-            choices=methods, initial=Method.MONETARY_UNIT if ledger else Method.RANDOM
-        )
-        if ledger:
-            sides = zip(
-                Side, ("Debits, or positive amounts", "Credits, or negative amounts", "Both"), strict=True
-            )
-            self.fields["side"] = forms.ChoiceField(label="Lines", choices=list(sides))
-            self.fields["account"] = forms.CharField(
-                label="Only this account (optional)",
-                required=False,
-                help_text="In full, as the lines show it.",
-            )
-            answers = tolerable_error_sought.send(Ledger, engagement=ledger.engagement)
-            if performance := next((amount for _, amount in answers if amount), None):
-                self.fields["tolerable_amount"].initial = performance
-                self.fields["tolerable_amount"].help_text += " It starts as performance materiality."
-        else:
-            figures = [("", "None: count errors only"), *((name, name) for name in figures_of(portfolio))]
-            self.fields["engagement"] = engagement_field(user, portfolio)
-            self.fields["figure"] = forms.ChoiceField(label="Book value", choices=figures, required=False)
-        self.order_fields(["name", "engagement", "side", "account", "figure", "method"])
+    def offer_materiality(self, engagement: Engagement) -> None:
+        answers = tolerable_error_sought.send(Ledger, engagement=engagement)
+        if performance := next((amount for _, amount in answers if amount), None):
+            self.fields["tolerable_amount"].initial = performance
+            self.fields["tolerable_amount"].help_text += " It starts as performance materiality."
 
     def _used(self) -> list[str]:
         """The figures that the chosen method reads. The others may be blank, or hold anything."""
@@ -112,6 +95,31 @@ class SampleForm(forms.Form):
         given |= {name: given[name] / 100 for name in given.keys() & {"confidence", "tolerable", "expected"}}
         given |= {name: float(value) for name, value in given.items() if name.endswith("_amount")}
         return Plan(Method(data["method"]), seed, **given)
+
+
+class SampleForm(PlanForm):
+    def __init__(self, user: User, portfolio: Portfolio, ledger: Ledger | None, *args: Any) -> None:
+        super().__init__(*args)
+        methods = [(m.value, m.label) for m in Method if not (ledger and m is Method.BY_PEER_GROUP)]
+        self.fields["method"] = forms.ChoiceField(
+            choices=methods, initial=Method.MONETARY_UNIT if ledger else Method.RANDOM
+        )
+        if ledger:
+            sides = zip(
+                Side, ("Debits, or positive amounts", "Credits, or negative amounts", "Both"), strict=True
+            )
+            self.fields["side"] = forms.ChoiceField(label="Lines", choices=list(sides))
+            self.fields["account"] = forms.CharField(
+                label="Only this account (optional)",
+                required=False,
+                help_text="In full, as the lines show it.",
+            )
+            self.offer_materiality(ledger.engagement)
+        else:
+            figures = [("", "None: count errors only"), *((name, name) for name in figures_of(portfolio))]
+            self.fields["engagement"] = engagement_field(user, portfolio)
+            self.fields["figure"] = forms.ChoiceField(label="Book value", choices=figures, required=False)
+        self.order_fields(["name", "engagement", "side", "account", "figure", "method"])
 
 
 class ItemForm(forms.Form):

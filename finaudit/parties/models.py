@@ -11,7 +11,10 @@ from django.db.models import Q
 from django.urls import reverse
 
 from finaudit.accounts.models import User
-from finaudit.cases.models import Engagement, Evidence
+from finaudit.cases.books import books_of
+from finaudit.cases.models import Case, Engagement, Evidence
+from finaudit.cases.services.misstatements import Line
+from finaudit.readers.accounts.items import Item
 from finaudit.ledger.models import Sample, Verdict
 from finaudit.portfolios.models import Entity
 from finaudit.portfolios.search.searchable_text import fold
@@ -82,6 +85,17 @@ class PartyList(models.Model):
             or self.samples.exists()
             or self.engagement.cases.filter(misstatements__source__regex=f"^{self.source}(:|$)").exists()
         )
+
+    def correction(self, overstated: Decimal) -> list[Line]:
+        """Of balances: against the first account of revenue or, for vendors, of costs. It can be edited."""
+        if not (books := books_of(Case(engagement=self.engagement, entity=self.entity))):
+            return []
+        areas = (Item.RECEIVABLES, Item.REVENUE)
+        if self.summary["of"] == "vendors":
+            areas, overstated = (Item.PAYABLES, Item.COST_OF_SALES), -overstated
+        control, other = (books.offered(area)[0] for area in areas)
+        agreed = self.ageing["control"]["accounts"] if self.ageing else []
+        return [Line([*agreed, control][0], -overstated), Line(other, overstated)]
 
     def exact(self, minor: int) -> Decimal:
         return Decimal(minor).scaleb(-self.decimals)

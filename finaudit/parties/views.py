@@ -19,6 +19,7 @@ from finaudit.cases.views.pages import form_page, posted
 from finaudit.errors import NotPermitted, UserError
 from finaudit.jobs.services import enqueue
 from finaudit.ledger.models import Verdict
+from finaudit.ledger.views.access import case_to_attach_to, open_cases
 from finaudit.parties import findings, services
 from finaudit.parties.exports import parties_sheet
 from finaudit.parties.forms import BalanceSampleForm, MisstatementForm
@@ -42,11 +43,6 @@ def _get(request: HttpRequest, party_list_id: int, role: Role | None = None) -> 
     return listed
 
 
-def _open_cases(request: HttpRequest, listed: PartyList) -> list[Case]:
-    own = {"engagement": listed.engagement_id, "entity": listed.entity_id}
-    return list(Case.objects.editable_by(acting_user(request)).filter(**own).order_by("number"))
-
-
 def _page(request: HttpRequest, template: str, listed: PartyList, **context: Any) -> HttpResponse:
     editable = listed.entity.portfolio.can_edit and not listed.engagement.sealed_at
     context |= {"listed": listed, "entity": listed.entity, "editable": editable, "section": "parties:entity"}
@@ -63,17 +59,16 @@ def _act(request: HttpRequest, listed: PartyList) -> bool:
     """Mark or attach the posted parties. False means: show the page again, with what was typed."""
     user, seen = acting_user(request), _picked(request)
     action, note = request.POST.get("action", ""), request.POST.get("note", "")
-    picked, cases = counted(len(seen), "party", "parties"), _open_cases(request, listed)
+    picked = counted(len(seen), "party", "parties")
     try:
         if action in Verdict.values:
             findings.mark_parties(user=user, listed=listed, seen=seen, verdict=Verdict(action), note=note)
             messages.success(request, f"Marked {picked} as {action}.")
-        elif case := next((each for each in cases if str(each.pk) == request.POST.get("case")), None):
+        else:
+            case = case_to_attach_to(request, listed)
             findings.attach_parties(user=user, listed=listed, ranks=seen, case=case)
             messages.success(request, f"Attached {picked} to case {case.number}.")
             return not note.strip()
-        else:
-            raise UserError(f"Choose an open case on {listed.entity} in {listed.engagement}.")
     except NotPermitted:
         raise
     except UserError as refusal:
@@ -104,7 +99,7 @@ def ranking(request: HttpRequest, party_list_id: int) -> HttpResponseBase:
         page=keyset_page(request, listed.parties.matching(**filters)),
         filters=filters,
         verdicts=Verdict.choices,
-        cases=_open_cases(request, listed),
+        cases=open_cases(request, listed.engagement_id, listed.entity_id),
         picked=_picked(request),
     )
 
@@ -137,7 +132,7 @@ def party(request: HttpRequest, party_list_id: int, rank: int) -> HttpResponse:
         listed,
         party=party,
         following=listed.parties.filter(rank=rank + 1).first(),
-        cases=_open_cases(request, listed),
+        cases=open_cases(request, listed.engagement_id, listed.entity_id),
         attachments=party.attachments.select_related("evidence__case"),
         misstatement=recorded_sources(listed.engagement).get(party.source),
     )
@@ -175,6 +170,7 @@ def discard(request: HttpRequest, party_list_id: int) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def sample(request: HttpRequest, party_list_id: int) -> HttpResponse:
     listed, form, size = _get(request, party_list_id, Role.AUDITOR), BalanceSampleForm(request.POST or None), None
+    form.offer_materiality(listed.engagement)
     if form.is_valid():
         with refusals_on(form):
             plan, name = form.plan(), form.cleaned_data["name"]

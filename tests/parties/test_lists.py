@@ -144,7 +144,7 @@ def test_the_api_examines_marks_and_misstates(books, auditor, engagement, run_jo
     url = f"party-lists/{PartyList.objects.get().pk}/"
     assert api.get(url)["ageing"]["control"]["short"] == "-50.00"
     api.post(f"{url}marks/", {"parties": [{"rank": 1}], "verdict": "explained", "note": "Refund"}, status=204)
-    (party,) = api.get(f"{url}parties/?mark=explained")["results"]
+    (party,) = api.get(f"{url}parties/", mark="explained")["results"]
     assert (party["name"], party["balance"], party["reasons"][0][0]) == ("Bay", "-50.00", "Wrong side")
     made = api.post(f"{url}misstatements/", {"description": "Unreconciled", "amount": "50"}, status=201)
     assert made["amount"] == "50.00"

@@ -44,7 +44,8 @@ def chosen_case(request: HttpRequest) -> Case | None:
     return get_case(request, int(number) if number.isdecimal() and len(number) < 18 else 0)
 
 
-def case_to_attach_to(request: HttpRequest, ledger: Ledger) -> Case:
+def case_to_attach_to(request: HttpRequest, ledger: Any) -> Case:
+    """For a ledger, or for other work on one entity in an engagement."""
     if case := chosen_case(request):
         return case
     match open_cases(request, ledger.engagement_id, ledger.entity_id):

@@ -49,7 +49,7 @@ def sample(request: HttpRequest, sample_id: int) -> HttpResponse:
         "editable": portfolio.can_edit and not (sample.engagement.sealed_at or sample.withdrawn_at),
         "redrawn": Event.objects.about(sample).filter(action="sample.redrawn").order_by("number").last(),
         "cases": open_cases(
-            request, sample.engagement_id, sample.ledger.entity_id if sample.ledger else None
+            request, sample.engagement_id, sample.drawn_from.entity_id if sample.drawn_from else None
         ),
         "misstatement": recorded_sources(sample.engagement).get(source_of_sample(sample)),
         "has_misstated_amounts": sample.has_amounts and any(item.misstated for item in items),
@@ -79,9 +79,9 @@ def _save(request: HttpRequest, sample: Sample, forms: list[ItemForm]) -> bool:
 def _attach(request: HttpRequest, sample: Sample) -> None:
     user = acting_user(request)
     try:
-        if not sample.ledger:
+        if not sample.drawn_from:
             raise UserError("There is no open case on the entity whose ledger was sampled.")
-        case = case_to_attach_to(request, sample.ledger)
+        case = case_to_attach_to(request, sample.drawn_from)
         results.attach_sample(user=user, sample=sample, case=case)
     except UserError as refusal:
         messages.error(request, str(refusal))

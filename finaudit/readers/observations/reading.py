@@ -30,6 +30,14 @@ from scoring.errors import DataError
 from scoring.people.names import contact_counts
 from scoring.progress import Progress, unheard
 from scoring.words import counted
+from finaudit.readers.parties.fields import lists_parties
+from finaudit.readers.report import Fact
+
+_PARTIES = Fact(
+    "Another kind of file?",
+    "This looks like a list of vendors or customers. To have it tested for shared bank accounts, duplicates "
+    "and old balances, import it under Vendors or customers, or give it to “finaudit parties”.",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +83,8 @@ def read(
     mapping = _fitted(mapping, table)
     report = Report.starting_with(table.findings)
     report.facts, report.checks = list(table.facts), list(table.checks)
+    if checks and not mapping.having(Role.OUTCOME) and lists_parties(table.take(slice(0))):
+        report.facts.append(_PARTIES)
     for column in mapping.having(Role.LEFT_OUT):
         report.add(
             Finding(

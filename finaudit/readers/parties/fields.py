@@ -1,5 +1,7 @@
 """The fields of a list of parties, and the everyday names of their columns."""
 
+import math
+import re
 from dataclasses import dataclass, replace
 
 from finaudit.readers import identifiers
@@ -93,9 +95,19 @@ def columns_of(table: Table, mapping: PartyMapping) -> dict[Field, str]:
 
 
 def ages_of(table: Table, columns: dict[Field, str]) -> list[str]:
-    """The columns of an aged list, from the youngest to the oldest as they stand."""
+    """The columns of an aged list, from the youngest to the oldest."""
     ages = [name for name in table.names if name not in columns.values() and called(name, _AGE)]
-    return ages if len(ages) > 1 else []
+    return sorted(ages, key=_age_of) if len(ages) > 1 else []
+
+
+def _age_of(heading: str) -> tuple[float, bool]:
+    """Its first number, with "Under 30" before "30-60" and "Over 90" after "90 days"."""
+    if mentions(heading, "current|future|not"):
+        return -1, not mentions(heading, "future")
+    if not (number := re.search(r"\d+", heading)):
+        return math.inf, False
+    under = "<" in heading or mentions(heading, "under|less|below|up to")
+    return int(number[0]) - under, mentions(heading, "over|above|more|plus") or bool({*"+>"} & {*heading})
 
 
 def lists_parties(table: Table) -> bool:

@@ -20,6 +20,8 @@ from finaudit.readers.values.dates import parse_dates
 from scoring.errors import DataError
 from scoring.words import counted
 
+_NUMBERS = (Field.BANK_CODE, Field.BANK_ACCOUNT, Field.TAX_NUMBER, Field.PHONE, Field.POSTCODE)
+
 
 @dataclass(frozen=True, eq=False)
 class PartyList:
@@ -79,6 +81,8 @@ def read_parties(table: Table, mapping: PartyMapping) -> PartyList:
             text = table[name].text()
             unknown = matches(text, f"{UNKNOWN}|-+|tb[acd]") & (field not in (Field.KEY, Field.NAME))
             frame[field] = pd.Series(text, dtype="str").mask(unknown, "")
+            if field in _NUMBERS:  # as a program writes them that took them for amounts
+                frame[field] = frame[field].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
     if ages and Field.BALANCE not in columns:
         frame[Field.BALANCE] = figures[ages].sum(axis="columns")
     own = _own_rows(table, frame, figures.drop(columns=columns.get(Field.LIMIT, [])), decimals, report)
@@ -117,7 +121,7 @@ def _own_rows(
         report.checks.append(Check(f"{stated}, but the parties add up to {computed:,.2f}.", False))
     if totals.rows.any() and not totals.mismatches:
         report.checks.append(Check("The parties add up to the file's own totals.", True))
-    nameless = (label == "").to_numpy() & ~totals.rows
+    nameless = matches(pa.array(label), r"[^\pL\pN]*") & ~totals.rows
     for row in table.rows[nameless].tolist():
         report.add(Finding(Kind.UNUSED, f"Row {row} names no party.", row))
     return ~totals.rows & ~nameless
