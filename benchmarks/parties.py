@@ -54,8 +54,12 @@ def main() -> None:
             seconds.append(time.process_time() - began)
         flagged, first = set(parties["key"][parties["signs"].str.len() > 0]), first or min(seconds)
         found = f"{len(flagged & planted)} of {len(planted)}"
-        results.append([f"{size:,}", f"{min(seconds):.2f}", f"{min(seconds) / first:.1f}", found, len(flagged - planted)])
-    print_table(["Parties", "CPU seconds", "Times the first", "Planted parties flagged", "Others flagged"], results)
+        results.append(
+            [f"{size:,}", f"{min(seconds):.2f}", f"{min(seconds) / first:.1f}", found, len(flagged - planted)]
+        )
+    print_table(
+        ["Parties", "CPU seconds", "Times the first", "Planted parties flagged", "Others flagged"], results
+    )
 
 
 if __name__ == "__main__":

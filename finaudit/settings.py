@@ -61,6 +61,7 @@ INSTALLED_APPS = [
     "finaudit.ledger",
     "finaudit.trial_balances",
     "finaudit.audits",
+    "finaudit.parties",
     "finaudit.reports",
     "finaudit.erasure",
     "finaudit.api",

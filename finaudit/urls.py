@@ -12,6 +12,7 @@ APPS = [
     "people",
     "cases",
     "ledger",
+    "parties",
     "trial_balances",
     "audits",
     "reports",

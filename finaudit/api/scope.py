@@ -19,6 +19,7 @@ from finaudit.cases.models import (
 )
 from finaudit.jobs.models import Job
 from finaudit.ledger.models import Ledger, Sample
+from finaudit.parties.models import PartyList
 from finaudit.peers.models import PeerGroup, Segmentation
 from finaudit.people.models import MessageImport
 from finaudit.portfolios.models import Entity, Import, Portfolio
@@ -48,6 +49,7 @@ KINDS: dict[str, tuple[Any, str]] = {
     "dismissal": (Dismissal, "portfolio"),
     "notification": (Notification, "portfolio"),
     "ledger": (Ledger, "engagement__portfolio"),
+    "party_list": (PartyList, "engagement__portfolio"),
     "sample": (Sample, "engagement__portfolio"),
     "client_account": (Account, "audit__engagement__portfolio"),
     "webhook": (Webhook, "portfolio"),

@@ -16,7 +16,7 @@ from finaudit.portfolios.models import Portfolio
 
 # Modules of this package, each with `seed(demo)`. A later one builds on the earlier ones.
 # The jobs of the last are left to the worker, so that nobody waits for them before signing in.
-FEATURES = ["portfolios", "peers", "people", "cases", "ledger", "client", "risk"]
+FEATURES = ["portfolios", "peers", "people", "cases", "ledger", "parties", "client", "risk"]
 AUDITOR, MANAGER = "auditor@example.com", "manager@example.com"
 
 

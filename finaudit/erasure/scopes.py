@@ -134,7 +134,9 @@ def _scope(
     roots = [*roots, Import.objects.filter(pk__in=alone), _samples_drawn_from(portfolio, keys)]
     roots += [*_named_by_key(portfolio, entities), entities]
     found = Branches(roots)
-    copies = (found.of(model).values_list("evidence", flat=True) for model in (Attachment, parties.Attachment))
+    copies = (
+        found.of(model).values_list("evidence", flat=True) for model in (Attachment, parties.Attachment)
+    )
     attached = list(chain(*copies))
     roots += [Sample.objects.filter(pk__in=list(found.of(parties.ListSample).values_list("pk", flat=True)))]
     left = portfolio.trial_balances.exclude(pk__in=found.of(TrialBalance)).values("entity_key")
@@ -188,7 +190,9 @@ def _samples_drawn_from(portfolio: Portfolio, keys: set[str]) -> Rows:
         content = b"".join(chunks_of(str(sample.population_file.name)))
         return not keys.isdisjoint(Population.from_csv(content).keys)
 
-    samples = Sample.objects.filter(engagement__portfolio=portfolio, ledger=None, of_list=None) if keys else ()
+    samples = (
+        Sample.objects.filter(engagement__portfolio=portfolio, ledger=None, of_list=None) if keys else ()
+    )
     return Sample.objects.filter(pk__in=[sample.pk for sample in samples if holds_one(sample)])
 
 

@@ -33,7 +33,9 @@ def lines_of(ledger: Ledger) -> Lines:
     return Lines(journal.lines, journal.decimals)
 
 
-def balances_at(end: date | None, engagement_id: int, entity_key: str, ledger: Ledger | None) -> Balances | None:
+def balances_at(
+    end: date | None, engagement_id: int, entity_key: str, ledger: Ledger | None
+) -> Balances | None:
     """The client audit's, those beside the ledger, or those imported last. With no `end`, their latest."""
     for source in (
         partial(_of_audit, engagement_id, entity_key),
@@ -84,7 +86,9 @@ def _imported(engagement_id: int, entity_key: str) -> list[Balances]:
             trial.name,
             end,
             [
-                _mapped(each.label.removeprefix(each.number).strip(), each.number, each.item, each.balances[at])
+                _mapped(
+                    each.label.removeprefix(each.number).strip(), each.number, each.item, each.balances[at]
+                )
                 for each in trial.accounts
             ],
         )

@@ -20,7 +20,9 @@ def draw_balances(attempt: Attempt, list_id: int, name: str, plan: Plan) -> None
     user = attempt.job.user
     assert user
     with transaction.atomic():
-        listed = lock_list(user, PartyList(pk=list_id, engagement_id=attempt.job.engagement_id, name="The list"))
+        listed = lock_list(
+            user, PartyList(pk=list_id, engagement_id=attempt.job.engagement_id, name="The list")
+        )
     names = ["rank", "balance", "key", "name", "signs"]
     parties = pd.DataFrame(list(to_sample(listed).values_list(*names)), columns=names)
     population = Population(

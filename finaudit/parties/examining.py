@@ -108,7 +108,11 @@ def examine(upload: Import, lists: Lists, target: PartyList) -> Iterator[Party]:
 
 
 def _age(
-    listed: reading.PartyList, lines: Lines | None, end: date | None, books: Balances | None, target: PartyList
+    listed: reading.PartyList,
+    lines: Lines | None,
+    end: date | None,
+    books: Balances | None,
+    target: PartyList,
 ) -> dict[str, pd.Series | None]:
     """Note the ageing on `target`, and give each party's balance and later cash."""
     ageing, difference, accounts = aged.ageing_of(listed, lines, end), "", []

@@ -22,7 +22,9 @@ MOST_AT_ONCE = 500
 
 
 @transaction.atomic
-def mark_parties(*, user: User, listed: PartyList, seen: Mapping[int, int], verdict: Verdict, note: str) -> None:
+def mark_parties(
+    *, user: User, listed: PartyList, seen: Mapping[int, int], verdict: Verdict, note: str
+) -> None:
     """`seen` gives each party's rank with the version of its mark that the user saw: 0 for none."""
     listed = lock_list(user, listed)
     parties, note = _chosen(listed, seen), checked(Party, "note", note, required=True)

@@ -64,7 +64,9 @@ class PartyLists(ImportKind["Lists"]):
         in_batches(
             parties,
             Party.objects.bulk_create,
-            each_batch=lambda done: confirmation.progress(min(done / listed.summary["parties"], 1), "Storing"),
+            each_batch=lambda done: confirmation.progress(
+                min(done / listed.summary["parties"], 1), "Storing"
+            ),
             batch_rows=2000,
         )
         with confirmation.finishing(party_list=listed.pk):

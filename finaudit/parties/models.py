@@ -14,10 +14,10 @@ from finaudit.accounts.models import User
 from finaudit.cases.books import books_of
 from finaudit.cases.models import Case, Engagement, Evidence
 from finaudit.cases.services.misstatements import Line
-from finaudit.readers.accounts.items import Item
 from finaudit.ledger.models import Sample, Verdict
 from finaudit.portfolios.models import Entity
 from finaudit.portfolios.search.searchable_text import fold
+from finaudit.readers.accounts.items import Item
 from finaudit.readers.report import Report
 
 UNMARKED = "none"
@@ -137,7 +137,9 @@ class Party(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["party_list", "rank"], name="one_party_per_rank"),
-            models.CheckConstraint(condition=Q(verdict__in=["", *Verdict.values]), name="party_verdict_known"),
+            models.CheckConstraint(
+                condition=Q(verdict__in=["", *Verdict.values]), name="party_verdict_known"
+            ),
         ]
         indexes = [models.Index(fields=["party_list", "verdict", "rank"], name="party_verdict")]
 

@@ -130,7 +130,9 @@ def publish_list(*, user: User, listed: PartyList, upload: Import) -> None:
 def discard_list(*, user: User, listed: PartyList) -> None:
     listed = lock_list(user, listed)
     if listed.has_work:
-        raise Conflict("Marks, samples, evidence or misstatements rest on this list, so it is part of the file.")
+        raise Conflict(
+            "Marks, samples, evidence or misstatements rest on this list, so it is part of the file."
+        )
     portfolio = listed.engagement.portfolio
     upload = portfolio.imports.select_for_update(no_key=True).filter(pk=listed.import_id).first()
     record_work(user, listed, "discarded", f"Discarded {listed}", before={"sha256": listed.sha256})

@@ -12,5 +12,9 @@ urlpatterns = [
     path("party-lists/<int:party_list_id>/samples/new/", views.sample, name="sample"),
     path("party-lists/<int:party_list_id>/misstatement/", views.misstatement, name="difference"),
     path("party-lists/<int:party_list_id>/parties/<int:rank>/", views.party, name="party"),
-    path("party-lists/<int:party_list_id>/parties/<int:rank>/misstatement/", views.misstatement, name="misstatement"),
+    path(
+        "party-lists/<int:party_list_id>/parties/<int:rank>/misstatement/",
+        views.misstatement,
+        name="misstatement",
+    ),
 ]

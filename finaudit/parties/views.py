@@ -36,7 +36,9 @@ _LARGEST = 10
 
 
 def _get(request: HttpRequest, party_list_id: int, role: Role | None = None) -> PartyList:
-    lists = PartyList.objects.visible_to(acting_user(request)).select_related("engagement", "entity__portfolio")
+    lists = PartyList.objects.visible_to(acting_user(request)).select_related(
+        "engagement", "entity__portfolio"
+    )
     listed = get_object_or_404(lists, pk=party_list_id)
     portfolio = listed.engagement.portfolio = listed.entity.portfolio
     portfolio.role = require_role(request.user, portfolio, role or role_for_method(request, Role.AUDITOR))
@@ -169,7 +171,11 @@ def discard(request: HttpRequest, party_list_id: int) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def sample(request: HttpRequest, party_list_id: int) -> HttpResponse:
-    listed, form, size = _get(request, party_list_id, Role.AUDITOR), BalanceSampleForm(request.POST or None), None
+    listed, form, size = (
+        _get(request, party_list_id, Role.AUDITOR),
+        BalanceSampleForm(request.POST or None),
+        None,
+    )
     form.offer_materiality(listed.engagement)
     if form.is_valid():
         with refusals_on(form):

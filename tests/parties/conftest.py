@@ -2,7 +2,7 @@ import pytest
 from django.core.files.base import ContentFile
 
 from finaudit.jobs.runner import run_pending
-from finaudit.ledger.services.ledgers import run_tests, upload_ledger, keep_ledger
+from finaudit.ledger.services.ledgers import keep_ledger, run_tests, upload_ledger
 from finaudit.parties.services import upload_list
 
 VENDORS = """Vendor no,Vendor name,Address,Sort code,Bank account
@@ -39,7 +39,12 @@ def engagement(portfolio):
 def examined(auditor, engagement):
     def examine(text, name="list.csv", **more):
         upload_list(
-            user=auditor, engagement=engagement, entity_key="Acme", file=file(text, name), confirm=True, **more
+            user=auditor,
+            engagement=engagement,
+            entity_key="Acme",
+            file=file(text, name),
+            confirm=True,
+            **more,
         )
         assert {job.error for job in run_pending()} == {""}
         return engagement.party_lists.latest("pk")

@@ -53,11 +53,11 @@ def test_an_aged_list_is_held_against_the_trial_balance_and_later_cash(books, ex
 
 
 @pytest.mark.parametrize(
-    ("settings", "said"),
+    ("given", "said"),
     [({"control": "9999"}, "no account"), ({"period_end": "2025-06-30"}, "no trial balance at 30 Jun 2025")],
 )
-def test_a_list_is_not_agreed_to_another_account_or_date(books, examined, settings, said):
-    control = examined(AGED, settings=settings).ageing["control"]
+def test_a_list_is_not_agreed_to_another_account_or_date(books, examined, given, said):
+    control = examined(AGED, settings=given).ageing["control"]
     assert control["state"] == "not run"
     assert said in control["finding"]
 
@@ -116,7 +116,10 @@ def test_a_discarded_list_leaves_no_file(examined, auditor, django_capture_on_co
 def test_the_seal_covers_a_list_and_stops_its_changes(examined, auditor, manager, engagement):
     mark(auditor, listed := examined(VENDORS))
     Engagement.objects.update(sealed_at=timezone.now(), sealed_by=manager)
-    for change in (lambda: mark(auditor, listed, 1), lambda: services.examine_again(user=auditor, listed=listed)):
+    for change in (
+        lambda: mark(auditor, listed, 1),
+        lambda: services.examine_again(user=auditor, listed=listed),
+    ):
         with pytest.raises(Conflict, match="is sealed"):
             change()
     files = {path.rsplit("/", 1)[1]: b"".join(chunks) for path, chunks in archive_files(engagement)}

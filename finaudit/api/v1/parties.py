@@ -105,9 +105,16 @@ def upload_party_list(call: Call, engagement: Engagement) -> Job:
 
 def _examine(call: Call, engagement: Engagement, file: Any, staff: Any) -> Job:
     user, data = call.user, call.data
-    settings = {name: str(data[name]) if name == "period_end" else data[name] for name in _SETTINGS if name in data}
+    settings = {
+        name: str(data[name]) if name == "period_end" else data[name] for name in _SETTINGS if name in data
+    }
     upload = services.upload_list(
-        user=user, engagement=engagement, entity_key=data["entity_key"], file=file, staff=staff, settings=settings
+        user=user,
+        engagement=engagement,
+        entity_key=data["entity_key"],
+        file=file,
+        staff=staff,
+        settings=settings,
     )
     previewed(user, upload)
     with discarded_if_refused(user, upload):

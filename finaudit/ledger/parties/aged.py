@@ -98,14 +98,10 @@ def facts(listed: PartyList, ageing: Ageing) -> list[tuple[str, str]]:
 def control_accounts(listed: PartyList, accounts: Sequence[Account], chosen: str = "") -> list[Account]:
     """The one with that number or name; or else the trade accounts, without their allowances."""
     if chosen:
-        found = [
-            each for each in accounts if fold(chosen) in map(fold, (each.number, each.name, each.label))
-        ]
+        found = [each for each in accounts if fold(chosen) in map(fold, (each.number, each.name, each.label))]
     else:
         item = Item.PAYABLES if listed.customers is False else Item.RECEIVABLES
-        trade = (
-            each for each in accounts if not is_contra(each.name) and not is_related_party(each.name)
-        )
+        trade = (each for each in accounts if not is_contra(each.name) and not is_related_party(each.name))
         found = [each for each in trade if item_of(each.name, each.kind, usual_side(item))[0] is item]
     if not found:
         raise DataError(

@@ -19,7 +19,8 @@ from finaudit.readers.observations.outcomes import parse_outcomes
 from finaudit.readers.observations.row_selection import exclude, rows_to_keep
 from finaudit.readers.observations.signs import to_own_sides, to_usual_signs
 from finaudit.readers.observations.unsaved_columns import blank_unsaved_totals
-from finaudit.readers.report import Check, Finding, Kind, Report, RowErrors
+from finaudit.readers.parties.fields import lists_parties
+from finaudit.readers.report import Check, Fact, Finding, Kind, Report, RowErrors
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import file_order, scan_figures
 from finaudit.readers.values.dates import parse_dates
@@ -30,8 +31,6 @@ from scoring.errors import DataError
 from scoring.people.names import contact_counts
 from scoring.progress import Progress, unheard
 from scoring.words import counted
-from finaudit.readers.parties.fields import lists_parties
-from finaudit.readers.report import Fact
 
 _PARTIES = Fact(
     "Another kind of file?",
