@@ -38,7 +38,7 @@ def lock_list(user: User, listed: PartyList) -> PartyList:
 
 
 def record_work(user: User, listed: PartyList, action: str, summary: str, **change: Any) -> None:
-    place = {"portfolio": listed.engagement.portfolio, "engagement_id": listed.engagement_id}
+    place: dict[str, Any] = {"portfolio": listed.engagement.portfolio, "engagement_id": listed.engagement_id}
     record(user=user, action=f"parties.{action}", summary=summary, subject=listed, **place, **change)
 
 
@@ -122,7 +122,7 @@ def publish_list(*, user: User, listed: PartyList, upload: Import) -> None:
     counts = listed.summary
     upload.summary = f"{counted(counts['parties'], 'party', 'parties')}, {counts['flagged']:,} with a sign"
     after = {"entity": listed.entity.key, "sha256": listed.sha256, "staff": listed.staff_name}
-    after |= {"ledger": counts["ledger"], "settings": listed.settings}  # type: ignore[dict-item]
+    after |= {"ledger": counts["ledger"], "settings": listed.settings}
     record_work(user, listed, "examined", f"Examined {listed}: {upload.summary}", after=after)
 
 

@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 from finaudit.cli import main
 from finaudit.ledger.parties.aged import ageing_of
 from finaudit.ledger.parties.ranking import rank_parties
+from finaudit.readers.observations.proposal import propose
+from finaudit.readers.observations.reading import read
 from finaudit.readers.parties.fields import PartyMapping
 from finaudit.readers.parties.reading import read_parties
+from finaudit.readers.table import Table
 from tests.ledger.books import lines_of, table_of
 
 
@@ -21,6 +24,18 @@ def listed(text):
 def signs(text, **more):
     ranked = rank_parties(listed(text), **more).parties
     return {row.key or row.name: row.signs for row in ranked.itertuples() if row.signs}
+
+
+def test_ages_are_ordered_by_their_headings_and_not_by_their_place():
+    headings = ["Older", "Over 90", "61-90", "1-30", "Current"]
+    table = Table.from_records([{"Customer": "Fir", **dict.fromkeys(headings, 1)}])
+    assert list(read_parties(table, PartyMapping()).ages) == headings[::-1]
+
+
+def test_a_vendor_list_that_is_read_as_figures_is_told_where_it_belongs():
+    rows = [{"Vendor": f"V{n}", "VAT number": f"GB{n}71234", "Spend": n * 10.5} for n in range(1, 9)]
+    table = Table.from_records(rows)
+    assert any("finaudit parties" in fact.value for fact in read(table, propose(table)).report.facts)
 
 
 def test_a_bank_account_is_the_same_however_it_is_spelt_and_is_shown_masked():
