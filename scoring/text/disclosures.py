@@ -24,7 +24,7 @@ _ERROR = (
     r"improperly|wrongly|omitted)\b"
 )
 _WORDS = r"(?:[\w,'’-]+ ){0,6}?"
-_AS_AUDITOR = rf"as (?:[\w'’]+ ){{0,5}}{_AUDITOR}"
+_AS_AUDITOR = rf"as (?:(?!and )[\w'’]+ ){{0,5}}{_AUDITOR}"
 _GOING = r"going.concern"
 _PARAGRAPH = r"(?:explanatory (?:paragraph|language)|emphasis.of.matter)"
 _OTHERS = r"(?:customer|tenant|supplier|investee|borrower|issuer|operator|lessee|partner|licensee|vendor)"
@@ -66,6 +66,7 @@ DISCLOSURES = {
             ("going concern", "going-concern", "break-up basis", "break up basis", "liquidation basis"),
             r"(?:(?:substantial|significant|serious|(?:raises?|casts?)) doubts?|material uncertaint(?:y|ies))"
             rf"(?=.{{0,300}}{_GOING})|{_GOING}{_NEAR}\b(?:material uncertainty|substantial doubt)"
+            rf"|\bthere is (?:\w+ )?(?:uncertainty|doubt) {_WORDS}ability to continue as a {_GOING}"
             rf"|(?:basis other than(?: that of| as)?|(?:is|are) (?:no longer|not)(?: considered)?(?: to be)?)"
             rf" (?:an? |the )?{_GOING}|\bnon-{_GOING}|not (?:been )?prepared {_WORDS}{_GOING}"
             rf"|{_UNFIT}{_NEAR}{_GOING}|{_GOING} (?:basis|assumption) {_WORDS}{_UNFIT}"
@@ -75,6 +76,7 @@ DISCLOSURES = {
             rf"{_GOING}\W{{1,2}}(?:{_PARAGRAPH}|opinion|qualification))",
             r"(?<!not )(?<!not been )(?<!to )\b(?:alleviate[ds]?|removed|resolved)\b|\bas[uc]\b|"
             r"\b(?:no longer|not) (?:exists?|raises?)\b|\bno longer (?:an?y? )?(?:substantial|material)|"
+            r"\bexists when\b|\ban entity\b|concern (?:has|was|is) not (?:been )?identified|"
             rf"\b{_OTHERS}(?:['’]s|s['’]) ability|\b{_OTHERS}s?\b(?:,[^,]{{0,60}},)? {_WORDS}"
             rf"(?:disclosed|announced|reported|expressed|stated)\b{_NEAR}\b(?:its|their) ability",
         ),
@@ -87,11 +89,13 @@ DISCLOSURES = {
             rf"\b(?:identified|found|discovered|concluded|determined|reported|noted)\b{_NEAR}{_WEAKNESS}"
             rf"|\b(?:because of|due to|as a result of|result(?:ed|s) (?:in|from)|constitut(?:es?|ed)|"
             rf"represent(?:s|ed)?|(?:we|company) (?:continues? to )?ha(?:ve|s|d)|there (?:is|are|was|were)|"
+            rf"suffers? from|(?:advised|informed|notified) us of|"
             rf"notwithstanding|despite|in light of|(?:rose|rise|led|contributed|amount(?:s|ed)?) to|"
             rf"(?:considers?|considered|deemed|believes?) {_WORDS}(?:to be|is|are)|(?:to remediate|"
             rf"remediating)(?= (?:the|this|these|our)\b)|deficienc(?:y|ies) (?:is|are|was|were))"
             rf" (?:[\w-]+ ){{0,4}}{_WEAKNESS}"
-            rf"|{_WEAKNESS}{_NEAR}\b(?:(?:was|were|(?:has|have) been) (?:identified|found)|existed|"
+            rf"|{_WEAKNESS}{_NEAR}\b(?:(?:was|were|(?:has|have) been) (?:identified|found)|exist(?:s|ed)?|"
+            r"(?:is|are|was|were) present|"
             rf"continue[sd]? to exist|remain(?:s|ed)?|(?:has|have|"
             rf"had) not (?:yet )?been (?:fully )?remediated)"
             rf"|\b(?:th(?:e|is|ese)|our) {_WEAKNESS} (?:relate[sd]?|resulted|arose|pertain(?:s|ed)?)\b"
@@ -119,6 +123,8 @@ DISCLOSURES = {
             ),
             rf"\brestat(?:ed?|ing|ements?)\b{_NEAR}(?:\b{_ERROR}|to correct\b|"
             rf"previously (?:issued|filed|reported) {_WORDS}(?:{_STATEMENTS}|results))"
+            rf"|\bthe restatement (?:reduced|increased|decreased|resulted)\b"
+            rf"|{_PRIOR} adjustment{_NEAR}\b{_ERROR}"
             rf"|\b{_ERROR}{_NEAR}\b(?:restat(?:ed?|ing|ement)\b|{_PRIOR} adjustment)"
             rf"|\b(?:(?:we|company|group|management|directors) (?:ha(?:ve|s) |is |are |will )?"
             rf"restat(?:ed?|ing)|(?:filed|filing|amendment|10-k/a|decided|determined|necessary|need(?:ed)?) "
@@ -132,11 +138,11 @@ DISCLOSURES = {
             rf"^(?!.*\b(?:{_ERROR}|relied)).*(?:segment|discontinued|(?:stock|share) (?:split|"
             rf"dividend)|adopt|"
             r"accounting (?:polic|principle|standard)|conform|reclassif|presentation|inflation|currenc|"
-            r"exchange rate|"
+            r"constant exchange|"
             r"common control|retrospective|(?:ifrs|ias|frs|sfas|asu|asc) \d|transition|pooling|bonus issue|"
             r"rights issue|measurement period|provisional|merger accounting)|amended and restated|clawback|"
             r"recoup|recovery (?:analysis|policy)|erroneously awarded|malus|other companies|"
-            r"restated (?:certificate|articles|by-?laws)",
+            r"\bany (?:accounting )?restatement|restated (?:certificate|articles|by-?laws)",
         ),
         Disclosure(
             "auditor_change",
@@ -156,6 +162,8 @@ DISCLOSURES = {
             rf"(?:\b(?:new|successor) (?:\w+ ){{0,3}}{_AUDITOR}|{_AUDITOR}{_NEAR}"
             r"(?:replac(?:e|ing)|in place of|succeeding|to succeed|in succession to|casual vacancy|"
             r"following the resignation)\b)"
+            rf"|\b(?:(?:was|is) resigning|took over) {_AS_AUDITOR}"
+            rf"|\bthere (?:was|has been) a change (?:of|in) {_AUDITOR}"
             rf"|\b(?:replaced?|succeed(?:ed)?) (?:[\w&,.'’]+ ){{1,6}}{_AS_AUDITOR}"
             rf"|\baudited by (?:(?:other|another|a predecessor|the predecessor) {_WORDS}{_AUDITOR})"
             r",? (?:whose report,? dated|who expressed)",
@@ -195,6 +203,8 @@ _SUPPOSED = re.compile(
 # These reach only as far as the next statement of fact.
 _MODAL = re.compile(r"\b(?:could|might|would|can|cannot|(?<!\d )(?<!in )may(?! \d))\b")
 _STATED = re.compile(r"\band,? (?:this|these|as a result|therefore|accordingly)\b|\bwhich (?:raise|cast)s\b")
+# A condition between commas, as in "The liquidation, should no merger occur, raises doubt".
+_ASIDE = re.compile(r", should [^,]*,(?= raises?\b)")
 _CONCEDED = re.compile(r"(?:while|although|though|without) [^,]*,")
 _DENIED = re.compile(
     r"\b(?:no|not|never|none|neither|nor|nothing|without|absence|free (?:of|from))\b|n['’]t\b"
@@ -236,7 +246,7 @@ def _quote(disclosure: Disclosure, sentence: str, lower: str) -> str | None:
         match, begins = main, conceded.end()
     start = max(0, match.start() - _LEAD) if len(sentence) > _QUOTED else 0
     begins = max(begins, start)
-    lead = _ADMITTED.sub("", lower[begins : match.end()])
+    lead = _ADMITTED.sub("", _ASIDE.sub("", lower[begins : match.end()]))
     if re.search(disclosure.unless, lower[begins : start + _QUOTED]) or _SUPPOSED.search(lead):
         return None
     if _MODAL.search(_STATED.split(lead)[-1]) or _DENIED.search(_CLAUSE.split(lead)[-1]):
