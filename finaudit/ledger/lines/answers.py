@@ -25,6 +25,7 @@ ORDERS = {
     "amount": "abs(amount), row",
     "-amount": "abs(amount) DESC, row",
 }
+_FEW = 2_000
 _SUMS = "count(*) n, coalesce(sum(greatest(amount, 0)), 0) dr, coalesce(sum(greatest(-amount, 0)), 0) cr"
 
 
@@ -69,14 +70,22 @@ class Found:
     order: str = "row"
 
     def where(self) -> tuple[str, Values]:
+        """Once the lines are counted and prove few, no text is searched again."""
         values = Values()
+        if "_scan" in vars(self) and len(self) <= _FEW:
+            return values.among("row", self._scan[1]), values
         return self.query.sql(values, self.run.decimals), values
 
     @cached_property
-    def total(self) -> Total:
+    def _scan(self) -> tuple[Total, list[int]]:
         where, values = self.where()
-        [(count, *sums)] = rows(self.run, f"SELECT {_SUMS} FROM {{lines}} WHERE {where}", values)
-        return Total(count, self.run.exact(sums[0]), self.run.exact(sums[1]))
+        sql = f"SELECT {_SUMS}, min(row, {_FEW}) FROM {{lines}} WHERE {where}"
+        [(count, debits, credits, first)] = rows(self.run, sql, values)
+        return Total(count, self.run.exact(debits), self.run.exact(credits)), first or []
+
+    @property
+    def total(self) -> Total:
+        return self._scan[0]
 
     def __len__(self) -> int:
         return self.total.lines
@@ -87,6 +96,8 @@ class Found:
         return lines_where(self.run, where + order, values)
 
     def __getitem__(self, part: slice) -> list[Line]:
+        if self.order == "row" and part.stop <= _FEW:
+            return lines_at(self.run, self._scan[1][part])
         return self.after(0, part.stop - part.start, part.start)
 
     def after(self, row: int | None, count: int, skip: int = 0) -> list[Line]:
@@ -100,8 +111,8 @@ class Found:
         return lines_at(self.run, [row for (row,) in rows(self.run, sql, values)])
 
     def usual_amount(self) -> tuple[Decimal, int] | None:
-        """The amount that most of the lines have, if they are ten or more, and how many have it."""
-        if len(self) < 10:
+        """For Benford's bars and short lists: the amount that most lines have, and how many have it."""
+        if len(self) < 10 or (len(self) > _FEW and not self.query.digits):
             return None
         where, values = self.where()
         sql = f"SELECT abs(amount), count(*) FROM {{lines}} WHERE {where} GROUP BY 1 ORDER BY 2 DESC LIMIT 1"

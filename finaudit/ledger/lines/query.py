@@ -131,10 +131,13 @@ def _named(column: str, text: str, values: Values) -> str:
         if part == BLANK:
             tests.append(f"{column} = ''")
             continue
-        # A regular expression takes linear time however many stars it has, which LIKE does not.
-        pattern = values.add(
-            "(?s)" + ".*".join(re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", piece) for piece in part.split("*"))
-        )
         compared = own if " " in part else own[:2]
+        if "*" not in part:
+            whole = values.add(part)
+            tests += [f"fold({each}) = fold({whole})" for each in compared]
+            continue
+        # A regular expression takes linear time however many stars it has, which LIKE does not.
+        pieces = (re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", piece) for piece in part.split("*"))
+        pattern = values.add("(?s)" + ".*".join(pieces))
         tests += [f"regexp_full_match(fold({each}), fold({pattern}))" for each in compared]
     return f"({' OR '.join(tests) or 'false'})"
