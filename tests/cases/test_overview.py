@@ -61,3 +61,10 @@ def test_members_hear_once_of_entities_new_to_the_high_band(
     assert len(mailoutbox) == portfolio.memberships.count()
     portfolio.memberships.filter(user=viewer).delete()
     assert not Notification.objects.visible_to(viewer).exists()
+
+
+def test_home_searches_the_engagements_that_the_user_may_see(portfolio, auditor, manager, client_for):
+    create_engagement(user=manager, portfolio=portfolio, name="Müller 2025")
+    create_engagement(user=manager, portfolio=portfolio, name="Müller inquiry", team_only=True)
+    found = client_for(auditor).get("/", {"q": "MULLER", "sort": "-errors"}).text
+    assert [name in found for name in ("Müller 2025", "inquiry", "First engagement")] == [True, False, False]
