@@ -6,7 +6,7 @@ from finaudit.audits.services.journals import derive_balances, take_journal
 from finaudit.audits.services.ranks import journal_of
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
-from finaudit.ledger.models import Ledger
+from finaudit.ledger.models import Ledger, Rule
 from finaudit.portfolios.imports.kinds import kind_of
 from finaudit.portfolios.models import Import
 from finaudit.readers.memory import memory_cap
@@ -29,6 +29,7 @@ def balances(attempt: Attempt, *, audit_id: int, import_id: int) -> None:
 def journal(attempt: Attempt, *, audit_id: int, import_id: int) -> None:
     from finaudit.audits.analysis.summing import has_year, sum_journal
     from finaudit.ledger.analysis.lines import Lines
+    from finaudit.ledger.lines.rule_tests import rule_tests
 
     audit, upload = ClientAudit.objects.get(pk=audit_id), Import.objects.get(pk=import_id)
     ledger = Ledger.objects.get(pk=upload.about["ledger"])
@@ -41,6 +42,7 @@ def journal(attempt: Attempt, *, audit_id: int, import_id: int) -> None:
     if audit.balances_id and not has_year(lines, audit.year_end):
         return
     attempt.progress(0.5, "Summing the lines")
-    summed = sum_journal(lines, audit.year_end, ledger.run.settings)
+    rules = rule_tests(list(Rule.objects.testing(ledger)), lines)
+    summed = sum_journal(lines, audit.year_end, ledger.run.settings, rules=rules)
     with attempt.publish(url=audit.get_absolute_url()):
         take_journal(user=upload.author, audit=audit, ledger=ledger, journal=summed)

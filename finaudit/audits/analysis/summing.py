@@ -1,12 +1,13 @@
 """A journal's lines summed by account and month."""
 
+from collections.abc import Sequence
 from datetime import date
 
 import numpy as np
 
 from finaudit.audits.analysis.books import FIRST_FINDINGS, Journal, Posted, month_end
 from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.lines import Lines, Routine, day_number
+from finaudit.ledger.analysis.lines import LedgerTest, Lines, Routine, day_number
 from finaudit.ledger.analysis.periods import period_ends
 from finaudit.ledger.analysis.routine import routine_of
 from finaudit.ledger.analysis.settings import Settings
@@ -33,11 +34,13 @@ def last_year_end(lines: Lines, month: int | None) -> date:
     return end
 
 
-def sum_journal(lines: Lines, year_end: date, settings: Settings, from_nil: bool = False) -> Journal:
-    """`settings` are those of the journal tests. With `from_nil`, the user says that the books begin here."""
+def sum_journal(
+    lines: Lines, year_end: date, settings: Settings, from_nil: bool = False, rules: Sequence[LedgerTest] = ()
+) -> Journal:
+    """`settings` and `rules` are those of the journal tests. With `from_nil`, the books begin here."""
     _require_a_journal(lines)
     settings = {"period_end": str(year_end), **settings}
-    finding = examine(lines, settings).ranking.finding[lines.entry]
+    finding = examine(lines, settings, rules=rules).ranking.finding[lines.entry]
     finding = np.resize(finding, len(lines.both_sides))
     lines = lines.both_sides
     routine = routine_of(lines, settings)[lines.entry]
