@@ -69,3 +69,16 @@ def test_each_sign_says_its_figures_and_lifts_the_account(name, figures, sign, w
 )
 def test_the_journal_adds_its_signs(changes, sign):
     assert signs(ranked({}, replace(QUIET, **changes))["Wages"]) - signs(ranked({}, QUIET)["Wages"]) == {sign}
+
+
+@pytest.mark.parametrize(
+    ("figures", "wrong"),
+    [
+        ((Item.PPE, -300, -400), False),
+        ((Item.PPE, 300, -400), True),
+        ((Item.OTHER_CURRENT_LIABILITIES, 0, 400), False),
+        ((Item.OTHER_CURRENT_LIABILITIES, -300, 400), True),
+    ],
+)
+def test_depreciation_and_input_tax_need_no_known_name_to_be_on_their_own_side(figures, wrong):
+    assert (Sign.WRONG_SIDE in signs(ranked({"Konto": figures})["Konto"])) is wrong

@@ -17,6 +17,8 @@ _DEDUCTED = r"dep(?:reciation|n)?|amorti\w+|impair\w+|provisions?|allowances?|re
 
 def is_deduction(account: Figures) -> bool:
     """Whether it is taken off its area, as accumulated depreciation is."""
+    if account.area in _FIXED and (account.balance or 0) < 0 and (account.prior or 0) <= 0:
+        return True
     held = account.area in (*_FIXED, Item.RECEIVABLES, Item.INVENTORY, Item.COST_OF_SALES)
     return is_contra(account.name) or (held and mentions(account.name, _DEDUCTED))
 

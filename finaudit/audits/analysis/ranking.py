@@ -26,6 +26,8 @@ _LARGEST = 4
 # An error in an income account goes straight to profit.
 _ON_PROFIT = 1.25
 _EITHER_SIDE = (Item.OTHER_INCOME, Item.INCOME_TAX, *EQUITY)
+# Input tax, tax paid ahead and changes of stock live on the other side of these, under names in any language.
+_MIXED = (Item.OTHER_CURRENT_ASSETS, Item.OTHER_CURRENT_LIABILITIES, Item.COST_OF_SALES)
 _TURNING_OVER = (
     *(Item.RECEIVABLES, Item.INVENTORY, Item.OTHER_CURRENT_ASSETS),
     *(Item.PAYABLES, Item.OTHER_CURRENT_LIABILITIES),
@@ -181,6 +183,8 @@ class _Signs:
 
 def _is_on_the_wrong_side(account: Figures, balance: Decimal) -> bool:
     if account.area is None or account.area in _EITHER_SIDE:
+        return False
+    if account.area in _MIXED and (account.prior or 0) * balance >= 0:
         return False
     return balance * usual_side(account.area) < 0 and not is_deduction(account)
 
