@@ -7,16 +7,18 @@ from django.utils import timezone
 
 from finaudit.cases.fingerprints import seal_fingerprints
 from finaudit.cases.misstatements import sum_misstatements
-from finaudit.cases.models import Engagement
+from finaudit.cases.models import Engagement, Evidence
 from finaudit.cases.services.opening import open_case
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.analysis.plans import Method, Plan
-from finaudit.ledger.models import Verdict
+from finaudit.ledger.models import Sample, Verdict
 from finaudit.parties import findings, services
 from finaudit.parties.exports import archive_files
 from finaudit.parties.models import Party, PartyList
+from finaudit.portfolios.models import Import
 from finaudit.trail.models import Event
 from tests.api.calling import Caller
+from tests.erasure.steps import erase
 from tests.parties.conftest import AGED, STAFF, VENDORS, file
 from tests.portfolios.pages import Pages
 
@@ -151,3 +153,15 @@ def test_the_api_examines_marks_and_misstates(books, auditor, engagement, run_jo
     assert (party["name"], party["balance"], party["reasons"][0][0]) == ("Bay", "-50.00", "Wrong side")
     made = api.post(f"{url}misstatements/", {"description": "Unreconciled", "amount": "50"}, status=201)
     assert made["amount"] == "50.00"
+
+
+@pytest.mark.parametrize("what", ["import", "entity"])
+def test_erasure_takes_the_list_with_its_sample_and_evidence(examined, auditor, manager, run_jobs, what):
+    listed = examined(AGED)
+    case = open_case(user=auditor, engagement=listed.engagement, entity=listed.entity)
+    findings.attach_parties(user=auditor, listed=listed, ranks=[1], case=case)
+    services.sample_balances(user=auditor, listed=listed, name="Confirm", plan=Plan(Method.RANDOM, 1))
+    run_jobs()
+    erase(manager, listed.entity if what == "entity" else Import.objects.get(pk=listed.import_id))
+    run_jobs()
+    assert [model for model in (PartyList, Party, Sample, Evidence) if model.objects.exists()] == []
