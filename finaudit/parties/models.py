@@ -14,6 +14,7 @@ from finaudit.accounts.models import User
 from finaudit.cases.books import books_of
 from finaudit.cases.models import Case, Engagement, Evidence
 from finaudit.cases.services.misstatements import Line
+from finaudit.errors import UserError
 from finaudit.ledger.models import Sample, Verdict
 from finaudit.portfolios.models import Entity
 from finaudit.portfolios.search.searchable_text import fold
@@ -90,12 +91,19 @@ class PartyList(models.Model):
         """Of balances: against the first account of revenue or, for vendors, of costs. It can be edited."""
         if not (books := books_of(Case(engagement=self.engagement, entity=self.entity))):
             return []
-        areas = (Item.RECEIVABLES, Item.REVENUE)
+        own, others = Item.RECEIVABLES, [Item.REVENUE]
         if self.summary["of"] == "vendors":
-            areas, overstated = (Item.PAYABLES, Item.COST_OF_SALES), -overstated
-        control, other = (books.offered(area)[0] for area in areas)
+            own, others, overstated = (
+                Item.PAYABLES,
+                [Item.COST_OF_SALES, Item.OPERATING_EXPENSES],
+                -overstated,
+            )
+        first = books.find(books.offered(area)[0] for area in (own, *others)).values()
+        control, other = ([each.label for each in first if each.area in areas] for areas in ([own], others))
         agreed = self.ageing["control"]["accounts"] if self.ageing else []
-        return [Line([*agreed, control][0], -overstated), Line(other, overstated)]
+        if not (other and (agreed or control)):
+            raise UserError("No account suggests itself for the correction. Record it in the case.")
+        return [Line([*agreed, *control][0], -overstated), Line(other[0], overstated)]
 
     def exact(self, minor: int) -> Decimal:
         return Decimal(minor).scaleb(-self.decimals)
