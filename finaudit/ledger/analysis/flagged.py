@@ -16,7 +16,7 @@ from finaudit.readers.journal.reading import Journal
 from finaudit.readers.names import distinct
 
 _ADDED = ("rank", "score", "tests")
-_BATCH = 262_144
+_BATCH = 65_536
 
 
 class Reasons:
