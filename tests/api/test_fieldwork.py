@@ -60,6 +60,12 @@ def test_a_ledger_is_tested_marked_and_sampled(api, case, run_jobs):
     api.post(f"{path}marks/", {"entries": [{"entry_row": row}], "verdict": "exception", "note": "Late"}, 204)
     assert [entry["mark"]["note"] for entry in api.all(f"{path}entries/", mark="exception")] == ["Late"]
     api.post(f"{path}attach/", {"case": case["id"], "entry_rows": [row]}, 201)
+    assert api.all(f"{path}findings/", page_size=5)[0]["verdicts"] == {"exception": 1}
+    sales = {"account": "4*", "amount_from": "1", "date_to": "2026-12-31"}
+    months = api.all(f"{path}totals/", group="month", page_size=2, **sales)
+    assert sum(month["lines"] for month in months) == len(api.all(f"{path}lines/", page_size=3, **sales)) > 3
+    rule = api.post(f"{path}rules/", {"name": "Sales", "query": sales}, 201)
+    assert api.all(f"{path}rules/") == [rule]
     job = api.post(f"{path}samples/", {"name": "Debits", "plan": {"method": "random", "seed": 1}}, 202)
     run_jobs()
     sample = "samples/{sample}/".format(**api.get(f"jobs/{job['id']}/")["result"])
