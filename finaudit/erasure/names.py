@@ -5,9 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
+from finaudit.readers.names import LEGAL_FORMS
+
 STRUCK = "[erased]"
 FEWEST_LETTERS, FEWEST_DIGITS, ANY_CASE_FROM = 3, 6, 6
 
+_LEFT_OUT = {*LEGAL_FORMS, "&"}
 _WORD = re.compile(r"[^\W_]+")
 _GOES_ON = re.compile(r"[^\W_]|(?<=\d)[.,]\d")
 _PROGRAM_WORD = re.compile(r"[a-z_]+")
@@ -18,17 +21,32 @@ def _spelling(name: str) -> str:
     return name.casefold() if len(name) >= ANY_CASE_FROM else name
 
 
+def _short(name: str) -> str:
+    """As people write it: "The Acme Co. Ltd" is Acme. Blank if nothing else is left."""
+    words = name.split()
+    for end in (-1, 0):
+        while words and (word := re.sub("[.,]", "", words[end]).casefold()) in _LEFT_OUT:
+            if end == 0 and word != "the":
+                break
+            words.pop(end)
+    return " ".join(words).rstrip(",")
+
+
 class Names:
     """Whole words only. A name that something else goes on bearing, or that is part of one, stays.
 
-    So do keys such as 17, which text cannot tell from any other number.
+    So do keys such as 17, which text cannot tell from any other number. `short_too` also finds a name
+    without its legal form, though not as one word in lower case: that of Target Corp is an ordinary word.
     """
 
-    def __init__(self, gone: Iterable[str], staying: Iterable[str] = ()) -> None:
+    def __init__(self, gone: Iterable[str], staying: Iterable[str] = (), *, short_too: bool = False) -> None:
         self._goes: dict[str, bool] = {}
         self._lengths: dict[str, set[int]] = defaultdict(set)
         self._typed: set[str] = set()
-        for name in gone:
+        names = set(gone)
+        shortened = set(map(_short, names)) - names if short_too else set()
+        self._ordinary = {name.lower() for name in shortened if " " not in name} - set(map(str.lower, names))
+        for name in names | shortened:
             if len(name) >= (FEWEST_LETTERS if any(map(str.isalpha, name)) else FEWEST_DIGITS):
                 self._add(name, goes=True)
                 self._typed.add(name)
@@ -36,6 +54,8 @@ class Names:
         for name in staying if words else ():
             if not words.isdisjoint(_WORD.findall(name.casefold())):
                 self._add(name, goes=False)
+                if shortened and (short := _short(name)) not in names:
+                    self._add(short, goes=False)
 
     def _add(self, name: str, goes: bool) -> None:
         if first := _WORD.search(name):
@@ -61,7 +81,7 @@ class Names:
                     end = start + length
                     goes = self._goes.get(_spelling(value[start:end]))
                     if goes is not None and end <= len(value) and not _GOES_ON.match(value, end):
-                        if goes:
+                        if goes and value[start:end] not in self._ordinary:
                             parts += [value[copied:start], STRUCK]
                             copied = end
                         passed = end

@@ -85,6 +85,20 @@ class Plan:
         """Those that would go or change."""
         return Case.objects.filter(Q(pk__in=self.scope.own.of(Case)) | Q(pk__in=self._owners(Case)))
 
+    @cached_property
+    def copies(self) -> Rows:
+        """Evidence that stays, though it is the very file of an import that goes or loses its file."""
+        scope = self.scope
+        same = Q(sha256__in=scope.own.of(Import).values("sha256")) | Q(
+            sha256__in=scope.shared.values("sha256")
+        )
+        return (
+            Evidence.objects.filter(same, case__engagement__portfolio=scope.portfolio)
+            .exclude(pk__in=scope.own.of(Evidence))
+            .exclude(case__engagement__in=Engagement.objects.hidden_from(self.user))
+            .select_related("case")[:MOST_NAMED]
+        )
+
     def _owners(self, owner: Any) -> set[int]:
         found: set[int] = set()
         own, edits = self.scope.own, self.row_edits

@@ -9,7 +9,7 @@ from typing import Any
 from django.apps import apps
 from django.db.models import Min, Q
 
-from finaudit.accounts.models import User
+from finaudit.accounts.models import User, name_in
 from finaudit.cases.models import Basis, Evidence
 from finaudit.erasure.names import Names
 from finaudit.erasure.relations import Branches, Rows
@@ -65,7 +65,7 @@ def portfolio_of(target: Target) -> Portfolio:
 
 def scope_of(target: Target) -> Scope:
     if isinstance(target, Portfolio):
-        names = Names(chain([target.name], *target.entities.values_list("key", "name")))
+        names = Names(chain([target.name], *target.entities.values_list("key", "name")), short_too=True)
         return Scope(target, Branches([Portfolio.objects.filter(pk=target.pk)]), names)
     target.portfolio.refresh_from_db()
     return _of_entity(target) if isinstance(target, Entity) else _of_import(target)
@@ -153,7 +153,8 @@ def _scope(
     if AnnualReport in own.models:
         computed.append(ReportComparison.objects.filter(portfolio=portfolio))
     results = Branches(computed)
-    names = Names(chain(_names(portfolio, entities, own), addresses), _other_names(portfolio, entities, own))
+    gone = chain(_names(portfolio, entities, own), addresses)
+    names = Names(gone, _other_names(portfolio, entities, own), short_too=True)
     # A file may hold rows that were set aside, which only its report tells of.
     tables = portfolio.imports.exclude(kind=MAIL).exclude(about__has_key="entity_key")
     shared += [
@@ -238,7 +239,13 @@ def _other_names(portfolio: Portfolio, entities: Rows, own: Branches) -> Iterato
     others: Any = portfolio.entities.exclude(pk__in=entities).values_list("key", "name")
     yield from chain.from_iterable(others.iterator())
     yield from (column.name for column in portfolio.schema.columns)
-    yield from (user.signature for user in User.objects.all())
-    names = Names(chain.from_iterable(entities.values_list("key", "name").iterator()))
-    files = portfolio.imports.exclude(pk__in=own.of(Import)).values_list("name", flat=True)
-    yield from (name for name in files if not names.occur_in(name))
+    # Signed work and the trail hold the names that colleagues had at the time.
+    signatures = {user.signature for user in User.objects.all()}
+    signatures.update(portfolio.events.order_by().values_list("user_name", flat=True).distinct())
+    yield from signatures
+    yield from (name for name in map(name_in, signatures) if " " in name)
+    names = Names(chain.from_iterable(entities.values_list("key", "name").iterator()), short_too=True)
+    # Many clients send a "TB.xlsx".
+    for files in (portfolio.imports.all(), Evidence.objects.filter(case__engagement__portfolio=portfolio)):
+        left: Rows = files.exclude(pk__in=own.of(files.model))
+        yield from (name for name in left.values_list("name", flat=True) if not names.occur_in(name))

@@ -8,6 +8,12 @@ from collections.abc import Iterable, Sequence
 
 from scoring.errors import DataError
 
+LEGAL_FORMS = {
+    *("the", "and", "co", "company", "ltd", "limited", "plc", "llp", "llc", "lp", "inc", "incorporated"),
+    *("corp", "corporation", "gmbh", "ag", "sa", "sarl", "bv", "nv", "pty"),
+}
+"""Words that people leave out of a company's name."""
+
 
 def fold(name: str) -> str:
     """The name without letter case and stray spaces."""

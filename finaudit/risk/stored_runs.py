@@ -45,8 +45,10 @@ def store_run(
         validation["tested"] = len(validation.pop("rows"))
         del validation["scores"], validation["outcomes"]
     folder = f"runs/{portfolio.pk}"
+    # Papers and the trail go on citing runs that were erased or purged, so their numbers stay taken.
+    finished = portfolio.events.filter(action="run.finished").count()
     return portfolio.runs.create(
-        number=(portfolio.runs.aggregate(last=Max("number"))["last"] or 0) + 1,
+        number=max(portfolio.runs.aggregate(last=Max("number"))["last"] or 0, finished) + 1,
         snapshot=snapshot,
         author=author,
         occasion=occasion,

@@ -13,17 +13,13 @@ from finaudit.bulk import chunks
 from finaudit.errors import UserError
 from finaudit.portfolios.imports.column_matching import Fitted
 from finaudit.portfolios.models import Portfolio
-from finaudit.readers.names import quoted
+from finaudit.readers.names import LEGAL_FORMS, quoted
 from finaudit.readers.questions import Answers, Question, Unsettled
 from scoring.words import counted
 
 SETTING, ALL, NONE = "same_entities", "all", "none"
 # In a larger portfolio only the keys that begin alike are compared, for the first few of the file's.
 _COMPARED_WHOLE, _MOST_LOOKED_UP, _MOST_OFFERED, _MOST_RIVALS = 20_000, 100, 200, 50
-_FORMS = {
-    *("the", "and", "co", "company", "ltd", "limited", "plc", "llp", "llc", "lp", "inc", "incorporated"),
-    *("corp", "corporation", "gmbh", "ag", "sa", "sarl", "bv", "nv", "pty"),
-}
 
 
 def with_former_keys(portfolio: Portfolio, file: Fitted) -> Fitted:
@@ -112,7 +108,7 @@ def _words(key: str) -> list[str]:
     """Without accents, punctuation, a legal form or leading zeros."""
     plain = re.sub(r"[\u0300-\u036f.'’`]", "", unicodedata.normalize("NFKD", key).casefold())
     words = re.findall(r"[^\W_]+", plain)
-    return [word.lstrip("0") or "0" for word in words if word not in _FORMS] or words
+    return [word.lstrip("0") or "0" for word in words if word not in LEGAL_FORMS] or words
 
 
 def _marks(words: list[str]) -> list[tuple[str, ...]]:
