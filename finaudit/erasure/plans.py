@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.audits.models import ClientAudit
+from finaudit.cases.fingerprints import OF_A_SEAL
 from finaudit.cases.models import Case, Engagement, Evidence, Notification, State
 from finaudit.erasure import mentions
 from finaudit.erasure.relations import Rows, path_to
@@ -103,7 +104,7 @@ class Plan:
         found: set[int] = set()
         own, edits = self.scope.own, self.row_edits
         for model in {*own.models, *(edit.model for edit in edits)} - {Notification}:
-            if (path := path_to(model, owner)) and not path_to(model, Run) and not self.scope.is_whole:
+            if (path := _way(model, owner)) and not path_to(model, Run) and not self.scope.is_whole:
                 edited = model._base_manager.filter(pk__in=[edit.pk for edit in edits if edit.model is model])
                 for rows in (own.of(model), edited):
                     found.update(rows.order_by().values_list(path, flat=True).distinct())
@@ -159,6 +160,12 @@ class Plan:
                 + (f", {approved:,} of them approved" if approved else "")
             )
         return [*lines, "The portfolio's exports that wait for download, and its list of jobs"]
+
+
+def _way(model: Any, owner: Any) -> str | None:
+    """A seal also covers rows that belong to no engagement, such as dismissals."""
+    covered = (rows for part in OF_A_SEAL.values() for rows in part if owner is Engagement)
+    return path_to(model, owner) or next((rows.owner for rows in covered if rows.model is model), None)
 
 
 def _in_force(upload: Import) -> str:

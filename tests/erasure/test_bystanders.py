@@ -3,10 +3,11 @@
 import pytest
 from django.urls import reverse
 
-from finaudit.cases.services import engagements, opening
+from finaudit.cases.services import dismissals, engagements, opening
 from finaudit.cases.services.evidence import attach_evidence
 from finaudit.erasure.names import Names
 from finaudit.erasure.services import plan_erasure
+from finaudit.errors import Conflict
 from finaudit.jobs.runner import run_pending
 from finaudit.portfolios.services import add_note
 from finaudit.trail.verification import faults
@@ -81,3 +82,21 @@ def test_an_erased_run_keeps_its_number(portfolio, load, manager):
     erase(manager, portfolio.entities.get(key="K7"))
     run_pending()
     assert min(portfolio.runs.values_list("number", flat=True)) > max(cited)
+
+
+def test_a_sealed_list_of_dismissals_is_kept(portfolio, load, manager, settings):
+    load({f"K{n}": (f"Firm {n} Ltd", 100 + n * n) for n in range(20)})
+    run_pending()
+    dismissed, named = portfolio.entities.get(key="K19"), portfolio.entities.get(key="K7")
+    dismissals.dismiss_entities(
+        user=manager, portfolio=portfolio, entities=[dismissed], reason="As Firm 7 Ltd"
+    )
+    sealed = engagements.seal_engagement(user=manager, engagement=portfolio.engagements.get())
+    for entity in (dismissed, named):
+        with pytest.raises(Conflict, match="is sealed"):
+            erase(manager, entity)
+
+    settings.RETENTION_YEARS = -1
+    erase(manager, named)
+    assert sealed.seal.dismissals.get().reason == "As [erased]"
+    assert list(faults()) == []

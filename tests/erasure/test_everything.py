@@ -32,7 +32,8 @@ def test_nothing_is_left_in_any_table_or_file(settings, client_for):
     rare_rows.fill()
     settings.RETENTION_YEARS = -1
     manager, noted = User.objects.get(email=runner.MANAGER), head()
-    company, person = Ledger.objects.first().entity, Assignment.objects.get().entity
+    company = Ledger.objects.filter(entity__portfolio__entity_count__gt=1).first().entity
+    person = Assignment.objects.get().entity
     filer = Filing.objects.first()
     filer = filer.portfolio.entities.get(key=filer.key)
     add_note(user=manager, entity=company, text="Zyxwell")
