@@ -74,7 +74,7 @@ def run(args: Namespace) -> None:
         if strays := [each.label for each in journal.accounts if each.moved and each.account not in matched]:
             notes.append(f"The trial balance lacks these accounts of the journal: {listed(strays)}.")
     if unplaced := [each.name or each.number for each in accounts if not each.area]:
-        notes.append(f"No line item is known for {listed(unplaced)}.")
+        notes.append(f"No line item is known for {listed(unplaced)}, which profit and the drivers leave out.")
     if all(each.prior is None for each in accounts):
         notes.append("Last year's balances are not known, so nothing is compared with them.")
     print(*notes, sep="\n", end="\n" if notes else "", file=sys.stderr)

@@ -1,6 +1,7 @@
 import pytest
 
 from finaudit.readers.accounts.meaning import proposal
+from finaudit.readers.accounts.related import is_related_party
 
 
 @pytest.mark.parametrize(
@@ -33,6 +34,10 @@ from finaudit.readers.accounts.meaning import proposal
         ("Director's loan account", "", True, "other_current_assets"),
         ("Provision for doubtful debts", "", False, "receivables"),
         ("Bad debt expense", "", False, "operating_expenses"),
+        ("Bad debts", "", False, "operating_expenses"),
+        ("Bad debts recovered", "", False, "operating_expenses"),
+        ("Bad debts provision", "", False, "receivables"),
+        ("Bad debts", "Accounts receivable", False, "receivables"),
         ("Bank interest payable", "", True, "interest_expense"),
         ("Corporation tax payable", "", False, "other_current_liabilities"),
         ("Corporation tax charge", "", True, "income_tax"),
@@ -41,3 +46,17 @@ from finaudit.readers.accounts.meaning import proposal
 )
 def test_proposals_follow_an_accountants_reading(name, kind, is_debit, item):
     assert proposal(name, kind, [1 if is_debit else -1])[0] == item
+
+
+@pytest.mark.parametrize(
+    ("name", "related"),
+    [
+        ("Due from Harbour Holdings (parent)", True),
+        ("Amounts owed by subsidiaries", True),
+        ("Loan from holding company", True),
+        ("Parent fees receivable", False),
+        ("Loans subsidiary ledger", False),
+    ],
+)
+def test_a_balance_within_the_group_is_with_a_related_party(name, related):
+    assert is_related_party(name) == related

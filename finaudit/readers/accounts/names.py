@@ -103,6 +103,7 @@ NAMES = [
         I.OPERATING_EXPENSES,
         I.RECEIVABLES,
     ),
+    _either(I.OPERATING_EXPENSES, r"^bad debts?( written (off|back)| write offs?| recover\w+| charge)?$"),
     Name(r"(stock|inventory) (provision|reserve|allowance)|obsole|slow moving", I.COST_OF_SALES, I.INVENTORY),
     Name(rf"(?:{LONG_TERM}).*(receivable|debtor)|(receivable|debtor).*(?:{LONG_TERM})", I.OTHER_ASSETS, None),
     Name(r"(rents?|commissions?|royalties) receivable", I.OTHER_INCOME, _DUE),

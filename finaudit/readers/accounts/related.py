@@ -11,8 +11,14 @@ _OWED = (
     r"|courants?|darlehen|rekening|l[aå]n|skuld\w*|fordr\w+"
 )
 _RELATED = r"related part(y|ies)|inter ?(company|co)|affiliat\w+|group (undertakings?|compan\w+)|dla"
+_GROUP = r"parent|subsidiar(y|ies)(?! ledger)|(holding|sister|associated|related) compan\w+|joint ventures?"
+_WITHIN_GROUP = r"loans?|(due|owed|owing) (to|from|by)|current account"
 
 
 def is_related_party(name: str) -> bool:
     """A director's loan is, and a director's salary is not."""
-    return mentions(name, _RELATED) or (mentions(name, _INSIDER) and mentions(name, _OWED))
+    return (
+        mentions(name, _RELATED)
+        or (mentions(name, _INSIDER) and mentions(name, _OWED))
+        or (mentions(name, _GROUP) and mentions(name, _WITHIN_GROUP))
+    )
