@@ -162,6 +162,7 @@ TESTS = (
         _DATED,
         (WEEKEND,),
         excuses=_BY_THE_CALENDAR,
+        innocent=True,
         together=Together.POSTER,
     ),
     LedgerTest(

@@ -156,6 +156,7 @@ TESTS = (
         (Field.ACCOUNT,),
         (SELDOM,),
         excuses=Routine.RECURRING,
+        innocent=True,
         together=Together.ACCOUNT,
     ),
     LedgerTest(

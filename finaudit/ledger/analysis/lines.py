@@ -306,7 +306,8 @@ class LedgerTest:
     `weight` is above 1 for a test that points straight at a loss, and below 1 for a test of circumstance.
     It `excuses` some routine entries, and always opening and closing ones. Hits on `habit_from` of a source's
     entries are that source's habit. Tests of one `kin` make their findings together, as do those
-    of one poster. An `inseparable` test finds a pattern, whose weaker hits belong to it too.
+    of one poster. An `inseparable` test finds a pattern, whose weaker hits belong to it too. Small books
+    fail an `innocent` test just by being small, so fewer of its hits make a habit.
     """
 
     key: str
@@ -318,6 +319,7 @@ class LedgerTest:
     weight: float = 1.0
     excuses: Routine = Routine.NONE
     habit_from: float = 0.1
+    innocent: bool = False
     together: Together = Together.PARTY
     kin: str = ""
     inseparable: bool = False

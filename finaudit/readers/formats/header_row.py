@@ -28,6 +28,8 @@ _AMOUNT = re.compile(
     # With a scale or a side, but not 12m or 2024 Dr, which may head columns.
     r"|(?!\d+ ?[mMbB]$|(?:19|20)\d\d\b)\W*\d[\d\s.,'’]*(?i:k|[mb]n?|[mb]illion|[dc]r)\W*"
 )
+# The first or last column of an ageing, as 90+ or <30.
+_OPEN_RANGE = re.compile(r"\d{2,3} ?\+|[<>≤≥]=? ?\d{1,3}")
 
 _UNIT = re.compile(
     rf"[(\[]?(?:(?:in |[kmt]|mn|bn|{CURRENCY}|%|-|['’]?000['’]?s?|thousands?|millions?"
@@ -48,7 +50,8 @@ class _Line:
     @property
     def amounts(self) -> list[str]:
         figures = (c for c in self.filled if len(c) < 40 and _AMOUNT.fullmatch(c) and not heads_period(c))
-        return [c for c in figures if not _UNIT.fullmatch(c)]  # £'000 is no amount.
+        # £'000 is no amount.
+        return [c for c in figures if not _UNIT.fullmatch(c) and not _OPEN_RANGE.fullmatch(c)]
 
     @property
     def is_caption(self) -> bool:

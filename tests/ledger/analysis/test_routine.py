@@ -189,3 +189,26 @@ def test_public_books_are_quiet(shared_data, name):
         assert first.query("User == 'fdirector'")["Journal No"].nunique() == 4
         assert first.query("Name == 'CP Advisory'")["Journal No"].nunique() == 14
         assert "Suspense" in set(first["Account name"])
+
+
+SATURDAYS = DAYS[3::21][:12]
+
+
+def small_books(days, sources=("PL", "SL", "Bank")):
+    """Sixty entries on working days, and one on each of these."""
+    dated = [(day, ("PL", "SL", "Bank")[n % 3]) for n, day in enumerate(WORKDAYS[:240:4])]
+    dated += [(day, sources[n % len(sources)]) for n, day in enumerate(days)]
+    return "".join(
+        entry(n, day, amount=f"{200 + n * 37 % 400}.{n + 10}", source=source, party=f"V{n}")
+        for n, (day, source) in enumerate(dated, 1)
+    )
+
+
+def test_small_books_that_are_kept_at_weekends_flag_only_large_and_manual_entries():
+    large, manual = entry(901, DAYS[10], amount=88123.45), entry(902, DAYS[17], source="Manual")
+    assert hit_entries("weekend", small_books(SATURDAYS) + large + manual) == {"901", "902"}
+
+
+@pytest.mark.parametrize("days", [SATURDAYS[:9], SATURDAYS[:2] * 6])
+def test_a_few_weekend_entries_or_a_burst_of_them_are_no_habit(days):
+    assert len(hit_entries("weekend", small_books(days))) == len(days)
