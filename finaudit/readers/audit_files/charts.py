@@ -80,6 +80,31 @@ PORTUGAL = _chart(  # SNC
         "Tax expense": "812",
     }
 )
+FRANCE = _chart(  # The Plan comptable général, by which an FEC must number its accounts
+    {
+        "Equity": "10 13 14",
+        "Retained earnings": "11 12",
+        "Provisions": "15",
+        "Long-term liabilities": "16 17",
+        "Intangible assets": "20 280 290",
+        "Fixed assets": "2",
+        "Non-current assets": "26 27 296 297",
+        "Inventory": "3",
+        "Trade payables": "40",
+        "Trade receivables": "41 491",
+        "Current liabilities": "419 42 43 44 487",
+        "Current assets": "409 4456 486 50",
+        "Bank": "51 53",
+        "Short-term loans": "519",
+        "Expenses": "6 606",
+        "Cost of sales": "60 71",
+        "Interest expense": "661",
+        "Depreciation": "6811",
+        "Tax expense": "695",
+        "Other income": "7",
+        "Revenue": "70",
+    }
+)
 NETHERLANDS = _chart(  # The reference codes of RGS
     {
         "Intangible assets": "BIva",

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from finaudit.readers.audit_files.charts import FRANCE, type_in
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.journal import currencies, proof, quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, signed_amounts
@@ -89,9 +90,17 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         if Field.AMOUNT in columns and Field.SIDE not in columns:
             give_sides(lines, mapping, report)
             lines[Field.AMOUNT] = sides_by_column(table, columns, lines[Field.AMOUNT].to_numpy(), mapping)
+    if Field.ACCOUNT_TYPE not in columns and _is_fec(columns):
+        numbers = lines[Field.ACCOUNT]
+        types = {number: type_in(FRANCE, number) or None for number in numbers.dropna().unique()}
+        lines[Field.ACCOUNT_TYPE.value] = numbers.map(types).astype("str")
     lines = lines.dropna(axis="columns", how="all")
     proof.state_lines(lines, decimals, report)
     return Journal(lines, decimals, table, money, columns, report)
+
+
+def _is_fec(columns: dict[Field, str]) -> bool:
+    return [columns.get(f, "").lower() for f in (Field.ENTRY, Field.ACCOUNT)] == ["ecriturenum", "comptenum"]
 
 
 def _text(cells: Cells) -> pd.Series:

@@ -212,3 +212,14 @@ def test_small_books_that_are_kept_at_weekends_flag_only_large_and_manual_entrie
 @pytest.mark.parametrize("days", [SATURDAYS[:9], SATURDAYS[:2] * 6])
 def test_a_few_weekend_entries_or_a_burst_of_them_are_no_habit(days):
     assert len(hit_entries("weekend", small_books(days))) == len(days)
+
+
+def test_an_fec_has_its_account_types_from_their_numbers():
+    text = """JournalCode,EcritureNum,EcritureDate,CompteNum,CompteLib,Debit,Credit
+VE,1,20250304,411000,Clients,999,0
+VE,1,20250304,706000,Prestations,0,999
+OD,2,20251229,467000,Divers,450,0
+OD,2,20251229,706000,Prestations,0,450"""
+    assert hits("manual", text) == {4: "Revenue is credited by a manual journal."}
+    assert not hits("under_limit", text)
+    assert not hits("manual", text.replace("CompteNum", "Compte"))

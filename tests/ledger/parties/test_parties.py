@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from finaudit.cli import main
 from finaudit.ledger.parties.aged import ageing_of
 from finaudit.ledger.parties.ranking import rank_parties
+from finaudit.readers.files import open_table
 from finaudit.readers.observations.proposal import propose
 from finaudit.readers.observations.reading import read
 from finaudit.readers.parties.fields import PartyMapping
@@ -30,6 +31,13 @@ def test_ages_are_ordered_by_their_headings_and_not_by_their_place():
     headings = ["Older", "Over 90", "61-90", "1-30", "Current"]
     table = Table.from_records([{"Customer": "Fir", **dict.fromkeys(headings, 1)}])
     assert list(read_parties(table, PartyMapping()).ages) == headings[::-1]
+
+
+@pytest.mark.parametrize("ages", ["Current,31-60,61-90,90+", "<30,30-59,60-89,>=90", "Current,30,60,90 +"])
+def test_ages_may_be_headed_without_the_word_days(ages, tmp_path):
+    text = f"Aged receivables\n\nCustomer,{ages},Total\nFir,1,2,3,4,10\nElm,5,6,7,9,27"
+    (path := tmp_path / "aged.csv").write_text(text)
+    assert list(read_parties(open_table(path), PartyMapping()).ages) == ages.split(",")
 
 
 def test_a_vendor_list_that_is_read_as_figures_is_told_where_it_belongs():
