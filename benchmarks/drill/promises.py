@@ -19,8 +19,10 @@ def after_a_round(site: Site, auditor: Auditor, last_job: int, excuses: tuple[st
 
 
 def failures(site: Site, last_job: int) -> list[tuple[str, str]]:
+    """Confirming a file at once cancels its preview, which is no failure."""
     return site.query(
-        f"SELECT kind, error FROM jobs_job WHERE id > {last_job} AND state IN ('failed', 'cancelled')"
+        f"SELECT kind, error FROM jobs_job WHERE id > {last_job}"
+        " AND (state = 'failed' OR state = 'cancelled' AND kind <> 'portfolios.preview')"
     )
 
 

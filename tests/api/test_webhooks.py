@@ -3,6 +3,7 @@ import threading
 from ipaddress import ip_network
 
 import pytest
+from django.core.files.base import ContentFile
 from django.urls import reverse
 from django.utils import timezone
 from standardwebhooks import Webhook as Verifier
@@ -11,6 +12,7 @@ from finaudit.api.models import Delivery, Topic, Webhook
 from finaudit.api.webhooks import destinations, sending
 from finaudit.api.webhooks.services import announce
 from finaudit.cases.services.opening import open_case
+from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.risk.models import Score
 from tests.api.calling import Caller
 from tests.api.certificates import self_signed
@@ -43,7 +45,6 @@ def test_each_event_arrives_signed(api, hook, receiver, portfolio, auditor, run_
     after = dict(Score.objects.latest_of(portfolio).values_list("entity__key", "band"))
     case = api.post(f"portfolios/{portfolio.pk}/cases/", {"entity": portfolio.entities.first().pk}, 201)
     run_jobs()
-    assert [data["state"] for data in heard(receiver, hook, "import.finished")] == ["applied"] * 2
     assert [data["model_run"] for data in heard(receiver, hook, "run.finished")] == [
         first.run_id,
         second.run_id,
@@ -214,3 +215,12 @@ def test_its_owner_switches_a_webhook_on_again_on_the_page(hook, portfolio, audi
     assert client_for(manager).post(url, {"on": ""}).status_code == 403
     assert "Switch off" in client_for(auditor).post(url, {"on": ""}, follow=True).text
     assert send_one(portfolio).state == "delivered"
+
+
+def test_a_finished_import_is_announced(hook, receiver, portfolio, auditor, run_jobs):
+    upload = upload_file(
+        user=auditor, portfolio=portfolio, file=ContentFile(b"Company,Cash\nA,1\nB,2", "a.csv")
+    )
+    confirm_import(user=auditor, upload=upload, reviewed=None)
+    run_jobs()
+    assert [data["state"] for data in heard(receiver, hook, "import.finished")] == ["applied"]

@@ -96,7 +96,7 @@ def test_a_sound_installation_has_no_breach(planted):
         (twice("trail_event", "action = 'import.applied'", "number"), "Imports, their results"),
         (twice("trail_event", "action = 'run.finished'", "number"), "Trainings, their results"),
         (twice("trail_event", "action = 'segmentation.published'", "number"), "Segmentations, their results"),
-        ("UPDATE jobs_job SET state = 'failed', error = 'No.' WHERE id = 1", "portfolios.import failed: No."),
+        ("UPDATE jobs_job SET state = 'failed', error = 'No.' WHERE id = 2", "portfolios.import failed: No."),
         ("UPDATE portfolios_snapshot SET version = version - 2", "the ranking is older than the data."),
     ],
 )
@@ -117,7 +117,7 @@ def test_the_figures_of_an_earlier_import_are_reported(planted):
 
 def test_a_stuck_job_is_reported(planted, monkeypatch):
     monkeypatch.setattr("benchmarks.drill.site.STUCK_SECONDS", 0)
-    site = planted("UPDATE jobs_job SET state = 'running' WHERE id = 1")
+    site = planted("UPDATE jobs_job SET state = 'running' WHERE id = 2")
     with pytest.raises(Stuck, match=r"'portfolios\.import', 'running'"):
         site.wait(site.idle, "the jobs to end")
 

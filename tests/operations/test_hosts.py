@@ -53,7 +53,9 @@ def test_trainings_and_segmentations_spread_over_two_workers(new_installation, s
     with psycopg.connect(shared["DATABASE_URL"], autocommit=True) as database:
 
         def states():
-            return {state for (state,) in database.execute("SELECT state FROM jobs_job")}
+            # Confirming a file at once cancels its preview.
+            jobs = database.execute("SELECT state FROM jobs_job WHERE kind <> 'portfolios.preview'")
+            return {state for (state,) in jobs}
 
         def start(host):
             process = host.start("worker")

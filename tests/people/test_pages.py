@@ -75,6 +75,9 @@ def test_the_enron_insiders_through_the_pages(people, auditor, shared_data, page
     with page.expect_navigation():
         page.click("form:has([name=excluded]) button.primary")
     settle()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Confirm and import").first.click()
+    settle()
     expect(page.get_by_role("link", name="See the ranking")).to_be_visible()
     report = page.text_content("main")
     for words in (

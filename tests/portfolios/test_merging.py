@@ -1,12 +1,14 @@
 import numpy as np
 import pandas as pd
 import pytest
+from django.core.files.base import ContentFile
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from finaudit.errors import NotPermitted, UserError
 from finaudit.portfolios.imports import merging
 from finaudit.portfolios.imports.undoing import undo_import
+from finaudit.portfolios.imports.uploads import upload_file
 from finaudit.portfolios.models import Import
 from finaudit.portfolios.services import create_portfolio
 from finaudit.portfolios.signals import data_changed
@@ -74,9 +76,9 @@ def test_a_file_that_does_not_fit_stores_nothing(portfolio, loaded, load, column
     assert (portfolio.version, portfolio.observations.count(), portfolio.writer) == (1, 4, "")
 
 
-def test_a_viewer_cannot_import(portfolio, viewer, frame):
+def test_a_viewer_cannot_import(portfolio, viewer):
     with pytest.raises(NotPermitted):
-        load_frame(portfolio, viewer, frame)
+        upload_file(user=viewer, portfolio=portfolio, file=ContentFile(b"Company,Cash\nA,1", "a.csv"))
 
 
 def test_the_signal_tells_new_rows_from_new_outcomes_and_columns(loaded, load):

@@ -31,7 +31,7 @@ def test_a_first_start_leads_from_the_printed_link_to_a_team(installation, new_p
     choose_password(page, installation.printed(r"(http\S+/link/\S+)"), name="Ann", email="ann@example.com")
     assert "URLconf" not in page.goto("/no-such-page/").text()
     page.goto("/users/")
-    page.fill("[name=email]", "bo@example.com")
+    page.fill("#id_email", "bo@example.com")
     page.get_by_role("button", name="Make the invitation link").click()
     choose_password(new_page(installation.url), page.locator("#link").inner_text(), name="Bo")
 

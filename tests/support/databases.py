@@ -11,6 +11,7 @@ from tests.support.servers import postgresql_server, redis_server
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "database: uses Django's test database (set automatically)")
+    config.addinivalue_line("markers", "browser: drives Chromium (set automatically)")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -19,6 +20,8 @@ def pytest_collection_modifyitems(items):
         fixtures = {"db", "transactional_db", "live_server", "django_db_setup"} & set(item.fixturenames)
         if fixtures or item.get_closest_marker("django_db"):
             item.add_marker("database")
+        if "new_page" in item.fixturenames:
+            item.add_marker("browser")
 
 
 @pytest.fixture(scope="session")

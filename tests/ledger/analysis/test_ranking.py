@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from benchmarks.ledger_plants import find_plants, plant
@@ -11,6 +11,7 @@ from finaudit.ledger.analysis.lines import Lines
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.table import Table
+from scoring.errors import DataError
 from tests.ledger.books import lines_of
 
 
@@ -58,7 +59,10 @@ _LINE = st.fixed_dictionaries(
 @settings(max_examples=60)
 @given(st.lists(_LINE, min_size=1, max_size=7))
 def test_any_small_ledger_gets_ranks_that_follow_its_scores(records):
-    journal = read_journal(Table.from_records(records), JournalMapping())
+    try:
+        journal = read_journal(Table.from_records(records), JournalMapping())
+    except DataError:  # rows that may as well be totals
+        reject()
     lines = Lines(journal.lines, journal.decimals)
     examination = examine(lines, {})
     flagged = flagged_lines(cells_of(journal), lines, examination)

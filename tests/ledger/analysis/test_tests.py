@@ -49,8 +49,10 @@ def test_near_duplicates(second, why):
 
 
 def test_a_large_amount_for_a_one_off_party():
-    regular = "".join(f"Regular,{amount}\n" for amount in (*range(100, 110), 9000))
-    found = hits("seldom_party", f"vendor,amount\n{regular}Stranger,8000\nRefund,20\n,7000")
+    regular = "".join(f"Regular,{amount},Goods\n" for amount in (*range(100, 110), 9000))
+    found = hits(
+        "seldom_party", f"vendor,amount,memo\n{regular}Stranger,8000,Goods\nRefund,20,Goods\n,7000,Goods"
+    )
     assert found == {12: "A large amount for a party that is in only 1 entry."}
 
 
@@ -101,7 +103,7 @@ def test_several_outliers_do_not_hide_each_other():
 
 
 def test_weekend_follows_the_setting_and_the_day_of_entry():
-    dated = "date,amount\n2025-03-07,1\n2025-03-08,1\n2025-03-09,1\n,1"
+    dated = "date,amount,invoice\n2025-03-07,1,A\n2025-03-08,1,B\n2025-03-09,1,C\n,1,D"
     assert hits("weekend", dated) == {2: "Dated on a Saturday.", 3: "Dated on a Sunday."}
     assert set(hits("weekend", dated, weekend="Fri, Sat")) == {1, 2}
     entered = "date,entered on,amount\n2025-03-08,2025-03-10,1\n2025-03-07,2025-03-09,1"

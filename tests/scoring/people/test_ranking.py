@@ -63,7 +63,7 @@ def test_mail_finds_the_ring_and_a_stored_model_needs_no_messages(dataset, staff
         0.7 if method is Method.CONCERN else 0.9
     )
     top = int(run.scores.score.argmax())
-    (alone,) = Model.from_bytes(run.model.to_bytes()).explain(replace(dataset.take([top]), mail=None), [0])
+    (alone,) = Model.from_bytes(run.model.to_bytes()).explain(replace(dataset.take([top]), families=()), [0])
     assert (alone.score, alone.reasons) == (pytest.approx(run.scores.score[top]), run.scores.reasons[top])
 
 
