@@ -96,6 +96,11 @@ def keep_one_ready() -> None:
             _idle.append(_Process())
 
 
+def end_all_idle() -> None:
+    with _lock:
+        _end_idle(lambda _: True)
+
+
 def _end_idle(wanted: Callable[[_Process], bool]) -> None:
     for one in list(filter(wanted, _idle)):
         _idle.remove(one)

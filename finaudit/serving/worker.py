@@ -49,6 +49,7 @@ def serve(queue: Queue, stop: threading.Event, *, supervised: bool) -> None:
                 isolation.keep_one_ready()
     with suppress(DatabaseError):
         _hand_back_jobs()
+    isolation.end_all_idle()
     # A thread deep in a library's C code cannot be interrupted, and a normal exit would wait for it.
     os._exit(0 if stop.is_set() else 1)
 

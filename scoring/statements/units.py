@@ -5,14 +5,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from scoring.currencies import CURRENCY_CODES
 from scoring.dataset import Dataset
 
 CURRENCY_COLUMN, UNIT_COLUMN = "(?:reporting )?currency(?: code)?|ccy|curcdq?", "units?|scale"
-CURRENCY_CODES = (
-    "AED|ARS|AUD|BDT|BGN|BHD|BRL|CAD|CHF|CLP|CNY|COP|CZK|DKK|EGP|EUR|GBP|GHS|HKD|HUF|IDR|ILS|INR|ISK|JPY|KES|"
-    "KRW|KWD|LKR|MAD|MXN|MYR|NGN|NOK|NZD|OMR|PEN|PHP|PKR|PLN|QAR|RON|RSD|RUB|SAR|SEK|SGD|THB|TRY|TWD|UAH|USD|"
-    "VND|ZAR"
-)
 UNIT_WORDS = {1.0: "ones", 1e3: "thousands", 1e6: "millions", 1e9: "billions"}
 _MONEY = rf"(?:[$€£]|\b(?:{CURRENCY_CODES}))"
 _UNITS = {

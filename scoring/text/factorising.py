@@ -14,6 +14,7 @@ def factorise(matrix: csr_array, count: int) -> tuple[np.ndarray, np.ndarray]:
     (Boutsidis and Gallopoulos 2008).
     """
     left, sizes, right = svds(matrix, count, v0=np.linspace(1, 2, min(matrix.shape), dtype=matrix.dtype))
+    sizes[sizes < 1e-2 * sizes.max()] = 0  # beyond the matrix's rank, the solver gives noise
     amounts, weights = np.ascontiguousarray(left.T[::-1]), np.ascontiguousarray(right[::-1])
     for part, size in enumerate(sizes[::-1]):
         sides = [(np.maximum(s * amounts[part], 0), np.maximum(s * weights[part], 0)) for s in (1, -1)]

@@ -69,7 +69,7 @@ def test_a_token_only_narrows_what_its_user_may_do(world, row):
             return send(world, row, method, world.manager, **scope)[0].status_code
 
         free = status()
-        creates = row.name == f"{API}portfolios" and method == "post"
+        creates = row.name in (f"{API}portfolios", f"{API}client-audits") and method == "post"
         reads = method == "get" or row.name in READING_POSTS
         assert status(can_write=False) == (free if reads else 403)
         assert status(portfolios=[world.portfolio]) == (403 if creates else free)

@@ -107,6 +107,7 @@ def test_an_upgrade_that_keeps_failing_backs_up_once_for_each_state_of_the_data(
     (folder / ".before-upgrade-of-a-killed-process").mkdir()
     failing = """
 from django.conf import settings
+from django.core.management import call_command
 from django.db import connection
 from finaudit.cli import main
 from finaudit.trail.services import record
@@ -115,6 +116,7 @@ refusal = "CREATE TRIGGER no BEFORE UPDATE ON accounts_user BEGIN SELECT RAISE(A
 connection.cursor().execute(refusal)
 for attempt in range(4):
     if attempt == 3:
+        call_command("migrate", "trail", verbosity=0)  # so that this release can add the event
         record(user=None, action="earlier.release_used")
     print(main(["scheduler"]), len([*(settings.HOME / "backups").iterdir()]))
 """

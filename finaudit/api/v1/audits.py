@@ -9,6 +9,7 @@ from rest_framework import serializers as s
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
 from finaudit.api.shapes import Document, choice, gives, takes, text, whole
+from finaudit.api.v1.jobs import ANY_FILE
 from finaudit.audits.exports import lead_workbook, working_paper
 from finaudit.audits.models import Account, Benchmark, ClientAudit, Materiality
 from finaudit.audits.schedules import Schedules
@@ -140,13 +141,13 @@ def get_lead_schedules(call: Call, engagement: Engagement) -> dict[str, Any]:
     }
 
 
-@operation("GET engagements/{engagement}/lead-schedules/xlsx/", CONTENT_TYPES["xlsx"])
+@operation("GET engagements/{engagement}/lead-schedules/xlsx/", ANY_FILE)
 def export_lead_schedules(call: Call, engagement: Engagement) -> FileResponse:
     content, kind = BytesIO(lead_workbook(_audit(engagement))), CONTENT_TYPES["xlsx"]
     return FileResponse(content, as_attachment=True, filename="lead-schedules.xlsx", content_type=kind)
 
 
-@operation("GET engagements/{engagement}/accounts/paper/", "application/pdf")
+@operation("GET engagements/{engagement}/accounts/paper/", ANY_FILE)
 def export_accounts_paper(call: Call, engagement: Engagement) -> HttpResponse:
     return pdf_response(working_paper(_audit(engagement)), f"{engagement} accounts")
 

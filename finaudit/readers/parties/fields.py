@@ -3,11 +3,14 @@
 import math
 import re
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from finaudit.readers import identifiers
 from finaudit.readers.headings import called, fitting, mentions, recognise
 from finaudit.readers.mapping import FieldMapping, FieldName
-from finaudit.readers.table import Table
+
+if TYPE_CHECKING:
+    from finaudit.readers.table import Table
 
 
 class Field(FieldName):
@@ -79,7 +82,7 @@ _AGE = (
 )
 
 
-def columns_of(table: Table, mapping: PartyMapping) -> dict[Field, str]:
+def columns_of(table: "Table", mapping: PartyMapping) -> dict[Field, str]:
     chosen = {Field(field): name for field, name in mapping.columns.items()}
     found = recognise(table.names, _NAMES, chosen)
     free = [name for name in table.names if name not in found.values()]
@@ -94,7 +97,7 @@ def columns_of(table: Table, mapping: PartyMapping) -> dict[Field, str]:
     return {field: found[field] for field in Field if field in found}
 
 
-def ages_of(table: Table, columns: dict[Field, str]) -> list[str]:
+def ages_of(table: "Table", columns: dict[Field, str]) -> list[str]:
     """The columns of an aged list, from the youngest to the oldest."""
     ages = [name for name in table.names if name not in columns.values() and called(name, _AGE)]
     return sorted(ages, key=_age_of) if len(ages) > 1 else []
@@ -110,7 +113,7 @@ def _age_of(heading: str) -> tuple[float, bool]:
     return int(number[0]) - under, mentions(heading, "over|above|more|plus") or bool({*"+>"} & {*heading})
 
 
-def lists_parties(table: Table) -> bool:
+def lists_parties(table: "Table") -> bool:
     """Whether its rows are vendors or customers, with the details or the ages that only such a list has."""
     columns = columns_of(table, PartyMapping())
     named = " ".join(columns.get(field, "") for field in (Field.KEY, Field.NAME))
@@ -118,7 +121,7 @@ def lists_parties(table: Table) -> bool:
     return mentions(named, f"{CUSTOMER}|{VENDOR}") and bool(details or ages_of(table, columns))
 
 
-def propose_parties(table: Table, mapping: PartyMapping) -> PartyMapping:
+def propose_parties(table: "Table", mapping: PartyMapping) -> PartyMapping:
     """The mapping with a column, or "", for every field. Asks nothing."""
     columns = columns_of(table, mapping)
     return replace(mapping, columns={field.value: columns.get(field, "") for field in Field})

@@ -8,8 +8,9 @@ from finaudit.readers.table import Table
 from finaudit.readers.values.currencies import stated_currencies
 from finaudit.readers.values.dates import MONTHS
 from finaudit.readers.values.periods import heads_period, parse_period
+from scoring.currencies import CURRENCY_CODES
 from scoring.statements.items import item_named
-from scoring.statements.units import CURRENCY_CODES, stated_unit
+from scoring.statements.units import stated_unit
 
 YEAR = r"(?<!\d)(?:19|20)\d\d(?!\d)"
 _PRINTED = re.compile(r"\b(?:printed|generated|prepared|exported|created|run)\b|^date:", re.IGNORECASE)
