@@ -48,8 +48,13 @@ def run(args: Namespace) -> None:
 def _documents(args: Namespace) -> tuple[Reports, pd.DataFrame, list[str]] | None:
     if args.text or not (reports := read_reports(args)):
         return None
+    if args.period and (len(reports.texts) > 1 or reports.texts[0].end):
+        raise DataError("--period names a table's column, or the period of one report without tags.")
     alone = args.entity if len(reports.texts) == 1 else None
-    rows = [(alone or text.key, text.end and text.end.isoformat(), text.name) for text in reports.texts]
+    rows = [
+        (alone or text.key, text.end.isoformat() if text.end else args.period, text.name)
+        for text in reports.texts
+    ]
     key = reports.filings[0][1].register if reports.filings else "entity"
     identity = pd.DataFrame(rows, [text.position for text in reports.texts], [key, "period", "name"], object)
     return reports, identity, []

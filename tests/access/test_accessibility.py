@@ -103,6 +103,7 @@ def faults_of_dialogs(page, seen):
             dialog.evaluate("dialog => dialog.close()")
 
 
+@pytest.mark.slow
 def test_every_page_passes_axe_and_fits_a_phone(world):
     pages, faults, seen = dict(whole_pages(world)), [], set()
     assert {"home", "account_login", "accounts:users", "risk:ranking", "cases:list"} <= pages.keys()

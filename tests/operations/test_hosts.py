@@ -47,6 +47,7 @@ def kinds_run_by(host):
     return {line["kind"] for line in lines if line.get("state") == "succeeded"}
 
 
+@pytest.mark.slow
 def test_trainings_and_segmentations_spread_over_two_workers(new_installation, shared, tmp_path):
     web, *workers = (new_installation(name, **shared) for name in ("web", "one", "two"))
     web.start("scheduler")

@@ -68,6 +68,7 @@ def test_the_backup_of_each_release_opens_whole(installation, backup):
     assert (refusal.returncode, "never replaces data" in refusal.stderr) == (2, True)
 
 
+@pytest.mark.slow
 def test_nothing_changes_on_the_way_to_postgresql_and_back(new_installation, postgresql_url, tmp_path):
     source = KEPT
     for name, settings in [("postgresql", {"DATABASE_URL": postgresql_url}), ("sqlite", {})]:
@@ -80,6 +81,7 @@ def test_nothing_changes_on_the_way_to_postgresql_and_back(new_installation, pos
         assert "intact" in succeeds(installation, "verify")
 
 
+@pytest.mark.slow
 def test_a_later_release_backs_up_and_migrates_and_an_earlier_one_refuses_its_data(new_installation):
     names = "print(*set(User.objects.values_list('name', flat=True)))"
     upgraded = new_installation("upgraded")
@@ -158,6 +160,7 @@ def spoiled_backups(folder):
 
 
 @pytest.mark.parametrize("database", ["sqlite", "postgresql"])
+@pytest.mark.slow
 def test_a_spoiled_backup_is_refused_and_leaves_nothing(installation, tmp_path, request, database):
     if database == "postgresql":
         installation.env["DATABASE_URL"] = request.getfixturevalue("postgresql_url")

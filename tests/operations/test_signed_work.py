@@ -4,10 +4,12 @@ from tests.operations.make_backup import FOLDER
 from tests.operations.test_restoring import START, restore_unmigrated
 
 RENAME_AS_THAT_RELEASE_DID = """
+from django.core.management import call_command
 from django.db import connection
 from finaudit.portfolios.models import Portfolio
 from finaudit.trail.services import record
 
+call_command("migrate", "trail", verbosity=0)  # so that this release can add the events
 cursor = connection.cursor()
 for model, action in [(User, "user.renamed"), (Portfolio, "portfolio.changed")]:
     for pk, name in model.objects.values_list("pk", "name"):

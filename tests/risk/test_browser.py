@@ -1,4 +1,5 @@
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from finaudit.risk.models import Ranking
@@ -16,6 +17,7 @@ def finish_jobs(page, portfolio):
     page.goto(url)
 
 
+@pytest.mark.slow
 def test_every_model_trains_from_the_form_on_real_companies(
     shared_data, page_for, portfolio, auditor, manager
 ):

@@ -48,6 +48,7 @@ def test_a_first_start_leads_from_the_printed_link_to_a_team(installation, new_p
     assert (verdict.returncode, verdict.stdout.splitlines()[0]) == (1, "Event 2 is missing from the trail.")
 
 
+@pytest.mark.slow
 def test_the_demo_keeps_its_data_and_its_workers_do_not_outlive_it(installation, new_page):
     demo = installation.up("demo")
     first_password, workers = installation.printed(r"Auditor: .* password: (\S+)"), demo.children()

@@ -55,6 +55,7 @@ def test_generated_companies_go_from_upload_to_explanation_and_export(page, inst
     assert installation.run("verify").returncode == 0
 
 
+@pytest.mark.slow
 def test_real_companies_are_ranked_once_although_the_training_is_killed(shared_data, page, installation):
     import_file(page, shared_data / "tasks" / "us_bankruptcy.csv")
     page.wait_for_function("() => document.querySelector('progress')?.position > 0.05", timeout=120_000)

@@ -2,14 +2,14 @@ from io import BytesIO
 from typing import Any
 
 from django.db.models import QuerySet
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
 from finaudit.api.shapes import Document, choice, gives, takes, text, whole
-from finaudit.api.v1.jobs import ANY_FILE
+from finaudit.api.v1.jobs import ANY_FILE, attachment
 from finaudit.audits.exports import lead_workbook, working_paper
 from finaudit.audits.models import Account, Benchmark, ClientAudit, Materiality
 from finaudit.audits.schedules import Schedules
@@ -18,8 +18,6 @@ from finaudit.cases.models import Engagement
 from finaudit.errors import NotPermitted
 from finaudit.portfolios.models import Import, Role
 from finaudit.readers.accounts.items import Item
-from finaudit.spreadsheets import CONTENT_TYPES
-from finaudit.web.downloads import pdf_response
 
 
 def _money(*names: str) -> dict[str, Any]:
@@ -143,13 +141,12 @@ def get_lead_schedules(call: Call, engagement: Engagement) -> dict[str, Any]:
 
 @operation("GET engagements/{engagement}/lead-schedules/xlsx/", ANY_FILE)
 def export_lead_schedules(call: Call, engagement: Engagement) -> FileResponse:
-    content, kind = BytesIO(lead_workbook(_audit(engagement))), CONTENT_TYPES["xlsx"]
-    return FileResponse(content, as_attachment=True, filename="lead-schedules.xlsx", content_type=kind)
+    return attachment(BytesIO(lead_workbook(_audit(engagement))), "lead-schedules.xlsx")
 
 
 @operation("GET engagements/{engagement}/accounts/paper/", ANY_FILE)
-def export_accounts_paper(call: Call, engagement: Engagement) -> HttpResponse:
-    return pdf_response(working_paper(_audit(engagement)), f"{engagement} accounts")
+def export_accounts_paper(call: Call, engagement: Engagement) -> FileResponse:
+    return attachment(BytesIO(working_paper(_audit(engagement))), "accounts.pdf")
 
 
 @operation("POST engagements/{engagement}/roll-forward/", Shown, NextYear, role=Role.MANAGER, status=201)

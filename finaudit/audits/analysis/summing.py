@@ -7,7 +7,8 @@ import numpy as np
 
 from finaudit.audits.analysis.books import FIRST_FINDINGS, Journal, Posted, month_end
 from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.lines import LedgerTest, Lines, Routine, day_number
+from finaudit.ledger.analysis.hits import LedgerTest, Routine
+from finaudit.ledger.analysis.lines import Lines, day_number
 from finaudit.ledger.analysis.periods import period_ends
 from finaudit.ledger.analysis.routine import routine_of
 from finaudit.ledger.analysis.settings import Settings

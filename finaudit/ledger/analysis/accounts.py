@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from finaudit.ledger.analysis.grouping import sum_by
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, Routine, Together
+from finaudit.ledger.analysis.hits import Hits, LedgerTest, NotRun, Routine, Together
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.periods import PERIOD_END, end_of_period
 from finaudit.ledger.analysis.settings import Settings
 from finaudit.readers.accounts.items import INCOME, Item

@@ -7,7 +7,8 @@ from itertools import product
 import numpy as np
 
 from finaudit.ledger.analysis.grouping import by_day, distinct_in, group, in_order, sizes
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, Routine
+from finaudit.ledger.analysis.hits import Hits, LedgerTest, NotRun, Routine
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.settings import Setting, Settings, amount, amounts, between
 from finaudit.readers.journal.fields import Field
 

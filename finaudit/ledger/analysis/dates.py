@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from finaudit.ledger.analysis.grouping import sizes
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, Routine, Together, day_words, days
+from finaudit.ledger.analysis.hits import Hits, LedgerTest, NotRun, Routine, Together
+from finaudit.ledger.analysis.lines import Lines, day_words, days
 from finaudit.ledger.analysis.periods import PERIOD_END, end_of_period, period_ends
 from finaudit.ledger.analysis.settings import Setting, Settings, between, words
 from finaudit.readers.journal.fields import Field

@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from finaudit.ledger.analysis.grouping import by_day, distinct_in, group, in_order, mix, sizes
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, Routine, Together
+from finaudit.ledger.analysis.hits import Hits, LedgerTest, NotRun, Routine, Together
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.settings import Setting, Settings, between
 from finaudit.readers.journal.fields import Field
 from scoring.words import counted

@@ -12,7 +12,8 @@ from finaudit.ledger.analysis.amounts import LIMITS
 from finaudit.ledger.analysis.benford import digit_tests
 from finaudit.ledger.analysis.dates import COUNTRY
 from finaudit.ledger.analysis.grouping import distinct
-from finaudit.ledger.analysis.lines import LedgerTest, Lines, day_words
+from finaudit.ledger.analysis.hits import LedgerTest
+from finaudit.ledger.analysis.lines import Lines, day_words
 from finaudit.ledger.analysis.numbering import numbering_gaps
 from finaudit.ledger.analysis.periods import PERIOD_END, period_ends
 from finaudit.ledger.analysis.ranking import LineHits, Ranking, rank_entries, run_test

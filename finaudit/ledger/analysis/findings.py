@@ -3,7 +3,8 @@
 import numpy as np
 
 from finaudit.ledger.analysis.grouping import group
-from finaudit.ledger.analysis.lines import LedgerTest, Lines, Together
+from finaudit.ledger.analysis.hits import LedgerTest, Together
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.readers.journal.fields import Field
 
 # An entry joins a finding only with this part of its best entry's score. The weaker ones form another.

@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.ledger.analysis.grouping import distinct, group, sizes
-from finaudit.ledger.analysis.lines import Find, Hits, LedgerTest, Lines, NotRun, Routine, Together
+from finaudit.ledger.analysis.hits import Find, Hits, LedgerTest, NotRun, Routine, Together
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.settings import Setting, Settings, between, words
 from finaudit.readers.cells import matches, to_mask
 from finaudit.readers.journal.fields import Field

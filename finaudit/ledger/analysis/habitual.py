@@ -3,7 +3,8 @@
 import numpy as np
 
 from finaudit.ledger.analysis.grouping import distinct, sizes
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines
+from finaudit.ledger.analysis.hits import Hits, LedgerTest
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.readers.journal.fields import Field
 
 _FEWEST = 20

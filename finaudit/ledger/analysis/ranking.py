@@ -10,7 +10,8 @@ import pyarrow as pa
 from finaudit.ledger.analysis.findings import findings_of
 from finaudit.ledger.analysis.grouping import firsts, in_order, sizes
 from finaudit.ledger.analysis.habitual import habit_words, without_habits
-from finaudit.ledger.analysis.lines import Hits, LedgerTest, Lines, NotRun, Routine
+from finaudit.ledger.analysis.hits import Hits, LedgerTest, NotRun, Routine
+from finaudit.ledger.analysis.lines import Lines
 from finaudit.ledger.analysis.settings import Settings
 
 # A party's fifteenth hit on a test says less than its first; beyond that it makes no more difference.

@@ -4,7 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from finaudit.ledger.analysis.grouping import by_day, distinct_in, firsts, group, sizes, sum_by
-from finaudit.ledger.analysis.lines import Lines, Routine, days
+from finaudit.ledger.analysis.hits import Routine
+from finaudit.ledger.analysis.lines import Lines, days
 from finaudit.ledger.analysis.periods import period_ends
 from finaudit.ledger.analysis.settings import Settings
 from finaudit.readers.cells import matches

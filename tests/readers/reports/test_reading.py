@@ -101,6 +101,10 @@ def test_every_format_gives_the_same_text(run, data):
     ]
 
 
+def test_a_report_without_tags_takes_its_period_from_the_option(run):
+    assert run("reports", TEXT.encode(), "--period", "2023")["period"].tolist() == [2023]
+
+
 def test_a_table_has_a_row_for_each_of_its_own(run, tmp_path):
     (tmp_path / "tone.csv").write_text("Word,Negative,Positive\nTEA,2009,0\nCOCOA,-2020,0\n")
     table = f'Firm,Year,Report\n007,2023,\n007,2024,"{(TEXT + chr(32)) * 5}"\n'.encode()
