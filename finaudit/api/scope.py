@@ -17,6 +17,7 @@ from finaudit.cases.models import (
     Procedure,
     ReviewNote,
 )
+from finaudit.errors import NotPermitted
 from finaudit.jobs.models import Job
 from finaudit.ledger.models import Ledger, Sample
 from finaudit.parties.models import PartyList
@@ -77,3 +78,8 @@ def find(token: Token, kind: str, pk: int) -> tuple[Model, Portfolio]:
     for step in filter(None, path.split("__")):
         portfolio = getattr(portfolio, step)
     return row, portfolio
+
+
+def require_may_create_portfolio(token: Token) -> None:
+    if token.limited:
+        raise NotPermitted("A token that is limited to some portfolios cannot create another.")

@@ -8,6 +8,7 @@ from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
+from finaudit.api.scope import require_may_create_portfolio
 from finaudit.api.shapes import Document, choice, gives, takes, text, whole
 from finaudit.api.v1.jobs import ANY_FILE, attachment
 from finaudit.audits.exports import lead_workbook, working_paper
@@ -15,7 +16,6 @@ from finaudit.audits.models import Account, Benchmark, ClientAudit, Materiality
 from finaudit.audits.schedules import Schedules
 from finaudit.audits.services import explanations, materiality, rolling, starting
 from finaudit.cases.models import Engagement
-from finaudit.errors import NotPermitted
 from finaudit.portfolios.models import Import, Role
 from finaudit.readers.accounts.items import Item
 
@@ -85,8 +85,7 @@ def _audit(engagement: Engagement) -> ClientAudit:
 @operation("POST client-audits/", Shown, New, status=201)
 def start_client_audit(call: Call) -> ClientAudit:
     """In a new portfolio of one entity. Send its books next."""
-    if call.token.limited:
-        raise NotPermitted("A token that is limited to some portfolios cannot create another.")
+    require_may_create_portfolio(call.token)
     return starting.start_audit(user=call.user, **call.data)
 
 

@@ -7,8 +7,8 @@ from rest_framework import serializers as s
 from finaudit.accounts.models import User
 from finaudit.api.models import Token
 from finaudit.api.operations import Call, listing, operation
+from finaudit.api.scope import require_may_create_portfolio
 from finaudit.api.shapes import choice, gives, takes, text
-from finaudit.errors import NotPermitted
 from finaudit.portfolios import services
 from finaudit.portfolios.data.columns import change_columns
 from finaudit.portfolios.data.schema import UNITS, Kind
@@ -100,8 +100,7 @@ def list_portfolios(call: Call) -> QuerySet[Any]:
 @operation("POST portfolios/", Shown, NewPortfolio, status=201)
 def create_portfolio(call: Call) -> Portfolio:
     """The token's user becomes its manager."""
-    if call.token.limited:
-        raise NotPermitted("A token that is limited to some portfolios cannot create another.")
+    require_may_create_portfolio(call.token)
     call.portfolio = services.create_portfolio(user=call.user, **call.data)
     return call.portfolio
 
