@@ -11,9 +11,9 @@ from django.db.models import QuerySet
 from finaudit.accounts.models import User
 from finaudit.cases.models import Case, Engagement, State
 from finaudit.cases.names import names_in
-from finaudit.errors import Conflict, NotPermitted
+from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.portfolios.access import require_role
-from finaudit.portfolios.models import Portfolio, Role
+from finaudit.portfolios.models import Import, Portfolio, Role
 
 
 def require_access(
@@ -59,3 +59,10 @@ def people_of(engagement: Engagement, role: Role = Role.VIEWER) -> QuerySet[User
     members = engagement.portfolio.memberships.filter(role__gte=role).values("user")
     people = User.objects.filter(pk__in=members, is_active=True, is_service_account=False)
     return people.filter(pk__in=engagement.team.all()) if engagement.team_only else people
+
+
+def lock_engagement_of(user: User, upload: Import) -> None:
+    """For a kind of file that belongs to an engagement."""
+    engagement = lock_engagement(user=user, engagement_id=upload.engagement_id or 0)
+    if engagement.portfolio_id != upload.portfolio_id:
+        raise UserError("The engagement belongs to another portfolio.")

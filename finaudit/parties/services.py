@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from finaudit.accounts.models import User
-from finaudit.cases.guard import lock_engagement
+from finaudit.cases.guard import lock_engagement, lock_engagement_of
 from finaudit.cases.models import Engagement
 from finaudit.cases.services.changes import checked
 from finaudit.errors import Conflict, UserError
@@ -86,9 +86,7 @@ def examine_again(*, user: User, listed: PartyList) -> Import:
 
 
 def admit(user: User, upload: Import) -> None:
-    engagement = lock_engagement(user=user, engagement_id=upload.engagement_id or 0)
-    if engagement.portfolio_id != upload.portfolio_id:
-        raise UserError("The engagement belongs to another portfolio.")
+    lock_engagement_of(user, upload)
     ledger_for(upload)
 
 

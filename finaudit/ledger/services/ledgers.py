@@ -10,9 +10,9 @@ from django.db import transaction
 from django.db.models import Q
 
 from finaudit.accounts.models import User
-from finaudit.cases.guard import lock_engagement
+from finaudit.cases.guard import lock_engagement, lock_engagement_of
 from finaudit.cases.models import Engagement
-from finaudit.errors import Conflict, UserError
+from finaudit.errors import Conflict
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.ledger.models import Ledger, Run
@@ -60,9 +60,7 @@ def ledger_of(upload: Import) -> Ledger | None:
 
 def admit(user: User, upload: Import) -> None:
     """A new import of a stored ledger starts from how that was last read and tested."""
-    engagement = lock_engagement(user=user, engagement_id=upload.engagement_id or 0)
-    if engagement.portfolio_id != upload.portfolio_id:
-        raise UserError("The engagement belongs to another portfolio.")
+    lock_engagement_of(user, upload)
     if upload.pk is None and (ledger := ledger_of(upload)):
         upload.options = upload.options or ledger.mapping
         upload.about = {"settings": ledger.settings} | upload.about
