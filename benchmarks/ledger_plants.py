@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.lines import Lines
+from finaudit.books.examining.examination import examine
+from finaudit.books.journal.lines import Lines
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.table import Table

@@ -6,7 +6,7 @@ from random import Random
 import pandas as pd
 
 from benchmarks.harness import print_table
-from finaudit.ledger.parties.ranking import rank_parties
+from finaudit.books.parties.ranking import rank_parties
 from finaudit.readers.parties.fields import PartyMapping
 from finaudit.readers.parties.reading import read_parties
 from finaudit.readers.table import Table

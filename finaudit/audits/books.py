@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
-from finaudit.audits.analysis.signs import Sign
 from finaudit.audits.models import Account, ClientAudit
+from finaudit.books.accounts.signs import Sign
 from finaudit.cases.books import BookAccount
 from finaudit.cases.models import OVERRIDE
 from finaudit.readers.accounts.meaning import code_in

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from decimal import Decimal
 
-from finaudit.audits.analysis.signs import Sign
 from finaudit.audits.books import reasons_of
 from finaudit.audits.models import ClientAudit
+from finaudit.books.accounts.signs import Sign
 from finaudit.cases.basis import distress_signs
 from finaudit.cases.models import AREAS, GOING_CONCERN, OVERRIDE, Case
 from finaudit.cases.programmes import PRESUMED

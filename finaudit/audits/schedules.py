@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from finaudit.audits.analysis.books import NIL
 from finaudit.audits.models import Account, ClientAudit
+from finaudit.books.accounts.books import NIL
+from finaudit.books.accounts.statements import operating_cash_flow, statement_of
 from finaudit.cases.misstatements import adjustments
 from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, Item, between
-from finaudit.trial_balances.items import operating_cash_flow, statement_of
 
 # Each total follows the last of its areas. Equity holds the year's profit, as in the statements.
 TOTALS = (

@@ -27,8 +27,8 @@ def balances(attempt: Attempt, *, audit_id: int, import_id: int) -> None:
 
 @job_kind(JOURNAL, label="Summing the journal by account", lock="audits", isolated=True)
 def journal(attempt: Attempt, *, audit_id: int, import_id: int) -> None:
-    from finaudit.audits.analysis.summing import has_year, sum_journal
-    from finaudit.ledger.analysis.lines import Lines
+    from finaudit.books.accounts.summing import has_year, sum_journal
+    from finaudit.books.journal.lines import Lines
     from finaudit.ledger.lines.rule_tests import rule_tests
 
     audit, upload = ClientAudit.objects.get(pk=audit_id), Import.objects.get(pk=import_id)

@@ -11,15 +11,15 @@ from typing import Any
 
 import pandas as pd
 
-from finaudit.audits.analysis.books import Figures, Journal
-from finaudit.audits.analysis.deriving import NO_OPENING, derive
-from finaudit.audits.analysis.expectations import assumed_materiality
-from finaudit.audits.analysis.files import figures_of, is_a_journal
-from finaudit.audits.analysis.ranking import Ranked, rank_accounts
-from finaudit.audits.analysis.summing import last_year_end, sum_journal
+from finaudit.books.accounts.books import Figures, Journal
+from finaudit.books.accounts.deriving import NO_OPENING, derive
+from finaudit.books.accounts.expectations import assumed_materiality
+from finaudit.books.accounts.files import figures_of, is_a_journal
+from finaudit.books.accounts.ranking import Ranked, rank_accounts
+from finaudit.books.accounts.summing import last_year_end, sum_journal
+from finaudit.books.entry_tests.catalogue import MATERIALITY
+from finaudit.books.journal.lines import Lines
 from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
-from finaudit.ledger.analysis.catalogue import MATERIALITY
-from finaudit.ledger.analysis.lines import Lines
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal

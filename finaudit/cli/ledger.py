@@ -11,12 +11,12 @@ from typing import IO
 
 import pyarrow as pa
 
+from finaudit.books.entry_tests import catalogue
+from finaudit.books.examining.examination import examine
+from finaudit.books.examining.flagged import cells_of, finding_table, flagged_lines
+from finaudit.books.journal.lines import Lines
+from finaudit.books.journal.summary import Summary
 from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
-from finaudit.ledger.analysis import catalogue
-from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.flagged import cells_of, finding_table, flagged_lines
-from finaudit.ledger.analysis.lines import Lines
-from finaudit.ledger.analysis.summary import Summary
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import Journal, read_journal

@@ -6,10 +6,10 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
+from finaudit.books.journal.lines import Lines
+from finaudit.books.parties import aged
+from finaudit.books.parties.ranking import rank_parties
 from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
-from finaudit.ledger.analysis.lines import Lines
-from finaudit.ledger.parties import aged
-from finaudit.ledger.parties.ranking import rank_parties
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal

@@ -5,10 +5,10 @@ from decimal import Decimal
 import pandas as pd
 from django.core.files.base import ContentFile
 
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.models import Case, Engagement, State
 from finaudit.demo.journal import generate_journal, trial_balance
 from finaudit.demo.runner import Demo
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import tested

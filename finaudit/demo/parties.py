@@ -5,9 +5,9 @@ from random import Random
 import pandas as pd
 from django.core.files.base import ContentFile
 
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.models import Case
 from finaudit.demo.runner import Demo
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.models import Ledger, Verdict
 from finaudit.parties import findings, services
 

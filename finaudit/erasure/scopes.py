@@ -185,7 +185,7 @@ def _imports_holding(
 
 def _samples_drawn_from(portfolio: Portfolio, keys: set[str]) -> Rows:
     """A sample of entities keeps its whole population, and proves nothing without a part of it."""
-    from finaudit.ledger.analysis.selection import Population
+    from finaudit.books.sampling.selection import Population
 
     def holds_one(sample: Sample) -> bool:
         content = b"".join(chunks_of(str(sample.population_file.name)))

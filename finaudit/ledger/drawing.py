@@ -7,11 +7,11 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 
+from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.selection import Population, select
 from finaudit.cases.models import Engagement
 from finaudit.errors import UserError
 from finaudit.jobs.attempt import Attempt
-from finaudit.ledger.analysis.plans import Method, Plan
-from finaudit.ledger.analysis.selection import Population, select
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.populations import Source, ledger_lines, portfolio_entities

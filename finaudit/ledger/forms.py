@@ -37,7 +37,7 @@ class SettingsForm(forms.Form):
     """The settings of a ledger's tests."""
 
     def __init__(self, engagement: Engagement, settings: Mapping[str, str], data: QueryDict | None) -> None:
-        from finaudit.ledger.analysis.catalogue import SETTINGS
+        from finaudit.books.entry_tests.catalogue import SETTINGS
 
         super().__init__(data, initial=dict(settings))
         self.declared = SETTINGS

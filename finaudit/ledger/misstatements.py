@@ -8,12 +8,12 @@ from django.db.models import Exists, F, OuterRef
 from django.urls import reverse
 
 from finaudit.accounts.models import User
+from finaudit.books.sampling.plans import Method
 from finaudit.cases.guard import lock_engagement
 from finaudit.cases.misstatements import LooseEnd, recorded_sources
 from finaudit.cases.models import Case, Engagement, Misstatement, State
 from finaudit.cases.services.misstatements import Line, record_finding
 from finaudit.errors import UserError
-from finaudit.ledger.analysis.plans import Method
 from finaudit.ledger.lines.answers import Found, lines_at
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import tested

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from finaudit.books.sampling.plans import Method
 from finaudit.cases.exports.papers import render_paper
 from finaudit.cases.names import names_in, portfolio_name
-from finaudit.ledger.analysis.plans import Method
 from finaudit.ledger.models import Sample, SampleItem
 from finaudit.web.formats import day, number, percent
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from finaudit.books.sampling.plans import Method
+from finaudit.books.sampling.selection import Population
 from finaudit.errors import UserError
-from finaudit.ledger.analysis.plans import Method
-from finaudit.ledger.analysis.selection import Population
 from finaudit.ledger.lines.answers import Found, lines_at
 from finaudit.ledger.lines.files import asking
 from finaudit.ledger.lines.line import Line

@@ -6,10 +6,10 @@ from typing import Any
 from django import forms
 
 from finaudit.accounts.models import User
+from finaudit.books.sampling.plans import LARGEST_SAMPLE, Method, Plan
 from finaudit.cases.forms import AmountField
 from finaudit.cases.models import Engagement
 from finaudit.cases.signals import tolerable_error_sought
-from finaudit.ledger.analysis.plans import LARGEST_SAMPLE, Method, Plan
 from finaudit.ledger.forms import engagement_field
 from finaudit.ledger.lines.query import Side
 from finaudit.ledger.models import Ledger, Sample, SampleItem

@@ -6,8 +6,8 @@ from dataclasses import asdict
 import pyarrow as pa
 from django.core.files.storage import default_storage
 
-from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.lines import Lines
+from finaudit.books.examining.examination import examine
+from finaudit.books.journal.lines import Lines
 from finaudit.ledger.lines.blocks import tested_blocks
 from finaudit.ledger.lines.files import BLOCK_ROWS, kept_lines
 from finaudit.ledger.lines.rule_tests import rule_tests

@@ -1,9 +1,9 @@
 from typing import Any
 
+from finaudit.books.sampling.plans import Plan
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
 from finaudit.ledger import importing  # noqa: F401  (declares its kind of file)
-from finaudit.ledger.analysis.plans import Plan
 from finaudit.ledger.exports import query_sheet, ranking_sheet
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import Filters

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import partial
 
 from finaudit.audits.models import ClientAudit
-from finaudit.ledger.analysis.lines import Lines
+from finaudit.books.journal.lines import Lines
 from finaudit.ledger.models import Ledger
 from finaudit.readers.accounts.items import Item
 from finaudit.readers.journal.fields import JournalMapping

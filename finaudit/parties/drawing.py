@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 from django.db import transaction
 
+from finaudit.books.sampling.plans import Plan
+from finaudit.books.sampling.selection import Population
 from finaudit.jobs.attempt import Attempt
-from finaudit.ledger.analysis.plans import Plan
-from finaudit.ledger.analysis.selection import Population
 from finaudit.ledger.drawing import draw_from
 from finaudit.ledger.models import Sample
 from finaudit.ledger.populations import Source

@@ -9,11 +9,11 @@ from typing import Any
 import pandas as pd
 import pyarrow.compute as pc
 
+from finaudit.books.journal.lines import Lines
+from finaudit.books.journal.summary import Control, State
+from finaudit.books.parties import aged, likeness
+from finaudit.books.parties.ranking import rank_parties
 from finaudit.cases.models import Engagement
-from finaudit.ledger.analysis.lines import Lines
-from finaudit.ledger.analysis.summary import Control, State
-from finaudit.ledger.parties import aged, likeness
-from finaudit.ledger.parties.ranking import rank_parties
 from finaudit.parties.books import Balances, balances_at, lines_of
 from finaudit.parties.models import Party, PartyList
 from finaudit.parties.services import ledger_for

@@ -6,9 +6,9 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
+from finaudit.books.sampling.plans import Method
 from finaudit.cases.forms import AmountField, prose
 from finaudit.cases.models import Misstatement
-from finaudit.ledger.analysis.plans import Method
 from finaudit.ledger.forms import LedgerUpload
 from finaudit.ledger.sample_forms import PlanForm
 from finaudit.parties.services import METHODS, ledgers_for

@@ -9,13 +9,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from finaudit.accounts.models import User
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.guard import lock_engagement, lock_engagement_of
 from finaudit.cases.models import Engagement
 from finaudit.cases.services.changes import checked
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.models import Ledger, Sample
 from finaudit.parties.models import Party, PartyList
 from finaudit.portfolios.data.entities import find_or_add_entity

@@ -1,8 +1,8 @@
 from typing import Any
 
+from finaudit.books.sampling.plans import Plan
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
-from finaudit.ledger.analysis.plans import Plan
 from finaudit.parties import importing  # noqa: F401  (declares its kind of file)
 from finaudit.parties.exports import parties_sheet
 from finaudit.parties.models import PartyList

@@ -9,8 +9,8 @@ from django.conf import settings
 from django.db import models
 from django.urls import reverse
 
+from finaudit.books.accounts.statements import statement_of
 from finaudit.portfolios.models import Import, MemberQuerySet, Portfolio
-from finaudit.trial_balances.items import statement_of
 
 MOST_ACCOUNTS, MOST_BALANCES = 5000, 300_000
 

@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+from finaudit.books.accounts.statements import operating_cash_flow
 from finaudit.errors import UserError
 from finaudit.portfolios.figures.respelt_keys import NONE, SETTING
 from finaudit.readers.observations.mapping import Column, ColumnMapping
@@ -13,7 +14,6 @@ from finaudit.readers.observations.mapping import Role as ColumnRole
 from finaudit.readers.observations.reading import Observations, read
 from finaudit.readers.questions import Answers
 from finaudit.readers.table import Table
-from finaudit.trial_balances.items import operating_cash_flow
 from finaudit.trial_balances.models import Statement, TrialBalance
 
 CASH_FLOW, DERIVED = "operating_cash_flow", "Operating cash flow (derived)"

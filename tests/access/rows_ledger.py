@@ -1,7 +1,7 @@
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.models import Case
 from finaudit.cases.services.opening import open_case
 from finaudit.jobs.runner import run_pending
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.services.ledgers import run_tests
 from finaudit.ledger.services.samples import sample_lines
 from finaudit.portfolios.models import Entity

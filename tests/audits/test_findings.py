@@ -6,11 +6,11 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.misstatements import sum_misstatements
 from finaudit.cases.models import Misstatement
 from finaudit.cases.services.opening import open_case
 from finaudit.errors import UserError
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.misstatements import misstate_entry, misstate_sample
 from finaudit.ledger.services.entries import mark_entries
 from finaudit.ledger.services.results import Showed, record_items

@@ -15,13 +15,13 @@ from django.db.models import F
 
 from finaudit.accounts import services as accounts
 from finaudit.accounts.models import User
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.exports import papers
 from finaudit.cases.guard import people_of
 from finaudit.cases.models import Case, Dismissal, Engagement, Evidence, Procedure, ReviewNote, State
 from finaudit.cases.services import dismissals, engagements, evidence, opening, review, work
 from finaudit.cases.verification import addendum_faults, evidence_faults, signature_faults
 from finaudit.errors import UserError
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.models import Sample
 from finaudit.ledger.paper import _content as sample_paper
 from finaudit.ledger.services import results, samples

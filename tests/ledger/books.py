@@ -3,10 +3,10 @@
 import csv
 import io
 
-from finaudit.ledger.analysis.catalogue import TESTS
-from finaudit.ledger.analysis.lines import Lines
-from finaudit.ledger.analysis.ranking import run_test
-from finaudit.ledger.analysis.routine import routine_of
+from finaudit.books.entry_tests.catalogue import TESTS
+from finaudit.books.examining.ranking import run_test
+from finaudit.books.examining.routine import routine_of
+from finaudit.books.journal.lines import Lines
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.table import Table

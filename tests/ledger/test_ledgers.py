@@ -11,9 +11,9 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 from django.utils import timezone
 
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.models import Case, Engagement
 from finaudit.errors import Conflict, NotPermitted, UserError
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.exports import archive_files
 from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.lines.query import Query

@@ -4,11 +4,11 @@ import pytest
 from django.urls import reverse
 
 from finaudit.accounts.services import rename
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.services.engagements import seal_engagement
 from finaudit.cases.services.evidence import withdraw_evidence
 from finaudit.cases.services.opening import open_case
 from finaudit.errors import Conflict
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.models import Sample
 from finaudit.ledger.paper import working_paper
 from finaudit.ledger.sample_forms import SampleForm

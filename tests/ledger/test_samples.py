@@ -5,8 +5,8 @@ import pytest
 from django.urls import reverse
 from pypdf import PdfReader
 
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.errors import Conflict, NotPermitted, UserError
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.models import Sample
 from finaudit.ledger.paper import working_paper

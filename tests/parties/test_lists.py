@@ -5,12 +5,12 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 from django.utils import timezone
 
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.fingerprints import seal_fingerprints
 from finaudit.cases.misstatements import sum_misstatements
 from finaudit.cases.models import Engagement, Evidence
 from finaudit.cases.services.opening import open_case
 from finaudit.errors import Conflict, NotPermitted, UserError
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.models import Sample, Verdict
 from finaudit.parties import findings, services
 from finaudit.parties.exports import archive_files

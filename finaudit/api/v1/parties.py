@@ -11,9 +11,9 @@ from finaudit.api.v1.case_work import Attached
 from finaudit.api.v1.jobs import Started
 from finaudit.api.v1.ledgers import MOST_LINES, exact
 from finaudit.api.v1.samples import Planned
+from finaudit.books.sampling.plans import Plan
 from finaudit.cases.models import Engagement, Evidence, Misstatement
 from finaudit.jobs.models import Job
-from finaudit.ledger.analysis.plans import Plan
 from finaudit.ledger.models import Sample, Verdict
 from finaudit.parties import findings, services
 from finaudit.parties.forms import ROLES

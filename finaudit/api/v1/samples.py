@@ -12,9 +12,9 @@ from finaudit.api.v1.case_work import Attached
 from finaudit.api.v1.cases import Reason
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
 from finaudit.api.v1.ledgers import exact, line_filters
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.lines.query import Query, Side
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.paper import working_paper

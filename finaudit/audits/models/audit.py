@@ -12,14 +12,14 @@ from django.urls import reverse
 from django.utils import timezone
 
 from finaudit.accounts.models import User
-from finaudit.audits.analysis.signs import Sign
 from finaudit.audits.models.money import MoneyField
+from finaudit.books.accounts.signs import Sign
+from finaudit.books.accounts.statements import statement_of
 from finaudit.cases.models import Engagement
 from finaudit.ledger.models import Ledger
 from finaudit.portfolios.models import Entity
 from finaudit.readers.accounts.items import Item
 from finaudit.readers.names import fold
-from finaudit.trial_balances.items import statement_of
 from finaudit.trial_balances.models import TrialBalance
 
 if TYPE_CHECKING:

@@ -5,12 +5,12 @@ from dataclasses import replace
 from django.db import transaction
 
 from finaudit.accounts.models import User
-from finaudit.audits.analysis.books import NIL, Journal, Posted, month_end
-from finaudit.audits.analysis.deriving import derive, proposed_area
 from finaudit.audits.models import ClientAudit, Postings
 from finaudit.audits.services.balances import lock_audit
 from finaudit.audits.services.ranks import journal_of, rank_afresh
 from finaudit.audits.services.starting import open_imports
+from finaudit.books.accounts.books import NIL, Journal, Posted, month_end
+from finaudit.books.accounts.deriving import derive, proposed_area
 from finaudit.cases.services.recording import record_in
 from finaudit.errors import Conflict, UserError
 from finaudit.ledger.models import Ledger

@@ -1,9 +1,9 @@
 """Ranking an audit's accounts afresh, whenever their balances, the journal or materiality change."""
 
-from finaudit.audits.analysis.books import Figures, Journal
-from finaudit.audits.analysis.expectations import assumed_materiality
-from finaudit.audits.analysis.ranking import rank_accounts
 from finaudit.audits.models import Account, ClientAudit, Postings
+from finaudit.books.accounts.books import Figures, Journal
+from finaudit.books.accounts.expectations import assumed_materiality
+from finaudit.books.accounts.ranking import rank_accounts
 from finaudit.readers.accounts.items import Item
 
 

@@ -5,10 +5,10 @@ import datetime
 from django.db import transaction
 
 from finaudit.accounts.models import User
-from finaudit.audits.analysis.books import NIL, month_end
 from finaudit.audits.models import Account, ClientAudit
 from finaudit.audits.services.balances import begin_audit
 from finaudit.audits.services.starting import engagement_name
+from finaudit.books.accounts.books import NIL, month_end
 from finaudit.cases.guard import lock_engagement, people_of
 from finaudit.cases.misstatements import adjustments
 from finaudit.cases.models import Case

@@ -7,9 +7,9 @@ from django.core.files import File
 from django.db import transaction
 
 from finaudit.accounts.models import User
-from finaudit.audits.analysis.books import month_end
 from finaudit.audits.models import ClientAudit
 from finaudit.audits.services.balances import begin_audit, lock_audit
+from finaudit.books.accounts.books import month_end
 from finaudit.cases.services.engagements import update_engagement
 from finaudit.errors import UserError
 from finaudit.ledger.services import ledgers

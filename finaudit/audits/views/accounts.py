@@ -12,7 +12,6 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods
 
 from finaudit.accounts.access import acting_user
-from finaudit.audits.analysis.books import NIL, Posted, month_end
 from finaudit.audits.exports import ranking_sheet
 from finaudit.audits.forms import ExplanationForm
 from finaudit.audits.models import Account, ClientAudit
@@ -20,6 +19,7 @@ from finaudit.audits.schedules import Schedules
 from finaudit.audits.services.explanations import explain
 from finaudit.audits.views.access import audit_page, get_audit
 from finaudit.audits.views.books import under_way
+from finaudit.books.accounts.books import NIL, Posted, month_end
 from finaudit.cases.services.changes import Stale
 from finaudit.ledger.lines.query import exactly
 from finaudit.portfolios.access import role_for_method

@@ -7,11 +7,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from finaudit.ledger.analysis.benford import first_two_digits
-from finaudit.ledger.analysis.examination import Examination
-from finaudit.ledger.analysis.flagged import Reasons, finding_table
-from finaudit.ledger.analysis.grouping import firsts, in_order
-from finaudit.ledger.analysis.lines import Lines, text_of
+from finaudit.books.checks.benford import first_two_digits
+from finaudit.books.examining.examination import Examination
+from finaudit.books.examining.flagged import Reasons, finding_table
+from finaudit.books.journal.grouping import firsts, in_order
+from finaudit.books.journal.lines import Lines, text_of
 from finaudit.ledger.lines.files import BLOCK_ROWS
 from finaudit.readers.journal.fields import WORDS, Field
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from finaudit.ledger.analysis.hits import Hits, LedgerTest
-from finaudit.ledger.analysis.lines import Lines
+from finaudit.books.entry_tests.hits import Hits, LedgerTest
+from finaudit.books.journal.lines import Lines
 from finaudit.ledger.lines.blocks import plain_blocks
 from finaudit.ledger.lines.engine import cursor
 from finaudit.ledger.lines.query import Values

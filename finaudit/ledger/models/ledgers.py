@@ -12,9 +12,9 @@ from django.db.models import Q
 from django.urls import reverse
 
 from finaudit.accounts.models import User
+from finaudit.books.journal.summary import Summary
 from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
-from finaudit.ledger.analysis.summary import Summary
 from finaudit.portfolios.models import Entity, Import
 from finaudit.readers.journal.fields import WORDS, Field
 from finaudit.readers.report import Report
@@ -154,7 +154,7 @@ class Run(models.Model):
 
     @property
     def settings_used(self) -> list[tuple[str, str]]:
-        from finaudit.ledger.analysis.catalogue import SETTINGS
+        from finaudit.books.entry_tests.catalogue import SETTINGS
 
         return [
             (setting.label, self.settings[key]) for key, setting in SETTINGS.items() if key in self.settings

@@ -8,9 +8,9 @@ from django.db.models import Q
 from django.urls import reverse
 
 from finaudit.accounts.models import User
+from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.projection import Design, Examined, Projection, project
 from finaudit.cases.models import Engagement
-from finaudit.ledger.analysis.plans import Method, Plan
-from finaudit.ledger.analysis.projection import Design, Examined, Projection, project
 from finaudit.ledger.models.ledgers import EngagementWork, Ledger
 from finaudit.portfolios.models import Entity
 

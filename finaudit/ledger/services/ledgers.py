@@ -140,7 +140,7 @@ def run_tests(
 
 def start_tests(user: User, upload: Import) -> None:
     """In the transaction that queues the import."""
-    from finaudit.ledger.analysis.catalogue import check
+    from finaudit.books.entry_tests.catalogue import check
 
     check(given := upload.about.get("settings", {}))
     settings = {key: text.strip() for key, text in given.items() if text.strip()}

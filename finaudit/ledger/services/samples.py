@@ -6,13 +6,13 @@ from typing import Any
 from django.db import transaction
 
 from finaudit.accounts.models import User
+from finaudit.books.sampling.plans import Method, Plan
 from finaudit.cases.guard import lock_engagement, require_access
 from finaudit.cases.models import Engagement
 from finaudit.cases.services.changes import checked
 from finaudit.errors import UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
-from finaudit.ledger.analysis.plans import Method, Plan
 from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.lines.query import EVERY_LINE, Query, Side, exactly
 from finaudit.ledger.listing import tested

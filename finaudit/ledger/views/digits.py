@@ -7,7 +7,7 @@ from django.shortcuts import render
 from django.urls import reverse
 from django.views.decorators.http import require_safe
 
-from finaudit.ledger.analysis.summary import DigitTest
+from finaudit.books.journal.summary import DigitTest
 from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Ledger
 from finaudit.ledger.views.access import get_ledger, ledger_context

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.fuzz.samples import SAFT, SIE, XAF, zipped
-from finaudit.ledger.analysis.examination import examine
-from finaudit.ledger.analysis.lines import Lines
+from finaudit.books.examining.examination import examine
+from finaudit.books.journal.lines import Lines
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import BROUGHT_FORWARD, JournalMapping
 from finaudit.readers.journal.reading import read_journal

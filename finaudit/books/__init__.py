@@ -1,0 +1,1 @@
+"""Audit work on a client's books, on plain tables. Nothing here imports Django."""

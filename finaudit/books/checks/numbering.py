@@ -1,0 +1,145 @@
+"""Gaps in the entry numbers, looked for within each series."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from finaudit.books.journal.grouping import firsts, group, sizes
+from finaudit.books.journal.lines import Lines, text_of
+from finaudit.books.journal.summary import LISTED, Control, State
+from finaudit.readers.journal.fields import Field
+from scoring.words import counted
+
+_NAME = "Gaps in numbering"
+_DIGITS = "0123456789"
+# A jump this far, and further than twice the ledger's entries, is to another range of numbers.
+_ANOTHER_RANGE = 1_000
+_MOSTLY = 0.9
+
+
+@dataclass(frozen=True, eq=False)
+class _Numbering:
+    """One way to read the labels: each is `before`, a counter and `after`. `at` is its entry's first line."""
+
+    at: np.ndarray
+    before: pd.Series
+    digits: pd.Series
+    after: pd.Series
+    within: dict[str, np.ndarray]
+
+    @cached_property
+    def number(self) -> np.ndarray:
+        return self.digits.astype("int64[pyarrow]").to_numpy("int64")
+
+    @cached_property
+    def steps(self) -> tuple[np.ndarray, np.ndarray]:
+        """The position of each label that another follows in its series, and how far on that one is."""
+        series = group(pd.factorize(self.before)[0], pd.factorize(self.after)[0], *self.within.values())
+        order = np.lexsort((self.number, series))
+        step = np.diff(self.number[order])
+        follows = (np.diff(series[order]) == 0) & (step <= max(_ANOTHER_RANGE, 2 * len(order)))
+        return order[:-1][follows], step[follows]
+
+    @property
+    def missing(self) -> int:
+        return int((self.steps[1] - 1).clip(0).sum())
+
+    @property
+    def series(self) -> int:
+        return len(self.at) - len(self.steps[1])
+
+    @property
+    def doubt(self) -> int:
+        """How much the reading leaves unexplained. A number that comes twice is as odd as a series more."""
+        return self.missing + 3 * (self.series + int((self.steps[1] == 0).sum()))
+
+
+def numbering_gaps(lines: Lines) -> Control:
+    """Of the ways in which books number their entries, the one that explains most is taken."""
+    if not lines.has(Field.ENTRY):
+        return Control(_NAME, State.NOT_RUN, "There is no entry number.")
+    best = None
+    for reading in _readings(lines):
+        best = reading if best is None or reading.doubt < best.doubt else best
+        if best.doubt <= 3:
+            break
+    if best is None or (len(lines.head) > 1 and 2 * (len(best.steps[1]) + 1) < len(lines.head)):
+        return Control(_NAME, State.NOT_RUN, "The entry numbers do not form series.")
+    where = f" of each of the {best.series:,} series" if best.series > 1 else ""
+    if not best.missing:
+        return Control(_NAME, State.AGREES, f"No number is missing between the first and the last{where}.")
+    gaps = [part[best.steps[1] > 1] for part in best.steps]
+    items = [
+        _gap_words(lines, best, at, step) for at, step in zip(*(part[:LISTED] for part in gaps), strict=True)
+    ]
+    missing = counted(best.missing, "number is", "numbers are")
+    where = f" within {best.series:,} series" if best.series > 1 else ""
+    return Control(
+        _NAME, State.DIFFERS, f"{missing} missing, in {counted(len(gaps[0]), 'gap')}{where}.", items
+    )
+
+
+def _gap_words(lines: Lines, reading: _Numbering, at: int, step: int) -> str:
+    digits = reading.digits.iloc[at]
+    width = len(digits) if digits.startswith("0") else 0
+    ends = dict.fromkeys((reading.number[at] + 1, reading.number[at] + step - 1))
+    text = " to ".join(f"{reading.before.iloc[at]}{end:0{width}}{reading.after.iloc[at]}" for end in ends)
+    line = {name: column.iloc[reading.at[at]] for name, column in lines.frame.items()}
+    if "source" in reading.within and pd.notna(line[Field.SOURCE]):
+        text += f" of journal {line[Field.SOURCE]}"
+    if {"year", "month"} & set(reading.within) and pd.notna(line[Field.DATE]):
+        text += f", after {line[Field.DATE].day} {line[Field.DATE]:%b %Y}"
+    return text
+
+
+def _readings(lines: Lines) -> Iterator[_Numbering]:
+    heads = lines.head[lines.codes(Field.ENTRY)[lines.head] > 0]
+    labels = text_of(lines.frame[Field.ENTRY].iloc[heads]).reset_index(drop=True)
+    for before, digits, after in _counters(labels, lines.entry_month[lines.entry[heads]]):
+        usable = digits.str.len().between(1, 18).to_numpy()
+        if usable.any():
+            for within in _restarts(lines, heads[usable]):
+                yield _Numbering(heads[usable], before[usable], digits[usable], after[usable], within)
+
+
+def _counters(labels: pd.Series, month: np.ndarray) -> Iterator[tuple[pd.Series, pd.Series, pd.Series]]:
+    """The counter is the last run of digits, or what follows a year or month in it, or else the first run."""
+    before, nothing = labels.str.rstrip(_DIGITS), labels.str[:0]
+    digits = labels.str.replace(r"^.*[^0-9]", "", regex=True) if before.str.len().max() else labels
+    yield before, digits, nothing
+    year = 1970 + month // 12
+    for width, stamp in (
+        (4, year),
+        (2, year % 100),
+        (6, 100 * year + month % 12 + 1),
+        (4, year % 100 * 100 + month % 12 + 1),
+    ):
+        if (digits.str.len() > width).mean() >= _MOSTLY:
+            head = digits.str[:width].replace("", "0").astype("int64[pyarrow]").to_numpy("int64")
+            # A financial year may bear the name of the year before or after. Without dates, any will do.
+            fits = np.abs(head - stamp) <= 1 if month.any() else (head > 1990) & (head < 2100)
+            if fits.mean() >= _MOSTLY:
+                yield before + digits.str[:width], digits.str[width:], nothing
+    after = labels.str.replace(r"^[^0-9]*[0-9]*", "", regex=True)
+    if (after != "").mean() >= _MOSTLY:
+        digits = labels.str.replace(r"^[^0-9]*([0-9]*).*", r"\1", regex=True)
+        yield labels.str.replace(r"[0-9].*", "", regex=True), digits, after
+
+
+def _restarts(lines: Lines, heads: np.ndarray) -> Iterator[dict[str, np.ndarray]]:
+    """Numbers may run through the books, or start again in each journal, year or month."""
+    source = {"source": lines.codes(Field.SOURCE)[heads]} if lines.has(Field.SOURCE) else {}
+    yield {}
+    if source:
+        yield source
+    if lines.dated.any() and (sizes(lines.codes(Field.ENTRY)[heads]) > 1).any():
+        month = lines.entry_month[lines.entry[heads]]
+        starts = np.unique(month[firsts(group(month // 12))] % 12)[:1].tolist()
+        years = [{"year": (month - start) // 12} for start in dict.fromkeys([0, *starts])]
+        for period in (*years, {"month": month}):
+            yield period
+            if source:
+                yield source | period

@@ -1,0 +1,1 @@
+"""The journal-entry tests, each a function and its declaration."""

@@ -1,0 +1,1 @@
+"""Runs the checks and tests, sets aside what is routine, and ranks the findings."""

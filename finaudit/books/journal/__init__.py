@@ -1,0 +1,1 @@
+"""A journal as arrays, with the settings and the summary that every check and test shares."""

@@ -1,0 +1,1 @@
+"""Vendors and customers, ranked with reasons, and aged lists."""

@@ -1,0 +1,1 @@
+"""Audit sampling: the plan, the draw and the projection."""

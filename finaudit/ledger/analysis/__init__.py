@@ -1,1 +1,0 @@
-"""Journal-entry testing and audit sampling on plain tables. Nothing here imports Django."""

@@ -1,1 +1,0 @@
-"""Vendors and customers, ranked with reasons, and aged lists. Nothing here imports Django."""

@@ -1,0 +1,161 @@
+import csv
+from datetime import date
+from decimal import Decimal
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from finaudit.books.parties.aged import ageing_of
+from finaudit.books.parties.ranking import rank_parties
+from finaudit.cli import main
+from finaudit.readers.files import open_table
+from finaudit.readers.observations.proposal import propose
+from finaudit.readers.observations.reading import read
+from finaudit.readers.parties.fields import PartyMapping
+from finaudit.readers.parties.reading import read_parties
+from finaudit.readers.table import Table
+from tests.ledger.books import lines_of, table_of
+
+
+def listed(text):
+    return read_parties(table_of(text), PartyMapping())
+
+
+def signs(text, **more):
+    ranked = rank_parties(listed(text), **more).parties
+    return {row.key or row.name: row.signs for row in ranked.itertuples() if row.signs}
+
+
+def test_ages_are_ordered_by_their_headings_and_not_by_their_place():
+    headings = ["Older", "Over 90", "61-90", "1-30", "Current"]
+    table = Table.from_records([{"Customer": "Fir", **dict.fromkeys(headings, 1)}])
+    assert list(read_parties(table, PartyMapping()).ages) == headings[::-1]
+
+
+@pytest.mark.parametrize("ages", ["Current,31-60,61-90,90+", "<30,30-59,60-89,>=90", "Current,30,60,90 +"])
+def test_ages_may_be_headed_without_the_word_days(ages, tmp_path):
+    text = f"Aged receivables\n\nCustomer,{ages},Total\nFir,1,2,3,4,10\nElm,5,6,7,9,27"
+    (path := tmp_path / "aged.csv").write_text(text)
+    assert list(read_parties(open_table(path), PartyMapping()).ages) == ages.split(",")
+
+
+def test_a_vendor_list_that_is_read_as_figures_is_told_where_it_belongs():
+    rows = [{"Vendor": f"V{n}", "VAT number": f"GB{n}71234", "Spend": n * 10.5} for n in range(1, 9)]
+    table = Table.from_records(rows)
+    assert any("finaudit parties" in fact.value for fact in read(table, propose(table)).report.facts)
+
+
+def test_a_bank_account_is_the_same_however_it_is_spelt_and_is_shown_masked():
+    text = """code,name,sort code,account number,iban
+        A,Alder,20-05-11,05060842,
+        B,Birch,200511,5060842,
+        C,Cedar,,,GB29 NWBK 2005 1105 0608 42
+        D,Damson,30-05-11,05060842,
+        E,Elm,00-00-00,00000000,
+        F,Fir,00-00-00,00000000,"""
+    assert signs(text) == {key: ["Shared bank account"] for key in "ABC"}
+    assert rank_parties(listed(text)).parties["reasons"][0] == [
+        "Same bank account (••••0842) as C Cedar and 1 more."
+    ]
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "alike"),
+    [
+        ("The Acme Co. Ltd", "ACME Limited", True),
+        ("Müller & Söhne GmbH", "Sohne und Muller", True),
+        ("Northgate Holdings", "Nortghate Holdings Ltd", True),
+        ("Supplier 012 Ltd", "Supplier 013 Ltd", False),
+        ("Harbour Depot A", "Harbour Depot B", False),
+        ("Smith Ltd", "Smyth Ltd", False),
+    ],
+)
+def test_near_identical_names(one, other, alike):
+    assert len(signs(f"code,name\n1,{one}\n2,{other}\n3,Unrelated")) == 2 * alike
+
+
+def test_details_shared_with_staff_come_first():
+    text = """code,name,address,vat no
+        A,Alder,1 High St,GB 123 987 45
+        B,Birch,2 Low Rd,12398745
+        C,Cedar,9 Mill Rd.,55501234"""
+    found = signs(text, staff=listed("employee no,name,home address\n7,Clerk,9 MILL ROAD"))
+    assert list(found.items()) == [
+        ("C", ["Staff address"]),
+        ("A", ["Shared tax number"]),
+        ("B", ["Shared tax number"]),
+    ]
+
+
+def test_what_most_parties_lack_is_said_once():
+    text = (
+        "code,name,vat no,address\n"
+        + "".join(f"{n},Firm {n},,{n} High St\n" for n in range(9))
+        + "X,Box,,P.O. Box 4"
+    )
+    assert signs(text) == {"X": ["Post box"]}
+    assert rank_parties(listed(text)).notes == [
+        "10 of 10 parties have no tax number, so none is flagged for it."
+    ]
+
+
+def test_payments_show_who_is_new_self_served_or_missing():
+    def paid(number, day, vendor, user):
+        return f"{number},{day},Creditors,{vendor},{user},500\n{number},{day},Bank,,{user},-500\n"
+
+    journal = "entry,date,account,vendor,user,amount\n" + paid(1, "2025-03-06", "ALDER LTD", "bob")
+    journal += paid(2, "2025-03-06", "B", "Ann") + paid(3, "2025-03-06", "Ghost", "bob")
+    journal += "4,2025-03-07,Stock,Cedar,ann,90\n4,2025-03-07,Creditors,Cedar,ann,-90"
+    text = (
+        "code,name,created,created by\nA,Alder,2025-03-04,ann\nB,Birch,2015-01-01,ann\nC,Cedar,2025-03-04,ann"
+    )
+    assert signs(text, ledger=lines_of(journal)) == {
+        "A": ["Quickly paid"],
+        "B": ["Created and paid by one user"],
+        "Ghost": ["Not on the list"],
+    }
+
+
+def test_an_aged_list_shows_its_exceptions_and_the_cash_that_came_later():
+    text = """customer,credit limit,current,31-60,90+,total
+        Alder,1000,900,300,0,1200
+        Birch,1000,0,0,400,400
+        Cedar,1000,-50,0,0,-50
+        Total,,850,300,400,1550"""
+    received = [("2025-12-30", "Alder", 70), ("2026-01-09", "Alder", 300), ("2026-01-09", "Birch", 999)]
+    receipts = "entry,date,account,customer,amount\n" + "".join(
+        f"{n},{day},Bank,{name},{amount}\n{n},{day},Debtors,{name},-{amount}\n"
+        for n, (day, name, amount) in enumerate(received)
+    )
+    ageing = ageing_of(listed(text), lines_of(receipts), date(2025, 12, 31))
+    assert (ageing.total, ageing.wrong_side, ageing.over_limit) == (1550, (1, 50), (1, 200))
+    assert ageing.settled.tolist() == [30_000, 40_000, 0]
+    assert signs(text) == {"Birch": ["Old balance"], "Cedar": ["Wrong side"], "Alder": ["Over its limit"]}
+
+
+@settings(max_examples=15)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from("ABCD"), st.integers(-(10**6), 10**8), st.integers(0, 10**8)), min_size=1
+    )
+)
+def test_an_aged_list_by_invoice_keeps_every_amount(invoices):
+    rows = [
+        f"Firm {name},{Decimal(young) / 100:.2f},{Decimal(old) / 100:.2f}" for name, young, old in invoices
+    ]
+    found = listed("\n".join(["customer,current,over 90 days", *rows]))
+    assert found.parties["balance"].sum() == sum(young + old for _, young, old in invoices)
+    assert len(rank_parties(found).parties) == len({name for name, *_ in invoices})
+
+
+def test_the_sample_clients_lists(shared_data, tmp_path, capsys):
+    client, out = shared_data / "client", tmp_path / "out.csv"
+    for more in ([], ["--ledger", str(client / "journal.csv.gz")]):
+        assert main(["parties", str(client / "vendors.csv"), *more, "--out", str(out)]) == 0
+        rows = list(csv.DictReader(out.read_text(encoding="utf-8-sig").splitlines()))
+        assert {row["Vendor ID"] for row in rows[:4]} == {"V005", "V012", "V080", "V081"}
+        assert "35060842" not in out.read_text()
+    books = ["--trial-balance", str(client / "trial_balance.xlsx")]
+    main(["parties", str(client / "aged_receivables.xlsx"), *books, "--out", str(out)])
+    assert "12,400.10 short of 1100" in capsys.readouterr().out
