@@ -125,7 +125,7 @@ def run(installation: Installation, args: argparse.Namespace) -> list[str]:
     """Print the table, and return the faults."""
     from benchmarks.scale.building import team, write_companies
     from finaudit.cases.models import Activity, Case
-    from finaudit.jobs.models import Job, State
+    from finaudit.jobs.models import Job, JobState
     from finaudit.portfolios.models import EntityNote
 
     sessions, file, stop = prepare(args.users), write_companies(args.rows, "large.csv"), threading.Event()
@@ -145,7 +145,7 @@ def run(installation: Installation, args: argparse.Namespace) -> list[str]:
     print_table(header, lines(answers, phases))
 
     faults = sorted({answer.error for answer in answers if answer.error})
-    faults += [f"{job}: {job.error}" for job in Job.objects.filter(state=State.FAILED)]
+    faults += [f"{job}: {job.error}" for job in Job.objects.filter(state=JobState.FAILED)]
     stored = sum(model.objects.filter(text=NOTE).count() for model in (EntityNote, Activity))
     if stored != (written := sum(answer.is_note and not answer.error for answer in answers)):
         faults.append(f"{written} notes were acknowledged, and {stored} stored.")

@@ -21,10 +21,10 @@ from finaudit.readers.messages.reading import read_messages
 from finaudit.readers.observations.proposal import guess
 from finaudit.readers.observations.reading import read
 from scoring.dataset import Dataset
-from scoring.families import Facts
+from scoring.inputs.families import Facts
+from scoring.inputs.rows import entity_ids
 from scoring.people.facts import Counted
 from scoring.people.mail import Mail, address_book, with_mail
-from scoring.rows import entity_ids
 
 SEEDS, DRAWS, SHUFFLES = 5, 10, 20
 

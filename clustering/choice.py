@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.metrics import pairwise_distances, silhouette_score
 
 from clustering.islands import FEWEST_MEMBERS, count_islands
-from scoring.rows import rows_by_label
+from scoring.inputs.rows import rows_by_label
 
 SAMPLE = 2_000
 MOST_GROUPS = 20

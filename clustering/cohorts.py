@@ -8,7 +8,7 @@ import pandas as pd
 
 from clustering.spread import POINTS, Spread
 from scoring.dataset import Dataset
-from scoring.rows import rows_by_label
+from scoring.inputs.rows import rows_by_label
 
 
 @dataclass(frozen=True)

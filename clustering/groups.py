@@ -10,8 +10,8 @@ import pandas as pd
 from clustering.names import Trait, name_group
 from clustering.settings import NOISE
 from clustering.space import CATEGORY_WEIGHT, Space
-from clustering.table import Table
-from scoring.rows import rows_by_label
+from clustering.table import PeerTable
+from scoring.inputs.rows import rows_by_label
 
 TYPICAL = 5
 INDUSTRIES = 6
@@ -40,7 +40,7 @@ class Group:
 
 
 def describe_groups(
-    table: Table, space: Space, numbers: np.ndarray, earlier_names: Mapping[int, str]
+    table: PeerTable, space: Space, numbers: np.ndarray, earlier_names: Mapping[int, str]
 ) -> tuple[Group, ...]:
     """The groups by number, with any noise last."""
     figures = [figure for name in space.figures for figure in table.figures if figure.name == name]

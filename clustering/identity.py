@@ -12,7 +12,7 @@ from clustering.methods import NO_LABEL
 from clustering.settings import NOISE
 from clustering.sharpening import Sharpening
 from scoring.dataset import Dataset
-from scoring.rows import period_days
+from scoring.inputs.rows import period_days
 
 CLEARLY_NEARER = 1.15
 

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 from scipy.sparse.csgraph import connected_components
 
-from scoring.rows import rows_by_label
+from scoring.inputs.rows import rows_by_label
 
 FEWEST_MEMBERS = 3
 # In the sum of both groups' standard deviations. The halves of one cloud lie 1.3 to 1.7 apart.

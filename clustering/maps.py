@@ -7,7 +7,7 @@ import numpy as np
 from sklearn.manifold import TSNE
 
 from clustering.nearest import nearest
-from clustering.settings import Projection
+from clustering.settings import MapProjection
 from clustering.space import Space
 from scoring.errors import DataError
 
@@ -23,11 +23,11 @@ class Map:
     loadings: tuple[tuple[float, float], ...] = ()
 
 
-def draw_map(space: Space, projection: Projection = Projection.PCA, seed: int = 0) -> Map:
+def draw_map(space: Space, projection: MapProjection = MapProjection.PCA, seed: int = 0) -> Map:
     """t-SNE and UMAP lay out a sample, and put every other row among its nearest rows of that sample."""
     points = space.points if space.points.shape[1] > 1 else np.pad(space.points, ((0, 0), (0, 1)))
     rng = np.random.default_rng(seed)
-    if projection == Projection.PCA:
+    if projection == MapProjection.PCA:
         variance, axes = np.linalg.eigh(np.cov(points[rng.permutation(len(points))[:100_000]].T))
         plane = axes[:, [-1, -2]]
         # An axis has no sign of its own. Fixing one stops the map from flipping at a refresh.
@@ -37,7 +37,7 @@ def draw_map(space: Space, projection: Projection = Projection.PCA, seed: int = 
         return Map(xy - xy.mean(axis=0), explained, tuple(map(tuple, plane[: len(space.axes)].tolist())))
 
     sample = points[rng.permutation(len(points))[:SAMPLE]]
-    if projection == Projection.TSNE:
+    if projection == MapProjection.TSNE:
         layout = TSNE(perplexity=min(30, len(sample) / 4), max_iter=500, random_state=seed)
     elif find_spec("umap"):
         from umap import UMAP

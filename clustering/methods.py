@@ -10,7 +10,7 @@ from sklearn.cluster import DBSCAN, KMeans
 from clustering.choice import centres, lloyd
 from clustering.dendrogram import Branch, dendrogram
 from clustering.nearest import nearest
-from clustering.settings import Method
+from clustering.settings import ClusterMethod
 from scoring.errors import DataError
 
 NO_LABEL = -1
@@ -88,11 +88,11 @@ def som(points: np.ndarray, k: int, earlier: np.ndarray | None, seed: int) -> Fi
 
 
 # Each takes the points in sampling order, k, each row's earlier label (on a refresh), and a seed.
-METHODS: dict[Method, Callable[[np.ndarray, int, np.ndarray | None, int], Fit]] = {
-    Method.KMEANS: kmeans,
-    Method.HIERARCHICAL: hierarchical,
-    Method.DBSCAN: dbscan,
-    Method.SOM: som,
+METHODS: dict[ClusterMethod, Callable[[np.ndarray, int, np.ndarray | None, int], Fit]] = {
+    ClusterMethod.KMEANS: kmeans,
+    ClusterMethod.HIERARCHICAL: hierarchical,
+    ClusterMethod.DBSCAN: dbscan,
+    ClusterMethod.SOM: som,
 }
 
 

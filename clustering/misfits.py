@@ -8,7 +8,7 @@ import pandas as pd
 from clustering.nearest import CHUNK, nearest
 from clustering.segmentation import Segmentation
 from clustering.settings import LISTED, NOISE
-from scoring.rows import rows_by_label
+from scoring.inputs.rows import rows_by_label
 
 # A misfit lies at least this many times as far from its group's centre as the group's median member.
 FAR = 2.5
@@ -19,7 +19,7 @@ FEWEST_DECLARED = 30
 
 
 @dataclass(frozen=True)
-class Cause:
+class OutlyingFigure:
     """A figure that puts a member far out: its value, and its group's median."""
 
     figure: str
@@ -34,7 +34,7 @@ class Misfit:
     row: int
     group: int
     distance: float
-    causes: tuple[Cause, ...]
+    causes: tuple[OutlyingFigure, ...]
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def find_misfits(segmentation: Segmentation) -> tuple[Misfit, ...]:
         for member in far[np.argsort(-distances[far])[:LISTED]]:
             share = (deviations[member] / distances[member]) ** 2
             causes = tuple(
-                Cause(space.figures[axis], float(values.iat[member, axis]), float(medians[axis]))
+                OutlyingFigure(space.figures[axis], float(values.iat[member, axis]), float(medians[axis]))
                 for axis in np.argsort(-share)[:3]
                 if share[axis] >= min(0.1, share.max())
             )

@@ -4,7 +4,7 @@ import numpy as np
 from sklearn.cluster import KMeans
 from sklearn.neighbors import NearestNeighbors
 
-from scoring.rows import rows_by_label
+from scoring.inputs.rows import rows_by_label
 
 CHUNK = 20_000
 EXACT_UP_TO = 15_000

@@ -15,11 +15,11 @@ from clustering.methods import METHODS, NO_LABEL, Fit
 from clustering.settings import NOISE, Settings, Structure
 from clustering.sharpening import Sharpening
 from clustering.space import Space, build_space, topic_space
-from clustering.table import Table, build_table
+from clustering.table import PeerTable, build_table
 from scoring.dataset import Dataset
 from scoring.errors import DataError
-from scoring.progress import Progress, unheard
-from scoring.rows import entity_ids, period_days
+from scoring.inputs.rows import entity_ids, period_days
+from scoring.running.progress import Progress, unheard
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Segmentation:
         tree: The dendrogram, for the hierarchical method.
     """
 
-    table: Table
+    table: PeerTable
     space: Space
     numbers: np.ndarray
     groups: tuple[Group, ...]
@@ -129,7 +129,7 @@ def segment(
     )
 
 
-def _settled(table: Table, earlier: Earlier | None) -> Sharpening | None:
+def _settled(table: PeerTable, earlier: Earlier | None) -> Sharpening | None:
     """Each ratio matters to an accountant, and a few new rows must not change the scales under the groups."""
     if any(figure.is_ratio for figure in table.figures if figure.name in table.chosen):
         return Sharpening()

@@ -13,14 +13,14 @@ FEWEST_ROWS = 10
 LISTED = 2_000
 
 
-class Method(StrEnum):
+class ClusterMethod(StrEnum):
     KMEANS = "kmeans"
     HIERARCHICAL = "hierarchical"
     DBSCAN = "dbscan"
     SOM = "som"
 
 
-class Projection(StrEnum):
+class MapProjection(StrEnum):
     PCA = "pca"
     TSNE = "tsne"
     UMAP = "umap"
@@ -54,7 +54,7 @@ class Structure(StrEnum):
 class Settings:
     """`k` None lets the gap statistic choose. No `columns` means the key ratios, or else every column."""
 
-    method: Method = Method.KMEANS
+    method: ClusterMethod = ClusterMethod.KMEANS
     k: int | None = None
     columns: tuple[str, ...] = ()
     seed: int = 0
@@ -65,7 +65,7 @@ class Settings:
             raise DataError(f"Peer groups need at least {FEWEST_ROWS} rows, and there are only {rows}.")
         if self.k is None:
             return
-        if self.method == Method.DBSCAN:
+        if self.method == ClusterMethod.DBSCAN:
             raise DataError(
                 "DBSCAN finds the number of groups by itself. Leave k out, or use another method."
             )

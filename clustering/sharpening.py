@@ -8,7 +8,7 @@ from scipy.stats import f_oneway
 from sklearn.cluster import KMeans
 
 from clustering.islands import count_islands
-from scoring.rows import rows_by_label
+from scoring.inputs.rows import rows_by_label
 
 FEWEST_ROWS = 100
 # A correlation of this many standard errors is no accident, even among hundreds of figures.

@@ -8,8 +8,8 @@ import pandas as pd
 from clustering.figure import SIZE, SIZE_FAMILY, SIZES, TOPICS, Figure
 from scoring.dataset import LARGEST, Dataset
 from scoring.errors import DataError
+from scoring.inputs.rows import period_days
 from scoring.people.names import contact_counts
-from scoring.rows import period_days
 from scoring.statements.figures import Figures
 from scoring.statements.industries import industry_of
 from scoring.statements.measure import Format
@@ -33,7 +33,7 @@ FEWEST_KEY_FIGURES = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class PeerTable:
     """The dataset as peers see it. It holds no outcome, so nothing formed from it can use one.
 
     Attributes:
@@ -59,7 +59,7 @@ class Table:
         return self.chosen[0].startswith(f"{TOPICS}:")
 
 
-def build_table(dataset: Dataset, picked: tuple[str, ...] = ()) -> Table:
+def build_table(dataset: Dataset, picked: tuple[str, ...] = ()) -> PeerTable:
     own = {name: _finite(column) for name, column in dataset.columns.items() if column.dtype.kind != "M"}
     ratios = _ratios(dataset)
     # A column of the user's outranks a ratio of the same name, but sizes must be those behind the ratios.
@@ -97,7 +97,7 @@ def build_table(dataset: Dataset, picked: tuple[str, ...] = ()) -> Table:
     latest = (days == days.groupby(entities).transform("max")).to_numpy()
     choices = {name: figure.label for name, figure in described.items() if name == SIZE or name not in SIZES}
     choices |= {TOPICS: "Topics of the annual report"} if reported else {}
-    return Table(values, figures, chosen, choices, entities, latest, _industries(dataset))
+    return PeerTable(values, figures, chosen, choices, entities, latest, _industries(dataset))
 
 
 def _topics(reported: Reported, dataset: Dataset) -> dict[str, pd.Series]:

@@ -100,7 +100,7 @@ MODELS: Mapping[str, ModelKind] = {kind.name: kind for kind in (
     ModelKind("rbf_svm", "Support-vector machine with a radial kernel", "A boundary that may curve.",
               "vectors.RadialVectors", _KERNEL, exact=False, shortcut=_KERNEL_SHORTCUT, regressor="svr"),
     ModelKind("neural_net", "Neural network", "One hidden layer that learns combinations of figures.",
-              "network.Network",
+              "network.NeuralNetwork",
               (Parameter("units", "Hidden units", 32, 1, 512, (8, 32)),
                replace(_STRENGTH, default=10.0, grid=(1, 10, 100))),
               exact=False),

@@ -11,15 +11,15 @@ from threadpoolctl import threadpool_limits
 from scoring.catalogue import MODELS, REGRESSORS
 from scoring.dataset import Dataset
 from scoring.errors import DataError
-from scoring.events import Event
-from scoring.leaderboard import Difference, Entry, Leaderboard, Verdict
-from scoring.metrics import resampled
-from scoring.progress import Progress, part_of, unheard
-from scoring.report import Validation
-from scoring.rows import entity_ids
+from scoring.evaluation.leaderboard import ChallengeVerdict, Entry, Leaderboard, MetricGap
+from scoring.evaluation.metrics import resampled
+from scoring.inputs.rows import entity_ids
+from scoring.outcomes.events import OutcomeEvent
+from scoring.outcomes.study import Study, obstacle_to_learning
+from scoring.outcomes.training import CrossFit, Splits, recipe_of
+from scoring.results.report import Validation
+from scoring.running.progress import Progress, part_of, unheard
 from scoring.settings import Settings
-from scoring.study import Study, obstacle_to_learning
-from scoring.training import CrossFit, Splits, recipe_of
 
 logger = logging.getLogger(__name__)
 
@@ -60,14 +60,16 @@ def compare(
 
 def challenge(
     dataset: Dataset, challenger: Settings, incumbent: Settings, progress: Progress = unheard
-) -> Verdict:
+) -> ChallengeVerdict:
     """Refit both settings on the challenger's folds.
 
     The challenger is no worse if its AUC is at least as high, and its Brier score not worse beyond noise.
     """
     incumbent = replace(incumbent, **{name: getattr(challenger, name) for name in _SHARED})
     if challenger == incumbent:
-        return Verdict(True, "The settings are the same, so on the same folds the results are the same.")
+        return ChallengeVerdict(
+            True, "The settings are the same, so on the same folds the results are the same."
+        )
     try:
         study = _study(dataset, challenger)
         other = _study(dataset, incumbent)
@@ -76,7 +78,7 @@ def challenge(
         if study.event.words != other.event.words:
             raise DataError("They do not agree on what counts as a case.")
     except DataError as error:
-        return Verdict(False, f"The two settings cannot be compared. {error}")
+        return ChallengeVerdict(False, f"The two settings cannot be compared. {error}")
     splits = Splits.of(study, challenger)
     new = _validate(study, challenger, splits, part_of(progress, 0, 0.5, "Fitting the new settings"))
     old = _validate(other, incumbent, splits, part_of(progress, 0.5, 1, "Refitting the active settings"))
@@ -86,11 +88,11 @@ def challenge(
         f"On the same folds the new settings have an AUC of {new.auc.value:.4f}, and the active ones "
         f"{old.auc.value:.4f}: the difference is {'within' if auc.within_noise else 'beyond'} noise."
     ) + " The new probabilities are less accurate, beyond noise." * miscalibrated
-    return Verdict(auc.value >= 0 and not miscalibrated, sentence, auc, brier)
+    return ChallengeVerdict(auc.value >= 0 and not miscalibrated, sentence, auc, brier)
 
 
 def _study(dataset: Dataset, settings: Settings) -> Study:
-    event = Event.of(dataset, settings)
+    event = OutcomeEvent.of(dataset, settings)
     if obstacle := obstacle_to_learning(dataset, event):
         raise DataError(f"{obstacle}, so no model can be validated.")
     study = Study.of(dataset, event, settings)
@@ -137,7 +139,7 @@ def _attempt(
     ), found
 
 
-def _gaps(dataset: Dataset, others: list[Validation], base: Validation, seed: int) -> list[list[Difference]]:
+def _gaps(dataset: Dataset, others: list[Validation], base: Validation, seed: int) -> list[list[MetricGap]]:
     """For each of the others: its AUC, average precision and Brier score less those of `base`."""
     entities, outcomes = entity_ids(dataset)[base.rows], np.array(base.outcomes, float)
 
@@ -145,10 +147,10 @@ def _gaps(dataset: Dataset, others: list[Validation], base: Validation, seed: in
         whole = [one.auc.value, one.average_precision.value, one.brier.value]
         return np.vstack([whole, resampled(np.array(one.scores), outcomes, entities, seed)[:, :3]])
 
-    def difference(value: float, *draws: float) -> Difference:
+    def difference(value: float, *draws: float) -> MetricGap:
         low, high = np.nanpercentile(draws, [2.5, 97.5]).tolist()
         low, high = min(low, value), max(high, value)
-        return Difference(value, low, high, low <= 0 <= high)
+        return MetricGap(value, low, high, low <= 0 <= high)
 
     reference = figures(base)
     return [[difference(*gaps) for gaps in (figures(other) - reference).T.tolist()] for other in others]

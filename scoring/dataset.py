@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 import pandas as pd
 
 if TYPE_CHECKING:
-    from scoring.families import Family
+    from scoring.inputs.families import Family
 
 F = TypeVar("F")
 

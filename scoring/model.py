@@ -6,13 +6,15 @@ from typing import Self
 
 import numpy as np
 
-from scoring import archive
-from scoring.bands import Band, Cutoffs
 from scoring.concerns.beside import columns_beside
 from scoring.concerns.signs import OF_STATEMENTS
 from scoring.dataset import Dataset
-from scoring.drift import Reference
-from scoring.explanations import (
+from scoring.evaluation.drift import Reference
+from scoring.inputs.families import with_evidence
+from scoring.inputs.rows import entity_ids, period_days, previous_rows
+from scoring.ranker import Assessment, Muted, Ranker, Reason
+from scoring.results.bands import Band, Cutoffs
+from scoring.results.explanations import (
     Beside,
     Explanation,
     ScoreChange,
@@ -22,11 +24,9 @@ from scoring.explanations import (
     reasons_of,
     top_reasons,
 )
-from scoring.families import with_evidence
-from scoring.ranker import Assessment, Muted, Ranker, Reason
-from scoring.report import Drift
-from scoring.rows import entity_ids, period_days, previous_rows
+from scoring.results.report import Drift
 from scoring.settings import Method
+from scoring.storage import archive
 
 
 @dataclass(frozen=True, eq=False)

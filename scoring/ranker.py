@@ -99,7 +99,7 @@ class Assessment:
 
 
 class Ranker(Protocol):
-    """A frozen dataclass that `scoring.archive` can store, holding all that it needs of other entities."""
+    """A frozen dataclass that the archive can store, holding all that it needs of other entities."""
 
     def assess(self, dataset: Dataset, muted: Muted) -> Assessment:
         """Score rows. One entity's rows on their own get exactly the scores that they get among all."""

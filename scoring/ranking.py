@@ -15,21 +15,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from scoring import screening
-from scoring.capacity import Worklist
-from scoring.concerns.fit import AMONG_PEERS, Fitted, fit_beside, fit_concern, fit_likeness
+from scoring.concerns.fit import AMONG_PEERS, NamedRanker, fit_beside, fit_concern, fit_likeness
 from scoring.dataset import Dataset
-from scoring.drift import Reference
 from scoring.errors import DataError
-from scoring.events import Event
-from scoring.exposure import check_exposure, unit_of_exposure
+from scoring.evaluation.drift import Reference
 from scoring.features.record import repetition
+from scoring.inputs.exposure import check_exposure, unit_of_exposure
+from scoring.inputs.rows import certain_rows
 from scoring.model import Model, Scores
-from scoring.progress import Progress, part_of, unheard
-from scoring.report import Cause, Importance, LeftOut, Report, Validation
-from scoring.rows import certain_rows
+from scoring.outcomes import screening
+from scoring.outcomes.events import OutcomeEvent
+from scoring.outcomes.study import Study, obstacle_to_learning
+from scoring.results.capacity import Worklist
+from scoring.results.report import Cause, Importance, LeftOut, Report, Validation
+from scoring.running.progress import Progress, part_of, unheard
 from scoring.settings import Method, Settings
-from scoring.study import Study, obstacle_to_learning
 
 LEAST_FOR_LIKENESS = 3
 _IMPLAUSIBLE_AUC = 0.98
@@ -51,7 +51,7 @@ def rank(
     progress(0, "Checking the columns")
     if settings.exposure:
         check_exposure(dataset, settings.exposure)
-    event, worklist = Event.of(dataset, settings), worklist or Worklist()
+    event, worklist = OutcomeEvent.of(dataset, settings), worklist or Worklist()
     outcome = event.outcome
     obstacle = obstacle_to_learning(dataset, event) if settings.use_outcomes else "Outcomes are not used"
     if obstacle:
@@ -65,10 +65,10 @@ def rank(
 
 
 def _from_outcomes(
-    dataset: Dataset, settings: Settings, event: Event, progress: Progress, worklist: Worklist
+    dataset: Dataset, settings: Settings, event: OutcomeEvent, progress: Progress, worklist: Worklist
 ) -> Run:
     from scoring.details.gathering import details_of
-    from scoring.training import train
+    from scoring.outcomes.training import train
 
     study, known = Study.of(dataset, event, settings), event.known
     dataset, design = study.dataset, study.design
@@ -157,11 +157,11 @@ def _without_learning(
     return Run(model, model.scores_of(assessment, dataset), _with_signs(report, [fitted, *beside]))
 
 
-def _models(beside: list[Fitted]) -> tuple[Model, ...]:
+def _models(beside: list[NamedRanker]) -> tuple[Model, ...]:
     return tuple(Model(Method.CONCERN, each.ranker, each.cutoffs or AMONG_PEERS) for each in beside)
 
 
-def _with_signs(report: Report, fitted: list[Fitted]) -> Report:
+def _with_signs(report: Report, fitted: list[NamedRanker]) -> Report:
     meanings = {each.signs[0].concern: each.meaning for each in fitted if each.signs}
     return replace(report, signs=tuple(sign for each in fitted for sign in each.signs), meanings=meanings)
 

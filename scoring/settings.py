@@ -22,7 +22,7 @@ class Method(StrEnum):
 
 
 @dataclass(frozen=True)
-class Facts:
+class DatasetFacts:
     """What decides whether settings suit a dataset. The report of a run that learnt from outcomes has them.
 
     Attributes:
@@ -159,7 +159,7 @@ class Settings:
             return MODELS[self.model]
         return REGRESSORS[MODELS[self.model].regressor if self.regressor == "auto" else self.regressor]
 
-    def check(self, facts: Facts) -> None:
+    def check(self, facts: DatasetFacts) -> None:
         """Raise `SettingError` if these settings cannot work on such data."""
         _refuse(self._unsuited(facts))
         _refuse(self._misfits(self.kind(numeric=facts.numeric)))
@@ -204,7 +204,7 @@ class Settings:
                 has = ", ".join(parameters) or "none"
                 yield "parameters", f"{the_model} has no parameter “{name}”. It has: {has}."
 
-    def _unsuited(self, facts: Facts) -> Iterator[tuple[str, str]]:
+    def _unsuited(self, facts: DatasetFacts) -> Iterator[tuple[str, str]]:
         if facts.numeric and not MODELS[self.model].regressor:
             yield "model", (
                 f"The model “{MODELS[self.model].label}” predicts classes, and this outcome is a number. "

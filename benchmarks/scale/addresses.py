@@ -13,7 +13,7 @@ from benchmarks.scale.writes import writes
 from finaudit.accounts.models import User
 from finaudit.cases.filters import SORTS as CASE_SORTS
 from finaudit.cases.models import Case, Evidence, ReviewNote, State
-from finaudit.ledger.listing import Filters, Ranked
+from finaudit.ledger.listing import Filters, FlaggedEntries
 from finaudit.ledger.models import Ledger
 from finaudit.people.models import MessageImport
 from finaudit.portfolios.models import EntityKind, Portfolio
@@ -123,7 +123,7 @@ def _arguments() -> dict[str, int]:
         "evidence_id": Evidence.objects.filter(case=case).earliest("pk").pk,
         "engagement_id": Case.objects.latest("pk").engagement_id,
         "ledger_id": ledger.pk,
-        "row": Ranked(ledger, Filters()).after(0, 1)[0].entry_row,
+        "row": FlaggedEntries(ledger, Filters()).after(0, 1)[0].entry_row,
         "group_id": portfolio.peer_groups.order_by("-profiles__size")[0].pk,
         "segmentation_id": portfolio.segmentations.latest("pk").pk,
         "run_id": portfolio.runs.latest("pk").pk,

@@ -18,7 +18,7 @@ import django
 from benchmarks.harness import FINAUDIT, measure
 from benchmarks.scale.metering import Reading, apart, run_jobs
 
-LOADED_IN_A_WORKER = ["finaudit.risk.training", "scoring.training", "finaudit.peers.building"]
+LOADED_IN_A_WORKER = ["finaudit.risk.training", "scoring.outcomes.training", "finaudit.peers.building"]
 _COLUMNS = ("--id", "Company", "--period", "Year")
 
 

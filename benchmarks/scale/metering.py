@@ -59,7 +59,7 @@ def run_jobs(cause: str) -> list[Reading]:
 
 
 def _run_next_job(cause: str) -> Reading | None:
-    from finaudit.jobs.models import State
+    from finaudit.jobs.models import JobState
     from finaudit.jobs.runner import claim, run
 
     if not (job := claim()):
@@ -67,4 +67,4 @@ def _run_next_job(cause: str) -> Reading | None:
     with metered("job", f"{job.kind}, after {cause}") as reading:
         run(job, in_worker=False)
     job.refresh_from_db()
-    return reading if job.state == State.SUCCEEDED else Reading("missed", f"{reading.name} ({job.error})")
+    return reading if job.state == JobState.SUCCEEDED else Reading("missed", f"{reading.name} ({job.error})")

@@ -30,7 +30,7 @@ class EmailForm(forms.Form):
     email = forms.EmailField(max_length=254)
 
 
-class LinkForm(NameForm):
+class SignInLinkForm(NameForm):
     email = forms.EmailField(
         max_length=254, validators=[_unused], widget=forms.EmailInput({"autocomplete": "username"})
     )

@@ -18,7 +18,7 @@ from requests import RequestException
 
 from finaudit.accounts import links, services
 from finaudit.accounts.access import acting_user
-from finaudit.accounts.forms import EmailForm, LinkForm, NameForm
+from finaudit.accounts.forms import EmailForm, NameForm, SignInLinkForm
 from finaudit.accounts.models import Policy
 from finaudit.jobs.services import enqueue
 
@@ -42,7 +42,7 @@ def use_link(request: HttpRequest, secret: str) -> HttpResponse:
     link = links.find(secret)
     if link is None:
         return render(request, "accounts/link.html", {"spent": links.SPENT}, status=404)
-    form = LinkForm(link, request.POST or None)
+    form = SignInLinkForm(link, request.POST or None)
     if form.is_valid():
         given = form.cleaned_data
         user = links.redeem(link=link, password=given["password"], name=given["name"], email=given["email"])

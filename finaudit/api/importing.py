@@ -11,7 +11,7 @@ from finaudit.errors import UserError
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import
 from finaudit.readers.questions import Question, Unsettled
-from finaudit.readers.report import Finding, RowErrors
+from finaudit.readers.report import Remark, RowErrors
 from scoring.errors import DataError
 
 WAIT_SECONDS = 50  # Proxies commonly give up after a minute.
@@ -57,7 +57,7 @@ def refuse_unless_proven(upload: Import) -> None:
     if upload.questions:
         raise Unsettled(Question.from_json(upload.questions[0]))
     if errors := upload.report.get("errors"):
-        refusal = RowErrors([Finding(**each) for each in errors])
+        refusal = RowErrors([Remark(**each) for each in errors])
         refusal.args = (upload.error,)
         raise refusal
     if upload.error:

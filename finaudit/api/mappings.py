@@ -5,12 +5,12 @@ from rest_framework import serializers as s
 from finaudit.api.shapes import AnswersField, choice, takes, text, whole
 from finaudit.portfolios.data.schema import UNITS
 from finaudit.portfolios.figures.chosen_mapping import NAMED_ROLES
-from finaudit.readers.observations.mapping import DATE_ORDERS, OutcomeKind, Role
+from finaudit.readers.observations.mapping import DATE_ORDERS, ColumnRole, OutcomeKind
 
 _ColumnChoice = takes(
     "ColumnChoice",
     name=s.CharField(),
-    role=choice(Role),
+    role=choice(ColumnRole),
     item=text(help_text="The standard line item that a figure holds, such as `total_assets`."),
     blank_is_zero=s.BooleanField(required=False),
 )

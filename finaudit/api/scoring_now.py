@@ -13,14 +13,14 @@ from finaudit.portfolios.data.tables import merged_table
 from finaudit.portfolios.imports.remembered_mapping import remembered_mapping
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.names import fold, listed, quoted
-from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, Layout
 from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
-from finaudit.risk.columns import OF_THE_MODEL, Column, Form, plain_reasons
+from finaudit.risk.columns import OF_THE_MODEL, Form, ListColumn, plain_reasons
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.stored_runs import model_behind
-from scoring.archive import UnreadableModel
 from scoring.model import Model
+from scoring.storage.archive import UnreadableModel
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Scorer:
 
     def score(self, records: Sequence[Mapping[str, Any]]) -> list[dict[str, Any]]:
         """One result for each record, in their order. A lone one without a key is a new entity."""
-        key = self.remembered.name_of(Role.KEY)
+        key = self.remembered.name_of(ColumnRole.KEY)
         if key and len(records) == 1 and fold(key) not in map(fold, records[0]):
             return [self.score([{**records[0], key: f"new {uuid4()}"}])[0] | {"key": ""}]
         table = Table.from_records(records)
@@ -54,7 +54,7 @@ class Scorer:
         ]
 
 
-def _plain(column: Column, value: Any) -> Any:
+def _plain(column: ListColumn, value: Any) -> Any:
     """Blank as the ranking stores it."""
     if column.form is Form.TEXT:
         return value or ""
@@ -84,12 +84,12 @@ def _mapping(remembered: ColumnMapping, table: Table) -> ColumnMapping:
     if unknown := [name for name in table.names if fold(name) not in known]:
         raise UserError(f"The portfolio has no column {listed(unknown)}.")
     columns = [known[fold(name)] for name in table.names]
-    if not any(column.role == Role.KEY for column in columns):
-        raise UserError(f"Each row needs its key, {quoted(remembered.name_of(Role.KEY) or 'entity')}.")
-    unread = (Role.OUTCOME, Role.LOSS)
+    if not any(column.role == ColumnRole.KEY for column in columns):
+        raise UserError(f"Each row needs its key, {quoted(remembered.name_of(ColumnRole.KEY) or 'entity')}.")
+    unread = (ColumnRole.OUTCOME, ColumnRole.LOSS)
     return replace(
         remembered,
-        columns=tuple(replace(c, role=Role.LEFT_OUT) if c.role in unread else c for c in columns),
+        columns=tuple(replace(c, role=ColumnRole.LEFT_OUT) if c.role in unread else c for c in columns),
         layout=Layout.OBSERVATIONS,
         item_column=None,
         amount_column=None,

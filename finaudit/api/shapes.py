@@ -85,7 +85,7 @@ class Moment(s.DateTimeField):
         return super().to_internal_value(re.sub(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)", r"\1+", value))
 
 
-class Reference(s.IntegerField):
+class IdField(s.IntegerField):
     """The id of something in the call's own portfolio. The kind "member" is a user."""
 
     def __init__(self, kind: str, **options: Any) -> None:
@@ -128,11 +128,11 @@ class Records(s.Field):
 
 
 @extend_schema_field(CELLS)
-class Document(s.JSONField):
+class OpenObject(s.JSONField):
     """An object whose fields the schema leaves open."""
 
 
-class StoredDocument(Document):
+class StoredDocument(OpenObject):
     """One that is stored as JSON text, and is sent as it is."""
 
     def to_representation(self, value: Any) -> Any:

@@ -10,7 +10,7 @@ from finaudit.bulk import change_rows, chunks
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
 from finaudit.risk.models import Ranking
-from scoring.bands import Band
+from scoring.results.bands import Band
 
 CHANGES_IN_A_MESSAGE = 500
 LOG_KEPT_FOR = timedelta(days=30)

@@ -8,13 +8,13 @@ from pathlib import Path
 from typing import Any
 
 from finaudit.audits.models import Account, ClientAudit
-from finaudit.audits.schedules import Line, Schedules
+from finaudit.audits.schedules import ScheduleLine, Schedules
 from finaudit.cases.archive import Files, safe_name
 from finaudit.cases.exports.papers import render_paper
 from finaudit.cases.models import Engagement
 from finaudit.cases.names import names_in, portfolio_name
 from finaudit.portfolios.models import Import
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.spreadsheets import Computed, Sheet, csv_chunks, write_xlsx
 from finaudit.storage import chunks_of
 from finaudit.trial_balances.services import KIND
@@ -31,7 +31,7 @@ def _formats(audit: ClientAudit) -> dict[str, str]:
     return dict.fromkeys(MONEY, f"{digits};({digits})")
 
 
-def _amounts(line: Line) -> tuple[Decimal | None, ...]:
+def _amounts(line: ScheduleLine) -> tuple[Decimal | None, ...]:
     return line.prior, line.balance, line.change, line.adjustment, line.final
 
 
@@ -49,18 +49,18 @@ def ranking_sheet(audit: ClientAudit, accounts: Iterable[Account]) -> Sheet:
 
 def lead_sheets(audit: ClientAudit) -> tuple[Sheet, Sheet]:
     """The statements, and the accounts by area. Every movement, final balance and total is a formula."""
-    schedules, order = Schedules(audit), list(Item)
+    schedules, order = Schedules(audit), list(AccountItem)
     accounts = sorted(
-        audit.accounts.order_by("place").defer("postings"), key=lambda a: order.index(Item(a.area))
+        audit.accounts.order_by("place").defer("postings"), key=lambda a: order.index(AccountItem(a.area))
     )
     rows: list[list[Any]] = []
-    total_row: dict[Item, int] = {}
+    total_row: dict[AccountItem, int] = {}
 
-    def computed(line: Line, formula: str) -> Iterator[Computed | None]:
+    def computed(line: ScheduleLine, formula: str) -> Iterator[Computed | None]:
         for column, amount in zip(_COLUMNS, _amounts(line), strict=True):
             yield None if amount is None else Computed(formula.replace("#", column), amount)
 
-    for area, own in groupby(accounts, lambda account: Item(account.area)):
+    for area, own in groupby(accounts, lambda account: AccountItem(account.area)):
         first = len(rows) + 2
         for at, line in enumerate(schedules.of_accounts(own), first):
             change = None if line.change is None else Computed(f"D{at}-C{at}", line.change)
@@ -73,7 +73,8 @@ def lead_sheets(audit: ClientAudit) -> tuple[Sheet, Sheet]:
         [
             *(line.label, "Total" if areas else "Area"),
             *computed(
-                line, "+".join(f"'{LEAD}'!#{total_row[each]}" for each in areas or [Item(line.area or "")])
+                line,
+                "+".join(f"'{LEAD}'!#{total_row[each]}" for each in areas or [AccountItem(line.area or "")]),
             ),
         ]
         for line, areas in schedules.statements

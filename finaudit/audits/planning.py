@@ -9,9 +9,9 @@ from finaudit.books.accounts.signs import Sign
 from finaudit.cases.basis import distress_signs
 from finaudit.cases.models import AREAS, GOING_CONCERN, OVERRIDE, Case
 from finaudit.cases.programmes import PRESUMED
-from finaudit.readers.accounts.items import Item, usual_side
+from finaudit.readers.accounts.items import AccountItem, usual_side
 
-ALWAYS = (OVERRIDE, Item.REVENUE.value, GOING_CONCERN)
+ALWAYS = (OVERRIDE, AccountItem.REVENUE.value, GOING_CONCERN)
 TOP_ACCOUNTS = 10
 
 

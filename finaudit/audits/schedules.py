@@ -10,27 +10,31 @@ from finaudit.audits.models import Account, ClientAudit
 from finaudit.books.accounts.books import NIL
 from finaudit.books.accounts.statements import operating_cash_flow, statement_of
 from finaudit.cases.misstatements import adjustments
-from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, Item, between
+from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, AccountItem, between
 
 # Each total follows the last of its areas. Equity holds the year's profit, as in the statements.
 TOTALS = (
     ("Total assets", ASSETS, ASSETS[-1]),
     ("Total liabilities", LIABILITIES, LIABILITIES[-1]),
     ("Equity, with the year's result", EQUITY + INCOME, EQUITY[-1]),
-    ("Result before tax", between(Item.REVENUE, Item.INTEREST_EXPENSE), Item.INTEREST_EXPENSE),
+    (
+        "Result before tax",
+        between(AccountItem.REVENUE, AccountItem.INTEREST_EXPENSE),
+        AccountItem.INTEREST_EXPENSE,
+    ),
     ("Result for the year", INCOME, INCOME[-1]),
 )
 
 
 @dataclass(frozen=True)
-class Line:
+class ScheduleLine:
     """An account, an area or a total of areas."""
 
     label: str
     prior: Decimal | None
     balance: Decimal
     adjustment: Decimal
-    area: Item | None = None
+    area: AccountItem | None = None
     account: Account | None = None
 
     @property
@@ -46,10 +50,10 @@ class Line:
         return self.balance + self.adjustment
 
 
-def total(label: str, lines: list[Line]) -> Line:
+def total(label: str, lines: list[ScheduleLine]) -> ScheduleLine:
     known = [line.prior for line in lines if line.prior is not None]
     balance, adjustment = sum((line.balance for line in lines), NIL), sum((e.adjustment for e in lines), NIL)
-    return Line(label, sum(known, NIL) if known else None, balance, adjustment)
+    return ScheduleLine(label, sum(known, NIL) if known else None, balance, adjustment)
 
 
 class Schedules:
@@ -58,27 +62,31 @@ class Schedules:
     def __init__(self, audit: ClientAudit) -> None:
         self.audit, self.adjusted = audit, adjustments(audit.pk)
 
-    def of_accounts(self, accounts: Iterable[Account]) -> list[Line]:
+    def of_accounts(self, accounts: Iterable[Account]) -> list[ScheduleLine]:
         return [
-            Line(a.label, a.prior_balance, a.balance, self.adjusted.get(a.pk, NIL), Item(a.area), a)
+            ScheduleLine(
+                a.label, a.prior_balance, a.balance, self.adjusted.get(a.pk, NIL), AccountItem(a.area), a
+            )
             for a in accounts
         ]
 
     @cached_property
-    def areas(self) -> dict[Item, Line]:
+    def areas(self) -> dict[AccountItem, ScheduleLine]:
         by_area: dict[str, Decimal] = defaultdict(lambda: NIL)
         for pk, area in self.audit.accounts.filter(pk__in=self.adjusted).values_list("pk", "area"):
             by_area[area] += self.adjusted[pk]
         return {
-            each.area: Line(each.area.label, each.prior_balance, each.balance, by_area[each.area], each.area)
+            each.area: ScheduleLine(
+                each.area.label, each.prior_balance, each.balance, by_area[each.area], each.area
+            )
             for each in self.audit.areas
         }
 
     @property
-    def statements(self) -> list[tuple[Line, list[Item]]]:
+    def statements(self) -> list[tuple[ScheduleLine, list[AccountItem]]]:
         """The areas in order, each total after its areas. A total comes with those that it adds up."""
-        rows: list[tuple[Line, list[Item]]] = []
-        for area in Item:
+        rows: list[tuple[ScheduleLine, list[AccountItem]]] = []
+        for area in AccountItem:
             rows += [(self.areas[area], [])] if area in self.areas else []
             for label, areas, follows in TOTALS:
                 if follows == area and (held := [each for each in areas if each in self.areas]):

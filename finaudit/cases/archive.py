@@ -21,7 +21,7 @@ from finaudit.cases.verification import signature_faults
 from finaudit.errors import Conflict
 from finaudit.trail.models import Event
 from finaudit.trail.services import head
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 
 Files = Iterable[tuple[str, Iterable[bytes]]]
 

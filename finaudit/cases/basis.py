@@ -13,7 +13,7 @@ from finaudit.portfolios.models import Entity
 from finaudit.risk import evidence as risk
 from finaudit.risk.charts import Bar, waterfall
 from finaudit.risk.concerns import Judgement
-from finaudit.risk.explaining import Account, Step
+from finaudit.risk.explaining import ScoreBreakdown, Step
 from finaudit.risk.scales import scale_of
 from finaudit.web import formats
 from scoring.concerns.signs import Concern
@@ -78,7 +78,7 @@ class Picture:
     def bars(self) -> list[Bar]:
         if not (frozen := self.risk.get("waterfall")):
             return []
-        account = Account(frozen["base"], [Step(**step) for step in frozen["steps"]], [])
+        account = ScoreBreakdown(frozen["base"], [Step(**step) for step in frozen["steps"]], [])
         return waterfall(account, self.risk["score"], scale_of(self.risk["score_kind"]))
 
     @property

@@ -14,7 +14,7 @@ class BookAccount:
     area: str
 
 
-class Books(Protocol):
+class AccountFinder(Protocol):
     def find(self, names: Iterable[str]) -> dict[str, BookAccount]:
         """By each name that is the label, the number or the name of exactly one account."""
 
@@ -25,14 +25,14 @@ class Books(Protocol):
         """Why the area needs attention, weightiest first. Each has a `text` and a `code`."""
 
 
-_keepers: list[Callable[[int, int], Books | None]] = []
+_keepers: list[Callable[[int, int], AccountFinder | None]] = []
 
 
-def register(keeper: Callable[[int, int], Books | None]) -> None:
+def register(keeper: Callable[[int, int], AccountFinder | None]) -> None:
     """`keeper` takes the ids of an engagement and an entity."""
     _keepers.append(keeper)
 
 
-def books_of(case: Case) -> Books | None:
+def books_of(case: Case) -> AccountFinder | None:
     """The case may be unsaved."""
     return next(filter(None, (keeper(case.engagement_id, case.entity_id) for keeper in _keepers)), None)

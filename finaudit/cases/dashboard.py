@@ -21,14 +21,14 @@ BANDS = BAND_CHOICES | {"": "No score"}
 
 
 @dataclass(frozen=True)
-class Tally:
+class CaseCount:
     value: str
     label: str
     count: int
 
 
 @dataclass(frozen=True)
-class BandResult:
+class BandConclusions:
     """The conclusions count approved cases only."""
 
     band: str
@@ -57,14 +57,14 @@ def aged(name: str) -> Q:
     return within & Q(opened_at__lte=now - datetime.timedelta(least))
 
 
-def by_state(cases: CaseQuerySet) -> list[Tally]:
+def by_state(cases: CaseQuerySet) -> list[CaseCount]:
     counts = dict(cases.values_list("state").annotate(Count("pk")))
-    return [Tally(value, str(label), counts.get(value, 0)) for value, label in State.choices]
+    return [CaseCount(value, str(label), counts.get(value, 0)) for value, label in State.choices]
 
 
-def by_age(cases: CaseQuerySet) -> list[Tally]:
+def by_age(cases: CaseQuerySet) -> list[CaseCount]:
     counts = cases.unfinished().aggregate(**{name: Count("pk", filter=aged(name)) for name, *_ in AGES})
-    return [Tally(name, label, counts[name]) for name, label, *_ in AGES]
+    return [CaseCount(name, label, counts[name]) for name, label, *_ in AGES]
 
 
 def by_assignee(cases: CaseQuerySet) -> list[Any]:
@@ -80,11 +80,11 @@ def by_assignee(cases: CaseQuerySet) -> list[Any]:
     )
 
 
-def by_band(cases: CaseQuerySet) -> list[BandResult]:
+def by_band(cases: CaseQuerySet) -> list[BandConclusions]:
     concluded = {
         name: Count("pk", filter=Q(state=State.CLOSED, conclusion=name)) for name in Conclusion.values
     }
     rows: dict[str, Any] = {
         row["band"]: row for row in cases.values("band").annotate(cases=Count("pk"), **concluded)
     }
-    return [BandResult(**rows[band]) for band in BANDS if band in rows]
+    return [BandConclusions(**rows[band]) for band in BANDS if band in rows]

@@ -40,7 +40,7 @@ Fingerprints = dict[str, str]
 
 
 @dataclass(frozen=True)
-class Rows:
+class SignedRows:
     """Some columns of a table. `owner` is the way from a row to its case or its engagement."""
 
     model: Any
@@ -52,55 +52,58 @@ class Rows:
         return self.model.objects.filter(self.only or Q(), **{f"{self.owner}__in": owners.values("pk")})
 
 
-OF_A_CASE: dict[str, list[Rows]] = {
+OF_A_CASE: dict[str, list[SignedRows]] = {
     FIRST: [
-        Rows(
+        SignedRows(
             Case,
             "pk",
             "engagement entity number entity_name state opened_by opened_at score band rank period_end "
             "assignee reviewer priority due_date conclusion rationale amount account assertion corrected "
             "management_response submitted_by submitted_at approved_by approved_at self_review outcome",
         ),
-        Rows(Basis, "case", "risk peers"),
-        Rows(Tag, "case", "name"),
-        Rows(Case.preparers.through, "case", "user"),
-        Rows(Procedure, "case", "text assertion suggested_by status result performed_by performed_at"),
-        Rows(
+        SignedRows(Basis, "case", "risk peers"),
+        SignedRows(Tag, "case", "name"),
+        SignedRows(Case.preparers.through, "case", "user"),
+        SignedRows(Procedure, "case", "text assertion suggested_by status result performed_by performed_at"),
+        SignedRows(
             Evidence,
             "case",
             "name description size sha256 added_by added_at withdrawn_because",
             Q(addendum=None),
         ),
-        Rows(ReviewNote, "case", "text raised_by raised_at response cleared_by cleared_at"),
-        Rows(Activity, "case", "kind user text created_at"),
+        SignedRows(ReviewNote, "case", "text raised_by raised_at response cleared_by cleared_at"),
+        SignedRows(Activity, "case", "kind user text created_at"),
     ],
-    "fingerprint_of_names": [Rows(Case, "pk", "names entity__key"), Rows(Activity, "case", "user_name")],
+    "fingerprint_of_names": [
+        SignedRows(Case, "pk", "names entity__key"),
+        SignedRows(Activity, "case", "user_name"),
+    ],
     "fingerprint_of_areas": [
-        Rows(Case, "pk", "area"),
-        Rows(Basis, "case", "area"),
-        Rows(Risk, "case", "assertion level reason"),
-        Rows(Evidence, "case", "id procedure procedure__text", Q(procedure__isnull=False)),
+        SignedRows(Case, "pk", "area"),
+        SignedRows(Basis, "case", "area"),
+        SignedRows(Risk, "case", "assertion level reason"),
+        SignedRows(Evidence, "case", "id procedure procedure__text", Q(procedure__isnull=False)),
     ],
     "fingerprint_of_misstatements": [
-        Rows(
+        SignedRows(
             Misstatement,
             "case",
             "id description kind assertion amount overstates corrected source recorded_by recorded_at",
         ),
-        Rows(MisstatementLine, "misstatement__case", "misstatement account_id account area amount"),
+        SignedRows(MisstatementLine, "misstatement__case", "misstatement account_id account area amount"),
     ],
 }
 # Higher apps add theirs in `AppConfig.ready`. The first fingerprint of a seal is `_first_of_seal`.
-OF_A_SEAL: dict[str, list[Rows]] = {
+OF_A_SEAL: dict[str, list[SignedRows]] = {
     "fingerprint_of_names": [
-        Rows(Engagement, "pk", "sealed_by portfolio__generated"),
-        Rows(Seal, "engagement", "portfolio_name time_zone names entity_names"),
-        Rows(Seal.team.through, "seal", "user"),
+        SignedRows(Engagement, "pk", "sealed_by portfolio__generated"),
+        SignedRows(Seal, "engagement", "portfolio_name time_zone names entity_names"),
+        SignedRows(Seal.team.through, "seal", "user"),
     ],
     "fingerprint_of_dismissals": [
-        Rows(Dismissal, "seals", "entity reason score band dismissed_by dismissed_at")
+        SignedRows(Dismissal, "seals", "entity reason score band dismissed_by dismissed_at")
     ],
-    "fingerprint_of_corrections": [Rows(Misstatement, "case__engagement", "id booked")],
+    "fingerprint_of_corrections": [SignedRows(Misstatement, "case__engagement", "id booked")],
 }
 ENGAGEMENT = "portfolio_id name materiality report_date standard team_only sealed_at sealed_by_id"
 
@@ -123,7 +126,7 @@ def _first_of_seal(engagement: Engagement) -> str:
     return hashlib.sha256(_canonical([own, team, cases])).hexdigest()
 
 
-def referred_to(model: type[Model], parts: Mapping[str, list[Rows]], owner: Model) -> QuerySet[Any]:
+def referred_to(model: type[Model], parts: Mapping[str, list[SignedRows]], owner: Model) -> QuerySet[Any]:
     """The users or entities that the covered columns of one case or engagement refer to."""
     ids, owners = set[int | None](), type(owner)._default_manager.filter(pk=owner.pk)
     for rows in (rows for part in parts.values() for rows in part):
@@ -170,7 +173,7 @@ def label(event: Event) -> str:
     return f"{event.subject_type} {event.subject_id}"
 
 
-def _digests(parts: Mapping[str, Iterable[Rows]], owners: QuerySet[Any]) -> dict[int, Fingerprints]:
+def _digests(parts: Mapping[str, Iterable[SignedRows]], owners: QuerySet[Any]) -> dict[int, Fingerprints]:
     digests = {pk: {name: hashlib.sha256() for name in parts} for pk in owners.values_list("pk", flat=True)}
     for name, part in parts.items():
         for rows in part:

@@ -10,12 +10,12 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from finaudit.cases.models import AREAS, Assertion, Case, Engagement, Misstatement, MisstatementLine, State
-from scoring.words import counted
+from scoring.results.words import counted
 
 NIL = Decimal("0.00")
 
 
-class Found(NamedTuple):
+class ListedMisstatement(NamedTuple):
     """A misstatement in a list. The amount in a case's conclusion is one too, with no `id` or `kind`."""
 
     case_id: int
@@ -62,11 +62,11 @@ class Misstatements:
     errors in different accounts do not excuse each other. `unapproved` is the part of it still in draft."""
 
     materiality: Decimal | None
-    found: list[Found]
+    found: list[ListedMisstatement]
     loose_ends: list[LooseEnd]
 
     @property
-    def uncorrected(self) -> list[Found]:
+    def uncorrected(self) -> list[ListedMisstatement]:
         return [each for each in self.found if not each.corrected]
 
     @property
@@ -135,7 +135,7 @@ def sum_misstatements(engagement: Engagement) -> Misstatements:
     return Misstatements(engagement.materiality, found_in([engagement.pk])[engagement.pk], loose_ends)
 
 
-def found_in(engagements: Iterable[int]) -> dict[int, list[Found]]:
+def found_in(engagements: Iterable[int]) -> dict[int, list[ListedMisstatement]]:
     """By engagement: the uncorrected first, then the largest. SQLite would add them up as floats."""
     ids, of_case = list(engagements), ("engagement", "pk", "number", "entity_name", "area", "state")
     own = ("assertion", "corrected", "amount")
@@ -148,7 +148,7 @@ def found_in(engagements: Iterable[int]) -> dict[int, list[Found]]:
     ]
     found = defaultdict(list)
     for engagement, *values in rows:
-        found[engagement].append(Found(*values))
+        found[engagement].append(ListedMisstatement(*values))
     for each in found.values():
         each.sort(key=lambda row: (row.corrected, -abs(row.amount), row.number))
     return found
@@ -167,5 +167,5 @@ def adjustments(engagement_id: int) -> dict[int, Decimal]:
     return sums
 
 
-def _gross(found: Iterable[Found]) -> Decimal:
+def _gross(found: Iterable[ListedMisstatement]) -> Decimal:
     return sum((abs(each.amount) for each in found), NIL)

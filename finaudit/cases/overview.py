@@ -15,7 +15,7 @@ STAGES = ("Planning", "Fieldwork", "Review", "Ready to seal", "Sealed")
 
 
 @dataclass(frozen=True)
-class Standing:
+class EngagementStanding:
     """`errors` leaves out loose ends, which only the engagement's own page looks for."""
 
     engagement: Engagement
@@ -51,7 +51,7 @@ class Standing:
         return self.overdue_cases + self.seal_overdue
 
 
-def standings(engagements: Iterable[Engagement]) -> list[Standing]:
+def standings(engagements: Iterable[Engagement]) -> list[EngagementStanding]:
     own = {engagement.pk: engagement for engagement in engagements}
     unfinished = ~Q(state=State.CLOSED)
     tallies: Any = (
@@ -69,12 +69,14 @@ def standings(engagements: Iterable[Engagement]) -> list[Standing]:
     uncleared = ReviewNote.objects.filter(cleared_at=None, case__engagement__in=own).order_by()
     notes = dict(uncleared.values_list("case__engagement").annotate(Count("pk")))
     return [
-        Standing(each, Misstatements(each.materiality, found[pk], []), notes.get(pk, 0), **counts.get(pk, {}))
+        EngagementStanding(
+            each, Misstatements(each.materiality, found[pk], []), notes.get(pk, 0), **counts.get(pk, {})
+        )
         for pk, each in own.items()
     ]
 
 
-SORTS: dict[str, Callable[[Standing], Any]] = {
+SORTS: dict[str, Callable[[EngagementStanding], Any]] = {
     "client": lambda row: (row.engagement.portfolio.name.casefold(), row.engagement.name.casefold()),
     "stage": lambda row: STAGES.index(row.stage),
     "deadline": lambda row: row.deadline,
@@ -85,7 +87,7 @@ SORTS: dict[str, Callable[[Standing], Any]] = {
 }
 
 
-def in_order(rows: list[Standing], sort: str) -> list[Standing]:
+def in_order(rows: list[EngagementStanding], sort: str) -> list[EngagementStanding]:
     """By one of `SORTS`, with blanks last. Otherwise, and within it, the most pressing come first."""
     rows = sorted(
         rows,

@@ -2,7 +2,7 @@
 
 from finaudit.cases.models import GOING_CONCERN, OVERRIDE
 from finaudit.cases.models import Assertion as A
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 
 Steps = tuple[tuple[str, str], ...]
 
@@ -35,70 +35,76 @@ STANDARD: dict[str, Steps] = {
         ("Agree the figures behind the score to the source records.", A.ACCURACY),
         ("Ask management to explain the reasons for selection, and corroborate the answers.", ""),
     ),
-    Item.CASH: (
+    AccountItem.CASH: (
         _TIE,
         ("Confirm bank balances and facilities, and test the reconciliations.", A.EXISTENCE),
         ("Trace transfers around the year end to both bank statements.", A.CUT_OFF),
     ),
-    Item.RECEIVABLES: (
+    AccountItem.RECEIVABLES: (
         _TIE,
         ("Confirm the largest receivables, and trace the rest to cash received since.", A.EXISTENCE),
         ("Agree the aged list to the ledger, and challenge the allowance for doubtful debts.", A.VALUATION),
     ),
-    Item.INVENTORY: (
+    AccountItem.INVENTORY: (
         _TIE,
         ("Agree inventory quantities to a count, and follow up the differences.", A.EXISTENCE),
         ("Compare the cost of slow-moving lines with their later selling prices.", A.VALUATION),
         ("Trace the last goods in and out before the year end to the right period.", A.CUT_OFF),
     ),
-    Item.OTHER_CURRENT_ASSETS: _OTHER_ASSETS,
-    Item.PPE: (
+    AccountItem.OTHER_CURRENT_ASSETS: _OTHER_ASSETS,
+    AccountItem.PPE: (
         _TIE,
         ("Vouch additions to non-current assets for expenses that were capitalised.", A.CLASSIFICATION),
         ("Inspect a sample of assets from the register, and the evidence of title.", A.EXISTENCE),
         ("Recompute depreciation, and challenge any change of useful lives.", A.VALUATION),
     ),
-    Item.INTANGIBLES: (
+    AccountItem.INTANGIBLES: (
         _TIE,
         ("Check that the costs capitalised meet the conditions for an asset.", A.CLASSIFICATION),
         ("Assess goodwill and other non-current assets for impairment.", A.VALUATION),
     ),
-    Item.OTHER_ASSETS: _OTHER_ASSETS,
-    Item.PAYABLES: (
+    AccountItem.OTHER_ASSETS: _OTHER_ASSETS,
+    AccountItem.PAYABLES: (
         _TIE,
         ("Search payments after the period end for unrecorded liabilities.", A.COMPLETENESS),
         ("Reconcile the largest suppliers' statements to the ledger.", A.ACCURACY),
     ),
-    Item.SHORT_TERM_DEBT: _DEBT,
-    Item.OTHER_CURRENT_LIABILITIES: _OTHER_LIABILITIES,
-    Item.LONG_TERM_DEBT: _DEBT,
-    Item.OTHER_LIABILITIES: _OTHER_LIABILITIES,
-    Item.CAPITAL: _EQUITY,
-    Item.RETAINED_EARNINGS: _EQUITY,
-    Item.REVENUE: (
+    AccountItem.SHORT_TERM_DEBT: _DEBT,
+    AccountItem.OTHER_CURRENT_LIABILITIES: _OTHER_LIABILITIES,
+    AccountItem.LONG_TERM_DEBT: _DEBT,
+    AccountItem.OTHER_LIABILITIES: _OTHER_LIABILITIES,
+    AccountItem.CAPITAL: _EQUITY,
+    AccountItem.RETAINED_EARNINGS: _EQUITY,
+    AccountItem.REVENUE: (
         _TIE,
         ("Vouch a sample of sales to contracts, delivery and payment.", A.OCCURRENCE),
         ("Test sales cut-off: agree invoices around the period end to dispatch records.", A.CUT_OFF),
         ("Review credit notes issued after the period end.", A.CUT_OFF),
     ),
-    Item.COST_OF_SALES: (
+    AccountItem.COST_OF_SALES: (
         _TIE,
         ("Analyse gross margin by product and month, and corroborate the changes.", A.ACCURACY),
         ("Agree purchases around the year end to the records of goods received.", A.CUT_OFF),
     ),
-    Item.OPERATING_EXPENSES: (
+    AccountItem.OPERATING_EXPENSES: (
         _TIE,
         ("Vouch a sample of expenses to invoices, approvals and payment.", A.OCCURRENCE),
         ("Compare expenses with the prior period, and vouch the unexpected ones.", A.COMPLETENESS),
         ("Reconcile wages to the payroll, and to the number of employees.", A.ACCURACY),
     ),
-    Item.DEPRECIATION: (
+    AccountItem.DEPRECIATION: (
         _TIE,
         ("Recompute depreciation, and challenge any change of useful lives.", A.VALUATION),
     ),
-    Item.OTHER_INCOME: (_TIE, ("Vouch the largest and the unusual items to their documents.", A.OCCURRENCE)),
-    Item.INTEREST_EXPENSE: (_TIE, ("Recompute interest from the balances and the agreed rates.", A.ACCURACY)),
-    Item.INCOME_TAX: (
+    AccountItem.OTHER_INCOME: (
+        _TIE,
+        ("Vouch the largest and the unusual items to their documents.", A.OCCURRENCE),
+    ),
+    AccountItem.INTEREST_EXPENSE: (
+        _TIE,
+        ("Recompute interest from the balances and the agreed rates.", A.ACCURACY),
+    ),
+    AccountItem.INCOME_TAX: (
         _TIE,
         ("Reconcile the charge to profit at the statutory rate, after the corrections.", A.ACCURACY),
     ),
@@ -118,6 +124,6 @@ STANDARD: dict[str, Steps] = {
 
 # By area: the assertion with a significant risk, and why.
 PRESUMED = {
-    Item.REVENUE.value: (A.OCCURRENCE, "ISA 240 presumes a risk of fraud in revenue recognition."),
+    AccountItem.REVENUE.value: (A.OCCURRENCE, "ISA 240 presumes a risk of fraud in revenue recognition."),
     OVERRIDE: (A.OCCURRENCE, "Under ISA 240, management can override controls in every entity."),
 }

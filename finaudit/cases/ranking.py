@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 from finaudit.accounts.models import User
 from finaudit.cases.models import Case, Dismissal, State
 from finaudit.planning import looked_up
-from finaudit.risk.case_states import Mark
+from finaudit.risk.case_states import CaseMark
 
 CHOICES = [
     ("", "Not dismissed"),
@@ -35,14 +35,14 @@ def by_case(scores: QuerySet[Any], user: User, choice: str) -> QuerySet[Any]:
     return scores.exclude(entity__in=hidden.values("entity"))
 
 
-def marks(user: User, entities: Iterable[int] | QuerySet[Any]) -> dict[int, Mark]:
+def marks(user: User, entities: Iterable[int] | QuerySet[Any]) -> dict[int, CaseMark]:
     """For each entity, the current case that the user can see, or its dismissal."""
     cases = Case.objects.current_for(user).filter(entity__in=entities).values_list("entity", "id", "state")
     dismissals = Dismissal.objects.visible_to(user).standing().filter(entity__in=entities).order_by()
     rows = cases.union(dismissals.values_list("entity", "id", Value("dismissed")), all=True)
     weight = {"dismissed": 0, "closed": 1}
     last_wins = sorted(rows, key=lambda row: (weight.get(row[2], 2), row[1]))
-    return {entity: Mark(pk, state) for entity, pk, state in last_wins}
+    return {entity: CaseMark(pk, state) for entity, pk, state in last_wins}
 
 
 def dismissed_in(portfolio_id: int) -> list[int]:

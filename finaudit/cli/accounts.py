@@ -30,7 +30,7 @@ from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.reading import read_trial_balance
 from finaudit.spreadsheets import save_frame
 from scoring.errors import DataError
-from scoring.words import counted
+from scoring.results.words import counted
 
 _REASONS, _FIRST = 3, 10
 _DERIVED = "The balances are derived from the journal."

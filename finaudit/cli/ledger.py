@@ -22,7 +22,7 @@ from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import Journal, read_journal
 from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
 from finaudit.spreadsheets import save_frame
-from scoring.words import counted
+from scoring.results.words import counted
 
 _SHOWN, _FIRST = 5, 10
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from finaudit.cli.proof import answers_of, print_proof, reading_file
 from finaudit.errors import UserError
 from finaudit.readers.messages.fields import MessageMapping
-from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.mapping import ColumnRole
 from finaudit.readers.observations.reading import Observations
 from finaudit.readers.questions import answers_in
 from finaudit.readers.report import Fact
@@ -48,4 +48,4 @@ def dataset_with_messages(args: Namespace, observations: Observations) -> Datase
     report = found.report
     report.facts.append(Fact("People in the messages", f"{len(matched):,} of {dataset.keys.nunique():,}"))
     print_proof(args.messages, report)
-    return with_mail(dataset, found.messages, book, observations.mapping.name_of(Role.OUTCOME) or "")
+    return with_mail(dataset, found.messages, book, observations.mapping.name_of(ColumnRole.OUTCOME) or "")

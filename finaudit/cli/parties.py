@@ -18,7 +18,7 @@ from finaudit.readers.parties.reading import PartyList, read_parties
 from finaudit.readers.questions import Answers, answers_in
 from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
 from finaudit.spreadsheets import save_frame
-from scoring.words import counted
+from scoring.results.words import counted
 
 _REASONS, _FIRST = 3, 10
 

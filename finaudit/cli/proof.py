@@ -9,7 +9,7 @@ from pathlib import Path
 from finaudit.cli.isolation import guarding
 from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.readers.questions import Unsettled, concerning
-from finaudit.readers.report import Kind, Report
+from finaudit.readers.report import ReadingReport, RemarkKind
 from scoring.errors import DataError
 
 _SHOWN = 10
@@ -66,14 +66,18 @@ def reading_file(path: Path, scope: str = "") -> Iterator[None]:
         raise DataError(f"{unsettled} {_OWN_OPTIONS.get(question.setting, usual)}") from unsettled
 
 
-def print_proof(path: Path, report: Report, hints: Mapping[Kind, str] | None = None) -> None:
+def print_proof(path: Path, report: ReadingReport, hints: Mapping[RemarkKind, str] | None = None) -> None:
     """Print to standard error. `hints` name the options that undo a kind of decision."""
     lines = [f"Read from {path.name}:"] if report.facts or report.checks or report.counts else []
     lines += (f"  {fact.label}: {fact.value}" for fact in report.facts)
     lines += (f"  {'Holds' if check.holds else 'DOES NOT HOLD'}: {check.message}" for check in report.checks)
     for kind, count, findings in report.sections():
         lines.append(f"{kind.label}{(hints or {}).get(kind, '')}:")
-        shown = findings if kind in (Kind.LEFT_OUT, Kind.UNUSED, Kind.NOTE) else findings[:_SHOWN]
+        shown = (
+            findings
+            if kind in (RemarkKind.LEFT_OUT, RemarkKind.UNUSED, RemarkKind.NOTE)
+            else findings[:_SHOWN]
+        )
         lines += (f"  {finding.message}" for finding in shown)
         if count > len(shown):
             lines.append(f"  ... and {count - len(shown):,} more.")

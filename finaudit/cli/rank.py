@@ -18,11 +18,11 @@ from finaudit.readers.names import find_name
 from finaudit.risk import own_signs
 from finaudit.risk.columns import excel_formats, in_files, model_values
 from finaudit.spreadsheets import save_frame
-from scoring.capacity import Worklist
 from scoring.concerns.signs import Concern
+from scoring.inputs.rows import known_rows
 from scoring.model import Scores
 from scoring.ranking import rank
-from scoring.rows import known_rows
+from scoring.results.capacity import Worklist
 
 
 def add_arguments(parser: ArgumentParser) -> None:

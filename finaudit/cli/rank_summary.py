@@ -6,13 +6,13 @@ from itertools import compress
 
 import numpy as np
 
-from scoring.bands import Band
 from scoring.concerns.signs import Concern
 from scoring.details.results import Coefficients, Details
-from scoring.gains import UNMEASURED, size_of_high_band
-from scoring.leaderboard import Leaderboard
+from scoring.evaluation.gains import UNMEASURED, size_of_high_band
+from scoring.evaluation.leaderboard import Leaderboard
 from scoring.model import Scores
-from scoring.report import Cause, Change, ClassValidation, Estimate, Report, SignUse, Validation
+from scoring.results.bands import Band
+from scoring.results.report import Cause, ClassValidation, DriftKind, Estimate, Report, SignUse, Validation
 
 _WEIGHTS_SHOWN = 15
 
@@ -55,7 +55,7 @@ def summary(
         yield from (*lines, "")
     if report.importance:
         yield f"Strongest: {'; '.join(f'{one.label} ({one.share:.0%})' for one in report.importance[:5])}."
-    shifted = dict.fromkeys(drift.column for drift in report.drift if drift.change is Change.SHIFT)
+    shifted = dict.fromkeys(drift.column for drift in report.drift if drift.change is DriftKind.SHIFT)
     if shifted:
         yield f"Distributed differently than in training, and still used: {', '.join(shifted)}."
     yield from (f"Warning: {warning}" for warning in report.warnings)

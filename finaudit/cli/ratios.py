@@ -10,11 +10,11 @@ from finaudit.cli.reading import add_reading_arguments, read_observations
 from finaudit.spreadsheets import save_frame
 from scoring.dataset import Dataset
 from scoring.errors import DataError
+from scoring.results.words import counted
 from scoring.statements.catalogue import MEASURES, in_sentence
 from scoring.statements.figures import Figures, basis_of, compute_ratios
 from scoring.statements.measure import Format
 from scoring.statements.working import working_of
-from scoring.words import counted
 
 _EXCEL_FORMATS = {Format.NUMBER: "#,##0.00", Format.PERCENT: "0.0%", Format.DAYS: "#,##0", Format.COUNT: "0"}
 

@@ -12,27 +12,30 @@ from finaudit.readers.names import find_name, quoted
 from finaudit.readers.observations.identity import NEEDS_PERIOD
 from finaudit.readers.observations.mapping import (
     INPUT_ROLES,
-    Column,
     ColumnMapping,
+    ColumnRole,
     Layout,
+    MappedColumn,
     OutcomeKind,
-    Role,
 )
 from finaudit.readers.observations.odd_units import in_one_unit
 from finaudit.readers.observations.outcomes import MAX_CLASSES, outcome_words
-from finaudit.readers.observations.profiles import Profile, sample
+from finaudit.readers.observations.profiles import ColumnSample, sample
 from finaudit.readers.observations.proposal import guess
 from finaudit.readers.observations.reading import Observations, read
 from finaudit.readers.observations.roles import input_role
 from finaudit.readers.observations.row_selection import among
-from finaudit.readers.report import Kind, RowErrors
+from finaudit.readers.report import RemarkKind, RowErrors
 from finaudit.readers.table import Table
 from scoring.errors import DataError
-from scoring.scales import best_to_worst
+from scoring.outcomes.scales import best_to_worst
 from scoring.statements.items import ITEMS, item_named
 
 _UNITS = {"ones": 1.0, "thousands": 1e3, "millions": 1e6, "billions": 1e9}
-_UNDONE_BY = {Kind.LEFT_OUT: " (--include COL uses one)", Kind.TOTAL_ROW: " (--keep KEY keeps one)"}
+_UNDONE_BY = {
+    RemarkKind.LEFT_OUT: " (--include COL uses one)",
+    RemarkKind.TOTAL_ROW: " (--keep KEY keeps one)",
+}
 
 
 def add_reading_arguments(parser: ArgumentParser, *, outcomes: bool = False) -> None:
@@ -113,20 +116,20 @@ def observations_in(table: Table, args: Namespace) -> Observations:
 
 def _mapping(table: Table, args: Namespace) -> ColumnMapping:
     chosen = [
-        (args.id, Role.KEY),
-        (args.period, Role.PERIOD),
-        (args.outcome, Role.OUTCOME),
-        (args.loss, Role.LOSS),
+        (args.id, ColumnRole.KEY),
+        (args.period, ColumnRole.PERIOD),
+        (args.outcome, ColumnRole.OUTCOME),
+        (args.loss, ColumnRole.LOSS),
     ]
-    chosen += [(args.period_part, Role.PERIOD_PART)]
-    chosen += [(name, Role.CATEGORY) for name in (*args.category, args.industry)]
-    chosen += [(name, Role.LEFT_OUT) for name in args.ignore]
-    named = [Column(name, role, "As chosen.") for name, role in chosen if name]
+    chosen += [(args.period_part, ColumnRole.PERIOD_PART)]
+    chosen += [(name, ColumnRole.CATEGORY) for name in (*args.category, args.industry)]
+    chosen += [(name, ColumnRole.LEFT_OUT) for name in args.ignore]
+    named = [MappedColumn(name, role, "As chosen.") for name, role in chosen if name]
     # Categories are applied afterwards, so that one of them can still be proposed as the industry.
-    known = ColumnMapping(tuple(column for column in named if column.role != Role.CATEGORY))
+    known = ColumnMapping(tuple(column for column in named if column.role != ColumnRole.CATEGORY))
     wide, mapping = guess(table, known, args.layout)
 
-    roles: dict[str, Role] = {}
+    roles: dict[str, ColumnRole] = {}
     for column in named:
         name = wide[column.name].name
         if roles.setdefault(name, column.role) != column.role:
@@ -136,7 +139,7 @@ def _mapping(table: Table, args: Namespace) -> ColumnMapping:
     mapping = _only_chosen_roles(mapping, roles, args)
     if args.id and not args.period and wide is table and not table.mapping and table.sheet != TOGETHER:
         # Whoever names the key of a plain table and no period has asked for none.
-        for column in mapping.having(Role.PERIOD, Role.PERIOD_PART, Role.PERIOD_MONTHS):
+        for column in mapping.having(ColumnRole.PERIOD, ColumnRole.PERIOD_PART, ColumnRole.PERIOD_MONTHS):
             mapping = _as_input(wide, mapping, column.name)
     for name in args.include:
         if mapping.column(name).role not in INPUT_ROLES and mapping.column(name).name not in roles:
@@ -146,7 +149,7 @@ def _mapping(table: Table, args: Namespace) -> ColumnMapping:
     for names, zero in ((args.blank_zero, True), (args.blank_unknown, False)):
         for name in names:
             mapping = mapping.change(name, blank_is_zero=zero)
-    if key := mapping.name_of(Role.KEY):
+    if key := mapping.name_of(ColumnRole.KEY):
         for wanted in (*args.exclude, *args.keep):
             if not among(wide[key], (wanted,)).any():
                 find_name(wanted, wide[key].spellings()[0][:5000], "entity")
@@ -169,7 +172,7 @@ def _mapping(table: Table, args: Namespace) -> ColumnMapping:
 
 def _outcome_kind(table: Table, mapping: ColumnMapping, args: Namespace) -> OutcomeKind:
     """Yes or no, unless that is out of the question. A stray 2 among ones and zeros must be refused."""
-    name = mapping.name_of(Role.OUTCOME)
+    name = mapping.name_of(ColumnRole.OUTCOME)
     words = outcome_words(table[name]) if name and not args.yes else []
     if words and getattr(args, "risky_classes", None):
         return OutcomeKind.CLASSES
@@ -179,25 +182,27 @@ def _outcome_kind(table: Table, mapping: ColumnMapping, args: Namespace) -> Outc
     return OutcomeKind.CLASSES if rated else OutcomeKind.YES_NO
 
 
-def _only_chosen_roles(mapping: ColumnMapping, chosen: dict[str, Role], args: Namespace) -> ColumnMapping:
+def _only_chosen_roles(
+    mapping: ColumnMapping, chosen: dict[str, ColumnRole], args: Namespace
+) -> ColumnMapping:
     """A script gets no outcome or loss that it did not ask for, and never learns from one by accident."""
     for column in mapping.columns:
         if column.name in chosen:
             continue
-        if column.role in (Role.OUTCOME, Role.LOSS):
+        if column.role in (ColumnRole.OUTCOME, ColumnRole.LOSS):
             reason = f"It looks like the {column.role}, but was not given as --{column.role}."
-            mapping = mapping.change(column.name, role=Role.LEFT_OUT, reason=reason)
-        elif column.role in (Role.KEY, Role.PERIOD) and (
-            column.role in chosen.values() or (args.entity and column.role == Role.KEY)
+            mapping = mapping.change(column.name, role=ColumnRole.LEFT_OUT, reason=reason)
+        elif column.role in (ColumnRole.KEY, ColumnRole.PERIOD) and (
+            column.role in chosen.values() or (args.entity and column.role == ColumnRole.KEY)
         ):
             mapping = mapping.change(
-                column.name, role=Role.LEFT_OUT, reason="Another was chosen in its place."
+                column.name, role=ColumnRole.LEFT_OUT, reason="Another was chosen in its place."
             )
     return mapping
 
 
 def _as_input(table: Table, mapping: ColumnMapping, name: str) -> ColumnMapping:
-    return mapping.change(name, role=input_role(Profile(sample(table)[name])))
+    return mapping.change(name, role=input_role(ColumnSample(sample(table)[name])))
 
 
 def _with_item(mapping: ColumnMapping, pair: str) -> ColumnMapping:
@@ -208,4 +213,4 @@ def _with_item(mapping: ColumnMapping, pair: str) -> ColumnMapping:
     for column in mapping.columns:
         if column.item == item:
             mapping = mapping.change(column.name, item=None)
-    return mapping.change(name, role=Role.FIGURE, item=item) if name.strip() else mapping
+    return mapping.change(name, role=ColumnRole.FIGURE, item=item) if name.strip() else mapping

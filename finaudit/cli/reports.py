@@ -11,12 +11,12 @@ from finaudit.cli.texts import add_text_arguments, corpus_of, read_reports, read
 from finaudit.readers.reports.reading import Reports
 from finaudit.spreadsheets import save_frame
 from scoring.errors import DataError
+from scoring.results.words import counted
 from scoring.text.corpus import Corpus
 from scoring.text.disclosures import DISCLOSURES
 from scoring.text.industries import IndustryTopics, industry_names
 from scoring.text.measures import TEXT_MEASURES
 from scoring.text.topics import Topics
-from scoring.words import counted
 
 _SHOWN = 20
 

@@ -5,19 +5,21 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from clustering.segmentation import Segmentation, segment
-from clustering.settings import Method, Settings
+from clustering.settings import ClusterMethod, Settings
 from clustering.table import without_outcome_counts
 from finaudit.cli.reading import add_reading_arguments
 from finaudit.cli.texts import add_text_arguments, dataset_with_texts, read_with_texts
-from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.mapping import ColumnRole
 from finaudit.spreadsheets import save_frame
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_reading_arguments(parser)
     add_text_arguments(parser)
-    parser.add_argument("--method", choices=[str(each) for each in Method], default=Method.KMEANS)
+    parser.add_argument(
+        "--method", choices=[str(each) for each in ClusterMethod], default=ClusterMethod.KMEANS
+    )
     parser.add_argument("--k", type=int, metavar="N", help="number of groups (default: by the gap statistic)")
     parser.add_argument(
         "--column",
@@ -33,11 +35,11 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     observations, reports = read_with_texts(args)
-    settings = Settings(Method(args.method), args.k, tuple(args.column), args.seed % 2**32)
+    settings = Settings(ClusterMethod(args.method), args.k, tuple(args.column), args.seed % 2**32)
     dataset = dataset_with_texts(observations.dataset, reports, args)
     if observations.emails is not None:
         # This command is told of no outcome, so it is one of the columns that were left out.
-        for unused in observations.mapping.having(Role.LEFT_OUT):
+        for unused in observations.mapping.having(ColumnRole.LEFT_OUT):
             dataset = without_outcome_counts(dataset, unused.name)
     for name in observations.dataset.columns.columns.difference(dataset.columns.columns):
         print(f"Left out: {name} seems to be counted from the outcome.", file=sys.stderr)

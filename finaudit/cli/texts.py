@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from finaudit.cli.proof import answers_of, print_proof, reading_file
 from finaudit.cli.reading import read_observations, table_in
 from finaudit.readers.files import open_table
-from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.mapping import ColumnRole
 from finaudit.readers.observations.reading import Observations
 from scoring.dataset import Dataset
 
@@ -26,7 +26,7 @@ def read_with_texts(args: Namespace) -> "tuple[Observations, Reports | None]":
     """FILE's observations, and the text of its inline XBRL or of its column of text."""
     args.ignore = [*args.ignore, *filter(None, [args.text])]
     observations = read_observations(args)
-    column = args.text or observations.mapping.name_of(Role.TEXT)
+    column = args.text or observations.mapping.name_of(ColumnRole.TEXT)
     if not column:
         is_filed = observations.history and args.file.is_file()
         return observations, read_reports(args, only_tagged=True) if is_filed else None
@@ -40,11 +40,13 @@ def read_with_texts(args: Namespace) -> "tuple[Observations, Reports | None]":
 
 def read_reports(args: Namespace, *, only_tagged: bool = False) -> "Reports | None":
     """None if FILE is a table. The SEC's data sets hold a page of HTML that is no report."""
-    from finaudit.readers.reports.documents import Format
+    from finaudit.readers.reports.documents import DocumentFormat
     from finaudit.readers.reports.reading import open_documents, read_documents
 
     with reading_file(args.file), open_documents(args.file) as documents:
-        if not documents or (only_tagged and all(each.format is not Format.TAGGED for each in documents)):
+        if not documents or (
+            only_tagged and all(each.format is not DocumentFormat.TAGGED for each in documents)
+        ):
             return None
         reports = read_documents(documents, answers_of(args))
     print_proof(args.file, reports.report)

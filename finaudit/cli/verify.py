@@ -3,7 +3,7 @@
 import argparse
 
 from finaudit.serving.startup import open_installation
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

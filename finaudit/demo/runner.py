@@ -10,7 +10,7 @@ from django.utils.crypto import get_random_string
 from finaudit.accounts.models import User
 from finaudit.api.tokens.services import issue_token
 from finaudit.errors import UserError
-from finaudit.jobs.models import State
+from finaudit.jobs.models import JobState
 from finaudit.jobs.runner import run_pending
 from finaudit.portfolios.models import Portfolio
 
@@ -31,7 +31,7 @@ class Demo:
     def run_jobs(self) -> None:
         """Finish the queued work here and now. This also happens before each module."""
         for job in run_pending():
-            if job.state == State.FAILED:
+            if job.state == JobState.FAILED:
                 raise RuntimeError(f"The demo's job “{job}” failed: {job.error}")
 
 

@@ -16,14 +16,14 @@ from finaudit.cases import fingerprints
 from finaudit.cases.models import Engagement
 from finaudit.cases.verification import signature_faults
 from finaudit.erasure import services
-from finaudit.erasure.plans import Plan
+from finaudit.erasure.plans import ErasurePlan
 from finaudit.erasure.relations import Branches, Rows, files_of
 from finaudit.erasure.scopes import Scope, Target
 from finaudit.erasure.signals import erasing
 from finaudit.erasure.sweeping import named_keys
 from finaudit.errors import Conflict
 from finaudit.jobs.attempt import Attempt
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from finaudit.jobs.services import call_off, enqueue
 from finaudit.peers.models import Segmentation
 from finaudit.peers.services import SEGMENT
@@ -39,7 +39,7 @@ from finaudit.risk.models import Ranking
 from finaudit.trail.erasing import Wording, reword
 from finaudit.trail.models import Event
 from finaudit.trail.services import record
-from scoring.words import counted
+from scoring.results.words import counted
 
 PATIENCE_SECONDS = 600
 _BUSY = "Other work on this portfolio is running, so nothing was erased. Try again when it has ended."
@@ -55,7 +55,7 @@ def erase(attempt: Attempt, kind: str, target_id: int, reason: str) -> None:
     with attempt.publish(url=page):
         Portfolio.objects.lock(job.portfolio_id)
         # A job that goes on could write the data again, and a locked one cannot start.
-        if State.RUNNING in others.active().select_for_update(no_key=True).values_list("state", flat=True):
+        if JobState.RUNNING in others.active().select_for_update(no_key=True).values_list("state", flat=True):
             raise Conflict(_BUSY)
         if not (target := apps.get_model("portfolios", kind)._base_manager.filter(pk=target_id).first()):
             raise Conflict(f"That {kind} is gone already.")
@@ -70,7 +70,7 @@ def erase(attempt: Attempt, kind: str, target_id: int, reason: str) -> None:
 
 def _wait_for(others: Rows, attempt: Attempt) -> None:
     deadline = time.monotonic() + PATIENCE_SECONDS
-    while others.filter(state=State.RUNNING).exists() and time.monotonic() < deadline:
+    while others.filter(state=JobState.RUNNING).exists() and time.monotonic() < deadline:
         attempt.progress(0, "Waiting for other work on this portfolio to end")
         time.sleep(0.5)
 
@@ -78,8 +78,8 @@ def _wait_for(others: Rows, attempt: Attempt) -> None:
 def _erase(user: User, target: Target, reason: str, jobs: Rows) -> tuple[dict[str, int], set[str]]:
     """How much went, and the keys of the files to delete."""
     # Those that merely follow the data hold nothing of it, and go on.
-    going_on = Q(state=State.QUEUED) & (Q(arguments={}) | Q(kind=services.ERASE))
-    for pk in jobs.filter(state=State.QUEUED).exclude(going_on).values_list("pk", flat=True):
+    going_on = Q(state=JobState.QUEUED) & (Q(arguments={}) | Q(kind=services.ERASE))
+    for pk in jobs.filter(state=JobState.QUEUED).exclude(going_on).values_list("pk", flat=True):
         call_off(pk)
     if isinstance(target, Import) and kind_of(target).can_undo(target):
         services.permitted_plan(user=user, target=target)
@@ -104,7 +104,7 @@ def _erase(user: User, target: Target, reason: str, jobs: Rows) -> tuple[dict[st
         for edit in edits:
             edit.model._base_manager.filter(pk=edit.pk).update(**edit.values)
         _strip(scope.shared)
-        erasing.send(Plan, scope=scope)
+        erasing.send(ErasurePlan, scope=scope)
         counts["rows"] = ended.delete() + scope.results.delete() + scope.own.delete()
     rewrite_search_indexes()
     files -= named_keys()  # Another row may name the same file.

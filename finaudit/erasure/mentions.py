@@ -10,7 +10,7 @@ from django.db.models import CharField, JSONField, TextField
 
 from finaudit.audits.models import Account, ClientAudit
 from finaudit.cases.models import Addendum, Engagement, Evidence
-from finaudit.erasure.names import STRUCK, Names
+from finaudit.erasure.names import STRUCK, ErasedNames
 from finaudit.erasure.relations import path_to
 from finaudit.erasure.scopes import KEY_FIELDS, RESULTS, Scope
 from finaudit.ledger.models import Run
@@ -82,7 +82,7 @@ def event_edits(scope: Scope) -> Iterator[tuple[Event, Wording]]:
     if scope.is_whole:
         yield from ((event, Wording.of(event).blank()) for event in events.iterator())
         others = Portfolio.objects.exclude(pk=scope.portfolio.pk).values_list("name", flat=True)
-        names = Names([scope.portfolio.name], others)
+        names = ErasedNames([scope.portfolio.name], others)
         for event in Event.objects.filter(portfolio=None).iterator():
             if (struck := _struck(event, names)) != Wording.of(event):
                 yield event, struck
@@ -114,6 +114,6 @@ def _tells_of_books(event: Event) -> bool:
     return not event.action.startswith("engagement.") or "materiality" in event.before | event.after
 
 
-def _struck(event: Event, names: Names) -> Wording:
+def _struck(event: Event, names: ErasedNames) -> Wording:
     summary, before, after = names.strike([event.summary, event.before, event.after])
     return replace(Wording.of(event), summary=summary, before=before, after=after)

@@ -32,7 +32,7 @@ def _short(name: str) -> str:
     return " ".join(words).rstrip(",")
 
 
-class Names:
+class ErasedNames:
     """Whole words only. A name that something else goes on bearing, or that is part of one, stays.
 
     So do keys such as 17, which text cannot tell from any other number. `short_too` also finds a name

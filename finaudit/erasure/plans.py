@@ -24,7 +24,7 @@ from finaudit.portfolios.models import Entity, EntityNote, Import, Observation
 from finaudit.risk.models import ModelRun
 from finaudit.trial_balances.models import TrialBalance
 from finaudit.web.formats import day
-from scoring.words import counted
+from scoring.results.words import counted
 
 MOST_NAMED = 20
 COUNTED = {
@@ -60,7 +60,7 @@ def kept_until(engagement: Engagement) -> date:
     return date(min(start.year + settings.RETENTION_YEARS, 9999), start.month, 1) + timedelta(start.day - 1)
 
 
-class Plan:
+class ErasurePlan:
     def __init__(self, user: User, target: Target) -> None:
         self.user, self.target, self.scope = user, target, scope_of(target)
 

@@ -11,14 +11,14 @@ from django.db.models import Min, Q
 
 from finaudit.accounts.models import User, name_in
 from finaudit.cases.models import Basis, Evidence
-from finaudit.erasure.names import Names
+from finaudit.erasure.names import ErasedNames
 from finaudit.erasure.relations import Branches, Rows
 from finaudit.ledger.models import Attachment, Ledger, Sample
 from finaudit.parties import models as parties
 from finaudit.peers.models import Segmentation
 from finaudit.people.models import Assignment, Directory, MessageImport
 from finaudit.people.services import MAIL
-from finaudit.portfolios.data.schema import Kind
+from finaudit.portfolios.data.schema import ColumnKind
 from finaudit.portfolios.imports.undoing import undone_in
 from finaudit.portfolios.models import AnnualReport, Entity, Import, Observation, Portfolio, Snapshot
 from finaudit.reports.models import Comparison as ReportComparison
@@ -48,7 +48,7 @@ class Scope:
 
     portfolio: Portfolio
     own: Branches
-    names: Names
+    names: ErasedNames
     results: Branches = field(default_factory=lambda: Branches([]))
     shared: Rows = field(default_factory=Import.objects.none)
     bases: Rows = field(default_factory=Basis.objects.none)
@@ -65,7 +65,7 @@ def portfolio_of(target: Target) -> Portfolio:
 
 def scope_of(target: Target) -> Scope:
     if isinstance(target, Portfolio):
-        names = Names(chain([target.name], *target.entities.values_list("key", "name")), short_too=True)
+        names = ErasedNames(chain([target.name], *target.entities.values_list("key", "name")), short_too=True)
         return Scope(target, Branches([Portfolio.objects.filter(pk=target.pk)]), names)
     target.portfolio.refresh_from_db()
     return _of_entity(target) if isinstance(target, Entity) else _of_import(target)
@@ -154,7 +154,7 @@ def _scope(
         computed.append(ReportComparison.objects.filter(portfolio=portfolio))
     results = Branches(computed)
     gone = chain(_names(portfolio, entities, own), addresses)
-    names = Names(gone, _other_names(portfolio, entities, own), short_too=True)
+    names = ErasedNames(gone, _other_names(portfolio, entities, own), short_too=True)
     # A file may hold rows that were set aside, which only its report tells of.
     tables = portfolio.imports.exclude(kind=MAIL).exclude(about__has_key="entity_key")
     shared += [
@@ -206,7 +206,7 @@ def _named_by_key(portfolio: Portfolio, entities: Rows) -> Iterator[Rows]:
                 yield model._base_manager.filter(portfolio=portfolio, **named)
 
 
-def _ever_held(portfolio: Portfolio, entities: Rows, kind: Kind) -> set[str]:
+def _ever_held(portfolio: Portfolio, entities: Rows, kind: ColumnKind) -> set[str]:
     held, rows = set(), Observation.objects.filter(entity__in=entities, added_in__lte=portfolio.version)
     for version, texts in rows.exclude(texts="").values_list("added_in", "texts").iterator():
         if column := portfolio.schema_at(version).of_kind(kind):
@@ -218,7 +218,9 @@ def _addresses(portfolio: Portfolio, entities: Rows) -> frozenset[str]:
     """Without those that someone else has too."""
 
     def of(people: Rows) -> set[str]:
-        listed = {each for cell in _ever_held(portfolio, people, Kind.EMAIL) for each in cell.split(";")}
+        listed = {
+            each for cell in _ever_held(portfolio, people, ColumnKind.EMAIL) for each in cell.split(";")
+        }
         assigned = Assignment.objects.filter(entity__in=people, removed_in=None)
         keys = people.filter(key__contains="@").values_list("key", flat=True)
         return {*listed, *assigned.values_list("address", flat=True), *map(str.lower, keys)} - {""}
@@ -229,7 +231,7 @@ def _addresses(portfolio: Portfolio, entities: Rows) -> frozenset[str]:
 
 def _names(portfolio: Portfolio, entities: Rows, own: Branches) -> Iterator[str]:
     yield from chain.from_iterable(entities.values_list("key", "name").iterator())
-    yield from _ever_held(portfolio, entities, Kind.NAME)
+    yield from _ever_held(portfolio, entities, ColumnKind.NAME)
     yield from chain.from_iterable(own.of(Import).values_list("name", "second_name"))
     yield from chain.from_iterable(own.of(Ledger).values_list("name", "trial_name"))
     yield from chain.from_iterable(own.of(parties.PartyList).values_list("name", "staff_name"))
@@ -244,7 +246,7 @@ def _other_names(portfolio: Portfolio, entities: Rows, own: Branches) -> Iterato
     signatures.update(portfolio.events.order_by().values_list("user_name", flat=True).distinct())
     yield from signatures
     yield from (name for name in map(name_in, signatures) if " " in name)
-    names = Names(chain.from_iterable(entities.values_list("key", "name").iterator()), short_too=True)
+    names = ErasedNames(chain.from_iterable(entities.values_list("key", "name").iterator()), short_too=True)
     # Many clients send a "TB.xlsx".
     for files in (portfolio.imports.all(), Evidence.objects.filter(case__engagement__portfolio=portfolio)):
         left: Rows = files.exclude(pk__in=own.of(files.model))

@@ -1,7 +1,7 @@
 """Asking for an erasure. Its job is in `erasing.py`."""
 
 from finaudit.accounts.models import User
-from finaudit.erasure.plans import Plan
+from finaudit.erasure.plans import ErasurePlan
 from finaudit.erasure.scopes import Target, portfolio_of
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.jobs.models import Job
@@ -13,13 +13,13 @@ from finaudit.portfolios.models import Portfolio, Role
 ERASE = "erasure.erase"
 
 
-def plan_erasure(*, user: User, target: Target) -> Plan:
+def plan_erasure(*, user: User, target: Target) -> ErasurePlan:
     """An archived portfolio can be erased only whole."""
     require_role(user, portfolio_of(target), Role.MANAGER, archived_too=isinstance(target, Portfolio))
-    return Plan(user, target)
+    return ErasurePlan(user, target)
 
 
-def permitted_plan(*, user: User, target: Target) -> Plan:
+def permitted_plan(*, user: User, target: Target) -> ErasurePlan:
     plan = plan_erasure(user=user, target=target)
     if user.is_service_account:
         raise NotPermitted("A service account cannot erase anything. A person must.")

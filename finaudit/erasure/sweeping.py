@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from finaudit.erasure.relations import files_of
 from finaudit.trail.services import record
-from scoring.words import counted
+from scoring.results.words import counted
 
 GRACE = timedelta(days=2)
 """A file is written before the row that names it."""

@@ -15,7 +15,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from finaudit.spreadsheets import Sheet, write_xlsx
 from finaudit.web.downloads import file_name
 
@@ -40,7 +40,7 @@ class Attempt:
 
     def row(self) -> QuerySet[Job]:
         """The job's row for as long as this attempt holds it, and nothing after that."""
-        return Job.objects.filter(pk=self.job.pk, state=State.RUNNING, token=self.job.token)
+        return Job.objects.filter(pk=self.job.pk, state=JobState.RUNNING, token=self.job.token)
 
     def progress(self, fraction: float, step: str = "") -> None:
         """Report progress, from any thread and as often as suits. Raises `Stopped` when it is time to."""
@@ -69,7 +69,7 @@ class Attempt:
         job = self.job
         job.result_url, job.result = url, dict(result or {})
         with transaction.atomic():
-            if not self.row().filter(cancel_requested=False).update(state=State.SUCCEEDED):
+            if not self.row().filter(cancel_requested=False).update(state=JobState.SUCCEEDED):
                 raise Stopped
             yield
             Job.objects.filter(pk=job.pk).update(
@@ -81,7 +81,7 @@ class Attempt:
                 result_url=job.result_url,
                 result_file=job.result_file.name or "",
             )
-        job.state = State.SUCCEEDED
+        job.state = JobState.SUCCEEDED
 
     def attach(self, name: str, content: IO[bytes]) -> None:
         """Store a file, before publishing, that those who see the job can download for a week."""

@@ -18,7 +18,7 @@ class Queue(models.TextChoices):
 
 
 @dataclass(frozen=True)
-class Kind:
+class JobKind:
     label: str
     handler: Callable[..., None]
     queue: Queue
@@ -29,7 +29,7 @@ class Kind:
     isolated: bool
 
 
-KINDS: dict[str, Kind] = {}
+KINDS: dict[str, JobKind] = {}
 
 
 def job_kind(
@@ -53,7 +53,7 @@ def job_kind(
     """
 
     def declare(handler: Handler) -> Handler:
-        KINDS[name] = Kind(label, handler, queue, coalesce, lock, every, on_stop, isolated)
+        KINDS[name] = JobKind(label, handler, queue, coalesce, lock, every, on_stop, isolated)
         return handler
 
     return declare

@@ -13,7 +13,7 @@ from finaudit.jobs.kinds import Queue
 from finaudit.trail.visibility import open_to
 
 
-class State(models.TextChoices):
+class JobState(models.TextChoices):
     QUEUED = "queued", "Waiting"
     RUNNING = "running", "Running"
     SUCCEEDED = "succeeded", "Finished"
@@ -21,7 +21,7 @@ class State(models.TextChoices):
     CANCELLED = "cancelled", "Cancelled"
 
 
-ACTIVE = [State.QUEUED, State.RUNNING]
+ACTIVE = [JobState.QUEUED, JobState.RUNNING]
 
 
 def is_due() -> Q:
@@ -29,7 +29,7 @@ def is_due() -> Q:
     now = timezone.now()
     no_pause = Q(run_after=F("created_at"))
     set_back = Q(GreaterThan(Coalesce("started_at", "created_at"), now))
-    return Q(state=State.QUEUED) & (Q(run_after__lte=now) | no_pause | set_back)
+    return Q(state=JobState.QUEUED) & (Q(run_after__lte=now) | no_pause | set_back)
 
 
 class JobQuerySet(models.QuerySet["Job"]):
@@ -44,7 +44,7 @@ class JobQuerySet(models.QuerySet["Job"]):
 
 
 class Job(models.Model):
-    State = State
+    State = JobState
 
     kind = models.CharField(max_length=60)
     label = models.TextField()
@@ -56,7 +56,7 @@ class Job(models.Model):
     private = models.BooleanField(default=False, help_text="Only its author sees it.")
     lock = models.CharField(max_length=80, blank=True)
 
-    state = models.CharField(max_length=9, choices=State, default=State.QUEUED)
+    state = models.CharField(max_length=9, choices=JobState, default=JobState.QUEUED)
     progress = models.FloatField(default=0)
     step = models.TextField(blank=True, help_text="What it is doing, in words for the user.")
     cancel_requested = models.BooleanField(default=False)
@@ -82,9 +82,9 @@ class Job(models.Model):
             models.Index(fields=["kind", "portfolio"], name="job_kind"),
         ]
         constraints = [
-            models.CheckConstraint(condition=Q(state__in=State.values), name="job_state_known"),
+            models.CheckConstraint(condition=Q(state__in=JobState.values), name="job_state_known"),
             models.UniqueConstraint(
-                fields=["lock"], condition=Q(state=State.RUNNING) & ~Q(lock=""), name="one_job_per_lock"
+                fields=["lock"], condition=Q(state=JobState.RUNNING) & ~Q(lock=""), name="one_job_per_lock"
             ),
         ]
 

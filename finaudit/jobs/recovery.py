@@ -7,7 +7,7 @@ from django.db.models import F, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
-from finaudit.jobs.models import Job, State, Worker
+from finaudit.jobs.models import Job, JobState, Worker
 from finaudit.jobs.services import stop
 from finaudit.jobs.workers import SILENCE, known_dead
 
@@ -19,7 +19,7 @@ KILLED = (
 
 def sweep() -> None:
     """Release the jobs of dead workers. One that was only slow finds its token gone and cannot publish."""
-    running = Job.objects.filter(state=State.RUNNING)
+    running = Job.objects.filter(state=JobState.RUNNING)
     dead = [name for name in running.values_list("worker", flat=True) if known_dead(name)]
     for job in running.filter(Q(heartbeat_at__lt=Now() - SILENCE) | Q(worker__in=dead)):
         still_silent = running.filter(pk=job.pk, token=job.token, heartbeat_at__lte=job.heartbeat_at)
@@ -31,7 +31,7 @@ def sweep() -> None:
 def hand_back(rows: QuerySet[Job]) -> None:
     """Queue running jobs again at an orderly shutdown, which is not their fault and costs them no try."""
     rows.filter(cancel_requested=False).update(
-        state=State.QUEUED, token=None, progress=0, step="", attempts=F("attempts") - 1
+        state=JobState.QUEUED, token=None, progress=0, step="", attempts=F("attempts") - 1
     )
 
 
@@ -42,12 +42,12 @@ def retry_or_fail(row: QuerySet[Job], reason: str, pause: timedelta = timedelta(
     if job is None:
         return
     if job.cancel_requested:
-        stop(job, State.CANCELLED)
+        stop(job, JobState.CANCELLED)
     elif job.attempts >= MAX_ATTEMPTS:
-        stop(job, State.FAILED, reason)
+        stop(job, JobState.FAILED, reason)
     else:
         row.update(
-            state=State.QUEUED,
+            state=JobState.QUEUED,
             token=None,
             progress=0,
             step="Starting again after an interruption",

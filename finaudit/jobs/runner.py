@@ -19,7 +19,7 @@ from finaudit.errors import UserError
 from finaudit.jobs.attempt import Attempt, Stopped, shutting_down
 from finaudit.jobs.isolation import Died, NotStarted, run_isolated
 from finaudit.jobs.kinds import KINDS, Queue
-from finaudit.jobs.models import Job, State, is_due
+from finaudit.jobs.models import Job, JobState, is_due
 from finaudit.jobs.recovery import hand_back, retry_or_fail
 from finaudit.jobs.services import stop, wake
 from finaudit.jobs.workers import SILENCE, worker_name
@@ -47,15 +47,15 @@ def work(queue: str) -> None:
 
 def claim(queue: str | None = None) -> Job | None:
     """Take the oldest job that is due and whose lock is free. Of workers that race, one wins."""
-    due, retry = is_due(), Q(state=State.QUEUED, attempts__gt=0)
+    due, retry = is_due(), Q(state=JobState.QUEUED, attempts__gt=0)
     earlier = (due | retry) & Q(pk__lt=OuterRef("pk"))  # a retry keeps its place
-    ahead = Job.objects.filter(Q(state=State.RUNNING) | earlier, lock=OuterRef("lock"))
+    ahead = Job.objects.filter(Q(state=JobState.RUNNING) | earlier, lock=OuterRef("lock"))
     ready = Job.objects.filter(due, Q(lock="") | ~Exists(ahead)).order_by("pk")
     for pk in (ready.filter(queue=queue) if queue else ready).values_list("pk", flat=True)[:20]:
         try:
             with transaction.atomic():
-                if Job.objects.filter(pk=pk, state=State.QUEUED).update(
-                    state=State.RUNNING,
+                if Job.objects.filter(pk=pk, state=JobState.QUEUED).update(
+                    state=JobState.RUNNING,
                     token=uuid4(),
                     worker=worker_name(),
                     attempts=F("attempts") + 1,
@@ -99,7 +99,7 @@ def run_handed_over(pk: int, token: str) -> None:
     """In the isolated process. If the database is away, the job falls silent and is swept up."""
     with suppress(DatabaseError):
         close_old_connections()
-        for job in Job.objects.filter(pk=pk, token=token, state=State.RUNNING):
+        for job in Job.objects.filter(pk=pk, token=token, state=JobState.RUNNING):
             run(job)
 
 
@@ -110,7 +110,7 @@ def run(job: Job, *, in_worker: bool = True) -> None:
     try:
         with _heartbeat(attempt) if in_worker else nullcontext():
             KINDS[job.kind].handler(attempt, **job.arguments)
-            if job.state == State.RUNNING:
+            if job.state == JobState.RUNNING:
                 with attempt.publish():
                     pass
     except Stopped:
@@ -162,11 +162,11 @@ def _end(attempt: Attempt, error: str | None) -> None:
     if job is None:
         return  # it has published, or belongs to another attempt now
     if job.cancel_requested:
-        stop(job, State.CANCELLED)
+        stop(job, JobState.CANCELLED)
     elif error is None:
         hand_back(attempt.row())
     else:
-        stop(job, State.FAILED, error)
+        stop(job, JobState.FAILED, error)
 
 
 def _sentence(error: Exception) -> str:

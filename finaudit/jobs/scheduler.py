@@ -11,7 +11,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from finaudit.jobs.kinds import KINDS, Queue
-from finaudit.jobs.models import ACTIVE, Job, State, is_due
+from finaudit.jobs.models import ACTIVE, Job, JobState, is_due
 from finaudit.jobs.recovery import sweep
 from finaudit.jobs.services import enqueue, wake
 from finaudit.jobs.workers import SCHEDULER, report_alive, report_stopped
@@ -47,7 +47,7 @@ def enqueue_periodic() -> None:
             if not earlier.filter(
                 Q(state__in=ACTIVE) | Q(created_at__gt=timezone.now() - kind.every)
             ).exists():
-                earlier.filter(state=State.SUCCEEDED).delete()
+                earlier.filter(state=JobState.SUCCEEDED).delete()
                 enqueue(name)
 
 

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from finaudit.errors import Conflict, NotPermitted
 from finaudit.jobs.kinds import KINDS
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from finaudit.trail.services import record
 
 logger = logging.getLogger(__name__)
@@ -48,7 +48,9 @@ def enqueue(
     with transaction.atomic(savepoint=False):
         if declared.coalesce:
             # The row lock holds workers off until the caller's change is there for them to read.
-            waiting = Job.objects.select_for_update(skip_locked=True, no_key=True).filter(state=State.QUEUED)
+            waiting = Job.objects.select_for_update(skip_locked=True, no_key=True).filter(
+                state=JobState.QUEUED
+            )
             if job := waiting.filter(**identity, **({"user": user} if private else {})).first():
                 transaction.on_commit(partial(wake, job.queue))
                 return job
@@ -132,11 +134,11 @@ def call_off(job_id: int) -> None:
 def _request_cancel(job: Job) -> None:
     job.cancel_requested = True
     job.save(update_fields=["cancel_requested"])
-    if job.state == State.QUEUED:
-        stop(job, State.CANCELLED)
+    if job.state == JobState.QUEUED:
+        stop(job, JobState.CANCELLED)
 
 
-def stop(job: Job, state: State, error: str = "") -> None:
+def stop(job: Job, state: JobState, error: str = "") -> None:
     """End a job, whose row the caller has locked, as failed or cancelled."""
     job.state, job.error, job.token, job.finished_at = state, error, None, timezone.now()
     job.save(update_fields=["state", "error", "token", "finished_at"])

@@ -6,7 +6,7 @@ from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseStopPolling, trigger_client_event
 
 from finaudit.jobs import services
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from finaudit.jobs.workers import live_queues
 
 
@@ -17,7 +17,7 @@ def _job(request: HttpRequest, job_id: int) -> Job:
 @require_safe
 def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
     job = _job(request, job_id)
-    if job.state == State.SUCCEEDED and job.result_url and not job.result_file:
+    if job.state == JobState.SUCCEEDED and job.result_url and not job.result_file:
         return redirect(job.result_url)
     return render(request, "jobs/job.html", {"job": job})
 
@@ -26,7 +26,7 @@ def job_page(request: HttpRequest, job_id: int) -> HttpResponse:
 def progress(request: HttpRequest, job_id: int) -> HttpResponse:
     """Polled by `jobs/_progress.html`. When the job ends, the page that holds it is loaded again."""
     job = _job(request, job_id)
-    no_worker = job.state == State.QUEUED and job.queue not in live_queues()
+    no_worker = job.state == JobState.QUEUED and job.queue not in live_queues()
     status = render(request, "jobs/_status.html", {"job": job, "no_worker": no_worker})
     if job.is_active:
         return status

@@ -14,7 +14,7 @@ from finaudit.errors import UserError
 from finaudit.jobs.attempt import Attempt
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.models import Ledger, Sample, SampleItem
-from finaudit.ledger.populations import Source, ledger_lines, portfolio_entities
+from finaudit.ledger.populations import PopulationSource, ledger_lines, portfolio_entities
 from finaudit.ledger.services.samples import publish_sample, to_sample
 from finaudit.storage import chunks_of, stored
 
@@ -35,7 +35,7 @@ def draw_from(
     attempt: Attempt,
     name: str,
     plan: Plan,
-    source: Source,
+    source: PopulationSource,
     ledger: Ledger | None = None,
     published: Callable[[Sample], None] | None = None,
 ) -> None:

@@ -11,7 +11,7 @@ from finaudit.cases.names import names_in
 from finaudit.ledger.lines.answers import GROUPS, Found, Groups
 from finaudit.ledger.lines.line import Line
 from finaudit.ledger.lines.query import Query
-from finaudit.ledger.listing import Filters, Ranked, lines_of_entries, tested
+from finaudit.ledger.listing import Filters, FlaggedEntries, lines_of_entries, tested
 from finaudit.ledger.models import Ledger, Run, Sample, SampleItem
 from finaudit.ledger.paper import working_paper
 from finaudit.spreadsheets import Sheet, csv_chunks
@@ -40,7 +40,7 @@ def _money(run: Run) -> str:
 
 
 def ranking_sheet(ledger: Ledger, filters: Filters) -> Sheet:
-    return _lines_sheet(ledger, "Entries", Ranked(ledger, filters).all_lines())
+    return _lines_sheet(ledger, "Entries", FlaggedEntries(ledger, filters).all_lines())
 
 
 def chosen_sheet(ledger: Ledger, entry_rows: Iterable[int]) -> Sheet:

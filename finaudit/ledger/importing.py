@@ -13,14 +13,14 @@ from finaudit.ledger.models import Ledger
 from finaudit.ledger.services import ledgers
 from finaudit.portfolios.imports.kinds import Choices, Confirmation, ImportKind, import_kind
 from finaudit.portfolios.models import Import
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 
 if TYPE_CHECKING:
-    from finaudit.ledger.reading import Books
+    from finaudit.ledger.reading import LedgerFiles
 
 
 @import_kind
-class Ledgers(ImportKind["Books"]):
+class Ledgers(ImportKind["LedgerFiles"]):
     name, label, second_label = ledgers.KIND, "Ledger", "Trial balance to agree with"
     invitation = "A journal or payments, with debit and credit or a signed amount, or a QuickBooks ledger."
     template = "ledger/_import_settings.html"
@@ -33,16 +33,16 @@ class Ledgers(ImportKind["Books"]):
     def confirmed(self, user: User, upload: Import) -> None:
         ledgers.start_tests(user, upload)
 
-    def read(self, upload: Import, choices: Choices, progress: Progress) -> "Books":
+    def read(self, upload: Import, choices: Choices, progress: Progress) -> "LedgerFiles":
         from finaudit.ledger.reading import read_books
 
         return read_books(upload, choices)
 
-    def compare(self, upload: Import, content: "Books", progress: Progress) -> None:
+    def compare(self, upload: Import, content: "LedgerFiles", progress: Progress) -> None:
         if ledger := ledgers.ledger_of(upload):
             ledgers.keep_entries(ledger, upload.options, content.journal.columns)
 
-    def apply(self, upload: Import, content: "Books", confirmation: Confirmation) -> None:
+    def apply(self, upload: Import, content: "LedgerFiles", confirmation: Confirmation) -> None:
         from finaudit.ledger.storing import make_run
 
         ledger = Ledger.objects.get(pk=upload.about["ledger"])

@@ -10,7 +10,7 @@ from finaudit.errors import Conflict
 from finaudit.ledger.lines.answers import lines_where
 from finaudit.ledger.lines.files import rows
 from finaudit.ledger.lines.line import COLUMNS, Line
-from finaudit.ledger.lines.query import Values
+from finaudit.ledger.lines.query import QueryParameters
 from finaudit.ledger.models import Ledger, Mark, Run, Verdict
 from finaudit.planning import looked_up
 
@@ -74,14 +74,14 @@ def with_marks(ledger: Ledger, lines: list[Line]) -> list[Line]:
     return lines
 
 
-class Ranked:
+class FlaggedEntries:
     """The flagged entries that pass the filters, each as its largest line that was hit."""
 
     def __init__(self, ledger: Ledger, filters: Filters) -> None:
         self.ledger, self.run, self.filters = ledger, tested(ledger), filters
 
-    def where(self) -> tuple[str, Values]:
-        filters, values, parts = self.filters, Values(), ["true"]
+    def where(self) -> tuple[str, QueryParameters]:
+        filters, values, parts = self.filters, QueryParameters(), ["true"]
         if filters.test:
             name = next((test.name for test in self.run.summary.tests if test.key == filters.test), None)
             parts.append(f"list_contains(string_split(tests, ', '), {values.add(name)})")
@@ -141,14 +141,14 @@ class Ranked:
 
 
 def lines_of_entries(run: Run, entry_rows: Iterable[int]) -> Iterator[Line]:
-    values = Values()
+    values = QueryParameters()
     return lines_where(run, f"{values.among('entry_row', entry_rows)} ORDER BY entry_row, row", values)
 
 
 class Findings:
     """The same entries, gathered into their findings."""
 
-    def __init__(self, ranked: Ranked) -> None:
+    def __init__(self, ranked: FlaggedEntries) -> None:
         self.ranked = ranked
 
     def __len__(self) -> int:
@@ -172,10 +172,10 @@ class Findings:
         found = list(rows(run, sql, values))
         if not found:
             return []
-        numbers, values = [each[0] for each in found], Values()
+        numbers, values = [each[0] for each in found], QueryParameters()
         sql = f"SELECT finding, count(*) FROM {{ranking}} WHERE {values.among('finding', numbers)} GROUP BY 1"
         whole: dict[int, int] = dict(rows(run, sql, values))
-        values = Values()
+        values = QueryParameters()
         chosen = values.among("rank", [each[1] for each in found])
         leads = rows(run, f"SELECT title, {COLUMNS} FROM {{ranking}} WHERE {chosen} ORDER BY rank", values)
         members = self.ranked.entries_of(numbers) if ledger.marks.exists() else {}

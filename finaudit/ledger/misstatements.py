@@ -20,7 +20,7 @@ from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Attachment, Ledger, Mark, Sample, SampleItem, Verdict
 from finaudit.ledger.services.recording import lock_ledger
 from finaudit.ledger.services.results import papers_in_cases
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def source_of_entry(ledger_id: int, entry_row: int) -> str:

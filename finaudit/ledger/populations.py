@@ -22,7 +22,7 @@ from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.risk.models import Score
 from finaudit.web.formats import day
-from scoring.bands import Band
+from scoring.results.bands import Band
 
 _HIGH, _MEDIUM = 0.05, 0.15
 # The other methods' populations hold no ranks, so their hashes outlive a new ranking.
@@ -30,7 +30,7 @@ _BY_RISK = (Method.BY_BAND, Method.TOP)
 
 
 @dataclass(frozen=True, eq=False)
-class Source:
+class PopulationSource:
     """`describe` gives the fields of a `SampleItem` that name each of the selected positions."""
 
     population: Population
@@ -39,7 +39,7 @@ class Source:
     describe: Callable[[np.ndarray], list[dict[str, Any]]]
 
 
-def ledger_lines(ledger: Ledger, method: Method, query: Query) -> Source:
+def ledger_lines(ledger: Ledger, method: Method, query: Query) -> PopulationSource:
     """Lines in the file's order, at their amounts without sign. Their band is that of their entry's rank."""
     run = tested(ledger)
     where, values = Found(run, query).where()
@@ -67,7 +67,7 @@ def ledger_lines(ledger: Ledger, method: Method, query: Query) -> Source:
         np.where(method in _BY_RISK, bands, ""),
         rank,
     )
-    return Source(population, words, run.decimals, describe)
+    return PopulationSource(population, words, run.decimals, describe)
 
 
 def _label(line: Line) -> str:
@@ -76,7 +76,7 @@ def _label(line: Line) -> str:
     )
 
 
-def portfolio_entities(portfolio: Portfolio, method: Method, figure: str) -> Source:
+def portfolio_entities(portfolio: Portfolio, method: Method, figure: str) -> PopulationSource:
     """Entities that are not excluded, in the order of their keys, each at its latest observation."""
     if not portfolio.entity_count:
         raise UserError("The portfolio has no entities yet. Import some first.")
@@ -106,7 +106,7 @@ def portfolio_entities(portfolio: Portfolio, method: Method, figure: str) -> Sou
         entities = Entity.objects.in_bulk(ids)
         return [{"entity_id": pk, "label": str(entities[pk])} for pk in ids]
 
-    return Source(population, words + ".", 2 if figure else None, describe)
+    return PopulationSource(population, words + ".", 2 if figure else None, describe)
 
 
 def _strata(portfolio: Portfolio, method: Method) -> tuple[dict[int, str], dict[int, int]]:

@@ -15,24 +15,24 @@ from finaudit.readers.journal.columns import propose_journal
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import Journal, read_journal
 from finaudit.readers.questions import concerning
-from finaudit.readers.report import Kind, Report
+from finaudit.readers.report import ReadingReport, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
 from finaudit.readers.trial_balance.reading import TrialBalance
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 @dataclass(frozen=True)
-class Books:
+class LedgerFiles:
     journal: Journal
     trial: TrialBalance | None
 
     @property
-    def report(self) -> Report:
+    def report(self) -> ReadingReport:
         return self.journal.report
 
 
-def read_books(upload: Import, choices: Choices) -> Books:
+def read_books(upload: Import, choices: Choices) -> LedgerFiles:
     journal, trial = _staged(upload, choices), None
     mapping = answered(upload, choices, JournalMapping)
     if journal is None:
@@ -55,11 +55,11 @@ def read_books(upload: Import, choices: Choices) -> Books:
     if upload.second_file:
         with concerning(upload.second_name, BESIDE_A_JOURNAL):
             trial = read_beside(mapping, partial(second_table, upload))
-        for finding in trial.report.of(Kind.TOTAL_MISMATCH):
+        for finding in trial.report.of(RemarkKind.TOTAL_MISMATCH):
             journal.report.add(finding)
         facts["Trial balance"] = f"{upload.second_name}, with {counted(len(trial.accounts), 'account')}"
     state_facts(journal.report, facts)
-    return Books(journal, trial)
+    return LedgerFiles(journal, trial)
 
 
 def _staged(upload: Import, choices: Choices) -> Journal | None:
@@ -69,5 +69,5 @@ def _staged(upload: Import, choices: Choices) -> Journal | None:
     table, said = found
     columns = {Field(field): name for field, name in said["columns"].items()}
     return Journal(
-        table.to_pandas(), said["decimals"], Table(()), {}, columns, Report.from_json(said["report"])
+        table.to_pandas(), said["decimals"], Table(()), {}, columns, ReadingReport.from_json(said["report"])
     )

@@ -18,7 +18,7 @@ from finaudit.ledger.services.samples import figures_of
 from finaudit.portfolios.models import Portfolio
 
 
-class PlanForm(forms.Form):
+class SamplePlanForm(forms.Form):
     """A subclass adds the `method`, and what chooses the population."""
 
     name = forms.CharField(max_length=120, help_text="What is tested, such as “Payments: occurrence”.")
@@ -97,7 +97,7 @@ class PlanForm(forms.Form):
         return Plan(Method(data["method"]), seed, **given)
 
 
-class SampleForm(PlanForm):
+class SampleForm(SamplePlanForm):
     def __init__(self, user: User, portfolio: Portfolio, ledger: Ledger | None, *args: Any) -> None:
         super().__init__(*args)
         methods = [(m.value, m.label) for m in Method if not (ledger and m is Method.BY_PEER_GROUP)]

@@ -14,7 +14,7 @@ from finaudit.ledger.lines.rule_tests import rule_tests
 from finaudit.ledger.models import Ledger, Rule, Run
 from finaudit.readers.journal.reading import Journal
 from finaudit.readers.trial_balance.reading import TrialBalance
-from scoring.progress import Progress, part_of
+from scoring.running.progress import Progress, part_of
 
 
 def make_run(ledger: Ledger, journal: Journal, trial: TrialBalance | None, progress: Progress) -> Run:

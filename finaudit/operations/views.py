@@ -16,7 +16,7 @@ from finaudit import __version__
 from finaudit.accounts.access import acting_user
 from finaudit.accounts.services import require_administrator
 from finaudit.jobs.kinds import KINDS, Queue
-from finaudit.jobs.models import Job, State, is_due
+from finaudit.jobs.models import Job, JobState, is_due
 from finaudit.jobs.workers import SCHEDULER, live_workers
 from finaudit.operations import health
 from finaudit.outages import outage
@@ -32,7 +32,7 @@ def status(request: HttpRequest) -> HttpResponse:
     alive, now = list(live_workers().order_by("name")), timezone.now()
     due = is_due()
     counts = {
-        "running": Count("pk", filter=Q(state=State.RUNNING)),
+        "running": Count("pk", filter=Q(state=JobState.RUNNING)),
         "waiting": Count("pk", filter=due),
         "oldest": Min("run_after", filter=due),
     }
@@ -41,7 +41,7 @@ def status(request: HttpRequest) -> HttpResponse:
         | Job.objects.active().filter(queue=queue).aggregate(**counts)
         for queue, name in QUEUES.items()
     ]
-    failed = Job.objects.filter(state=State.FAILED, finished_at__gt=now - timedelta(days=7))
+    failed = Job.objects.filter(state=JobState.FAILED, finished_at__gt=now - timedelta(days=7))
     free = shutil.disk_usage(settings.HOME).free
     context = {
         "queues": queues,

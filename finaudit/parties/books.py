@@ -8,7 +8,7 @@ from functools import partial
 from finaudit.audits.models import ClientAudit
 from finaudit.books.journal.lines import Lines
 from finaudit.ledger.models import Ledger
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.trial_balance.balances import Account
@@ -18,7 +18,7 @@ from finaudit.trial_balances.models import TrialBalance
 
 
 @dataclass(frozen=True)
-class Balances:
+class ClosingBalances:
     """Each account has one balance: at `end`, which a trial balance may leave unsaid."""
 
     name: str
@@ -35,7 +35,7 @@ def lines_of(ledger: Ledger) -> Lines:
 
 def balances_at(
     end: date | None, engagement_id: int, entity_key: str, ledger: Ledger | None
-) -> Balances | None:
+) -> ClosingBalances | None:
     """The client audit's, those beside the ledger, or those imported last. With no `end`, their latest."""
     for source in (
         partial(_of_audit, engagement_id, entity_key),
@@ -49,25 +49,25 @@ def balances_at(
 
 def _mapped(name: str, number: str, item: str, balance: Decimal) -> Account:
     """The auditor's mapping stands for its type."""
-    kind = {Item.RECEIVABLES.value: "Trade receivables", Item.PAYABLES.value: "Trade payables"}
+    kind = {AccountItem.RECEIVABLES.value: "Trade receivables", AccountItem.PAYABLES.value: "Trade payables"}
     return Account(name, number, kind.get(item, "Equity" if item else ""), (balance,))
 
 
-def _of_audit(engagement_id: int, entity_key: str) -> list[Balances]:
+def _of_audit(engagement_id: int, entity_key: str) -> list[ClosingBalances]:
     audit = ClientAudit.objects.filter(pk=engagement_id, entity__key=entity_key).first()
     if not (audit and audit.balances):
         return []
     accounts = [_mapped(each.name, each.number, each.area, each.balance) for each in audit.accounts.all()]
-    return [Balances(audit.balances.name, audit.year_end, accounts)]
+    return [ClosingBalances(audit.balances.name, audit.year_end, accounts)]
 
 
-def _beside(ledger: Ledger | None) -> list[Balances]:
+def _beside(ledger: Ledger | None) -> list[ClosingBalances]:
     if not (ledger and ledger.trial_file):
         return []
     opener = partial(stored_table, str(ledger.trial_file.name), ledger.trial_name)
     trial = read_beside(JournalMapping.from_json(ledger.mapping), opener)
     return [
-        Balances(
+        ClosingBalances(
             ledger.trial_name,
             period.end,
             [Account(each.name, each.number, each.kind, (each.balances[at],)) for each in trial.accounts],
@@ -77,12 +77,12 @@ def _beside(ledger: Ledger | None) -> list[Balances]:
     ]
 
 
-def _imported(engagement_id: int, entity_key: str) -> list[Balances]:
+def _imported(engagement_id: int, entity_key: str) -> list[ClosingBalances]:
     own = TrialBalance.objects.filter(portfolio__engagements=engagement_id, entity_key=entity_key)
     if not (trial := own.order_by("updated_at").last()) or not trial.is_imported:
         return []
     return [
-        Balances(
+        ClosingBalances(
             trial.name,
             end,
             [

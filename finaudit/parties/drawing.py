@@ -11,7 +11,7 @@ from finaudit.books.sampling.selection import Population
 from finaudit.jobs.attempt import Attempt
 from finaudit.ledger.drawing import draw_from
 from finaudit.ledger.models import Sample
-from finaudit.ledger.populations import Source
+from finaudit.ledger.populations import PopulationSource
 from finaudit.parties.models import ListSample, PartyList
 from finaudit.parties.services import lock_list, to_sample
 
@@ -39,4 +39,6 @@ def draw_balances(attempt: Attempt, list_id: int, name: str, plan: Plan) -> None
         ListSample.objects.create(sample=sample, party_list=lock_list(user, listed))
 
     words = f"The balances of {listed}, without those that are nil or on the wrong side."
-    draw_from(attempt, name, plan, Source(population, words, listed.decimals, describe), published=link)
+    draw_from(
+        attempt, name, plan, PopulationSource(population, words, listed.decimals, describe), published=link
+    )

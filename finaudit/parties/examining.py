@@ -14,7 +14,7 @@ from finaudit.books.journal.summary import Control, State
 from finaudit.books.parties import aged, likeness
 from finaudit.books.parties.ranking import rank_parties
 from finaudit.cases.models import Engagement
-from finaudit.parties.books import Balances, balances_at, lines_of
+from finaudit.parties.books import ClosingBalances, balances_at, lines_of
 from finaudit.parties.models import Party, PartyList
 from finaudit.parties.services import ledger_for
 from finaudit.portfolios.imports.facts import company_of, state_facts
@@ -27,11 +27,11 @@ from finaudit.readers.identifiers import BANK_ACCOUNT, IBAN
 from finaudit.readers.parties import reading
 from finaudit.readers.parties.fields import Field, PartyMapping, propose_parties
 from finaudit.readers.questions import answers_in, concerning
-from finaudit.readers.report import Report
+from finaudit.readers.report import ReadingReport
 from finaudit.readers.table import Table
 from finaudit.web.formats import day
 from scoring.errors import DataError
-from scoring.words import counted
+from scoring.results.words import counted
 
 _STAFF = "staff"
 _SHOWN = (Field.ADDRESS, Field.POSTCODE, Field.KIND, Field.CREATED, Field.CREATED_BY)
@@ -43,7 +43,7 @@ class Lists:
     staff: reading.PartyList | None
 
     @property
-    def report(self) -> Report:
+    def report(self) -> ReadingReport:
         return self.listed.report
 
 
@@ -111,7 +111,7 @@ def _age(
     listed: reading.PartyList,
     lines: Lines | None,
     end: date | None,
-    books: Balances | None,
+    books: ClosingBalances | None,
     target: PartyList,
 ) -> dict[str, pd.Series | None]:
     """Note the ageing on `target`, and give each party's balance and later cash."""

@@ -10,7 +10,7 @@ from finaudit.books.sampling.plans import Method
 from finaudit.cases.forms import AmountField, prose
 from finaudit.cases.models import Misstatement
 from finaudit.ledger.forms import LedgerUpload
-from finaudit.ledger.sample_forms import PlanForm
+from finaudit.ledger.sample_forms import SamplePlanForm
 from finaudit.parties.services import METHODS, ledgers_for
 from finaudit.portfolios.imports.forms import AS_SHOWN, FieldsForm
 from finaudit.portfolios.models import Import
@@ -69,7 +69,7 @@ class ListPreview(FieldsForm):
         return self.upload.about | {"settings": self.against.settings}
 
 
-class BalanceSampleForm(PlanForm):
+class BalanceSampleForm(SamplePlanForm):
     method = forms.ChoiceField(choices=[(m.value, m.label) for m in METHODS], initial=Method.MONETARY_UNIT)
     field_order = ["name", "method"]
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import Q
 
-from finaudit.cases.fingerprints import Rows
+from finaudit.cases.fingerprints import SignedRows
 from finaudit.cases.misstatements import LooseEnd, recorded_sources
 from finaudit.cases.models import Engagement, State
 from finaudit.ledger.models import Verdict
@@ -14,19 +14,19 @@ from finaudit.portfolios.models import Entity
 
 OF_A_SEAL = {
     "fingerprint_of_parties": [
-        Rows(
+        SignedRows(
             PartyList,
             "engagement",
             "id entity entity__key author created_at name sha256 staff_name settings summary ageing",
             Q(published=True),
         ),
-        Rows(
+        SignedRows(
             Party,
             "party_list__engagement",
             "party_list rank key name amount balance settled reasons verdict note marked_by marked_at",
             Q(party_list__published=True),
         ),
-        Rows(ListSample, "sample__engagement", "sample party_list"),
+        SignedRows(ListSample, "sample__engagement", "sample party_list"),
     ]
 }
 

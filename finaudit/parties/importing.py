@@ -14,7 +14,7 @@ from finaudit.parties.forms import ListPreview, ListUpload
 from finaudit.parties.models import Party, PartyList
 from finaudit.portfolios.imports.kinds import Choices, Confirmation, ImportKind, import_kind
 from finaudit.portfolios.models import Import
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 
 if TYPE_CHECKING:
     from finaudit.parties.examining import Lists

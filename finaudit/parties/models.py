@@ -18,8 +18,8 @@ from finaudit.errors import UserError
 from finaudit.ledger.models import Sample, Verdict
 from finaudit.portfolios.models import Entity
 from finaudit.portfolios.search.searchable_text import fold
-from finaudit.readers.accounts.items import Item
-from finaudit.readers.report import Report
+from finaudit.readers.accounts.items import AccountItem
+from finaudit.readers.report import ReadingReport
 
 UNMARKED = "none"
 
@@ -65,8 +65,8 @@ class PartyList(models.Model):
         return reverse("parties:list", args=[self.pk])
 
     @property
-    def report(self) -> Report:
-        return Report.from_json(self.report_json)
+    def report(self) -> ReadingReport:
+        return ReadingReport.from_json(self.report_json)
 
     @property
     def source(self) -> str:
@@ -91,11 +91,11 @@ class PartyList(models.Model):
         """Of balances: against the first account of revenue or, for vendors, of costs. It can be edited."""
         if not (books := books_of(Case(engagement=self.engagement, entity=self.entity))):
             return []
-        own, others = Item.RECEIVABLES, [Item.REVENUE]
+        own, others = AccountItem.RECEIVABLES, [AccountItem.REVENUE]
         if self.summary["of"] == "vendors":
             own, others, overstated = (
-                Item.PAYABLES,
-                [Item.COST_OF_SALES, Item.OPERATING_EXPENSES],
+                AccountItem.PAYABLES,
+                [AccountItem.COST_OF_SALES, AccountItem.OPERATING_EXPENSES],
                 -overstated,
             )
         first = books.find(books.offered(area)[0] for area in (own, *others)).values()

@@ -23,7 +23,7 @@ from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.imports.files import forget_files, forget_unless_needed
 from finaudit.portfolios.models import Entity, Import
 from finaudit.trail.services import record
-from scoring.words import counted
+from scoring.results.words import counted
 
 KIND = LOCK = "parties"
 METHODS = (Method.MONETARY_UNIT, Method.RANDOM, Method.SYSTEMATIC, Method.TOP)

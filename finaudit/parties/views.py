@@ -30,7 +30,7 @@ from finaudit.spreadsheets import CONTENT_TYPES
 from finaudit.web.downloads import DIRECT_XLSX_ROWS, sheet_response
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import keyset_page, numbered_page
-from scoring.words import counted
+from scoring.results.words import counted
 
 _LARGEST = 10
 

@@ -25,7 +25,7 @@ _QUOTIENTS = {
 
 
 @dataclass(frozen=True)
-class Amount:
+class ExpectedAmount:
     """`expected` is the peers' median ratio applied to the entity's own `base`, which is named in words."""
 
     item: str
@@ -47,7 +47,7 @@ class Amount:
         }
 
 
-def implied(ratio: Figure, value: float, median: float, own: Mapping[str, float]) -> Amount | None:
+def implied(ratio: Figure, value: float, median: float, own: Mapping[str, float]) -> ExpectedAmount | None:
     """`own` holds the entity's figures by name. None for a figure that is no quotient of two line items."""
     item, size = _QUOTIENTS.get(ratio.name, ("", ""))
     if not ratio.is_ratio or size not in own:
@@ -55,4 +55,4 @@ def implied(ratio: Figure, value: float, median: float, own: Mapping[str, float]
     base = own[size] / (365 if ratio.format == Format.DAYS else 1)
     # Multiplying back leaves rounding dust on an amount that must tie to the books.
     expected, recorded = (float(f"{each * base:.14g}") for each in (median, value))
-    return Amount(item, SIZES[size][0].replace("_", " "), expected, recorded)
+    return ExpectedAmount(item, SIZES[size][0].replace("_", " "), expected, recorded)

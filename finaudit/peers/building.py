@@ -15,19 +15,19 @@ from clustering.identity import Earlier
 from clustering.maps import Map, draw_map, thin
 from clustering.misfits import check_industries, find_misfits
 from clustering.nearest import CHUNK, nearest_entities
-from clustering.settings import Projection, Settings
+from clustering.settings import MapProjection, Settings
 from clustering.sharpening import Sharpening
 from clustering.table import without_outcome_counts
 from finaudit.bulk import change_rows, insert_rows
-from finaudit.peers.models import Basis, Cohort, Placement, Profile, Segmentation
+from finaudit.peers.models import Cohort, PeerBasis, Placement, Profile, Segmentation
 from finaudit.peers.packing import pack_spreads
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
-from finaudit.portfolios.data.tables import Frozen
+from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.portfolios.models import EntityKind, Portfolio
 from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.web.formats import number
-from scoring.progress import Progress, part_of
-from scoring.rows import period_days
+from scoring.inputs.rows import period_days
+from scoring.running.progress import Progress, part_of
 
 NEIGHBOURS = 6
 MAP_POINTS = 2_000
@@ -41,7 +41,7 @@ class Built:
     profiles: list[tuple[Group, Profile]]
 
 
-def build(portfolio: Portfolio, settings: Settings, projection: Projection, progress: Progress) -> Built:
+def build(portfolio: Portfolio, settings: Settings, projection: MapProjection, progress: Progress) -> Built:
     progress(0.0, "Reading the data")
     _prune(portfolio)
     snapshot = take_snapshot(portfolio)
@@ -127,7 +127,9 @@ def _prune(portfolio: Portfolio) -> None:
         old.delete()
 
 
-def _earlier(active: Segmentation | None, frozen: Frozen, settings: Settings) -> tuple[Earlier | None, Any]:
+def _earlier(
+    active: Segmentation | None, frozen: FrozenTable, settings: Settings
+) -> tuple[Earlier | None, Any]:
     """The groups so far by row, and for each row the group of which its entity was a member (or -1)."""
     if active is None:
         return None, np.full(len(frozen.dataset), -1)
@@ -170,7 +172,7 @@ def _summarise(known: pd.Series, kind: OutcomeKind) -> str:
 def _store_rows(
     segmentation: Segmentation,
     found: library.Segmentation,
-    frozen: Frozen,
+    frozen: FrozenTable,
     drawn: Map,
     outcomes: pd.Series,
     moves: pd.Series,
@@ -213,13 +215,13 @@ def _store_rows(
     insert_rows(Placement, [*plain.columns, "values", "neighbours"], placements(), each_batch=report)
 
     keys = {
-        Basis.GROUP: found.numbers.astype(str),
-        Basis.INDUSTRY: table.industries,
-        Basis.PORTFOLIO: np.full(len(rows), Basis.PORTFOLIO.value),
+        PeerBasis.GROUP: found.numbers.astype(str),
+        PeerBasis.INDUSTRY: table.industries,
+        PeerBasis.PORTFOLIO: np.full(len(rows), PeerBasis.PORTFOLIO.value),
     }
     cohorts = (
         (segmentation.pk, cohort.period, basis.value, cohort.key, cohort.size, pack_spreads(cohort.spreads))
-        for basis in Basis
+        for basis in PeerBasis
         for cohort in build_cohorts(values, periods, keys[basis])
     )
     insert_rows(

@@ -7,8 +7,8 @@ from datetime import date
 from clustering.figure import SIZE_FAMILY, Figure
 from clustering.settings import NOISE
 from clustering.spread import Spread
-from finaudit.peers.amounts import Amount, implied
-from finaudit.peers.models import Basis, PeerGroup, Placement, Segmentation
+from finaudit.peers.amounts import ExpectedAmount, implied
+from finaudit.peers.models import PeerBasis, PeerGroup, Placement, Segmentation
 from finaudit.peers.packing import unpack, unpack_spreads
 from finaudit.portfolios.models import Entity
 
@@ -17,7 +17,7 @@ DEFAULT_THRESHOLD = 25.0
 
 
 @dataclass(frozen=True)
-class Standing:
+class FigureStanding:
     """One figure among the peers, who never include the entity itself.
 
     `low` and `high` are the 10th and 90th percentiles.
@@ -54,11 +54,11 @@ class Standing:
 class ReviewLine:
     """ISA 520: the expected value is the peers' median. `relative` is None where that is zero."""
 
-    standing: Standing
+    standing: FigureStanding
     difference: float
     relative: float | None
     exceeds: bool
-    amount: Amount | None
+    amount: ExpectedAmount | None
 
     @property
     def result(self) -> str:
@@ -73,23 +73,23 @@ class ReviewLine:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class PeerComparison:
     """`history` holds the entity's placements, latest first, and `placement` the one that is compared."""
 
     segmentation: Segmentation
     placement: Placement
     history: list[Placement]
     group: PeerGroup
-    basis: Basis
+    basis: PeerBasis
     peer_count: int
-    standings: list[Standing]
+    standings: list[FigureStanding]
 
     @property
     def peers_name(self) -> str:
-        names = {Basis.GROUP: self.group.name, Basis.INDUSTRY: self.placement.industry}
+        names = {PeerBasis.GROUP: self.group.name, PeerBasis.INDUSTRY: self.placement.industry}
         return names.get(self.basis, str(self.basis.label))
 
-    def most_unusual(self, count: int) -> list[Standing]:
+    def most_unusual(self, count: int) -> list[FigureStanding]:
         """The furthest out of each family first, since the ratios of one family say much the same."""
         ranked = sorted(self.standings, key=lambda each: -abs(each.percentile - 50))
         leaders = {each.figure.family or each.figure.name: each for each in reversed(ranked)}.values()
@@ -114,7 +114,9 @@ class Comparison:
         return lines
 
 
-def compare(entity: Entity, *, period_end: date | None = None, basis: str = Basis.GROUP) -> Comparison | None:
+def compare(
+    entity: Entity, *, period_end: date | None = None, basis: str = PeerBasis.GROUP
+) -> PeerComparison | None:
     """By default the latest period. None where the active segmentation lacks the entity or that period.
 
     Noise has no group and some entities no industry; their peers are then the whole portfolio.
@@ -127,11 +129,11 @@ def compare(entity: Entity, *, period_end: date | None = None, basis: str = Basi
     if placement is None:
         return None
     keys = {
-        Basis.GROUP: "" if placement.number == NOISE else str(placement.number),
-        Basis.INDUSTRY: placement.industry,
-        Basis.PORTFOLIO: Basis.PORTFOLIO.value,
+        PeerBasis.GROUP: "" if placement.number == NOISE else str(placement.number),
+        PeerBasis.INDUSTRY: placement.industry,
+        PeerBasis.PORTFOLIO: PeerBasis.PORTFOLIO.value,
     }
-    basis = Basis(basis) if keys[Basis(basis)] else Basis.PORTFOLIO
+    basis = PeerBasis(basis) if keys[PeerBasis(basis)] else PeerBasis.PORTFOLIO
     cohort = segmentation.cohorts.get(period=placement.period, basis=basis, key=keys[basis])
     standings = [
         _standing(figure, value, spread.without(value))
@@ -144,9 +146,9 @@ def compare(entity: Entity, *, period_end: date | None = None, basis: str = Basi
         if not math.isnan(value) and spread.count > FEWEST_PEERS
     ]
     group = entity.portfolio.peer_groups.get(number=placement.number)
-    return Comparison(segmentation, placement, history, group, basis, cohort.size - 1, standings)
+    return PeerComparison(segmentation, placement, history, group, basis, cohort.size - 1, standings)
 
 
-def _standing(figure: Figure, value: float, peers: Spread) -> Standing:
+def _standing(figure: Figure, value: float, peers: Spread) -> FigureStanding:
     median, low, high = map(peers.quantile, (0.5, 0.1, 0.9))
-    return Standing(figure, value, peers.count, peers.percentile(value), median, low, high)
+    return FigureStanding(figure, value, peers.count, peers.percentile(value), median, low, high)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from finaudit.errors import UserError
-from finaudit.peers.comparison import Comparison, compare
+from finaudit.peers.comparison import PeerComparison, compare
 from finaudit.peers.exports import review_sheet
 from finaudit.peers.forms import comparison_asked_for
 from finaudit.portfolios.models import Entity
@@ -37,7 +37,7 @@ def freeze(entity: Entity) -> dict[str, Any] | None:
     }
 
 
-def requested_review(entity: Entity, parameters: Mapping[str, Any]) -> tuple[Comparison, float]:
+def requested_review(entity: Entity, parameters: Mapping[str, Any]) -> tuple[PeerComparison, float]:
     """The comparison and threshold that `period`, `basis` and `threshold` ask for."""
     period_end, basis, threshold = comparison_asked_for(parameters)
     comparison = compare(entity, period_end=period_end, basis=basis)

@@ -7,8 +7,8 @@ from django.db.models import QuerySet
 
 from clustering.figure import Figure
 from finaudit.errors import Conflict
-from finaudit.peers.amounts import Amount
-from finaudit.peers.comparison import Comparison
+from finaudit.peers.amounts import ExpectedAmount
+from finaudit.peers.comparison import PeerComparison
 from finaudit.peers.models import Placement, Segmentation
 from finaudit.peers.packing import unpack
 from finaudit.portfolios.models import Portfolio
@@ -46,7 +46,7 @@ def members_sheet(segmentation: Segmentation, members: QuerySet[Placement]) -> S
     )
 
 
-def review_sheet(comparison: Comparison, threshold: float) -> Sheet:
+def review_sheet(comparison: PeerComparison, threshold: float) -> Sheet:
     """The analytical review. Each row says what it was compared with, so the sheet stands alone in a file."""
     placement = comparison.placement
     rows = [
@@ -70,7 +70,7 @@ def review_sheet(comparison: Comparison, threshold: float) -> Sheet:
     return Sheet("Analytical review", [*header, "Expectation", "Entity", "Period", *amounts], rows, formats)
 
 
-def _amount_cells(amount: Amount | None) -> list[Any]:
+def _amount_cells(amount: ExpectedAmount | None) -> list[Any]:
     return [amount.item, amount.expected, amount.recorded, amount.difference] if amount else [None] * 4
 
 

@@ -7,7 +7,7 @@ from django import forms
 from clustering.settings import LARGEST_K
 from finaudit.errors import UserError
 from finaudit.peers.comparison import DEFAULT_THRESHOLD
-from finaudit.peers.models import METHODS, PROJECTIONS, Basis, Segmentation
+from finaudit.peers.models import METHODS, PROJECTIONS, PeerBasis, Segmentation
 from finaudit.peers.services import NAME_LENGTH, NOTES_LENGTH, available_projections
 
 
@@ -51,7 +51,7 @@ class ComparisonForm(forms.Form):
     """The query string of an entity's Peers tab."""
 
     period = forms.DateField(required=False, error_messages={"invalid": "The period must be a date."})
-    basis = forms.ChoiceField(choices=Basis.choices, required=False)
+    basis = forms.ChoiceField(choices=PeerBasis.choices, required=False)
     threshold = forms.FloatField(
         min_value=0,
         required=False,
@@ -67,4 +67,4 @@ def comparison_asked_for(parameters: Mapping[str, Any]) -> tuple[date | None, st
     if not form.is_valid():
         raise UserError(" ".join(str(error) for errors in form.errors.values() for error in errors))
     period, basis, threshold = (form.cleaned_data[name] for name in form.fields)
-    return period, basis or Basis.GROUP, DEFAULT_THRESHOLD if threshold is None else threshold
+    return period, basis or PeerBasis.GROUP, DEFAULT_THRESHOLD if threshold is None else threshold

@@ -7,7 +7,7 @@ from typing import Any
 from django.db import models
 from django.db.models import OuterRef, Subquery
 
-from clustering.settings import Projection
+from clustering.settings import MapProjection
 from finaudit.peers import risks
 from finaudit.peers.charts import Chart, group_markers, marker_of
 from finaudit.peers.models import Profile, Segmentation
@@ -135,7 +135,7 @@ def map_chart(
 
 def _axis(segmentation: Segmentation, axis: int) -> Chart:
     plain: Chart = {"showticklabels": False, "zeroline": False}
-    if segmentation.projection != Projection.PCA:
+    if segmentation.projection != MapProjection.PCA:
         return plain
     share, leaning = segmentation.layout["explained"][axis], segmentation.layout["leaning"][axis]
     return plain | {"title": {"text": f"Led by {leaning} → ({share:.0%} of variance)"}}

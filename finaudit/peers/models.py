@@ -13,19 +13,19 @@ from django.db.models import Q
 from django.urls import reverse
 
 from clustering.figure import Figure
-from clustering.settings import NOISE, Method, Projection, Settings, Structure
+from clustering.settings import NOISE, ClusterMethod, MapProjection, Settings, Structure
 from finaudit.portfolios.models import Entity, MemberQuerySet, Portfolio
 
 METHODS = {
-    Method.KMEANS: "k-means",
-    Method.HIERARCHICAL: "Hierarchical",
-    Method.DBSCAN: "DBSCAN",
-    Method.SOM: "Self-organising map",
+    ClusterMethod.KMEANS: "k-means",
+    ClusterMethod.HIERARCHICAL: "Hierarchical",
+    ClusterMethod.DBSCAN: "DBSCAN",
+    ClusterMethod.SOM: "Self-organising map",
 }
-PROJECTIONS = {Projection.PCA: "PCA", Projection.TSNE: "t-SNE", Projection.UMAP: "UMAP"}
+PROJECTIONS = {MapProjection.PCA: "PCA", MapProjection.TSNE: "t-SNE", MapProjection.UMAP: "UMAP"}
 
 
-class Basis(models.TextChoices):
+class PeerBasis(models.TextChoices):
     """Who counts as an entity's peers."""
 
     GROUP = "group", "Peer group"
@@ -94,7 +94,7 @@ class Segmentation(models.Model):
 
     @property
     def settings(self) -> Settings:
-        return Settings(Method(self.method), self.requested_k, tuple(self.columns))
+        return Settings(ClusterMethod(self.method), self.requested_k, tuple(self.columns))
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
@@ -234,7 +234,7 @@ class Cohort(models.Model):
 
     segmentation = models.ForeignKey(Segmentation, models.CASCADE, related_name="cohorts", db_index=False)
     period = models.TextField(blank=True)
-    basis = models.CharField(max_length=9, choices=Basis)
+    basis = models.CharField(max_length=9, choices=PeerBasis)
     key = models.TextField()
     size = models.PositiveIntegerField()
     spreads = models.BinaryField(help_text="Little-endian float64: each figure's count, then its points.")

@@ -8,7 +8,7 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from finaudit.peers.models import Placement, Profile, Segmentation
 from finaudit.risk.models import Score
-from scoring.bands import Band
+from scoring.results.bands import Band
 
 
 def with_bands(segmentation: Segmentation, placements: QuerySet[Placement]) -> QuerySet[Any]:

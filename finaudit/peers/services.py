@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import transaction
 from django.db.models import F
 
-from clustering.settings import FEWEST_ROWS, Method, Projection, Settings
+from clustering.settings import FEWEST_ROWS, ClusterMethod, MapProjection, Settings
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
@@ -15,7 +15,7 @@ from finaudit.peers.models import PeerGroup, Profile, Segmentation
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.trail.services import record
-from scoring.words import counted
+from scoring.results.words import counted
 
 if TYPE_CHECKING:
     from finaudit.peers.building import Built
@@ -26,8 +26,8 @@ NAME_LENGTH = 200
 NOTES_LENGTH = 10_000
 
 
-def available_projections() -> list[Projection]:
-    return [each for each in Projection if each != Projection.UMAP or find_spec("umap")]
+def available_projections() -> list[MapProjection]:
+    return [each for each in MapProjection if each != MapProjection.UMAP or find_spec("umap")]
 
 
 @transaction.atomic
@@ -35,18 +35,18 @@ def request_segmentation(
     *,
     user: Any,
     portfolio: Portfolio,
-    method: str = Method.KMEANS,
+    method: str = ClusterMethod.KMEANS,
     k: int | None = None,
     columns: Sequence[str] = (),
-    projection: str = Projection.PCA,
+    projection: str = MapProjection.PCA,
 ) -> Job:
     """Segment with these settings, which later refreshes keep. If it fails, the active segmentation stays."""
     require_role(user, portfolio, Role.AUDITOR)
-    if method not in list(Method):
-        raise UserError(f"The method must be one of {', '.join(Method)}.")
+    if method not in list(ClusterMethod):
+        raise UserError(f"The method must be one of {', '.join(ClusterMethod)}.")
     if projection not in available_projections():
         raise UserError(f"The map must be one of {', '.join(available_projections())}.")
-    Settings(Method(method), k).check(portfolio.observation_count)
+    Settings(ClusterMethod(method), k).check(portfolio.observation_count)
     chosen = {"method": str(method), "k": k, "columns": list(columns), "projection": str(projection)}
     job = enqueue(SEGMENT, user=user, portfolio=portfolio, arguments={"chosen": chosen})
     record(

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import F
 
-from clustering.settings import FEWEST_ROWS, Method, Projection, Settings
+from clustering.settings import FEWEST_ROWS, ClusterMethod, MapProjection, Settings
 from finaudit.errors import Conflict
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import Queue, job_kind
@@ -26,13 +26,13 @@ def segment(attempt: Attempt, *, chosen: dict[str, Any] | None = None) -> None:
     if portfolio.observation_count < FEWEST_ROWS and not chosen:  # An undo came in between.
         return
     if chosen:
-        settings = Settings(Method(chosen["method"]), chosen["k"], tuple(chosen["columns"]))
-        projection = Projection(chosen["projection"])
+        settings = Settings(ClusterMethod(chosen["method"]), chosen["k"], tuple(chosen["columns"]))
+        projection = MapProjection(chosen["projection"])
     elif active and active.version == portfolio.version:
         return
     else:
         settings, projection = (
-            (active.settings, Projection(active.projection)) if active else (Settings(), Projection.PCA)
+            (active.settings, MapProjection(active.projection)) if active else (Settings(), MapProjection.PCA)
         )
     built = build(portfolio, settings, projection, attempt.progress)
     risks.count_high_risk(built.segmentation, {group.number: profile for group, profile in built.profiles})

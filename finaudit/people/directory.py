@@ -12,14 +12,14 @@ from finaudit.bulk import change_rows, insert_rows
 from finaudit.jobs.attempt import Attempt
 from finaudit.people.models import Profile
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
-from finaudit.portfolios.data.tables import Frozen
+from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.readers.names import words
 from scoring.features.feature import Feature
+from scoring.inputs.rows import entity_ids, period_days
 from scoring.people.contacts import Contacts, by_month, frequent_strangers
 from scoring.people.features import ACTIVITY, LINKS
 from scoring.people.mail import Mail
 from scoring.people.pay import Pay
-from scoring.rows import entity_ids, period_days
 
 CONTACTS, TIES, UNMATCHED = 15, 40, 50
 _NO_MAIL: dict[str, Any] = {"mail": {}, "addresses": [], "months": [], "contacts": [], "ties": []}
@@ -85,7 +85,7 @@ def _standings(feature: Feature, values: np.ndarray, peers: np.ndarray | None = 
     return standing
 
 
-def _pay(frozen: Frozen) -> Callable[[int], list[dict[str, Any]]]:
+def _pay(frozen: FrozenTable) -> Callable[[int], list[dict[str, Any]]]:
     """For a row: each part of its pay, among the colleagues who got that part in the same period."""
     frame, days = frozen.dataset.columns, period_days(frozen.dataset)
     if not (pay := Pay.find(frame, frame.columns, np.arange(len(frame)))):

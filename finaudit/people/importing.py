@@ -20,15 +20,15 @@ from finaudit.readers.messages.fields import MessageMapping
 from finaudit.readers.report import Fact
 from finaudit.trail.services import record
 from scoring.errors import DataError
-from scoring.progress import Progress
-from scoring.words import counted
+from scoring.results.words import counted
+from scoring.running.progress import Progress
 
 if TYPE_CHECKING:
     from finaudit.readers.messages.reading import MessageFile
 
 
 @import_kind
-class Mail(ImportKind["MessageFile"]):
+class MailImport(ImportKind["MessageFile"]):
     name, label = services.MAIL, "Mail"
     invitation = (
         "A CSV of messages or deliveries, an mbox, or a ZIP of .eml files. "

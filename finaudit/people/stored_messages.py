@@ -11,13 +11,13 @@ from django.db.models import Q
 
 from finaudit.errors import UserError
 from finaudit.people.models import MessageImport
-from finaudit.portfolios.data.tables import Frozen
+from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.portfolios.models import Import, Portfolio, Snapshot
 from finaudit.storage import keep
-from scoring import archive
 from scoring.dataset import Dataset
 from scoring.people.mail import address_book, with_mail
 from scoring.people.messages import Messages
+from scoring.storage import archive
 
 
 def store(batch: MessageImport, messages: Messages) -> None:
@@ -85,7 +85,7 @@ def gain(portfolio: Portfolio, messages: Messages) -> tuple[int, bool]:
     return len(after) - len(before), not same
 
 
-def dataset_with_mail(snapshot: Snapshot, frozen: Frozen) -> Dataset:
+def dataset_with_mail(snapshot: Snapshot, frozen: FrozenTable) -> Dataset:
     """Without mail once the messages are purged."""
     portfolio, version, dataset = snapshot.portfolio, snapshot.version, frozen.dataset
     if not len(dataset) or (messages := load(portfolio, version)) is None:

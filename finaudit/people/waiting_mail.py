@@ -21,7 +21,7 @@ from finaudit.readers.messages.reading import MessageFile, read_message_records,
 from finaudit.readers.questions import Unsettled
 from finaudit.readers.table import Table
 from finaudit.storage import PACKED, RECORDS, local_copy
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 
 _ADDRESSES = r"(?:(?:(?:\"[^\"]{0,80}\"|[^<>@;]{0,60}) ?<[^\s<>@]+@[^\s<>]+>|[^\s<>@;,]+@[^\s<>;,]+)[;, ]*)+"
 _MOMENT = r"\d{1,4}[-./:]\d\d?(?:[-./: +TZ\d]|[ap]m|utc|gmt)*"

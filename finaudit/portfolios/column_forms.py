@@ -14,15 +14,15 @@ from django.utils.html import format_html_join
 from django.utils.safestring import SafeString
 
 from finaudit.errors import UserError
-from finaudit.portfolios.data.schema import UNITS, Kind, Schema
+from finaudit.portfolios.data.schema import UNITS, ColumnKind, Schema
 from finaudit.readers.observations.mapping import (
-    Role,
+    ColumnRole,
 )
 from scoring.statements.items import ITEMS
 
 Choices = tuple[tuple[str, str], ...]
 
-ROLES: Choices = tuple((role.value, role.label) for role in Role)
+ROLES: Choices = tuple((role.value, role.label) for role in ColumnRole)
 LINE_ITEMS: Choices = (("", "None"), *sorted(((i.name, i.label) for i in ITEMS.values()), key=lambda c: c[1]))
 LINES_ON_A_PAGE = 100
 
@@ -73,30 +73,40 @@ class ColumnsForm(AmountsForm):
 
     def __init__(self, schema: Schema, version: int, data: QueryDict | None = None) -> None:
         super().__init__(data, initial=vars(schema) | {"seen": version})
-        self.columns = [column for column in schema.columns if column.kind not in (Kind.NAME, Kind.EMAIL)]
+        self.columns = [
+            column for column in schema.columns if column.kind not in (ColumnKind.NAME, ColumnKind.EMAIL)
+        ]
         self.offer_industries([column.name for column in self.columns])
         self.changes: dict[str, dict[str, Any]] = {}
         for i, column in enumerate(self.columns):
             if data and f"role-{i}" in data:
                 role = chosen(data, f"role-{i}", self._roles(column.kind), "")
                 item = chosen(data, f"item-{i}", LINE_ITEMS, "")
-                codes = column.kind == Kind.FIGURE and role == Role.CATEGORY
+                codes = column.kind == ColumnKind.FIGURE and role == ColumnRole.CATEGORY
                 change: dict[str, Any] = {
-                    "included": role != Role.LEFT_OUT,
+                    "included": role != ColumnRole.LEFT_OUT,
                     "as_category": codes,
                     "item": "" if codes else item,
                 }
                 self.changes[column.name], self.columns[i] = change, replace(column, **change)
 
     @staticmethod
-    def _roles(kind: Kind) -> Choices:
-        allowed = {kind.value, Role.LEFT_OUT, *([Role.CATEGORY] if kind == Kind.FIGURE else [])}
+    def _roles(kind: ColumnKind) -> Choices:
+        allowed = {
+            kind.value,
+            ColumnRole.LEFT_OUT,
+            *([ColumnRole.CATEGORY] if kind == ColumnKind.FIGURE else []),
+        }
         return tuple(choice for choice in ROLES if choice[0] in allowed)
 
     def lines(self) -> Iterator[tuple[int, Any, SafeString, SafeString | None]]:
         for place, column in enumerate(self.columns):
             role = (
-                Role.LEFT_OUT if not column.included else Role.CATEGORY if column.as_category else column.kind
+                ColumnRole.LEFT_OUT
+                if not column.included
+                else ColumnRole.CATEGORY
+                if column.as_category
+                else column.kind
             )
-            items = line_item(column.item) if column.kind == Kind.FIGURE else None
+            items = line_item(column.item) if column.kind == ColumnKind.FIGURE else None
             yield place, column, options(self._roles(column.kind), role), items

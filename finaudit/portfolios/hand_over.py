@@ -12,7 +12,7 @@ from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Membership, Portfolio, Role
 from finaudit.portfolios.signals import member_changed
 from finaudit.trail.services import record
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def without_a_manager(leaver: User | None = None) -> QuerySet[Portfolio]:

@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.names import quoted
-from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report, RowErrors
+from finaudit.readers.report import MAX_LISTED, ReadingReport, Remark, RemarkKind, RowErrors
 
 _PADDING = " \t\r\n\x0b\x0c\u00a0\u2007\u2009\u202f\u3000\u200b\u200e\u200f\ufeff"
 
@@ -174,22 +174,22 @@ class Cells:
     def at(self, position: int) -> str:
         return self.take(slice(position, position + 1)).text()[0].as_py()
 
-    def findings(self, bad: np.ndarray, problem: str) -> Iterable[Finding]:
+    def findings(self, bad: np.ndarray, problem: str) -> Iterable[Remark]:
         """A finding for each cell where `bad` is true. `problem` continues the cell: "is not a date"."""
         cells = self.take(np.flatnonzero(bad)[:MAX_LISTED])
         for row, text in zip(cells.rows.tolist(), cells.text().to_pylist(), strict=True):
             message = (
                 f"Row {row}, column {quoted(self.name)}: {quoted(text) if text else 'the cell'} {problem}."
             )
-            yield Finding(Kind.STRAY, message, row, self.name)
+            yield Remark(RemarkKind.STRAY, message, row, self.name)
 
-    def reject(self, bad: np.ndarray, problem: str, report: Report | None = None) -> None:
+    def reject(self, bad: np.ndarray, problem: str, report: ReadingReport | None = None) -> None:
         """Put the bad cells in the report or, without one, refuse the file for them."""
         if not (count := int(bad.sum())):
             return
         if report is None:
             raise RowErrors(list(self.findings(bad, problem)), count)
-        report.extend(Kind.STRAY, self.findings(bad, problem), count)
+        report.extend(RemarkKind.STRAY, self.findings(bad, problem), count)
 
 
 def selects_all(positions: np.ndarray | slice) -> bool:

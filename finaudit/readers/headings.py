@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import TypeVar
 
 from finaudit.readers.names import find_name, words
-from scoring.currencies import CURRENCY_CODES
+from scoring.statements.currencies import CURRENCY_CODES
 
 Patterns = str | Sequence[str]
 """From the surest to the loosest."""

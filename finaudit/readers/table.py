@@ -15,7 +15,7 @@ from finaudit.readers.cells import Cells, selects_all
 from finaudit.readers.names import distinct, find_name
 from finaudit.readers.observations.mapping import ColumnMapping
 from finaudit.readers.questions import Answers
-from finaudit.readers.report import Check, Fact, Finding
+from finaudit.readers.report import Check, Fact, Remark
 from scoring.errors import DataError
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ class Table:
     columns: tuple[Cells, ...]
     header: tuple[str, ...] = ()
     titles: tuple[str, ...] = ()
-    findings: tuple[Finding, ...] = ()
+    findings: tuple[Remark, ...] = ()
     source: str = ""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()

@@ -11,13 +11,13 @@ from scoring.text.change import passages
 from scoring.text.disclosures import DISCLOSURES
 from scoring.text.features import MEASURED
 from scoring.text.measures import TEXT_MEASURES
-from scoring.text.profile import Profile, prose_of
+from scoring.text.profile import TextMeasures, prose_of
 
 SHOWN_PASSAGES = 15
 
 
 @dataclass(frozen=True)
-class Change:
+class TextChange:
     """`sides` are a heading, a count and the longest passages, for what was added and what was dropped."""
 
     since: date | None
@@ -36,11 +36,11 @@ class Shown:
     """
 
     report: AnnualReport
-    profile: Profile
+    profile: TextMeasures
     periods: list[tuple[int, date | None]]
     disclosures: list[tuple[str, str]]
     measures: list[tuple[str, ...]]
-    change: Change | None
+    change: TextChange | None
     standing: Standing | None
     peers: list[tuple[Entity, str, float]]
 
@@ -74,7 +74,7 @@ def shown_report(entity: Entity, wanted: str) -> Shown | None:
     if not math.isnan(now["rewritten"]):
         found = passages(prose_of(report.text), prose_of(reports[ids[before]].text))
         sides = [_side("Added", found.added), _side("Dropped", found.dropped)]
-        change = Change(reports[ids[before]].period_end, now["rewritten"], sides)
+        change = TextChange(reports[ids[before]].period_end, now["rewritten"], sides)
     near = standing.peers if standing else []
     others = portfolio.entities.published(portfolio.version).in_bulk([pk for pk, _, _ in near])
     return Shown(

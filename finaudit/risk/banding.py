@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from finaudit.portfolios.data.tables import Frozen
+from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.risk.case_states import case_states
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.stored_scores import listed_rows, load_scores
-from scoring.bands import Cutoffs
-from scoring.capacity import cutoffs_for
 from scoring.model import Model
+from scoring.results.bands import Cutoffs
+from scoring.results.capacity import cutoffs_for
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Choice:
     def __bool__(self) -> bool:
         return bool(self.cutoffs or self.capacity)
 
-    def applied(self, model: Model, run: ModelRun, frozen: Frozen, priority: np.ndarray) -> Model:
+    def applied(self, model: Model, run: ModelRun, frozen: FrozenTable, priority: np.ndarray) -> Model:
         if self.cutoffs:
             return replace(model, cutoffs=Cutoffs(**self.cutoffs))
         if not self.capacity:

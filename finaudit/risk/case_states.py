@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Protocol
 from django.db.models import QuerySet
 
 
-class Mark(NamedTuple):
+class CaseMark(NamedTuple):
     """An entity's current case and its state, or its dismissal and "dismissed"."""
 
     pk: int
@@ -20,7 +20,7 @@ class CaseStates(Protocol):
     def by_case(self, scores: QuerySet[Any], user: Any, choice: str) -> Any:
         """It is always applied, also for a blank choice."""
 
-    def marks(self, user: Any, entities: Iterable[int] | QuerySet[Any]) -> dict[int, Mark]: ...
+    def marks(self, user: Any, entities: Iterable[int] | QuerySet[Any]) -> dict[int, CaseMark]: ...
 
     def dismissed_in(self, portfolio_id: int) -> list[int]:
         """The entities with a standing dismissal, whoever asks."""

@@ -5,7 +5,7 @@ from itertools import accumulate, pairwise
 from math import floor
 from typing import Any
 
-from finaudit.risk.explaining import Account, Step
+from finaudit.risk.explaining import ScoreBreakdown, Step
 from finaudit.risk.models import Ranking, Score
 from finaudit.risk.scales import Scale
 from finaudit.web import formats
@@ -23,7 +23,7 @@ class Bar:
     width: float
 
 
-def waterfall(account: Account, score: float, scale: Scale) -> list[Bar]:
+def waterfall(account: ScoreBreakdown, score: float, scale: Scale) -> list[Bar]:
     """From the base to the score, in points that add up as they are printed.
 
     `score` is the stored one, which the last line writes as every other page does.
@@ -53,7 +53,7 @@ def waterfall(account: Account, score: float, scale: Scale) -> list[Bar]:
     ]
 
 
-def rounded_movements(account: Account, score: float) -> list[tuple[Step, float]]:
+def rounded_movements(account: ScoreBreakdown, score: float) -> list[tuple[Step, float]]:
     """Each movement since the previous period with its points, which add up to the printed change."""
     change = round(100 * score, 1) - round(100 * account.previous_score, 1)
     points = _rounded_to_add_up([step.amount for step in account.movements], 1, change)

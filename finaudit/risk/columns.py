@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING, Any
 
-from scoring.bands import Band
+from scoring.results.bands import Band
 
 if TYPE_CHECKING:
     from scoring.model import Scores
@@ -35,14 +35,14 @@ class Form(Enum):
     CASE = auto()
 
 
-class Source(Enum):
+class ColumnSource(Enum):
     MODEL = auto()  # An attribute of `Scores` and `Explanation`, and a field of `Score`.
     LIST = auto()  # The row's place among the others.
     PORTFOLIO = auto()  # An attribute of `Score` alone, so the command line lacks it.
 
 
 @dataclass(frozen=True)
-class Column:
+class ListColumn:
     """
     Attributes:
         name: In files and in the API, and of the attribute that holds it.
@@ -55,7 +55,7 @@ class Column:
     heading: str
     place: int
     form: Form
-    source: Source = Source.MODEL
+    source: ColumnSource = ColumnSource.MODEL
     help: str = ""
     sort: str = ""
     sparse: bool = False
@@ -69,34 +69,35 @@ _BESIDE = (
 # Files have them in this order after the entity and its period. Scripts rely on it, so add at the end.
 # fmt: off
 COLUMNS = (
-    Column("rank", "Rank", 0, Form.COUNT, Source.LIST, sort="rank"),
-    Column("score", "Score", 20, Form.SCORE, help="Blank, like the rank, where the band is `not assessed`."),
-    Column("band", "Band", 30, Form.BAND),
-    Column("reasons", "Why it is here", 80, Form.REASONS, help="None are stored in the low band."),
-    Column("expected_loss", "Expected loss", 10, Form.LOSS),
-    Column("predicted", "Predicted", 40, Form.NUMBER, help="The value of a numeric outcome."),
-    Column("classes", "Likeliest", 41, Form.CLASSES, help="The probability of each of several classes."),
-    Column("outcome", "Outcome", 70, Form.TEXT, Source.PORTFOLIO, "In words, where it is known.",
+    ListColumn("rank", "Rank", 0, Form.COUNT, ColumnSource.LIST, sort="rank"),
+    ListColumn("score", "Score", 20, Form.SCORE,
+               help="Blank, like the rank, where the band is `not assessed`."),
+    ListColumn("band", "Band", 30, Form.BAND),
+    ListColumn("reasons", "Why it is here", 80, Form.REASONS, help="None are stored in the low band."),
+    ListColumn("expected_loss", "Expected loss", 10, Form.LOSS),
+    ListColumn("predicted", "Predicted", 40, Form.NUMBER, help="The value of a numeric outcome."),
+    ListColumn("classes", "Likeliest", 41, Form.CLASSES, help="The probability of each of several classes."),
+    ListColumn("outcome", "Outcome", 70, Form.TEXT, ColumnSource.PORTFOLIO, "In words, where it is known.",
            sparse=True),
-    Column("change", "Change", 60, Form.POINTS, Source.PORTFOLIO, "Of the score, since the last run.",
-           sort="change", sparse=True),
-    Column("case", "Case", 90, Form.CASE, Source.PORTFOLIO,
+    ListColumn("change", "Change", 60, Form.POINTS, ColumnSource.PORTFOLIO,
+               "Of the score, since the last run.", sort="change", sparse=True),
+    ListColumn("case", "Case", 90, Form.CASE, ColumnSource.PORTFOLIO,
            "The state of the entity's current case, `dismissed`, or blank."),
-    Column("old_figures", "", 0, Form.FLAG, Source.PORTFOLIO,
+    ListColumn("old_figures", "", 0, Form.FLAG, ColumnSource.PORTFOLIO,
            "The entity's latest figures are a year or more behind the portfolio's newest."),
-    Column("industry", "Industry", 5, Form.TEXT, sparse=True),
-    Column("coverage", "Coverage", 50, Form.SHARE,
+    ListColumn("industry", "Industry", 5, Form.TEXT, sparse=True),
+    ListColumn("coverage", "Coverage", 50, Form.SHARE,
            help="Without outcomes, the share of the signs that could be computed."),
-    Column("distress", "Distress", 45, Form.CONCERN, help=_OF_STATEMENTS, sort="distress"),
-    Column("misstatement", "Misstatement", 46, Form.CONCERN, help=_OF_STATEMENTS, sort="misstatement"),
-    Column("pressure", "Pressure", 31, Form.CONCERN, help="The pressure to misstate, scored on its own."),
-    Column("traces", "Traces", 32, Form.CONCERN, help="The traces of misstatement, scored on their own."),
-    Column("distress_reason", "", 0, Form.TEXT, help=_BESIDE),
-    Column("misstatement_reason", "", 0, Form.TEXT, help=_BESIDE),
-    Column("exposure", "Exposure", 11, Form.LOSS, help="The amount at stake, where a column was named."),
+    ListColumn("distress", "Distress", 45, Form.CONCERN, help=_OF_STATEMENTS, sort="distress"),
+    ListColumn("misstatement", "Misstatement", 46, Form.CONCERN, help=_OF_STATEMENTS, sort="misstatement"),
+    ListColumn("pressure", "Pressure", 31, Form.CONCERN, help="The pressure to misstate, scored on its own."),
+    ListColumn("traces", "Traces", 32, Form.CONCERN, help="The traces of misstatement, scored on their own."),
+    ListColumn("distress_reason", "", 0, Form.TEXT, help=_BESIDE),
+    ListColumn("misstatement_reason", "", 0, Form.TEXT, help=_BESIDE),
+    ListColumn("exposure", "Exposure", 11, Form.LOSS, help="The amount at stake, where a column was named."),
 )
 # fmt: on
-OF_THE_MODEL = tuple(column for column in COLUMNS if column.source is Source.MODEL)
+OF_THE_MODEL = tuple(column for column in COLUMNS if column.source is ColumnSource.MODEL)
 _EXCEL = {
     **dict.fromkeys((Form.SCORE, Form.CONCERN, Form.POINTS), "0.0000"),
     Form.SHARE: "0%",

@@ -7,7 +7,7 @@ from finaudit.risk.concerns import Judgement, judgements
 from finaudit.risk.models import Ranking, Score
 
 if TYPE_CHECKING:
-    from scoring.explanations import Explanation
+    from scoring.results.explanations import Explanation
 
 STEPS = 8
 
@@ -21,7 +21,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Account:
+class ScoreBreakdown:
     """`base` and the amounts of `steps` add up to the score. The smallest drivers share the last step.
 
     A row that is not assessed has no steps, and one reason: what it lacks.
@@ -44,11 +44,11 @@ class Account:
     concerns: tuple[Judgement, ...] = ()
 
 
-def explain(ranking: Ranking, score: Score) -> Account | None:
+def explain(ranking: Ranking, score: Score) -> ScoreBreakdown | None:
     """None while the run's model cannot be read."""
     from finaudit.portfolios.data.tables import entity_table
     from finaudit.risk.stored_runs import model_behind
-    from scoring.archive import UnreadableModel
+    from scoring.storage.archive import UnreadableModel
 
     try:
         model = model_behind(ranking)
@@ -61,10 +61,10 @@ def explain(ranking: Ranking, score: Score) -> Account | None:
     return replace(account, concerns=judgements(model, frozen.dataset, row))
 
 
-def account_of(explanation: "Explanation", period_labels: list[str]) -> Account:
+def account_of(explanation: "Explanation", period_labels: list[str]) -> ScoreBreakdown:
     parts = [Step(c.reason.label, c.reason.sentence, c.amount) for c in explanation.contributions]
     reasons = [{"text": reason.sentence, "code": reason.code} for reason in explanation.reasons]
-    account = Account(explanation.base, _largest(parts, STEPS), reasons, explanation.classes)
+    account = ScoreBreakdown(explanation.base, _largest(parts, STEPS), reasons, explanation.classes)
     if not (change := explanation.change):
         return account
     # Another member may have spoken for the group a period earlier, and would be no fair comparison.

@@ -9,7 +9,7 @@ from django.db.models import BooleanField, Case, ExpressionWrapper, F, Q, Value,
 
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
-from finaudit.portfolios.data.schema import Kind
+from finaudit.portfolios.data.schema import ColumnKind
 from finaudit.portfolios.models import Portfolio
 from finaudit.risk.case_states import case_states
 from finaudit.risk.columns import excel_formats, in_files
@@ -47,7 +47,7 @@ def begin_export(*, chosen: RankingFilter, kind: str, later: bool = False) -> Jo
 def ranking_sheet(chosen: RankingFilter, progress: Callable[[float], None] = lambda fraction: None) -> Sheet:
     ranking, portfolio = chosen.ranking, chosen.ranking.portfolio
     schema = portfolio.schema_at(ranking.snapshot.version)
-    names = schema.of_kind(Kind.NAME)
+    names = schema.of_kind(ColumnKind.NAME)
     leading = {
         "entity__key": schema.key_name or "key",
         "period_label": schema.period_name,

@@ -2,7 +2,7 @@
 
 from finaudit.risk.models import Ranking
 from finaudit.risk.workbench.wording import headline
-from scoring.gains import UNMEASURED, Gains, size_of_high_band
+from scoring.evaluation.gains import UNMEASURED, Gains, size_of_high_band
 
 _USUAL_SHARE = 0.05
 

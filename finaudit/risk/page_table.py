@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from finaudit.risk.columns import Column, Form, Source, likeliest_of
+from finaudit.risk.columns import ColumnSource, Form, ListColumn, likeliest_of
 from finaudit.risk.models import Ranking, Score
 from finaudit.risk.scales import scale_of
 from finaudit.web import formats
@@ -39,7 +39,7 @@ def page_table(
     columns = [
         column
         for column in sorted(ranking.columns, key=lambda column: column.place)
-        if column.heading and column.source is not Source.LIST and not _is_idle(column, scores, sort)
+        if column.heading and column.source is not ColumnSource.LIST and not _is_idle(column, scores, sort)
         if not _is_out_of_place(column, ranking)
     ]
     headings = [_heading(column, ranking) for column in columns]
@@ -47,18 +47,18 @@ def page_table(
     return headings, [(s, [(h, _text(c, getattr(s, c.name), ranking)) for c, h in pairs]) for s in scores]
 
 
-def _is_idle(column: Column, scores: Sequence[Score], sort: str) -> bool:
+def _is_idle(column: ListColumn, scores: Sequence[Score], sort: str) -> bool:
     sorts = bool(column.sort) and column.sort == sort.lstrip("-")
     return column.sparse and not sorts and all(getattr(s, column.name) in (None, "") for s in scores)
 
 
-def _is_out_of_place(column: Column, ranking: Ranking) -> bool:
+def _is_out_of_place(column: ListColumn, ranking: Ranking) -> bool:
     """The concern that it ranks by is the score. The parts of one that stands beside are on the entity."""
     concern = ranking.run.concern
     return column.name == concern or (column.name in PARTS and concern != Concern.MISSTATEMENT)
 
 
-def _heading(column: Column, ranking: Ranking) -> Heading:
+def _heading(column: ListColumn, ranking: Ranking) -> Heading:
     text, title, run = column.heading, column.help * (column.form in (Form.CONCERN, Form.SHARE)), ranking.run
     if column.name == "score":
         text, title = run.scale.heading, f"{run.score_label}. {run.scale.sentence}"
@@ -75,7 +75,7 @@ def _heading(column: Column, ranking: Ranking) -> Heading:
     )
 
 
-def _text(column: Column, value: Any, ranking: Ranking) -> str:
+def _text(column: ListColumn, value: Any, ranking: Ranking) -> str:
     """Blank for what the template draws itself."""
     match column.form:
         case Form.SCORE:

@@ -21,7 +21,7 @@ from finaudit.risk.signals import ranking_published, run_finished
 from finaudit.trail.services import record
 from scoring.catalogue import MODELS, REGRESSORS
 from scoring.options import SettingError
-from scoring.settings import Facts, Method, Settings
+from scoring.settings import DatasetFacts, Method, Settings
 
 TRAIN, REFRESH, TRIAL, CHALLENGE = "risk.train", "risk.refresh", "risk.trial", "risk.challenge"
 ACTIVATE, BANDS, REFILL, REPAIR = "risk.activate", "risk.bands", "risk.refill", "risk.repair"
@@ -94,7 +94,7 @@ def check_settings(portfolio: Portfolio, settings: Settings) -> None:
     if not (run and settings.use_outcomes):
         return
     if run.summary["method"] == Method.SUPERVISED:
-        settings.check(Facts(**run.summary["facts"]))
+        settings.check(DatasetFacts(**run.summary["facts"]))
     elif settings.model != "auto":
         raise SettingError("model", f"This model needs outcomes to learn from. {run.summary['why']}")
 

@@ -14,12 +14,12 @@ from django.db.models import Max
 from finaudit.portfolios.models import Snapshot
 from finaudit.risk.models import ModelRun, Occasion, Ranking
 from finaudit.storage import keep
-from scoring.archive import UnreadableModel
-from scoring.bands import Cutoffs
 from scoring.model import Model
 from scoring.ranking import Run
-from scoring.report import Report
+from scoring.results.bands import Cutoffs
+from scoring.results.report import Report
 from scoring.settings import Method, Settings
+from scoring.storage.archive import UnreadableModel
 
 _LIBRARIES = ("numpy", "pandas", "scipy", "scikit-learn")
 _SUMMARY = (

@@ -16,17 +16,17 @@ from django.db.models import Exists, OuterRef
 
 from finaudit.bulk import BATCH_ROWS, change_rows, insert_rows, large_cache
 from finaudit.portfolios.data.schema import Schema
-from finaudit.portfolios.data.tables import Frozen
+from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.readers.observations.mapping import OutcomeKind
-from finaudit.risk.columns import OF_THE_MODEL, Column, Form, Values, model_values
+from finaudit.risk.columns import OF_THE_MODEL, Form, ListColumn, Values, model_values
 from finaudit.risk.models import BAND_CHOICES, ModelRun, Ranking, Score, Tally
 from scoring.concerns.signs import OF_STATEMENTS
 from scoring.dataset import Dataset
+from scoring.inputs.rows import known_rows, outcomes
 from scoring.model import Model, Scores
-from scoring.progress import Progress
-from scoring.report import Drift
-from scoring.rows import known_rows, outcomes
+from scoring.results.report import Drift
+from scoring.running.progress import Progress
 
 # Years of 52 weeks end up to six days early.
 OLD_AFTER_DAYS = 359
@@ -38,7 +38,7 @@ _KEPT = ["entity_id", "period_end", "is_latest", "is_listed", "outcome", "rank",
 def store_ranking(
     run: ModelRun,
     snapshot: Snapshot,
-    frozen: Frozen,
+    frozen: FrozenTable,
     model: Model,
     scores: Scores,
     drift: Sequence[Drift],
@@ -88,7 +88,7 @@ def load_scores(ranking: Ranking) -> pd.DataFrame:
         return pd.read_parquet(BytesIO(file.read()))
 
 
-def listed_rows(frozen: Frozen) -> np.ndarray:
+def listed_rows(frozen: FrozenTable) -> np.ndarray:
     """Each entity's latest observation, less those whose outcome is known, unless that leaves none."""
     latest = _latest(frozen.entity_ids)
     open_ = latest & ~known_rows(frozen.dataset)
@@ -125,7 +125,7 @@ def remove_leftovers(portfolio: Portfolio, each_batch: Callable[[int], object]) 
 
 
 def _in_order(
-    portfolio: Portfolio, snapshot: Snapshot, frozen: Frozen, values: Values, priority: np.ndarray
+    portfolio: Portfolio, snapshot: Snapshot, frozen: FrozenTable, values: Values, priority: np.ndarray
 ) -> pd.DataFrame:
     """A row for each observation, riskiest first. The index is its position in the snapshot."""
     dataset, ids = frozen.dataset, frozen.entity_ids
@@ -185,7 +185,7 @@ def _add_changes(table: pd.DataFrame, previous: Ranking | None, run: ModelRun) -
     table["change_position"] = _places((table.previous_score - table.score).fillna(0))
 
 
-def _stored(column: Column, values: Any) -> Any:
+def _stored(column: ListColumn, values: Any) -> Any:
     if values is None:
         return "" if column.form is Form.TEXT else None
     if column.form in (Form.REASONS, Form.CLASSES):

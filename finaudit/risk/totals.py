@@ -13,7 +13,7 @@ from finaudit.risk.outlook import outlook
 
 
 @dataclass(frozen=True)
-class Total:
+class BandTotal:
     """`with_exposure` counts the rows whose exposure is not blank."""
 
     rows: int = 0
@@ -25,16 +25,16 @@ class Total:
     def without_exposure(self) -> int:
         return self.rows - self.with_exposure
 
-    def __add__(self, other: "Total") -> "Total":
-        return Total(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+    def __add__(self, other: "BandTotal") -> "BandTotal":
+        return BandTotal(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
 
-    def __sub__(self, other: "Total") -> "Total":
-        rest = Total(*(a - b for a, b in zip(astuple(self), astuple(other), strict=True)))
-        return rest if rest.rows else Total()
+    def __sub__(self, other: "BandTotal") -> "BandTotal":
+        rest = BandTotal(*(a - b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return rest if rest.rows else BandTotal()
 
 
 @dataclass(frozen=True)
-class Overview:
+class RankingOverview:
     """What stands above the list.
 
     Attributes:
@@ -45,9 +45,9 @@ class Overview:
     """
 
     ranking: Ranking
-    bands: dict[str, Total] | None
-    shown: Total | None
-    whole: Total
+    bands: dict[str, BandTotal] | None
+    shown: BandTotal | None
+    whole: BandTotal
     high: int
     listed: int
 
@@ -66,7 +66,7 @@ class Overview:
         return self.high / max(self.listed, 1)
 
     @property
-    def columns(self) -> list[tuple[str, Total]]:
+    def columns(self) -> list[tuple[str, BandTotal]]:
         """Each band that has an exposure, the rows shown if they are not all, and the whole."""
         bands = [(ANY_BAND[name], total) for name, total in (self.bands or {}).items() if total.with_exposure]
         shown = [("Rows shown", self.shown)] if self.shown and self.shown != self.whole else []
@@ -77,7 +77,7 @@ class Overview:
         return outlook(self.ranking, self.high, self.listed)
 
 
-def _by_band(chosen: RankingFilter) -> dict[str, Total] | None:
+def _by_band(chosen: RankingFilter) -> dict[str, BandTotal] | None:
     """A filter either picks few rows, which are read, or hides few, which are taken from the tallies."""
     case, user = chosen.cleaned_data["case"], chosen.user
     if chosen.matches.are_many:
@@ -90,23 +90,23 @@ def _by_band(chosen: RankingFilter) -> dict[str, Total] | None:
     return _less(shown, by_case(by_case(scores, user, "any"), user, "")) if case else shown
 
 
-def _less(totals: dict[str, Total], scores: QuerySet[Any]) -> dict[str, Total]:
+def _less(totals: dict[str, BandTotal], scores: QuerySet[Any]) -> dict[str, BandTotal]:
     return {band: totals[band] - less for band, less in _of_scores(scores).items()}
 
 
-def _sum(bands: dict[str, Total]) -> Total:
-    return sum(bands.values(), Total())
+def _sum(bands: dict[str, BandTotal]) -> BandTotal:
+    return sum(bands.values(), BandTotal())
 
 
-def _of_tallies(tallies: QuerySet[Any]) -> dict[str, Total]:
+def _of_tallies(tallies: QuerySet[Any]) -> dict[str, BandTotal]:
     return _totals(tallies.values_list("band").annotate(*(Sum(name) for name in Tally.SUMS)))
 
 
-def _of_scores(scores: QuerySet[Any]) -> dict[str, Total]:
+def _of_scores(scores: QuerySet[Any]) -> dict[str, BandTotal]:
     sums = Count("pk"), Sum("expected_loss"), Sum("exposure"), Count("exposure")
     return _totals(scores.order_by().values_list("band").annotate(*sums))
 
 
-def _totals(rows: Iterable[tuple[Any, ...]]) -> dict[str, Total]:
-    found = {band: Total(*(value or 0 for value in values)) for band, *values in rows}
-    return dict.fromkeys(ANY_BAND, Total()) | found
+def _totals(rows: Iterable[tuple[Any, ...]]) -> dict[str, BandTotal]:
+    found = {band: BandTotal(*(value or 0 for value in values)) for band, *values in rows}
+    return dict.fromkeys(ANY_BAND, BandTotal()) | found

@@ -9,7 +9,7 @@ from finaudit.errors import Conflict
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
-from finaudit.portfolios.data.tables import Frozen
+from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.risk import services
 from finaudit.risk.banding import Choice, is_full, saved_choice
@@ -17,13 +17,13 @@ from finaudit.risk.models import ModelRun, Occasion, Ranking
 from finaudit.risk.own_signs import Subjects
 from finaudit.risk.stored_runs import load_model, store_run
 from finaudit.risk.stored_scores import listed_rows, remove_leftovers, store_ranking
-from scoring.archive import UnreadableModel
-from scoring.capacity import Worklist
 from scoring.model import Model
 from scoring.options import SettingError
-from scoring.progress import Progress, part_of
 from scoring.ranking import Run, rank
+from scoring.results.capacity import Worklist
+from scoring.running.progress import Progress, part_of
 from scoring.settings import Method, Settings
+from scoring.storage.archive import UnreadableModel
 
 MOST_UNSEEN = 0.2
 
@@ -126,12 +126,12 @@ def begin(attempt: Attempt) -> tuple[Portfolio, Snapshot]:
     return portfolio, take_snapshot(portfolio)
 
 
-def rank_snapshot(frozen: Frozen, settings: Settings, progress: Progress) -> Run:
+def rank_snapshot(frozen: FrozenTable, settings: Settings, progress: Progress) -> Run:
     """The bands are shares of the list that the page shows, which has each entity once."""
     return rank(frozen.dataset, settings, progress, Worklist(listed_rows(frozen)))
 
 
-def finish(attempt: Attempt, run: ModelRun, frozen: Frozen, result: Run, *, take_over: bool) -> None:
+def finish(attempt: Attempt, run: ModelRun, frozen: FrozenTable, result: Run, *, take_over: bool) -> None:
     """Show a new run, and with `take_over` make its scores the ranking."""
     ranking = None
     if take_over:

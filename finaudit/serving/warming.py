@@ -10,7 +10,7 @@ DELAY_SECONDS = 2
 MODULES = (
     "finaudit.portfolios.data.tables",
     "finaudit.risk.stored_runs",
-    "scoring.training",
+    "scoring.outcomes.training",
     "finaudit.peers.comparison",
 )
 

@@ -16,7 +16,7 @@ from finaudit.celery import app
 from finaudit.jobs import isolation, runner
 from finaudit.jobs.attempt import shutting_down
 from finaudit.jobs.kinds import Queue
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from finaudit.jobs.recovery import hand_back, sweep
 from finaudit.jobs.scheduler import wake_for_due_jobs
 from finaudit.jobs.services import wake
@@ -92,7 +92,7 @@ def _stop_with_parent(stop: threading.Event) -> None:
 
 def _hand_back_jobs() -> None:
     shutting_down.set()
-    own = Job.objects.filter(state=State.RUNNING, worker=worker_name())
+    own = Job.objects.filter(state=JobState.RUNNING, worker=worker_name())
     deadline = time.monotonic() + GRACE_SECONDS
     while own.exists() and time.monotonic() < deadline:
         time.sleep(0.05)

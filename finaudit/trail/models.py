@@ -31,7 +31,7 @@ def describe(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Change:
+class FieldChange:
     """One field of an event, as text for a page."""
 
     field: str
@@ -126,10 +126,11 @@ class Event(models.Model):
         return json.loads(self.after_json)
 
     @property
-    def changes(self) -> list[Change]:
+    def changes(self) -> list[FieldChange]:
         before, after = self.before, self.after
         return [
-            Change(describe(key), _text(before.get(key)), _text(after.get(key))) for key in before | after
+            FieldChange(describe(key), _text(before.get(key)), _text(after.get(key)))
+            for key in before | after
         ]
 
     def content(self) -> list[Any]:

@@ -12,14 +12,14 @@ from django.utils.safestring import SafeString
 from finaudit.portfolios.column_forms import Choices, chosen, options
 from finaudit.portfolios.imports.forms import EntityUploadForm, FieldsForm
 from finaudit.portfolios.models import Import
-from finaudit.readers.accounts.items import Item
-from finaudit.readers.trial_balance.fields import AmountColumn, Field, Holds, Side
+from finaudit.readers.accounts.items import AccountItem
+from finaudit.readers.trial_balance.fields import AmountColumn, AmountSide, Field, Holds
 from finaudit.trial_balances.models import Account
 from finaudit.trial_balances.services import previewed
 
-ITEMS: Choices = (("", "Choose…"), *((item.value, item.label) for item in Item))
+ITEMS: Choices = (("", "Choose…"), *((item.value, item.label) for item in AccountItem))
 HOLDS: Choices = tuple((each.value, each.label) for each in Holds)
-SIDES: Choices = tuple((each.value, each.label) for each in Side)
+SIDES: Choices = tuple((each.value, each.label) for each in AmountSide)
 SHOWN_AMOUNTS = 130
 
 

@@ -16,13 +16,13 @@ from finaudit.portfolios.imports.facts import company_of, state_facts
 from finaudit.portfolios.imports.files import answered
 from finaudit.portfolios.imports.kinds import Choices, Confirmation, ImportKind, import_kind
 from finaudit.portfolios.models import Import
-from finaudit.readers.report import Check, Report
+from finaudit.readers.report import Check, ReadingReport
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.trial_balances import services
 from finaudit.trial_balances.forms import MappingForm, TrialBalanceUpload
 from finaudit.trial_balances.models import TrialBalance
 from finaudit.web.formats import day
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 
 if TYPE_CHECKING:
     from finaudit.readers.observations.reading import Observations
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Received:
     trial: TrialBalance
-    report: Report
+    report: ReadingReport
 
 
 @import_kind
@@ -48,13 +48,13 @@ class TrialBalances(ChangesFigures, ImportKind[Received]):
         edition, earlier = [upload.options, upload.second_file.name], upload.preview.pop("trial", None)
         if not earlier or earlier["edition"] != edition:
             if "trial" in upload.about:
-                trial, report = upload.portfolio.trial_balances.get(pk=upload.about["trial"]), Report()
+                trial, report = upload.portfolio.trial_balances.get(pk=upload.about["trial"]), ReadingReport()
                 upload.preview["names"] = []  # It has no columns, yet a refusal leaves its items to correct.
             else:
                 trial, report = receive(upload, mapping)
             earlier = {"edition": edition, "fields": trial.contents(), "report": report.to_json()}
         upload.preview["trial"] = earlier
-        trial, report = services.previewed(upload), Report.from_json(earlier["report"])
+        trial, report = services.previewed(upload), ReadingReport.from_json(earlier["report"])
         _prove(upload, trial, report)
         return Received(trial, report)
 
@@ -95,7 +95,7 @@ def _observations(upload: Import, content: Received) -> "Observations":
     return replace(as_observations(trial, mapping.answers), report=content.report)
 
 
-def _prove(upload: Import, trial: TrialBalance, report: Report) -> None:
+def _prove(upload: Import, trial: TrialBalance, report: ReadingReport) -> None:
     ends = [day(each.end) for each in trial.statements]
     facts = {
         "Company": company_of(upload),

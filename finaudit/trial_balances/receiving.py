@@ -10,7 +10,7 @@ from finaudit.portfolios.models import Import
 from finaudit.readers.accounts.meaning import proposal
 from finaudit.readers.names import fold
 from finaudit.readers.questions import Question, Unsettled, answers_in, concerning
-from finaudit.readers.report import Kind, Report, RowErrors
+from finaudit.readers.report import ReadingReport, RemarkKind, RowErrors
 from finaudit.readers.statements.titles import year_end_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
@@ -26,7 +26,7 @@ _YEAR_END = Question(
 )
 
 
-def receive(upload: Import, mapping: TrialBalanceMapping) -> tuple[TrialBalance, Report]:
+def receive(upload: Import, mapping: TrialBalanceMapping) -> tuple[TrialBalance, ReadingReport]:
     key = upload.about["entity_key"]
     saved = upload.portfolio.account_mappings.filter(entity_key=key).first()
     mapping = replace(mapping, year_end=mapping.year_end or (saved.year_end if saved else None))
@@ -34,7 +34,7 @@ def receive(upload: Import, mapping: TrialBalanceMapping) -> tuple[TrialBalance,
         table = table_of(upload, mapping.sheet, mapping.answers)
         show_columns(upload, table, propose_trial_balance(table, mapping))
         read = read_trial_balance(table, mapping)
-        if unreadable := read.report.of(Kind.STRAY):
+        if unreadable := read.report.of(RemarkKind.STRAY):
             raise RowErrors(unreadable)
     given = date.fromisoformat(mapping.period_end) if mapping.period_end else None
     dated = {at: when.end or given for at, when in enumerate(read.periods) if not when.opening}

@@ -9,8 +9,7 @@ from typing import Any
 from finaudit.books.accounts.statements import operating_cash_flow
 from finaudit.errors import UserError
 from finaudit.portfolios.figures.respelt_keys import NONE, SETTING
-from finaudit.readers.observations.mapping import Column, ColumnMapping
-from finaudit.readers.observations.mapping import Role as ColumnRole
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, MappedColumn
 from finaudit.readers.observations.reading import Observations, read
 from finaudit.readers.questions import Answers
 from finaudit.readers.table import Table
@@ -46,8 +45,8 @@ def _records(trial: TrialBalance) -> tuple[list[dict[str, Any]], ColumnMapping]:
         for each in trial.statements
     ]
     roles = {key: ColumnRole.KEY, period: ColumnRole.PERIOD, "months": ColumnRole.PERIOD_MONTHS}
-    columns = [Column(name, role) for name, role in roles.items()]
-    columns += [Column(name, ColumnRole.FIGURE, item=item) for item, name in names.items()]
+    columns = [MappedColumn(name, role) for name, role in roles.items()]
+    columns += [MappedColumn(name, ColumnRole.FIGURE, item=item) for item, name in names.items()]
     return records, ColumnMapping(tuple(columns), unit=unit)
 
 

@@ -7,10 +7,10 @@ import numpy as np
 from scoring.concerns.directed import SignRanker
 from scoring.concerns.readings import Readings
 from scoring.dataset import Dataset
-from scoring.explanations import reasons_of
-from scoring.exposure import exposures
-from scoring.families import with_evidence
+from scoring.inputs.exposure import exposures
+from scoring.inputs.families import with_evidence
 from scoring.ranker import Assessment
+from scoring.results.explanations import reasons_of
 
 if TYPE_CHECKING:
     from scoring.model import Model

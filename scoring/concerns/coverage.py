@@ -8,13 +8,13 @@ from scoring.concerns.peers import grouped
 from scoring.concerns.readings import Readings
 from scoring.concerns.signs import PRESSURE, TRACES, Concern, Financial, Shape, Sign
 from scoring.ranker import Coverage
-from scoring.report import SignUse
+from scoring.results.report import SignUse
+from scoring.results.words import in_a_row
 from scoring.statements.catalogue import in_sentence, lacking_for
 from scoring.statements.figures import stated_item
 from scoring.statements.formula import parse
 from scoring.statements.items import ITEMS
 from scoring.statements.working import why_blank
-from scoring.words import in_a_row
 
 if TYPE_CHECKING:
     from scoring.concerns.directed import SignRanker

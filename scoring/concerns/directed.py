@@ -1,6 +1,6 @@
 """Ranking by signs, each in its risky direction: distress, misstatement and the user's own.
 
-A row's score is a function of its entity's own rows and of the frozen `Period` that it falls in.
+A row's score is a function of its entity's own rows and of the frozen `DirectedPeriod` that it falls in.
 """
 
 from dataclasses import dataclass, replace
@@ -12,14 +12,14 @@ from scipy.special import ndtr
 
 from scoring.concerns.coverage import coverage_of
 from scoring.concerns.norms import Norms
-from scoring.concerns.peers import Evidence, Ranks, assessment_of, grouped, peer_sets, total_of
-from scoring.concerns.points import FEWEST_PEERS, Period, as_mean, as_sum
+from scoring.concerns.peers import Ranks, VariableEvidence, assessment_of, grouped, peer_sets, total_of
+from scoring.concerns.points import FEWEST_PEERS, DirectedPeriod, as_mean, as_sum
 from scoring.concerns.readings import Readings
 from scoring.concerns.signs import PRESSURE, Concern, Sign
 from scoring.concerns.wording import Peers, sign_reason
 from scoring.dataset import Dataset
+from scoring.inputs.rows import row_ids
 from scoring.ranker import Assessment, Muted, Reason
-from scoring.rows import row_ids
 
 # A period's distributions are taken from no more rows than this, drawn by their keys.
 _MOST_PEERS = 50_000
@@ -40,7 +40,7 @@ class SignRanker:
     signs: tuple[Sign, ...]
     absent: tuple[Sign, ...] = ()
     fewest_groups: int = 0
-    periods: tuple[Period, ...] = ()
+    periods: tuple[DirectedPeriod, ...] = ()
 
     def fit(self, readings: Readings) -> Self | None:
         """With its peers frozen: the rows that can be assessed. None if there are none."""
@@ -50,18 +50,20 @@ class SignRanker:
             return None
         has_limits = all(sign.has_limits for sign in self.signs)
         # A row that is older than all that was fitted has no peers.
-        periods = [Period(-(2**40))] if has_limits else []
+        periods = [DirectedPeriod(-(2**40))] if has_limits else []
         for day, places in peer_sets(readings.days[assessed]):
             rows = assessed[places]
             if len(rows) > _MOST_PEERS:
                 rows = np.sort(rows[row_ids(entities[rows], readings.days[rows]).argsort()[:_MOST_PEERS]])
             too_few = has_limits and len(np.unique(entities[rows])) < FEWEST_PEERS
-            periods.append(Period(day) if too_few else self._freeze(day, readings, values[:, rows], rows))
+            periods.append(
+                DirectedPeriod(day) if too_few else self._freeze(day, readings, values[:, rows], rows)
+            )
         return replace(self, periods=tuple(periods))
 
-    def _freeze(self, day: int, readings: Readings, values: np.ndarray, rows: np.ndarray) -> Period:
+    def _freeze(self, day: int, readings: Readings, values: np.ndarray, rows: np.ndarray) -> DirectedPeriod:
         ranks = Ranks.of(values)
-        period = Period(day, ranks, norms=Norms.of(self.signs, ranks, values, readings, rows))
+        period = DirectedPeriod(day, ranks, norms=Norms.of(self.signs, ranks, values, readings, rows))
         points = period.points(self.signs, values, readings, rows)
         parts = tuple(Ranks.of(_total(points[own], values[own])[None]) for own in self.parts.values())
         return replace(period, totals=Ranks.of(total_of(points)[None]), parts=parts)
@@ -82,7 +84,7 @@ class SignRanker:
     def judge(self, readings: Readings) -> Assessment:
         values = readings.values(self.signs)
 
-        def weigh(number: int, rows: np.ndarray) -> Evidence:
+        def weigh(number: int, rows: np.ndarray) -> VariableEvidence:
             return self._evidence(self.periods[number], values[:, rows], readings, rows)
 
         places = {sign.measure.name: place for place, sign in enumerate(self.signs)}
@@ -97,22 +99,24 @@ class SignRanker:
         coverage = coverage_of(self, readings, values)
         return assessment_of(taken_on, readings.days, groups, weigh, reason, coverage)
 
-    def _evidence(self, period: Period, values: np.ndarray, readings: Readings, rows: np.ndarray) -> Evidence:
+    def _evidence(
+        self, period: DirectedPeriod, values: np.ndarray, readings: Readings, rows: np.ndarray
+    ) -> VariableEvidence:
         points, parts = period.points(self.signs, values, readings, rows), {}
         if period.totals:
             for (name, own), ranks in zip(self.parts.items(), period.parts, strict=True):
                 parts[name] = ranks.percentile(_total(points[own], values[own]))
-            return Evidence(points, period.totals.percentile, parts)
+            return VariableEvidence(points, period.totals.percentile, parts)
         if not self.parts:
-            return Evidence(as_mean(self.signs, values, points), ndtr)
+            return VariableEvidence(as_mean(self.signs, values, points), ndtr)
         for name, own in self.parts.items():
             signs, pressure = [self.signs[place] for place in own], name == PRESSURE
             shares = as_mean(signs, values[own], points[own]) if pressure else as_sum(signs, points[own])
             parts[name] = ndtr(_total(shares, values[own]))
             points[own] = shares * (_PRESSURE_ALONE if pressure else 1)
-        return Evidence(points, ndtr, parts)
+        return VariableEvidence(points, ndtr, parts)
 
-    def _peers(self, period: Period, place: int, industry: str) -> Peers | None:
+    def _peers(self, period: DirectedPeriod, place: int, industry: str) -> Peers | None:
         if not (period.norms and period.compares(place, self.signs[place])):
             return None
         if period.norms.leads[place, column := period.norms.column_of(industry)]:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from scoring.concerns.directed import SignRanker
 from scoring.concerns.norms import Norms
-from scoring.concerns.points import Period
+from scoring.concerns.points import DirectedPeriod
 from scoring.concerns.signs import Concern, Financial, Shape, Sign, measure
 from scoring.statements.catalogue import DEFINITIONS
 from scoring.statements.measure import Format
@@ -76,7 +76,9 @@ _SIGNS = {
 # fmt: on
 
 
-def directed_ranker(concern: Concern, names: tuple[str, ...], periods: tuple[Period, ...]) -> SignRanker:
+def directed_ranker(
+    concern: Concern, names: tuple[str, ...], periods: tuple[DirectedPeriod, ...]
+) -> SignRanker:
     shape = Shape.STARK if concern is Concern.MISSTATEMENT else Shape.RANKED
     signs = tuple(
         Sign(_MEASURES[name], *_SIGNS[name], shape, financial=Financial.SAME, bounds=(-1, 9), ordinary=0)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from scoring.bands import Cutoffs
 from scoring.concerns.catalogue import SIGNS, are_statements, signs_for
 from scoring.concerns.coverage import uses_of
 from scoring.concerns.directed import SignRanker
@@ -21,8 +20,9 @@ from scoring.dataset import Dataset
 from scoring.errors import DataError
 from scoring.options import SettingError
 from scoring.ranker import Ranker
-from scoring.report import SignUse
-from scoring.words import counted, in_a_row
+from scoring.results.bands import Cutoffs
+from scoring.results.report import SignUse
+from scoring.results.words import counted, in_a_row
 
 _NEEDS = {
     Concern.DISTRESS: "total assets with total liabilities or net income",
@@ -38,7 +38,7 @@ AMONG_PEERS = Cutoffs(high=0.95, medium=0.8)
 
 
 @dataclass(frozen=True)
-class Fitted:
+class NamedRanker:
     """A ranker with its name, a sentence on what it ranks by, and cut-offs where shares make no sense.
 
     `meaning` is what to call a score: "percentile", or "warning level" with too few peers for ranks.
@@ -52,7 +52,7 @@ class Fitted:
     signs: tuple[SignUse, ...] = ()
 
 
-def fit_concern(dataset: Dataset, concern: str | None = None, riskier: Sequence[Riskier] = ()) -> Fitted:
+def fit_concern(dataset: Dataset, concern: str | None = None, riskier: Sequence[Riskier] = ()) -> NamedRanker:
     """Rank by the user's own signs if there are any, and else by a concern. None chooses by the columns.
 
     Raises `DataError` if the table cannot show it.
@@ -80,10 +80,10 @@ def fit_concern(dataset: Dataset, concern: str | None = None, riskier: Sequence[
     ranker = UnusualRanker.fit(dataset)
     sentence = "Each observation is ranked by how unusual its figures are, alone and in combination."
     sentence += " What its report discloses counts most." * bool(ranker.variables.warning_weights.any())
-    return Fitted(ranker, Concern.UNUSUAL.label, f"{sentence} {_PERCENTILE}")
+    return NamedRanker(ranker, Concern.UNUSUAL.label, f"{sentence} {_PERCENTILE}")
 
 
-def fit_beside(dataset: Dataset, ranker: Ranker) -> Iterator[Fitted]:
+def fit_beside(dataset: Dataset, ranker: Ranker) -> Iterator[NamedRanker]:
     """The concerns of statements that the table shows, but for the one that this ranker ranks by."""
     if are_statements(dataset.items):
         readings = Readings(dataset)
@@ -92,7 +92,7 @@ def fit_beside(dataset: Dataset, ranker: Ranker) -> Iterator[Fitted]:
                 yield fitted
 
 
-def _fit_statements(readings: Readings, concern: Concern) -> Fitted | None:
+def _fit_statements(readings: Readings, concern: Concern) -> NamedRanker | None:
     signs = signs_for(concern, readings.dataset.items)
     # Pressure alone would be distress under another name.
     if {sign.part for sign in signs} != {sign.part for sign in SIGNS[concern]}:
@@ -103,7 +103,7 @@ def _fit_statements(readings: Readings, concern: Concern) -> Fitted | None:
     return _fit_signs(readings, SignRanker(concern, signs, absent, fewest))
 
 
-def _fit_beside_the_table(readings: Readings, concern: Concern) -> Fitted | None:
+def _fit_beside_the_table(readings: Readings, concern: Concern) -> NamedRanker | None:
     """Without statements, by what reports disclose."""
     signs = tuple(replace(sign, part="") for sign in _of_families(readings.dataset, concern))
     absent = tuple(replace(sign, part="") for sign in SIGNS[concern])
@@ -114,7 +114,7 @@ def _of_families(dataset: Dataset, concern: Concern) -> tuple[Sign, ...]:
     return tuple(sign for family in dataset.families for sign in family.signs(concern, dataset))
 
 
-def _fit_signs(readings: Readings, draft: SignRanker) -> Fitted | None:
+def _fit_signs(readings: Readings, draft: SignRanker) -> NamedRanker | None:
     if not (ranker := draft.fit(readings)):
         return None
     concern, signs = ranker.concern, ranker.signs
@@ -128,15 +128,17 @@ def _fit_signs(readings: Readings, draft: SignRanker) -> Fitted | None:
     basis = f"{used}: {in_a_row(parts)}"
     if ranker.has_peers:
         sentence = f"Each observation is ranked by {basis}. {_PERCENTILE}"
-        return Fitted(ranker, concern.label, sentence, signs=uses)
+        return NamedRanker(ranker, concern.label, sentence, signs=uses)
     sentence = (
         f"With fewer than {FEWEST_PEERS} entities there are too few for ranks, so each is held against fixed "
         f"limits on {basis}. The score is a warning level, not a probability."
     )
-    return Fitted(ranker, f"{concern.label}: fixed limits", sentence, _WITHOUT_PEERS, "warning level", uses)
+    return NamedRanker(
+        ranker, f"{concern.label}: fixed limits", sentence, _WITHOUT_PEERS, "warning level", uses
+    )
 
 
-def _fit_own(readings: Readings, riskier: Sequence[Riskier]) -> Fitted:
+def _fit_own(readings: Readings, riskier: Sequence[Riskier]) -> NamedRanker:
     if not riskier:
         raise SettingError("concern", "Ranking by your own signs needs at least one. Say what is riskier.")
     signs = own_signs(readings.dataset, riskier)
@@ -147,13 +149,13 @@ def _fit_own(readings: Readings, riskier: Sequence[Riskier]) -> Fitted:
     uses = uses_of(ranker, readings)
     used = in_a_row([use.label for use in uses if use.rows])
     sentence = f"Each observation is ranked by your own signs: {used}. {_PERCENTILE}"
-    return Fitted(ranker, Concern.OWN.label, sentence, signs=uses)
+    return NamedRanker(ranker, Concern.OWN.label, sentence, signs=uses)
 
 
-def fit_likeness(dataset: Dataset, cases: np.ndarray) -> Fitted:
+def fit_likeness(dataset: Dataset, cases: np.ndarray) -> NamedRanker:
     """Rank by likeness to the rows where `cases` is true."""
     if not cases.any():
         raise DataError("Ranking by likeness needs at least one known case.")
     count = counted(cases.sum(), "known case")
     sentence = f"Each observation is ranked by its likeness to the {count}. {_PERCENTILE}"
-    return Fitted(LikenessRanker.fit(dataset, cases), "Likeness to known cases", sentence)
+    return NamedRanker(LikenessRanker.fit(dataset, cases), "Likeness to known cases", sentence)

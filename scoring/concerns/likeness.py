@@ -8,13 +8,21 @@ from typing import Self
 
 import numpy as np
 
-from scoring.concerns.peers import Evidence, Ranks, assessment_of, grouped, peer_sets, rows_by_set, total_of
-from scoring.concerns.variables import Spread, Values, Variables
+from scoring.concerns.peers import (
+    Ranks,
+    VariableEvidence,
+    assessment_of,
+    grouped,
+    peer_sets,
+    rows_by_set,
+    total_of,
+)
+from scoring.concerns.variables import PeerVariables, Values, Variables
 from scoring.dataset import Dataset
 from scoring.features.ranks import pearson
+from scoring.inputs.rows import entity_ids, period_days
 from scoring.people.features import LINKS
 from scoring.ranker import Assessment, Muted, Reason
-from scoring.rows import entity_ids, period_days
 
 # The cases' profile is drawn towards the ordinary as if by this many ordinary rows.
 _PRIOR_ROWS = 4
@@ -38,7 +46,7 @@ class LikenessRanker:
     case_entities: np.ndarray
     case_scores: np.ndarray
     case_codes: np.ndarray
-    spreads: tuple[Spread, ...]
+    spreads: tuple[PeerVariables, ...]
     totals: tuple[Ranks, ...] = ()
 
     @classmethod
@@ -64,9 +72,9 @@ class LikenessRanker:
     def assess(self, dataset: Dataset, muted: Muted) -> Assessment:
         values, entities = self.variables.read(dataset), entity_ids(dataset)
 
-        def weigh(number: int, rows: np.ndarray) -> Evidence:
+        def weigh(number: int, rows: np.ndarray) -> VariableEvidence:
             points = self._points(self.spreads[number], values.take(rows), entities[rows])
-            return Evidence(points, self.totals[number].percentile)
+            return VariableEvidence(points, self.totals[number].percentile)
 
         def reason(number: int, row: int, variable: int) -> Reason:
             return self.variables.reason(dataset, values, self.spreads[number], row, variable)
@@ -74,7 +82,7 @@ class LikenessRanker:
         taken_on = [spread.day for spread in self.spreads]
         return assessment_of(taken_on, period_days(dataset), self.groups, weigh, reason, values.coverage)
 
-    def _points(self, spread: Spread, values: Values, entities: np.ndarray) -> np.ndarray:
+    def _points(self, spread: PeerVariables, values: Values, entities: np.ndarray) -> np.ndarray:
         known, owners = np.unique(self.case_entities, return_inverse=True)
         # Each row's place among the entities with cases; one past the end for the rest.
         own = np.where(np.isin(entities, known), np.searchsorted(known, entities), len(known))
@@ -96,5 +104,5 @@ class LikenessRanker:
         return np.vstack(points)
 
 
-def _scores(spread: Spread, values: Values) -> np.ndarray:
+def _scores(spread: PeerVariables, values: Values) -> np.ndarray:
     return np.clip(spread.normal_scores(values), -_FURTHEST, _FURTHEST)

@@ -14,7 +14,7 @@ from scipy.special import ndtri
 from scoring.concerns.peers import Ranks
 from scoring.concerns.readings import Readings
 from scoring.concerns.signs import Shape, Sign
-from scoring.rows import rows_by_label
+from scoring.inputs.rows import rows_by_label
 
 WORST_TENTH = ndtri(0.9)
 # The numbers of other members with which an industry counts as much as the portfolio. A spread takes more

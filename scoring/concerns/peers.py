@@ -7,9 +7,9 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtr
 
-from scoring.blocks import blocks
+from scoring.inputs.rows import rows_by_label
 from scoring.ranker import Assessment, Attribution, Coverage, Reason
-from scoring.rows import rows_by_label
+from scoring.running.blocks import blocks
 
 # Peers are the rows of the last twelve months, and of earlier periods too until there are this many.
 _ENOUGH_PEERS = 100
@@ -94,7 +94,7 @@ class Ranks:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class VariableEvidence:
     """What each variable says about some rows, and the rising function that turns its sum into a score.
 
     `parts` are as in `Assessment`.
@@ -109,7 +109,7 @@ def assessment_of(
     taken_on: list[int],
     days: np.ndarray,
     groups: list[list[int]],
-    weigh: Callable[[int, np.ndarray], Evidence],
+    weigh: Callable[[int, np.ndarray], VariableEvidence],
     reason: Callable[[int, int, int], Reason],
     coverage: Coverage,
 ) -> Assessment:

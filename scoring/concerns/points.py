@@ -23,7 +23,7 @@ _TRACE_ALONE = 0.22
 
 
 @dataclass(frozen=True, eq=False)
-class Period:
+class DirectedPeriod:
     """The peers of one period: the ranks of their signs, of their totals and of each part's, or None."""
 
     day: int

@@ -7,7 +7,7 @@ import numpy as np
 
 from scoring.concerns.signs import Financial, Shape, Sign
 from scoring.dataset import Dataset
-from scoring.rows import entity_ids, industries_of, period_days
+from scoring.inputs.rows import entity_ids, industries_of, period_days
 from scoring.statements.figures import Figures, stated_item
 from scoring.statements.industries import is_financial, is_retail
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import TYPE_CHECKING
 
-from scoring.statements.measure import Family, Format, Measure
+from scoring.statements.measure import Format, Measure, MeasureFamily
 
 if TYPE_CHECKING:
     import numpy as np
@@ -119,7 +119,7 @@ class Sign:
 
 def measure(name: str, label: str, formula: str, says: str = "", format: Format = Format.PERCENT) -> Measure:
     """One that has no place in a table of ratios."""
-    return Measure(name, label, Family.GROWTH, formula, format=format, template=says)
+    return Measure(name, label, MeasureFamily.GROWTH, formula, format=format, template=says)
 
 
 def quoted(formula: str, says: str = "", format: Format = Format.PERCENT) -> Measure:

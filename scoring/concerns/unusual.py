@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from scipy.special import ndtri
 
-from scoring.concerns.peers import Evidence, Ranks, assessment_of, grouped, peer_sets, total_of
-from scoring.concerns.variables import Spread, Values, Variables
+from scoring.concerns.peers import Ranks, VariableEvidence, assessment_of, grouped, peer_sets, total_of
+from scoring.concerns.variables import PeerVariables, Values, Variables
 from scoring.dataset import Dataset
 from scoring.features.ranks import pearson
+from scoring.inputs.rows import period_days
 from scoring.ranker import Assessment, Muted, Reason
-from scoring.rows import period_days
 
 # Relations between columns are trusted only with this many peers for each column.
 _PEERS_PER_COLUMN = 5
@@ -25,10 +25,10 @@ _REMARKS = {0: "", 1: ", high given the other figures", -1: ", low given the oth
 
 
 @dataclass(frozen=True, eq=False)
-class Period:
+class UnusualPeriod:
     """`contrasts` turns a row's normal scores into how far each is from what the others predict."""
 
-    spread: Spread
+    spread: PeerVariables
     contrasts: np.ndarray | None
     totals: Ranks | None = None
 
@@ -82,7 +82,7 @@ def _rarity(counts: np.ndarray) -> np.ndarray:
 class UnusualRanker:
     variables: Variables
     groups: list[list[int]]
-    periods: tuple[Period, ...]
+    periods: tuple[UnusualPeriod, ...]
 
     @classmethod
     def fit(cls, dataset: Dataset) -> Self:
@@ -96,7 +96,7 @@ class UnusualRanker:
             if len(rows) >= _PEERS_PER_COLUMN * np.count_nonzero(spread.ranks.counts):
                 precision = np.linalg.inv(correlation + _RIDGE * np.eye(len(correlation)))
                 contrasts = (precision / np.sqrt(precision.diagonal())[:, None]).astype(np.float32)
-            period = Period(spread, contrasts)
+            period = UnusualPeriod(spread, contrasts)
             periods.append(replace(period, totals=Ranks.of(total_of(period.points(peers, weights)[0])[None])))
         return cls(variables, grouped(variables.groups(correlation)), tuple(periods))
 
@@ -104,12 +104,12 @@ class UnusualRanker:
         values = self.variables.read(dataset)
         at_odds = np.zeros((len(values.numbers) + len(values.codes), len(dataset)), dtype=np.int8)
 
-        def weigh(number: int, rows: np.ndarray) -> Evidence:
+        def weigh(number: int, rows: np.ndarray) -> VariableEvidence:
             period = self.periods[number]
             assert period.totals is not None
             points, odds = period.points(values.take(rows), self.variables.warning_weights)
             at_odds[: len(values.numbers), rows] = odds
-            return Evidence(points, period.totals.percentile)
+            return VariableEvidence(points, period.totals.percentile)
 
         def reason(number: int, row: int, variable: int) -> Reason:
             remark = _REMARKS[at_odds[variable, row]]

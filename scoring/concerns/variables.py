@@ -12,10 +12,10 @@ from scoring.concerns.peers import Ranks
 from scoring.concerns.wording import category_reason, figure_reason, measure_reason
 from scoring.dataset import Dataset
 from scoring.errors import DataError
-from scoring.families import Facts
 from scoring.features.feature import unit_of
+from scoring.inputs.families import Facts
+from scoring.inputs.rows import period_days
 from scoring.ranker import Coverage, Reason
-from scoring.rows import period_days
 from scoring.statements.catalogue import can_compute
 from scoring.statements.figures import Figures
 from scoring.statements.ratios import RATIOS
@@ -45,7 +45,7 @@ class Values:
 
 
 @dataclass(frozen=True, eq=False)
-class Spread:
+class PeerVariables:
     """The variables among one period's peers: ranks of the numbers, and the count of each category code."""
 
     day: int
@@ -112,8 +112,8 @@ class Variables:
         pairs = zip(values.codes, self.categories.values(), strict=True)
         return tuple(np.bincount(codes, minlength=len(known) + 2) for codes, known in pairs)
 
-    def spread(self, day: int, peers: Values) -> Spread:
-        return Spread(day, Ranks.of(peers.numbers), self.count(peers))
+    def spread(self, day: int, peers: Values) -> PeerVariables:
+        return PeerVariables(day, Ranks.of(peers.numbers), self.count(peers))
 
     def groups(self, correlation: np.ndarray) -> list[str]:
         """A label for each variable: ratios share their family's, and figures that move together one."""
@@ -126,7 +126,13 @@ class Variables:
         return labels + [str(leader) for leader in leaders] + [f"={name}" for name in self.categories]
 
     def reason(
-        self, dataset: Dataset, values: Values, spread: Spread, row: int, variable: int, remark: str = ""
+        self,
+        dataset: Dataset,
+        values: Values,
+        spread: PeerVariables,
+        row: int,
+        variable: int,
+        remark: str = "",
     ) -> Reason:
         if (category := variable - len(values.numbers)) >= 0:
             name, code, counts = list(self.categories)[category], values.codes[category, row], spread.counts

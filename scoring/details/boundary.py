@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from scoring.calibration import logistic
 from scoring.dataset import Dataset
 from scoring.details.results import Boundary
 from scoring.errors import DataError
 from scoring.features.feature import Category
 from scoring.features.ranks import quantiles
 from scoring.model import Model
-from scoring.supervised import SupervisedRanker
+from scoring.outcomes.calibration import logistic
+from scoring.outcomes.supervised import SupervisedRanker
 
 _STEPS = 40
 _POINTS_OF_EACH_OUTCOME = 200

@@ -7,12 +7,12 @@ from scipy import special
 
 from scoring.details.results import Coefficient, Coefficients
 from scoring.features.feature import Category, Feature
-from scoring.folds import Fold
 from scoring.learners.linear import FittedLinear
 from scoring.learners.pipeline import FittedPipeline
 from scoring.learners.recipes import Recipe
 from scoring.learners.recoding import Recoding
-from scoring.study import Study
+from scoring.outcomes.folds import Fold
+from scoring.outcomes.study import Study
 
 _Z = float(special.ndtri(0.975))
 # In log-odds for a standard deviation. Only columns that separate the outcomes, or near twins, get there.

@@ -4,10 +4,10 @@ import numpy as np
 
 from scoring.details.results import Drawing, Node
 from scoring.features.feature import Category, Feature, show_number, with_verb
-from scoring.folds import Fold, Training
 from scoring.learners.forests import FittedForest
 from scoring.learners.pipeline import FittedPipeline, Projected
 from scoring.learners.trees import FittedTrees, described_trees
+from scoring.outcomes.folds import Fold, Training
 
 _LEVELS_OF_ONE_TREE = 5
 _LEVELS_OF_MANY = 3

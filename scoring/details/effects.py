@@ -5,8 +5,8 @@ import numpy as np
 from scoring.details.results import Axis, Effect
 from scoring.features.feature import BLANK, Category, Feature
 from scoring.features.ranks import percentiles
-from scoring.folds import Training
-from scoring.supervised import SupervisedRanker
+from scoring.outcomes.folds import Training
+from scoring.outcomes.supervised import SupervisedRanker
 
 _MOST_EFFECTS = 12
 _MOST_AXES = 40

@@ -7,10 +7,10 @@ from scoring.details.coefficients import coefficients
 from scoring.details.drawing import drawing
 from scoring.details.effects import axes, effects
 from scoring.details.results import Details, Tuning
-from scoring.folds import Folds
 from scoring.learners.pipeline import FittedPipeline
-from scoring.study import Study
-from scoring.training import Trained
+from scoring.outcomes.folds import Folds
+from scoring.outcomes.study import Study
+from scoring.outcomes.training import Trained
 
 
 def details_of(study: Study, trained: Trained, seed: int) -> Details:

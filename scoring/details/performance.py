@@ -5,8 +5,8 @@ import numpy as np
 from scoring.dataset import Dataset
 from scoring.details.curves import Curves
 from scoring.details.results import CalibrationBin, Published, Slice
-from scoring.metrics import Ranked
-from scoring.rows import period_days, period_name
+from scoring.evaluation.metrics import ScoredOutcomes
+from scoring.inputs.rows import period_days, period_name
 from scoring.statements.catalogue import can_compute
 from scoring.statements.figures import compute_ratios
 from scoring.statements.industries import industry_of
@@ -115,4 +115,4 @@ def _slice(name: str, rows: np.ndarray, scores: np.ndarray, outcomes: np.ndarray
 
 
 def _figures(scores: np.ndarray, outcomes: np.ndarray) -> list[float]:
-    return Ranked(scores, outcomes).figures(np.ones(len(scores))).tolist()
+    return ScoredOutcomes(scores, outcomes).figures(np.ones(len(scores))).tolist()

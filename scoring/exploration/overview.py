@@ -13,9 +13,9 @@ import pandas as pd
 
 from scoring.dataset import Dataset
 from scoring.errors import DataError
-from scoring.exploration.profiles import Profile, Split, outlying_rows, profile, split_by_outcome
+from scoring.exploration.profiles import ColumnSummary, Split, outlying_rows, profile, split_by_outcome
 from scoring.exploration.relations import rank_correlations, variance_inflation
-from scoring.progress import Progress, unheard
+from scoring.running.progress import Progress, unheard
 from scoring.statements.checks import check_statements
 
 MOST_FAULTS = 200
@@ -61,7 +61,7 @@ class Overview:
     entities: int
     outcomes: list[str]
     balance: list[int]
-    columns: list[Profile]
+    columns: list[ColumnSummary]
     outliers: list[Outlier]
     related: list[str]
     correlations: list[list[float]]

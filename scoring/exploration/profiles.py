@@ -10,7 +10,7 @@ import pandas as pd
 from scoring.dataset import Dataset
 from scoring.features.feature import show_number
 from scoring.features.ranks import percentiles
-from scoring.rows import entity_ids, outcomes
+from scoring.inputs.rows import entity_ids, outcomes
 
 FENCE = 1.5
 _BINS = 12
@@ -30,7 +30,7 @@ class Split:
 
 
 @dataclass(frozen=True)
-class Profile:
+class ColumnSummary:
     """
     Attributes:
         kind: "figure", "date" or "category".
@@ -82,7 +82,7 @@ def outlying_rows(values: np.ndarray) -> np.ndarray:
     return np.flatnonzero((values < low - reach) | (values > high + reach))
 
 
-def profile(column: pd.Series, split: Split, is_percentage: bool) -> Profile:
+def profile(column: pd.Series, split: Split, is_percentage: bool) -> ColumnSummary:
     blank, quartiles = column.isna().to_numpy(), np.array([])
     distinct = int(column.nunique())
     if isinstance(column.dtype, pd.CategoricalDtype):
@@ -100,7 +100,7 @@ def profile(column: pd.Series, split: Split, is_percentage: bool) -> Profile:
     bins = [*bins, "Blank"]
     cells = split.codes * len(bins) + np.where(blank, len(bins) - 1, places)
     counts = np.bincount(cells, minlength=len(split.names) * len(bins)).reshape(-1, len(bins))
-    return Profile(
+    return ColumnSummary(
         *(str(column.name), kind, int(blank.sum()), distinct, bins, counts.tolist(), quartiles.tolist()),
         len(outlying_rows(values)) if kind == "figure" else 0,
         *_strength(values, kind == "category", split),

@@ -10,13 +10,13 @@ from scoring.features.feature import BLANK, Feature, with_verb
 from scoring.ranker import Reason
 from scoring.statements.catalogue import DEFINITIONS, MEASURES, can_compute, in_sentence, label_of, sources_of
 from scoring.statements.formula import function_of, parse
-from scoring.statements.measure import Family, Format, Measure, movement
+from scoring.statements.measure import Format, Measure, MeasureFamily, movement
 
 _SIZES = {
     "total_assets": "Size",
     "revenue": "Size",
-    "market_value": Family.MARKET,
-    "net_income": Family.PROFITABILITY,
+    "market_value": MeasureFamily.MARKET,
+    "net_income": MeasureFamily.PROFITABILITY,
     "total_liabilities": "Size",
 }
 # More yearly changes than these add noise faster than signal.
@@ -26,38 +26,39 @@ _CHANGING = (
 )
 # Quotients that help a model but have no place in a table of ratios.
 _QUOTIENTS = (
-    ("market_value", "total_assets", Family.MARKET),
-    ("market_value", "current_liabilities", Family.MARKET),
-    ("ebit", "market_value", Family.MARKET),
-    ("revenue", "market_value", Family.MARKET),
-    ("current_liabilities", "total_liabilities", Family.LEVERAGE),
-    ("long_term_debt", "total_liabilities", Family.LEVERAGE),
-    ("current_liabilities", "revenue", Family.LIQUIDITY),
-    ("current_assets", "total_assets", Family.LIQUIDITY),
-    ("gross_profit", "total_assets", Family.PROFITABILITY),
-    ("net_income", "total_liabilities", Family.PROFITABILITY),
+    ("market_value", "total_assets", MeasureFamily.MARKET),
+    ("market_value", "current_liabilities", MeasureFamily.MARKET),
+    ("ebit", "market_value", MeasureFamily.MARKET),
+    ("revenue", "market_value", MeasureFamily.MARKET),
+    ("current_liabilities", "total_liabilities", MeasureFamily.LEVERAGE),
+    ("long_term_debt", "total_liabilities", MeasureFamily.LEVERAGE),
+    ("current_liabilities", "revenue", MeasureFamily.LIQUIDITY),
+    ("current_assets", "total_assets", MeasureFamily.LIQUIDITY),
+    ("gross_profit", "total_assets", MeasureFamily.PROFITABILITY),
+    ("net_income", "total_liabilities", MeasureFamily.PROFITABILITY),
 )
 # fmt: off
 _LONGER_VIEW = (
-    Measure("market_value_growth_two_years", "Market value growth in two years", Family.MARKET,
+    Measure("market_value_growth_two_years", "Market value growth in two years", MeasureFamily.MARKET,
             "market_value / prior(prior(market_value)) - 1", format=Format.PERCENT,
             template="Market value changed by {} in two years"),
-    Measure("revenue_growth_two_years", "Revenue growth in two years", Family.GROWTH,
+    Measure("revenue_growth_two_years", "Revenue growth in two years", MeasureFamily.GROWTH,
             "revenue / prior(prior(revenue)) - 1", format=Format.PERCENT,
             template="Revenue changed by {} in two years"),
-    Measure("asset_growth_two_years", "Asset growth in two years", Family.GROWTH,
+    Measure("asset_growth_two_years", "Asset growth in two years", MeasureFamily.GROWTH,
             "total_assets / prior(prior(total_assets)) - 1", format=Format.PERCENT,
             template="Assets changed by {} in two years"),
-    Measure("return_on_assets_two_years", "Return on assets over two years", Family.PROFITABILITY,
+    Measure("return_on_assets_two_years", "Return on assets over two years", MeasureFamily.PROFITABILITY,
             "(net_income + prior(net_income)) / total_assets", format=Format.PERCENT,
             template="Net income of the last two years is {} of assets"),
 )
 # What is left of a total stands in for cash and for interest, which many tables lack.
 _REMAINDERS = (
-    Measure("other_current_assets_to_assets", "Cash and other current assets to assets", Family.LIQUIDITY,
-            "(current_assets - inventory - receivables) / total_assets", format=Format.PERCENT,
+    Measure("other_current_assets_to_assets", "Cash and other current assets to assets",
+            MeasureFamily.LIQUIDITY, "(current_assets - inventory - receivables) / total_assets",
+            format=Format.PERCENT,
             template="Current assets other than inventory and receivables are {} of assets"),
-    Measure("charges_to_liabilities", "Charges below EBIT to liabilities", Family.LEVERAGE,
+    Measure("charges_to_liabilities", "Charges below EBIT to liabilities", MeasureFamily.LEVERAGE,
             "(ebit - net_income) / total_liabilities", format=Format.PERCENT,
             template="Interest, tax and other charges below EBIT are {} of liabilities"),
 )
@@ -131,11 +132,11 @@ def account_features(items: Mapping[str, str], unit: str) -> list[Amount]:
         read = {
             item
             for m in measures
-            if m.family is not Family.PUBLISHED
+            if m.family is not MeasureFamily.PUBLISHED
             for item in sources_of(m.expression, given)
         }
         unread = sorted(given - read - {"total_assets", "share_price", "shares_outstanding"})
-        measures += [_quotient(item, "total_assets", Family.EFFICIENCY) for item in unread]
+        measures += [_quotient(item, "total_assets", MeasureFamily.EFFICIENCY) for item in unread]
     features: list[Amount] = [ratio(Ratio, m, m.label, m.expression) for m in measures]
     features += [
         ratio(RatioChange, m, f"{m.label}, change", f"change({m.name})")
@@ -149,7 +150,7 @@ def account_features(items: Mapping[str, str], unit: str) -> list[Amount]:
     return features
 
 
-def _quotient(above: str, below: str, family: Family) -> Measure:
+def _quotient(above: str, below: str, family: MeasureFamily) -> Measure:
     label = f"{label_of(above)} to {in_sentence(below)}"
     template = f"{with_verb(label_of(above))} {{}} of {in_sentence(below)}"
     return Measure(

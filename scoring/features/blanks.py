@@ -13,7 +13,7 @@ from scoring.statements.figures import Figures, operation_of
 from scoring.statements.formula import function_of, parse
 
 
-class Cause(NamedTuple):
+class BlankCause(NamedTuple):
     """It holds in the rows where the values of `formula` pass the `test`."""
 
     words: str
@@ -30,19 +30,19 @@ def _zero(values: np.ndarray) -> np.ndarray:
 
 
 @cache
-def causes_of(formula: str) -> tuple[Cause, ...]:
+def causes_of(formula: str) -> tuple[BlankCause, ...]:
     """All that could leave a formula blank. One that holds makes it blank, and is named before later ones."""
     return tuple(dict.fromkeys(_causes(parse(formula))))
 
 
-def _causes(node: ast.expr) -> Iterator[Cause]:
+def _causes(node: ast.expr) -> Iterator[BlankCause]:
     function = function_of(node)
     if isinstance(node, ast.Name) and node.id in DEFINITIONS:
         yield from causes_of(DEFINITIONS[node.id].expression)
     elif isinstance(node, ast.Name):
-        yield Cause(f"{with_verb(describe(node.id))} blank", node.id, np.isnan)
+        yield BlankCause(f"{with_verb(describe(node.id))} blank", node.id, np.isnan)
     elif function == "prior":
-        yield Cause("earlier figures are missing", ast.unparse(node), np.isnan)
+        yield BlankCause("earlier figures are missing", ast.unparse(node), np.isnan)
     elif isinstance(node, ast.BinOp | ast.Compare) or function == "abs":
         operation, operands = operation_of(node)
         for operand in operands:
@@ -50,7 +50,7 @@ def _causes(node: ast.expr) -> Iterator[Cause]:
         if operation is ast.Div and not isinstance(operands[1], ast.Constant):
             below = ast.unparse(operands[1])
             for word, test in (("negative", _negative), ("zero", _zero)):
-                yield Cause(f"{with_verb(describe(below))} {word}", below, test)
+                yield BlankCause(f"{with_verb(describe(below))} {word}", below, test)
 
 
 def find_causes(figures: Figures, formulas: Sequence[str], blank: np.ndarray) -> np.ndarray:

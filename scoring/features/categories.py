@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from scoring.features.feature import Category
-from scoring.features.table import Table
+from scoring.features.table import FeatureTable
 
 # With more parts, trees learn to read a part's own outcomes from the small differences between them.
 _PARTS = 3
@@ -20,14 +20,14 @@ class Rates:
     excess: tuple[np.ndarray, ...]
 
     @classmethod
-    def of(cls, table: Table, rows: np.ndarray | slice, target: np.ndarray) -> Self:
+    def of(cls, table: FeatureTable, rows: np.ndarray | slice, target: np.ndarray) -> Self:
         """From these rows, for each of which `target` has an entry."""
         sizes = {p: len(f.levels) + 1 for p, f in enumerate(table.features) if isinstance(f, Category)}
         excess = (_excess(_slots(table.values[rows, place]), target, size) for place, size in sizes.items())
         return cls(list(sizes), tuple(excess))
 
     @classmethod
-    def learn(cls, table: Table, target: np.ndarray) -> tuple[Self, np.ndarray]:
+    def learn(cls, table: FeatureTable, target: np.ndarray) -> tuple[Self, np.ndarray]:
         """Also returns the encoded training rows, each from the outcomes of other entities only."""
         rates, parts = cls.of(table, slice(None), target), table.entities % _PARTS
         encoded = np.zeros((len(table), len(rates.places)))

@@ -9,31 +9,31 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from scoring.blocks import blocks
 from scoring.dataset import Dataset
+from scoring.running.blocks import blocks
 
 UNSEEN = -1
 
 
-class Kind(StrEnum):
+class ValueKind(StrEnum):
     FIGURE = "figure"
     DATE = "date"
     CATEGORY = "category"
 
     @staticmethod
-    def of(dtype: Any) -> "Kind":
-        return _KINDS.get(dtype.kind, Kind.CATEGORY)
+    def of(dtype: Any) -> "ValueKind":
+        return _KINDS.get(dtype.kind, ValueKind.CATEGORY)
 
 
-_KINDS = {"M": Kind.DATE} | dict.fromkeys("fiub", Kind.FIGURE)
+_KINDS = {"M": ValueKind.DATE} | dict.fromkeys("fiub", ValueKind.FIGURE)
 
 
 @dataclass(frozen=True)
-class Column:
+class ModelColumn:
     """`levels` are a category's values in the training rows."""
 
     name: str
-    kind: Kind
+    kind: ValueKind
     levels: tuple[str, ...] = ()
 
     @cached_property
@@ -42,7 +42,7 @@ class Column:
 
     def encode(self, series: pd.Series) -> np.ndarray:
         """A date as days since 1970, a category as the position of its level or `UNSEEN`."""
-        if self.kind is Kind.DATE:
+        if self.kind is ValueKind.DATE:
             days = series.to_numpy().astype("datetime64[D]")
             return np.where(np.isnat(days), np.nan, days.astype(np.int64))
         values = series.array if isinstance(series.array, pd.Categorical) else pd.Categorical(series)
@@ -52,19 +52,21 @@ class Column:
 
 @dataclass(frozen=True)
 class Columns:
-    all: tuple[Column, ...]
+    all: tuple[ModelColumn, ...]
 
     @classmethod
     def of(cls, frame: pd.DataFrame, rows: np.ndarray | slice = slice(None)) -> Self:
         """The levels are those of these rows."""
 
-        def describe(name: str, kind: Kind) -> Column:
+        def describe(name: str, kind: ValueKind) -> ModelColumn:
             levels = (
-                sorted(map(str, frame[name].iloc[rows].dropna().unique())) if kind is Kind.CATEGORY else ()
+                sorted(map(str, frame[name].iloc[rows].dropna().unique()))
+                if kind is ValueKind.CATEGORY
+                else ()
             )
-            return Column(name, kind, tuple(levels))
+            return ModelColumn(name, kind, tuple(levels))
 
-        return cls(tuple(map(describe, frame.columns, map(Kind.of, frame.dtypes))))
+        return cls(tuple(map(describe, frame.columns, map(ValueKind.of, frame.dtypes))))
 
     def without(self, names: Collection[str]) -> Self:
         return type(self)(tuple(column for column in self.all if column.name not in names))
@@ -82,9 +84,9 @@ class Columns:
             zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
         ):
             place = self.place.get(name)
-            if place is None or self.all[place].kind is not Kind.of(dtype):
+            if place is None or self.all[place].kind is not ValueKind.of(dtype):
                 continue
-            if self.all[place].kind is Kind.FIGURE:
+            if self.all[place].kind is ValueKind.FIGURE:
                 sources.append(source)
                 places.append(place)
             else:

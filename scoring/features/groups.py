@@ -8,7 +8,7 @@ from scoring.features.accounts import Amount
 from scoring.features.categories import Rates
 from scoring.features.feature import Trend
 from scoring.features.ranks import correlations, spaced
-from scoring.folds import Training
+from scoring.outcomes.folds import Training
 
 _ALIKE = 0.75
 _ALIKE_IN_A_SERIES = 0.35

@@ -10,14 +10,14 @@ from typing import ClassVar
 import numpy as np
 from scipy import special
 
-from scoring.blocks import blocks
 from scoring.features.accounts import Amount
 from scoring.features.feature import Feature
 from scoring.features.ranks import correlations, medians
-from scoring.features.table import Table
+from scoring.features.table import FeatureTable
 from scoring.learners.additive import Additive
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 from scoring.ranker import Reason
+from scoring.running.blocks import blocks
 
 _MOST = 20
 _MOST_PER_FIGURE = 4
@@ -89,19 +89,19 @@ class Pairs:
     def _divides(self) -> np.ndarray:
         return np.array([type(feature) is Quotient for feature in self.features], bool)
 
-    def apply(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+    def apply(self, table: FeatureTable) -> tuple[np.ndarray, np.ndarray]:
         left, right = table.values[:, self.left], table.values[:, self.right]
         values = np.where(self._divides, _divide(left, right), left - right)
         return values, table.muted[:, self.left] | table.muted[:, self.right]
 
 
-def find_pairs(table: Table, sample: Sample) -> Pairs:
+def find_pairs(table: FeatureTable, sample: TrainingRows) -> Pairs:
     """The pairs that explain a first model's errors better than the luckiest of as much noise would."""
     figures = np.flatnonzero([is_plain_figure(feature) for feature in table.features])
     if len(figures) < 2:
         return Pairs((), figures[:0], figures[:0])
     matrix, target = sample.matrix[:_ROWS], sample.target[:_ROWS]
-    first = Additive(steps=15).fit(Sample(matrix, target, sample.entities[:_ROWS], sample.seed))
+    first = Additive(steps=15).fit(TrainingRows(matrix, target, sample.entities[:_ROWS], sample.seed))
     effects = np.vstack([first.contributions(matrix[rows]) for rows in blocks(*matrix.shape)])
     expected = special.expit(first.intercept + effects.sum(axis=1))
     left, right = figures[_candidates(matrix[:, figures], effects[:, figures].std(axis=0))]
@@ -179,7 +179,7 @@ def _divide(left: np.ndarray, right: np.ndarray) -> np.ndarray:
         return left / np.where(right == 0, np.nan, right)
 
 
-def _describe(table: Table, left: int, right: int, *, divides: bool) -> Feature:
+def _describe(table: FeatureTable, left: int, right: int, *, divides: bool) -> Feature:
     first, second = table.features[left], table.features[right]
     above, below = table.values[:, [left]], table.values[:, [right]]
     peer = float(medians(_divide(above, below) if divides else above - below)[0])

@@ -7,26 +7,26 @@ from typing import Protocol, Self
 import numpy as np
 
 from scoring.dataset import LARGEST
-from scoring.families import from_cases
 from scoring.features.categories import Rates
 from scoring.features.feature import Category, Feature
 from scoring.features.ranks import medians
-from scoring.features.table import Table
-from scoring.learners.contract import Sample
+from scoring.features.table import FeatureTable
+from scoring.inputs.families import from_cases
+from scoring.learners.contract import TrainingRows
 
 
 class Learnt(Protocol):
-    """Features that a fold adds to the table's own. A frozen dataclass that `scoring.archive` can store."""
+    """Features that a fold adds to the table's own. A frozen dataclass that the archive can store."""
 
     @property
     def features(self) -> tuple[Feature, ...]:
         """Each joins the group of reasons of the first of its `columns`."""
 
-    def apply(self, table: Table) -> tuple[np.ndarray, np.ndarray]:
+    def apply(self, table: FeatureTable) -> tuple[np.ndarray, np.ndarray]:
         """Rows by `features`: their values, and where they are muted."""
 
 
-Source = Callable[[Table, Sample], Learnt]
+Source = Callable[[FeatureTable, TrainingRows], Learnt]
 """Learns features from a fold's training rows, given as a table and as the sample prepared so far.
 
 What it returns is also applied to those rows, so a value may never depend on the row's own outcome.
@@ -53,14 +53,19 @@ class Preparation:
 
     @classmethod
     def learn(
-        cls, table: Table, target: np.ndarray, seed: int, sources: Sequence[Source], one_hot: bool = False
-    ) -> tuple[Self, Sample]:
+        cls,
+        table: FeatureTable,
+        target: np.ndarray,
+        seed: int,
+        sources: Sequence[Source],
+        one_hot: bool = False,
+    ) -> tuple[Self, TrainingRows]:
         """With `one_hot`, categories stay codes for the learner to turn into flags."""
         matrix, rates = _narrow(table.values), Rates([], ())
         codes = tuple(p for p, f in enumerate(table.features) if one_hot and isinstance(f, Category))
         if not one_hot:
             rates, matrix[:, rates.places] = Rates.learn(table, target)
-        sample, learnt = Sample(matrix, target, table.entities, seed, codes=codes), list[Learnt]()
+        sample, learnt = TrainingRows(matrix, target, table.entities, seed, codes=codes), list[Learnt]()
         if np.isin(target, (0, 1)).all():
             # Training and held-out rows are counted alike: against this fold's cases, less the row's own.
             learnt += from_cases(table.families, table.entities[target == 1])
@@ -78,7 +83,7 @@ class Preparation:
         """The features that follow the table's own."""
         return tuple(feature for learnt in self.learnt for feature in learnt.features)
 
-    def apply(self, table: Table) -> Prepared:
+    def apply(self, table: FeatureTable) -> Prepared:
         parts = [(table.values, table.muted), *(learnt.apply(table) for learnt in self.learnt)]
         values, muted = (np.concatenate(side, axis=1) for side in zip(*parts, strict=True))
         matrix = _narrow(values)
@@ -88,7 +93,7 @@ class Preparation:
         return Prepared(matrix, values, muted)
 
 
-def _widened(sample: Sample, found: Learnt, table: Table) -> Sample:
+def _widened(sample: TrainingRows, found: Learnt, table: FeatureTable) -> TrainingRows:
     return replace(sample, matrix=np.hstack([sample.matrix, _narrow(found.apply(table)[0])]))
 
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
-from scoring.events import Definition, Event
 from scoring.features.feature import Feature
+from scoring.inputs.rows import entity_ids, period_days, previous_rows
 from scoring.options import SettingError
-from scoring.rows import entity_ids, period_days, previous_rows
+from scoring.outcomes.events import Definition, OutcomeEvent
 
 _GROUP = ("Earlier outcomes",)
 _LEAST_REPEATS = 10
@@ -58,7 +58,7 @@ class Record:
     event: str
 
     @classmethod
-    def of(cls, dataset: Dataset, event: Event, months: int) -> Self:
+    def of(cls, dataset: Dataset, event: OutcomeEvent, months: int) -> Self:
         if dataset.period_end is None:
             raise SettingError(
                 "outcome_known_after", "Earlier outcomes need periods, and these rows have none."

@@ -7,33 +7,33 @@ from typing import Self
 import numpy as np
 
 from scoring.dataset import LARGEST, Dataset
-from scoring.exposure import exposures
-from scoring.families import Facts, Family
 from scoring.features.accounts import Amount, Ratio, account_features
 from scoring.features.blanks import find_causes
-from scoring.features.columns import UNSEEN, Column, Columns, Kind
+from scoring.features.columns import UNSEEN, Columns, ModelColumn, ValueKind
 from scoring.features.feature import Age, Category, Date, Feature, Trend, unit_of, unit_of_amounts
 from scoring.features.ranks import medians
 from scoring.features.record import EarlierOutcomes, Record
+from scoring.inputs.exposure import exposures
+from scoring.inputs.families import Facts, Family
+from scoring.inputs.rows import entity_ids, find, period_days, period_name, previous_rows, row_ids
 from scoring.people.facts import echoes
 from scoring.people.features import Derived
 from scoring.ranker import Muted
-from scoring.report import Change
-from scoring.rows import entity_ids, find, period_days, period_name, previous_rows, row_ids
+from scoring.results.report import DriftKind
 from scoring.statements.figures import Figures
 from scoring.statements.periods import Timeline, values_at
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
+class FeatureTable:
     """Rows by `features`.
 
     Attributes:
         muted: Where a value may not move the score, because a column behind it has changed meaning.
         causes: Why a ratio is blank, as from `find_causes`; otherwise -1.
-        entities: Each row's `scoring.rows.entity_ids`.
+        entities: Each row's `scoring.inputs.rows.entity_ids`.
         trained: Each row's position among the training rows, or -1 for a row to score.
-        ids: Each row's `scoring.rows.row_ids`.
+        ids: Each row's `scoring.inputs.rows.row_ids`.
         families: The dataset's, from which each fold counts links to its own cases.
         exposure: Of each row, where the expected loss is money.
         filed: The figures of filings, in which each row has its place in `filed_rows`.
@@ -62,7 +62,7 @@ class Table:
         remarks = dict.fromkeys(self.filed.remark(formula, self.filed_rows.item(row)) for formula in formulas)
         return "".join(f", {remark}" for remark in remarks if remark)
 
-    def take(self, rows: np.ndarray) -> "Table":
+    def take(self, rows: np.ndarray) -> "FeatureTable":
         return replace(self, **{name: a[rows] for name, a in vars(self).items() if isinstance(a, np.ndarray)})
 
 
@@ -86,7 +86,7 @@ class Design:
         rows: np.ndarray,
         record: Record | None = None,
         exposure: str | None = None,
-    ) -> tuple[Self, Table]:
+    ) -> tuple[Self, FeatureTable]:
         """The design for these training rows, and the dataset's table. Only the `record` reads outcomes."""
         entities, days = entity_ids(dataset), period_days(dataset)
         items = {item: name for item, name in dataset.items.items() if name in columns.place}
@@ -120,7 +120,7 @@ class Design:
         table = replace(table, features=tuple(chosen), **cells)
         return replace(draft, features=table.features), table
 
-    def table(self, dataset: Dataset, muted: Muted) -> Table:
+    def table(self, dataset: Dataset, muted: Muted) -> FeatureTable:
         raw, entities, days = self.columns.read(dataset), entity_ids(dataset), period_days(dataset)
         previous = previous_rows(entities, days)
         figures = Figures(replace(dataset, items=self.items)) if self.items else None
@@ -147,14 +147,14 @@ class Design:
             causes[:, list(ratios)] = find_causes(figures, list(ratios.values()), blank)
         trained = find(ids, self.trained)
         exposure = exposures(dataset, self.exposure) if self.exposure else None
-        table = Table(
+        table = FeatureTable(
             self.features, values, unseen, causes, entities, trained, ids, dataset.families, exposure
         )
         if dataset.filed:
             table = replace(table, filed=figures, filed_rows=np.arange(len(table)))
         return self.muted(table, dataset, muted)
 
-    def muted(self, table: Table, dataset: Dataset, muted: Muted) -> Table:
+    def muted(self, table: FeatureTable, dataset: Dataset, muted: Muted) -> FeatureTable:
         """The dataset's table, with the features of these columns muted in the rows to score."""
         days = period_days(dataset)
         if not muted or not (changes := self._changes(muted, days, table.trained)).any():
@@ -173,7 +173,7 @@ class Design:
         changes = np.zeros((len(periods), len(self.columns.all)), np.int8)
         for period, day in enumerate(periods.tolist()):
             for name, change in muted.get(period_name(day), {}).items():
-                changes[period, self.columns.place[name]] = 1 if change == Change.UNIT else 2
+                changes[period, self.columns.place[name]] = 1 if change == DriftKind.UNIT else 2
         return changes[period_of_row] * (trained < 0)[:, None]
 
     def _affected(self, changes: np.ndarray, previous: np.ndarray, last_year: np.ndarray) -> np.ndarray:
@@ -204,10 +204,10 @@ def _with_peer(feature: Feature, known: np.ndarray) -> Feature:
     return replace(feature, peer=float(counts[:blank].argmax()), shares=tuple((counts / len(known)).tolist()))
 
 
-def _feature(column: Column, dataset: Dataset) -> Feature:
+def _feature(column: ModelColumn, dataset: Dataset) -> Feature:
     name = column.name
-    if column.kind is Kind.CATEGORY:
+    if column.kind is ValueKind.CATEGORY:
         return Category(name, name, (name,), levels=column.levels)
-    if column.kind is Kind.DATE:
+    if column.kind is ValueKind.DATE:
         return (Date if dataset.period_end is None else Age)(name, name, (name,))
     return Feature(name, name, (name,), unit=unit_of(dataset, name))

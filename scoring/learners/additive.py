@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import optimize, sparse, special
 
-from scoring.blocks import blocks
 from scoring.features.ranks import quantiles
-from scoring.learners.contract import Sample, Target
+from scoring.learners.contract import Target, TrainingRows
+from scoring.running.blocks import blocks
 
 _LEVELS = np.array([0.2, 1, 2.5, 5, 10, 20, 30, 40, 50, 60, 70, 80, 90, 95, 97.5, 99, 99.8]) / 100
 _BLANK = len(_LEVELS)
@@ -53,7 +53,7 @@ class Additive:
     spread: float = 1.1
     steps: int = 30
 
-    def fit(self, sample: Sample) -> FittedAdditive:
+    def fit(self, sample: TrainingRows) -> FittedAdditive:
         knots = np.nan_to_num(quantiles(sample.matrix, _LEVELS))
         design = _Interpolation(sample.matrix, knots)
         usage = design.totals(np.ones(len(sample.target))) / len(sample.target)

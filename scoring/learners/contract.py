@@ -16,7 +16,7 @@ class Target(Enum):
 
 
 @dataclass(frozen=True, eq=False)
-class Sample:
+class TrainingRows:
     """A fold's training rows, in random order.
 
     Attributes:
@@ -35,7 +35,7 @@ class Sample:
     kind: Target = Target.EVENT
     codes: tuple[int, ...] = ()
     weights: np.ndarray | None = None
-    watched: "Sample | None" = None
+    watched: "TrainingRows | None" = None
 
     @property
     def row_weights(self) -> np.ndarray:
@@ -54,7 +54,7 @@ class Sample:
 
 
 class Predictor(Protocol):
-    """A frozen dataclass that `scoring.archive` can store. A row's results depend on no other row."""
+    """A frozen dataclass that `scoring.storage.archive` can store. A row's results depend on no other row."""
 
     def margins(self, matrix: np.ndarray) -> np.ndarray: ...
 
@@ -68,9 +68,9 @@ class Fitted(Predictor, Protocol):
 class Core(Protocol):
     """The core of a model. A `Pipeline` prepares its features and, where it has none, samples its reasons."""
 
-    def fit(self, sample: Sample) -> Predictor: ...
+    def fit(self, sample: TrainingRows) -> Predictor: ...
 
 
 class Learner(Protocol):
-    def fit(self, sample: Sample) -> Fitted:
+    def fit(self, sample: TrainingRows) -> Fitted:
         """Runs on one thread, beside the other folds, and gives the same result for the same sample."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 from scoring.learners.trees import FittedTrees, boost
 
 # The share of distinct rows in a bootstrap sample.
@@ -40,7 +40,7 @@ class Tree:
     depth: int
     leaf: int
 
-    def fit(self, sample: Sample) -> FittedForest:
+    def fit(self, sample: TrainingRows) -> FittedForest:
         parameters = {
             "objective": "reg:squarederror",
             "base_score": sample.mean,

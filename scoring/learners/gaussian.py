@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 from scoring.learners.linear import FittedLinear
 
 
@@ -15,7 +15,7 @@ class Discriminant:
 
     shrinkage: float
 
-    def fit(self, sample: Sample) -> FittedLinear:
+    def fit(self, sample: TrainingRows) -> FittedLinear:
         means = np.array([sample.matrix[sample.target == answer].mean(axis=0) for answer in (0, 1)])
         within = sample.matrix - means[sample.target.astype(int)]
         scale = _spreads(sample.matrix)
@@ -50,7 +50,7 @@ class NaiveBayes:
 
     smoothing: float
 
-    def fit(self, sample: Sample) -> FittedBayes:
+    def fit(self, sample: TrainingRows) -> FittedBayes:
         sides = [sample.matrix[sample.target == answer] for answer in (0, 1)]
         means = np.array([rows.mean(axis=0) for rows in sides])
         variances = (

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from scoring.features.ranks import percentiles
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 
 SMOTE_ROWS = 2000
 _SMOTE_NEIGHBOURS = 5
 
 
-def balanced(sample: Sample, remedy: str, figures: int) -> Sample:
+def balanced(sample: TrainingRows, remedy: str, figures: int) -> TrainingRows:
     """`remedy` is as in `Settings.imbalance`. The columns after the first `figures` are flags."""
     if remedy == "none":
         return sample
@@ -27,7 +27,7 @@ def balanced(sample: Sample, remedy: str, figures: int) -> Sample:
     return grown.take(random.permutation(len(grown.target)))
 
 
-def class_weights(sample: Sample) -> np.ndarray:
+def class_weights(sample: TrainingRows) -> np.ndarray:
     rate = sample.target.mean()
     return np.where(sample.target == 1, 0.5 / rate, 0.5 / (1 - rate))
 

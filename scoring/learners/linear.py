@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 
 Loss = Callable[[np.ndarray, np.ndarray], tuple[np.ndarray, np.ndarray, np.ndarray]]
 """From margins and targets to each row's loss, with its first and second derivative in the margin."""
@@ -47,7 +47,7 @@ class Problem:
     scale: np.ndarray
 
     @classmethod
-    def of(cls, sample: Sample, loss: Loss) -> Self:
+    def of(cls, sample: TrainingRows, loss: Loss) -> Self:
         centre, spread = sample.matrix.mean(axis=0), sample.matrix.std(axis=0)
         scale = np.where(spread > 1e-12 * np.abs(centre), spread, np.inf)
         design = np.column_stack([np.ones(len(sample.target)), (sample.matrix - centre) / scale])
@@ -90,7 +90,7 @@ class Problem:
         return FittedLinear(float(terms[0]), terms[1:] / self.scale, self.centre)
 
 
-def fit_linear(sample: Sample, loss: Loss, ridge: float) -> FittedLinear:
+def fit_linear(sample: TrainingRows, loss: Loss, ridge: float) -> FittedLinear:
     problem = Problem.of(sample, loss)
     return problem.fitted(problem.solve(ridge))
 
@@ -105,5 +105,5 @@ class LeastSquares:
 
     strength: float
 
-    def fit(self, sample: Sample) -> FittedLinear:
+    def fit(self, sample: TrainingRows) -> FittedLinear:
         return fit_linear(sample, _squared, self.strength)

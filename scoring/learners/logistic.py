@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy import optimize, special
 
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 from scoring.learners.linear import FittedLinear, Problem
 
 _MOVES_TRIED = 3
@@ -26,7 +26,7 @@ class Logistic:
     penalty: str = "l2"
     stepwise: bool = False
 
-    def fit(self, sample: Sample) -> FittedLinear:
+    def fit(self, sample: TrainingRows) -> FittedLinear:
         problem = Problem.of(sample, _deviance)
         start = np.append(special.logit(sample.mean), np.zeros(len(problem.scale)))
         if self.penalty == "none":

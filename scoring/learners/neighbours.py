@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from scoring.catalogue import NEIGHBOUR_ROWS
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 
 _ROWS_AT_ONCE = 128
 
@@ -61,7 +61,7 @@ class FittedNeighbours:
 class Neighbours:
     neighbours: int
 
-    def fit(self, sample: Sample) -> FittedNeighbours:
+    def fit(self, sample: TrainingRows) -> FittedNeighbours:
         kept = sample.take(spread_over_outcomes(sample, NEIGHBOUR_ROWS))
         votes = np.column_stack([1 - kept.target, kept.target]).astype(np.float32)
         offset = float(special.logit(sample.mean) - special.logit(kept.mean))
@@ -70,7 +70,7 @@ class Neighbours:
         )
 
 
-def spread_over_outcomes(sample: Sample, count: int) -> np.ndarray:
+def spread_over_outcomes(sample: TrainingRows, count: int) -> np.ndarray:
     """At most this many rows, of which up to half have the rarer outcome."""
     rare, common = sample.sides()
     rare = rare[: count // 2]

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 from sklearn.neural_network import MLPClassifier
 
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 
 _BATCH = 256
 _UPDATES = 400
@@ -24,13 +24,13 @@ class FittedNetwork:
 
 
 @dataclass(frozen=True)
-class Network:
+class NeuralNetwork:
     """`strength` is an L2 penalty on the total loss, as in logistic regression."""
 
     units: int
     strength: float
 
-    def fit(self, sample: Sample) -> FittedNetwork:
+    def fit(self, sample: TrainingRows) -> FittedNetwork:
         rows = len(sample.target)
         batch = min(_BATCH, rows)
         network = MLPClassifier(

@@ -8,7 +8,7 @@ from scipy import special
 
 from scoring.details.results import Trial
 from scoring.features.ranks import medians
-from scoring.learners.contract import Core, Fitted, Predictor, Sample, Target
+from scoring.learners.contract import Core, Fitted, Predictor, Target, TrainingRows
 from scoring.learners.imbalance import balanced
 from scoring.learners.linear import FittedLinear
 from scoring.learners.recoding import Recoding, Steps
@@ -70,12 +70,12 @@ class Pipeline:
     imbalance: str = "none"
     components: int | None = None
 
-    def fit(self, sample: Sample) -> FittedPipeline:
+    def fit(self, sample: TrainingRows) -> FittedPipeline:
         recoding = Recoding.learn(self.steps, sample)
         number = sample.kind is Target.NUMBER
         offset, gain = (sample.mean, float(sample.target.std()) or 1) if number else (0, 1)
 
-        def recode(rows: Sample) -> Sample:
+        def recode(rows: TrainingRows) -> TrainingRows:
             return replace(recoding.recode(rows), target=(rows.target - offset) / gain)
 
         ready = replace(recode(sample), watched=sample.watched and recode(sample.watched))
@@ -88,7 +88,7 @@ class Pipeline:
         core = self._fit_on_components(ready) if self.components else self.core.fit(ready)
         return FittedPipeline(recoding, core, typical, float(offset), gain)
 
-    def _fit_on_components(self, sample: Sample) -> Predictor:
+    def _fit_on_components(self, sample: TrainingRows) -> Predictor:
         centre = sample.matrix.mean(axis=0)
         centred = sample.matrix - centre
         axes = np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, ::-1][:, : self.components])

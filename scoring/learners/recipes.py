@@ -11,7 +11,7 @@ from scoring.catalogue import REGRESSORS, ModelKind
 from scoring.features.pairs import find_pairs
 from scoring.features.preparation import Source
 from scoring.learners.additive import Additive
-from scoring.learners.contract import Fitted, Learner, Sample, Target
+from scoring.learners.contract import Fitted, Learner, Target, TrainingRows
 from scoring.learners.imbalance import SMOTE_ROWS
 from scoring.learners.pipeline import Pipeline
 from scoring.learners.recoding import Steps
@@ -68,7 +68,7 @@ class Average:
 
     learners: tuple[Learner, ...]
 
-    def fit(self, sample: Sample) -> FittedAverage:
+    def fit(self, sample: TrainingRows) -> FittedAverage:
         return FittedAverage(tuple(learner.fit(sample) for learner in self.learners))
 
 

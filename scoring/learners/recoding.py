@@ -7,7 +7,7 @@ import numpy as np
 from scipy import special
 
 from scoring.features.ranks import medians, percentiles, quantiles
-from scoring.learners.contract import Sample
+from scoring.learners.contract import TrainingRows
 
 MOST_LEVELS = 30
 _LEAST_TO_FLAG = 5
@@ -44,7 +44,7 @@ class Recoding:
     curves: tuple[np.ndarray, ...] = ()
 
     @classmethod
-    def learn(cls, steps: Steps, sample: Sample) -> Self:
+    def learn(cls, steps: Steps, sample: TrainingRows) -> Self:
         kept = _strongest(sample, steps.best_k)
         figures = np.array([place for place in kept if place not in sample.codes], int)
         flags = [flag for place in kept if place in sample.codes for flag in _level_flags(sample, place)]
@@ -75,11 +75,11 @@ class Recoding:
         flags = np.where(np.isnan(self.levels), np.isnan(coded), coded == self.levels)
         return np.ascontiguousarray(np.hstack([(values - self.centre) / self.scale, flags]))
 
-    def recode(self, sample: Sample) -> Sample:
+    def recode(self, sample: TrainingRows) -> TrainingRows:
         return replace(sample, matrix=self.apply(sample.matrix), codes=())
 
 
-def _strongest(sample: Sample, count: int | None) -> list[int]:
+def _strongest(sample: TrainingRows, count: int | None) -> list[int]:
     """The features whose tenths, or levels, differ most in the target beyond chance (by chi-squared)."""
     if count is None:
         return list(range(sample.matrix.shape[1]))
@@ -95,14 +95,14 @@ def _strongest(sample: Sample, count: int | None) -> list[int]:
     return sorted(np.argsort(-np.array(surprise), kind="stable")[:count].tolist())
 
 
-def _level_flags(sample: Sample, place: int) -> list[tuple[int, float]]:
+def _level_flags(sample: TrainingRows, place: int) -> list[tuple[int, float]]:
     """The commonest level gets no flag: the others are measured against it."""
     levels, counts = np.unique(sample.matrix[:, place], return_counts=True)
     order = np.argsort(-counts, kind="stable")
     return [(place, level) for level in levels[order[1 : MOST_LEVELS + 1] if len(order) > 1 else order]]
 
 
-def _blank_flags(sample: Sample, figures: np.ndarray) -> list[tuple[int, float]]:
+def _blank_flags(sample: TrainingRows, figures: np.ndarray) -> list[tuple[int, float]]:
     """One flag for features that are always blank together."""
     blanks = np.isnan(sample.matrix[:, figures]).T
     first: dict[bytes, int] = {}

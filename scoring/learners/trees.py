@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import xgboost
 
-from scoring.learners.contract import Sample, Target
+from scoring.learners.contract import Target, TrainingRows
 from scoring.learners.shapley import Shapley
 
 # In rounds at a rate of 0.05. Larger steps show sooner that they lead nowhere.
@@ -65,7 +65,7 @@ class Trees:
     least_gain: float = 1
     columns: float = 0.25
 
-    def fit(self, sample: Sample) -> FittedTrees:
+    def fit(self, sample: TrainingRows) -> FittedTrees:
         parameters = {
             "objective": "binary:logistic",
             "max_depth": self.depth,
@@ -90,7 +90,7 @@ class Boosting:
     rate: float
     restraint: float
 
-    def fit(self, sample: Sample) -> FittedTrees:
+    def fit(self, sample: TrainingRows) -> FittedTrees:
         held = self.restraint
         trees = Trees(
             self.rounds, self.depth, self.rate, shrinkage=10**held, least_gain=held, columns=4**-held
@@ -106,7 +106,7 @@ class AdaBoost:
     depth: int
     rate: float
 
-    def fit(self, sample: Sample) -> FittedTrees:
+    def fit(self, sample: TrainingRows) -> FittedTrees:
         side, weights = (sample.target - 0.5).astype(np.float32), sample.row_weights.astype(np.float32)
 
         def exponential(margins: np.ndarray, _: object) -> tuple[np.ndarray, np.ndarray]:
@@ -123,13 +123,13 @@ class AdaBoost:
 
 
 def boost(
-    sample: Sample, parameters: dict[str, Any], rounds: int, objective: Callable[..., Any] | None = None
+    sample: TrainingRows, parameters: dict[str, Any], rounds: int, objective: Callable[..., Any] | None = None
 ) -> FittedTrees:
     # Histograms of a wide table would outgrow the processor's cache, and cost more than the rows do.
     bins = int(np.clip(12_800 // sample.matrix.shape[1], 32, 128))
     parameters = parameters | {"max_bin": bins, "seed": sample.seed, "nthread": 1}
 
-    def binned(rows: Sample, like: xgboost.QuantileDMatrix | None = None) -> xgboost.QuantileDMatrix:
+    def binned(rows: TrainingRows, like: xgboost.QuantileDMatrix | None = None) -> xgboost.QuantileDMatrix:
         return xgboost.QuantileDMatrix(
             _narrow(rows.matrix), rows.target, weight=rows.weights, max_bin=bins, nthread=1, ref=like
         )

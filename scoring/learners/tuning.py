@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from scoring.details.results import Trial
-from scoring.learners.contract import Sample, Target
+from scoring.evaluation.metrics import auc_of
+from scoring.learners.contract import Target, TrainingRows
 from scoring.learners.pipeline import FittedPipeline, Pipeline, Projected
 from scoring.learners.trees import FittedTrees
-from scoring.metrics import auc_of
 
 _PARTS = 3
 # With this many rows, one part set aside judges about as well as each of the three in turn.
@@ -42,7 +42,7 @@ class Search:
     halving: bool
     stops: bool
 
-    def fit(self, sample: Sample) -> FittedPipeline:
+    def fit(self, sample: TrainingRows) -> FittedPipeline:
         splits = _inner_splits(sample)
         if not splits:
             return self.build({}).fit(sample)
@@ -60,7 +60,9 @@ class Search:
         fitted = self.build(chosen).fit(sample)
         return replace(fitted, trials=tuple(trials), chosen=chosen, stopping=best.stopping)
 
-    def _try(self, candidate: dict[str, float], splits: list[tuple[Sample, Sample]], share: float) -> _Result:
+    def _try(
+        self, candidate: dict[str, float], splits: list[tuple[TrainingRows, TrainingRows]], share: float
+    ) -> _Result:
         figures, stoppings = [], []
         for taught, held in splits:
             rows = replace(_share_of(taught, share), watched=held if self.stops else None)
@@ -82,7 +84,7 @@ def _hastened(parameters: dict[str, float], factor: float) -> dict[str, float]:
     return parameters | {"rate": rate, "rounds": rounds}
 
 
-def _inner_splits(sample: Sample) -> list[tuple[Sample, Sample]]:
+def _inner_splits(sample: TrainingRows) -> list[tuple[TrainingRows, TrainingRows]]:
     """Rows to learn from and rows to judge by, where both vary in the target."""
     _, entity = np.unique(sample.entities, return_inverse=True)
     dealt = np.argsort(np.bincount(entity, sample.target) / np.bincount(entity), kind="stable")
@@ -92,13 +94,13 @@ def _inner_splits(sample: Sample) -> list[tuple[Sample, Sample]]:
     return [split for split in splits if all(len(np.unique(side.target)) > 1 for side in split)]
 
 
-def _share_of(sample: Sample, share: float) -> Sample:
+def _share_of(sample: TrainingRows, share: float) -> TrainingRows:
     sides = sample.sides() if sample.kind is Target.EVENT else [np.arange(len(sample.target))]
     kept = [rows[: max(round(share * len(rows)), _LEAST_OF_AN_OUTCOME)] for rows in sides]
     return sample.take(np.sort(np.concatenate(kept)))
 
 
-def _figure(margins: np.ndarray, held: Sample) -> float:
+def _figure(margins: np.ndarray, held: TrainingRows) -> float:
     """The AUC, or for a number R²."""
     if held.kind is Target.NUMBER:
         return float(1 - np.mean((margins - held.target) ** 2) / held.target.var())

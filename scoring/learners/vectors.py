@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from scoring.catalogue import LANDMARKS
-from scoring.learners.contract import Sample, Target
+from scoring.learners.contract import Target, TrainingRows
 from scoring.learners.imbalance import class_weights
 from scoring.learners.linear import FittedLinear, fit_linear
 from scoring.learners.neighbours import Landmarks, spread_over_outcomes
@@ -33,7 +33,7 @@ class LinearVectors:
 
     strength: float
 
-    def fit(self, sample: Sample) -> FittedLinear:
+    def fit(self, sample: TrainingRows) -> FittedLinear:
         if sample.kind is Target.NUMBER:
             return fit_linear(sample, _tube, self.strength)
         fitted = fit_linear(replace(sample, weights=class_weights(sample)), _hinge, self.strength)
@@ -58,7 +58,7 @@ class RadialVectors:
     strength: float
     reach: float
 
-    def fit(self, sample: Sample) -> FittedRadial:
+    def fit(self, sample: TrainingRows) -> FittedRadial:
         rows = sample.matrix[
             spread_over_outcomes(sample, LANDMARKS) if sample.kind is Target.EVENT else slice(LANDMARKS)
         ]

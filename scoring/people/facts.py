@@ -10,11 +10,11 @@ import pandas as pd
 from scoring.dataset import Dataset
 from scoring.features.feature import Feature
 from scoring.features.ranks import medians
+from scoring.inputs.rows import entity_ids, find, period_days, row_ids
 from scoring.people.features import ACTIVITY, LINKS, Derived
-from scoring.rows import entity_ids, find, period_days, row_ids
 
 if TYPE_CHECKING:
-    from scoring.features.table import Table
+    from scoring.features.table import FeatureTable
     from scoring.people.mail import Mail
 
 _FEW_ROWS = 500
@@ -52,7 +52,7 @@ class Counted:
     def read(self, dataset: Dataset) -> np.ndarray:
         return self.at(row_ids(entity_ids(dataset), period_days(dataset)))
 
-    def apply(self, table: "Table") -> tuple[np.ndarray, np.ndarray]:
+    def apply(self, table: "FeatureTable") -> tuple[np.ndarray, np.ndarray]:
         values = self.at(table.ids)
         return values, np.zeros(values.shape, bool)
 

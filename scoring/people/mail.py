@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
-from scoring.families import Family
+from scoring.inputs.families import Family
+from scoring.inputs.rows import entity_ids, period_days, row_ids
 from scoring.people.facts import Counted
 from scoring.people.messages import Messages
 from scoring.people.names import contact_counts
 from scoring.people.network import Network
-from scoring.rows import entity_ids, period_days, row_ids
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,14 +8,14 @@ from scoring.dataset import Dataset
 from scoring.statements.catalogue import describe, label_of
 from scoring.statements.figures import stated_item
 from scoring.statements.formula import names_in
-from scoring.statements.items import ITEMS, Kind
+from scoring.statements.items import ITEMS, ItemKind
 
 # Rounded figures may miss by this many of their last digits.
 _ROUNDING = 2
 
 
 @dataclass(frozen=True)
-class Check:
+class TotalCheck:
     """`total` equals `parts`, with any of `extras` added; or, if not `exact`, is at least `parts`.
 
     `parts` is a sum in which costs are subtracted.
@@ -35,16 +35,16 @@ class Check:
 
 
 CHECKS = (
-    Check(
+    TotalCheck(
         "total_assets", "total_liabilities + equity", extras=("temporary_equity", "noncontrolling_interest")
     ),
-    Check("total_assets", "liabilities_and_equity"),
-    Check("total_assets", "current_assets + noncurrent_assets"),
-    Check("total_liabilities", "current_liabilities + noncurrent_liabilities"),
-    Check("gross_profit", "revenue - cost_of_sales"),
-    Check("total_assets", "current_assets", exact=False),
-    Check("total_liabilities", "current_liabilities", exact=False),
-    Check("current_assets", "cash + receivables + inventory", exact=False),
+    TotalCheck("total_assets", "liabilities_and_equity"),
+    TotalCheck("total_assets", "current_assets + noncurrent_assets"),
+    TotalCheck("total_liabilities", "current_liabilities + noncurrent_liabilities"),
+    TotalCheck("gross_profit", "revenue - cost_of_sales"),
+    TotalCheck("total_assets", "current_assets", exact=False),
+    TotalCheck("total_liabilities", "current_liabilities", exact=False),
+    TotalCheck("current_assets", "cash + receivables + inventory", exact=False),
 )
 
 
@@ -54,7 +54,7 @@ class Discrepancy:
 
     row: int
     key: str
-    check: Check
+    check: TotalCheck
     stated: float
     computed: float
 
@@ -79,7 +79,7 @@ def check_statements(dataset: Dataset, limit: int | None = None) -> list[Discrep
         if not {check.total, *names} <= dataset.items.keys():
             continue
         total, *parts = (stated_item(dataset, name) for name in (check.total, *names))
-        is_cost = np.array([[ITEMS[name].kind is Kind.COST] for name in names])
+        is_cost = np.array([[ITEMS[name].kind is ItemKind.COST] for name in names])
         # A negative cost is either printed in brackets or a credit.
         candidates = [np.where(is_cost, sign * np.abs(parts), parts).sum(axis=0) for sign in (-1, 1)]
         candidates[1] = np.where((is_cost & np.less(parts, 0)).any(axis=0), candidates[1], candidates[0])

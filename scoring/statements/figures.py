@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
+from scoring.results.words import counted
 from scoring.statements.catalogue import DEFINITIONS, MEASURES, items_in
 from scoring.statements.formula import function_of, parse
-from scoring.statements.items import DERIVATIONS, ITEMS, LOSSES, Kind
+from scoring.statements.items import DERIVATIONS, ITEMS, LOSSES, ItemKind
 from scoring.statements.periods import Timeline, values_at
 from scoring.statements.units import common_unit, currency_column, scale_of
-from scoring.words import counted
 
 # The US GDP deflator with 1968 as 100, Ohlson's base: within 6% of the BEA's series from 1979 to 2025,
 # which is 0.03 of his score. Stored rankings by distress rest on these values.
@@ -244,7 +244,7 @@ class Figures:
         return np.where(self.annualised, own * 12 / months, np.where(self._interim, trailing, own))
 
     def _make_costs_positive(self) -> None:
-        costs = [name for name in self.dataset.items if ITEMS[name].kind is Kind.COST]
+        costs = [name for name in self.dataset.items if ITEMS[name].kind is ItemKind.COST]
         if "income_tax" in self.dataset.items:
             # Tax may be a credit, so it is in brackets only where the other expenses are.
             expenses = sum(np.nan_to_num(self[name]) for name in costs if name != "capital_expenditure")

@@ -7,7 +7,7 @@ from enum import Enum
 from functools import lru_cache
 
 
-class Kind(Enum):
+class ItemKind(Enum):
     BALANCE = "balance"
     FLOW = "flow"
     # A flow that statements print with either sign; ratios use its size.
@@ -20,7 +20,7 @@ class Item:
 
     name: str
     label: str
-    kind: Kind
+    kind: ItemKind
     everyday: tuple[str, ...]
     compustat: tuple[str, ...]
     us_gaap: tuple[str, ...]
@@ -28,17 +28,23 @@ class Item:
 
     @property
     def is_flow(self) -> bool:
-        return self.kind is not Kind.BALANCE
+        return self.kind is not ItemKind.BALANCE
 
 
 def _item(
-    name: str, label: str, kind: Kind, everyday: str, compustat: str = "", us_gaap: str = "", ifrs: str = ""
+    name: str,
+    label: str,
+    kind: ItemKind,
+    everyday: str,
+    compustat: str = "",
+    us_gaap: str = "",
+    ifrs: str = "",
 ) -> Item:
     names = tuple(filter(None, everyday.split("; ")))
     return Item(name, label, kind, names, *(tuple(tags.split()) for tags in (compustat, us_gaap, ifrs)))
 
 
-BALANCE, FLOW, COST = Kind
+BALANCE, FLOW, COST = ItemKind
 
 # fmt: off
 ITEMS: Mapping[str, Item] = {item.name: item for item in (

@@ -36,7 +36,7 @@ def _with_base(quotient: str, base: str) -> str:
     return f"{quotient} of {base}" if quotient.endswith("%") else f"{quotient} {base}"
 
 
-class Family(StrEnum):
+class MeasureFamily(StrEnum):
     LIQUIDITY = "Liquidity"
     LEVERAGE = "Leverage"
     PROFITABILITY = "Profitability"
@@ -105,7 +105,7 @@ class Measure:
 
     name: str
     label: str
-    family: Family
+    family: MeasureFamily
     expression: str
     risky: Risky = Risky.NEITHER
     format: Format = Format.NUMBER

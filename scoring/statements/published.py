@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 from math import inf, nextafter
 
-from scoring.statements.measure import Family, Format, Measure, Risky, Zone
+from scoring.statements.measure import Format, Measure, MeasureFamily, Risky, Zone
 
 
 def _term(name: str, label: str, expression: str, format: Format = Format.NUMBER, says: str = "") -> Measure:
-    return Measure(name, label, Family.PUBLISHED, expression, format=format, template=says)
+    return Measure(name, label, MeasureFamily.PUBLISHED, expression, format=format, template=says)
 
 
 def _score(
     name: str, label: str, expression: str, risky: Risky, *zones: Zone, format: Format = Format.NUMBER
 ) -> Measure:
-    return Measure(name, label, Family.PUBLISHED, expression, risky, format, zones=zones)
+    return Measure(name, label, MeasureFamily.PUBLISHED, expression, risky, format, zones=zones)
 
 
 def _altman_zones(distress: float, safe: float) -> tuple[Zone, ...]:

@@ -5,9 +5,9 @@ Balances are closing balances unless the formula says otherwise, so that a first
 
 from collections.abc import Mapping
 
-from scoring.statements.measure import Family, Format, Measure, Risky
+from scoring.statements.measure import Format, Measure, MeasureFamily, Risky
 
-LIQUIDITY, LEVERAGE, PROFITABILITY, EFFICIENCY, ACCRUALS, MARKET, GROWTH, _ = Family
+LIQUIDITY, LEVERAGE, PROFITABILITY, EFFICIENCY, ACCRUALS, MARKET, GROWTH, _ = MeasureFamily
 LOW, NEITHER, HIGH = Risky
 NUMBER, PERCENT, DAYS, _COUNT = Format
 

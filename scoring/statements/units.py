@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from scoring.currencies import CURRENCY_CODES
 from scoring.dataset import Dataset
+from scoring.statements.currencies import CURRENCY_CODES
 
 CURRENCY_COLUMN, UNIT_COLUMN = "(?:reporting )?currency(?: code)?|ccy|curcdq?", "units?|scale"
 UNIT_WORDS = {1.0: "ones", 1e3: "thousands", 1e6: "millions", 1e9: "billions"}

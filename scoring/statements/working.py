@@ -19,7 +19,7 @@ _WHEN = ("", " last year", " two years ago")
 
 
 @dataclass(frozen=True)
-class Input:
+class WorkingInput:
     """One figure that went in. `note` says whether it was derived, summed or annualised."""
 
     item: str
@@ -46,7 +46,7 @@ class Working:
     value: float | None
     shown: str
     formula: str
-    inputs: tuple[Input, ...]
+    inputs: tuple[WorkingInput, ...]
     terms: tuple["Working", ...]
     reading: str
     warns: bool
@@ -123,7 +123,7 @@ def _is_blank(figures: Figures, node: ast.expr, row: int) -> bool:
     return not math.isfinite(figures.evaluate(node)[row])
 
 
-def _inputs(figures: Figures, node: ast.expr, row: int, back: int) -> Iterator[Input]:
+def _inputs(figures: Figures, node: ast.expr, row: int, back: int) -> Iterator[WorkingInput]:
     if isinstance(node, ast.Name) and node.id not in DEFINITIONS:
         name, value = node.id, float(figures[node.id][row])
         notes = [
@@ -133,7 +133,7 @@ def _inputs(figures: Figures, node: ast.expr, row: int, back: int) -> Iterator[I
             notes.append(
                 f"annualised from {months} months" if figures.annualised[row] else "trailing twelve months"
             )
-        yield Input(
+        yield WorkingInput(
             name, label_of(name) + _WHEN[back], None if math.isnan(value) else value, "; ".join(notes)
         )
     for part in _parts(figures, node, row, back):

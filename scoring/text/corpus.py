@@ -12,7 +12,7 @@ import pandas as pd
 from scoring.text.change import rewritten
 from scoring.text.disclosures import DISCLOSURES
 from scoring.text.measures import TEXT_MEASURES
-from scoring.text.profile import Profile
+from scoring.text.profile import TextMeasures
 from scoring.text.tone import OWN_TONE, Tone
 
 # A year after a change of year end may be this much shorter or longer.
@@ -21,15 +21,15 @@ _YEAR_DAYS = (270, 560)
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
-    """`days` are the ends of the reports' periods, as from `scoring.rows.period_days`."""
+    """`days` are the ends of the reports' periods, as from `scoring.inputs.rows.period_days`."""
 
     keys: Sequence[str]
     days: np.ndarray
-    profiles: Sequence[Profile]
+    profiles: Sequence[TextMeasures]
     tone: Tone = OWN_TONE
 
     @classmethod
-    def of(cls, reports: Sequence[tuple[str, date | None, Profile]], tone: Tone = OWN_TONE) -> Self:
+    def of(cls, reports: Sequence[tuple[str, date | None, TextMeasures]], tone: Tone = OWN_TONE) -> Self:
         days = np.array([end or date(1970, 1, 1) for _, end, _ in reports], "datetime64[D]").astype(np.int64)
         return cls([report[0] for report in reports], days, [report[2] for report in reports], tone)
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
-from scoring.families import Family
-from scoring.rows import period_days
+from scoring.inputs.families import Family
+from scoring.inputs.rows import period_days
 from scoring.text.corpus import Corpus
 from scoring.text.features import DISTANCE, MEASURED, REPORT, TextFeature, topic_features
 from scoring.text.industries import IndustryTopics, industry_names

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from scoring.dataset import Dataset
-from scoring.rows import industries_of
+from scoring.inputs.rows import industries_of
 
 _LEAST_ENTITIES = 3
 

@@ -14,7 +14,7 @@ from scoring.text.style import style_of
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class TextMeasures:
     """Disclosures come from the whole text, and the rest from its discussion if it `has_discussion`.
 
     Attributes:
@@ -46,7 +46,7 @@ class Profile:
         """Whether the text is long enough to have a style and topics."""
         return len(self.style) > 1
 
-    def is_comparable_with(self, other: "Profile") -> bool:
+    def is_comparable_with(self, other: "TextMeasures") -> bool:
         """A discussion is never compared with a whole report."""
         return self.is_measured and other.is_measured and self.has_discussion == other.has_discussion
 

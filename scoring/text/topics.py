@@ -9,7 +9,7 @@ from typing import Self
 
 import numpy as np
 
-from scoring.text.profile import Profile
+from scoring.text.profile import TextMeasures
 
 TOPICS = 30
 _MOST_WORDS, _MOST_REPORTS = 20_000, 2000
@@ -41,7 +41,7 @@ class Topics:
     weights: np.ndarray
 
     @classmethod
-    def learn(cls, profiles: Sequence[Profile], keys: Sequence[str]) -> Self | None:
+    def learn(cls, profiles: Sequence[TextMeasures], keys: Sequence[str]) -> Self | None:
         """Thirty, or one for every two entities if that is fewer. None where there would be under two."""
         from scipy.sparse import csr_array
         from threadpoolctl import threadpool_limits
@@ -82,7 +82,7 @@ class Topics:
         heaviest = np.argsort(-self.weights, axis=1, kind="stable")[:, :_NAMING_WORDS]
         return [", ".join(self.words[place] for place in places) for places in heaviest]
 
-    def shares(self, profiles: Sequence[Profile]) -> np.ndarray:
+    def shares(self, profiles: Sequence[TextMeasures]) -> np.ndarray:
         """Reports by topics. A row adds up to 1, or is blank where the text is too short or too foreign."""
         from scipy.optimize import nnls
 
@@ -102,14 +102,14 @@ class Topics:
     def _places(self) -> dict[str, int]:
         return {word: place for place, word in enumerate(self.words)}
 
-    def _weighted(self, profile: Profile) -> tuple[np.ndarray, np.ndarray]:
+    def _weighted(self, profile: TextMeasures) -> tuple[np.ndarray, np.ndarray]:
         places = np.fromiter(map(self._places.get, profile.words.split(), repeat(-1)), np.int32)
         known = places >= 0
         values = profile.counts[known] * self.rarity[places[known]]
         return places[known], values / (np.linalg.norm(values) or 1)
 
 
-def _vocabulary(pairs: list[tuple[str, Profile]]) -> tuple[tuple[str, ...], np.ndarray]:
+def _vocabulary(pairs: list[tuple[str, TextMeasures]]) -> tuple[tuple[str, ...], np.ndarray]:
     """Words that several entities use, which leaves out their own names, and that not nearly all do."""
     in_reports, in_entities = Counter[str](), Counter[str]()
     last, seen, entities = None, set[str](), 0

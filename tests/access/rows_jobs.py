@@ -1,7 +1,7 @@
 from io import BytesIO
 
 from finaudit.jobs.attempt import Attempt
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from tests.access.table import AUDITOR, VIEWER, Row
 
 
@@ -14,7 +14,7 @@ def build(world):
     }
     # Not yet due, so that it stays waiting while other apps run their jobs.
     world.ids["job_id"] = Job.objects.create(**fields, run_after="2999-01-01T00:00Z").pk
-    finished = Job.objects.create(**fields, state=State.SUCCEEDED)
+    finished = Job.objects.create(**fields, state=JobState.SUCCEEDED)
     Attempt(finished).attach("export.csv", BytesIO(b"a,b\n"))
     finished.save()
     world.ids["finished_job_id"] = finished.pk

@@ -26,7 +26,7 @@ from finaudit.ledger.models import Ledger
 from finaudit.ledger.sample_forms import SampleForm
 from finaudit.trail.verification import faults
 from finaudit.trial_balances.statements import as_observations
-from scoring.progress import unheard
+from scoring.running.progress import unheard
 from tests.audits.books import BOOKS, audit_of, moved, trial_of
 from tests.cases import steps
 

@@ -6,19 +6,19 @@ import pytest
 from finaudit.books.accounts.books import Figures, Posted
 from finaudit.books.accounts.ranking import rank_accounts
 from finaudit.books.accounts.signs import Sign
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 
 # Everything grew by half, and the depreciation and last year's profit went where they should.
 GROWN = {
-    "Debtors": (Item.RECEIVABLES, 2000, 3000),
-    "Plant": (Item.PPE, 4000, 6000),
-    "Accumulated depreciation": (Item.PPE, -1000, -1600),
-    "Loan": (Item.LONG_TERM_DEBT, -4000, -6000),
-    "Retained earnings": (Item.RETAINED_EARNINGS, -1000, -6400),
-    "Sales": (Item.REVENUE, -10000, -15000),
-    "Wages": (Item.OPERATING_EXPENSES, 4000, 6000),
-    "Depreciation": (Item.DEPRECIATION, 400, 600),
-    "Interest": (Item.INTEREST_EXPENSE, 200, 250),
+    "Debtors": (AccountItem.RECEIVABLES, 2000, 3000),
+    "Plant": (AccountItem.PPE, 4000, 6000),
+    "Accumulated depreciation": (AccountItem.PPE, -1000, -1600),
+    "Loan": (AccountItem.LONG_TERM_DEBT, -4000, -6000),
+    "Retained earnings": (AccountItem.RETAINED_EARNINGS, -1000, -6400),
+    "Sales": (AccountItem.REVENUE, -10000, -15000),
+    "Wages": (AccountItem.OPERATING_EXPENSES, 4000, 6000),
+    "Depreciation": (AccountItem.DEPRECIATION, 400, 600),
+    "Interest": (AccountItem.INTEREST_EXPENSE, 200, 250),
 }
 QUIET = Posted("", "", "", D(0), (D(100),) * 12, D(0), (), 12, 0, D(1200), D(0), D(0), 0)
 
@@ -42,15 +42,30 @@ def test_growth_in_step_is_no_sign():
 @pytest.mark.parametrize(
     ("name", "figures", "sign", "words"),
     [
-        ("Debtors", (Item.RECEIVABLES, 2000, 5000), Sign.DRIVER, "revenue rose 50%: 2,000 above"),
-        ("Interest", (Item.INTEREST_EXPENSE, 200, 20), Sign.DRIVER, "debt rose 50%: 180 below"),
-        ("Depreciation", (Item.DEPRECIATION, 400, 100), Sign.DRIVER, "fixed assets rose 50%: 300 below"),
-        ("Retained earnings", (Item.RETAINED_EARNINGS, -1000, -4000), Sign.DRIVER, "5,400: 2,400 below"),
-        ("Creditors", (Item.PAYABLES, 0, 30), Sign.WRONG_SIDE, "a debit of 30, where a credit"),
-        ("Advisers", (Item.OPERATING_EXPENSES, 0, 300), Sign.NEW, "now has 300"),
-        ("Accruals", (Item.OTHER_CURRENT_LIABILITIES, -300, -300), Sign.DORMANT, "exactly last year's"),
+        ("Debtors", (AccountItem.RECEIVABLES, 2000, 5000), Sign.DRIVER, "revenue rose 50%: 2,000 above"),
+        ("Interest", (AccountItem.INTEREST_EXPENSE, 200, 20), Sign.DRIVER, "debt rose 50%: 180 below"),
+        (
+            "Depreciation",
+            (AccountItem.DEPRECIATION, 400, 100),
+            Sign.DRIVER,
+            "fixed assets rose 50%: 300 below",
+        ),
+        (
+            "Retained earnings",
+            (AccountItem.RETAINED_EARNINGS, -1000, -4000),
+            Sign.DRIVER,
+            "5,400: 2,400 below",
+        ),
+        ("Creditors", (AccountItem.PAYABLES, 0, 30), Sign.WRONG_SIDE, "a debit of 30, where a credit"),
+        ("Advisers", (AccountItem.OPERATING_EXPENSES, 0, 300), Sign.NEW, "now has 300"),
+        (
+            "Accruals",
+            (AccountItem.OTHER_CURRENT_LIABILITIES, -300, -300),
+            Sign.DORMANT,
+            "exactly last year's",
+        ),
         ("Suspense", (None, 0, 15), Sign.SUSPENSE, "15 is left"),
-        ("Due from shareholder", (Item.OTHER_CURRENT_ASSETS, 20, 20), Sign.RELATED, "related party"),
+        ("Due from shareholder", (AccountItem.OTHER_CURRENT_ASSETS, 20, 20), Sign.RELATED, "related party"),
     ],
 )
 def test_each_sign_says_its_figures_and_lifts_the_account(name, figures, sign, words):
@@ -74,10 +89,10 @@ def test_the_journal_adds_its_signs(changes, sign):
 @pytest.mark.parametrize(
     ("figures", "wrong"),
     [
-        ((Item.PPE, -300, -400), False),
-        ((Item.PPE, 300, -400), True),
-        ((Item.OTHER_CURRENT_LIABILITIES, 0, 400), False),
-        ((Item.OTHER_CURRENT_LIABILITIES, -300, 400), True),
+        ((AccountItem.PPE, -300, -400), False),
+        ((AccountItem.PPE, 300, -400), True),
+        ((AccountItem.OTHER_CURRENT_LIABILITIES, 0, 400), False),
+        ((AccountItem.OTHER_CURRENT_LIABILITIES, -300, 400), True),
     ],
 )
 def test_depreciation_and_input_tax_need_no_known_name_to_be_on_their_own_side(figures, wrong):

@@ -84,7 +84,7 @@ def test_verify_notices_a_change_of(sealed, auditor, edit):
 
 def test_a_later_release_can_cover_more_and_cannot_excuse_an_earlier_edit(sealed, monkeypatch):
     monkeypatch.setitem(
-        fingerprints.OF_A_CASE, "fingerprint_of_more", [fingerprints.Rows(Case, "pk", "submission")]
+        fingerprints.OF_A_CASE, "fingerprint_of_more", [fingerprints.SignedRows(Case, "pk", "submission")]
     )
     extend_fingerprints()
     extend_fingerprints()
@@ -92,7 +92,7 @@ def test_a_later_release_can_cover_more_and_cannot_excuse_an_earlier_edit(sealed
 
     Case.objects.update(submission=7)
     monkeypatch.setitem(
-        fingerprints.OF_A_CASE, "fingerprint_of_yet_more", [fingerprints.Rows(Tag, "case", "name")]
+        fingerprints.OF_A_CASE, "fingerprint_of_yet_more", [fingerprints.SignedRows(Tag, "case", "name")]
     )
     extend_fingerprints()
     assert ["The case was altered" in fault for fault in faults()] == [True]

@@ -8,7 +8,7 @@ import pytest
 from finaudit.cli import main
 from finaudit.cli.proof import print_proof
 from finaudit.readers.memory import memory_cap
-from finaudit.readers.report import Check, Fact, Report
+from finaudit.readers.report import Check, Fact, ReadingReport
 from scoring.errors import DataError
 
 JOURNAL = "Entry,Account,Debit,Credit\n1,Bank,5.50,\n1,Sales,,5.50\n"
@@ -41,7 +41,9 @@ def test_a_question_is_a_refusal_that_names_its_answer(ledger):
 
 
 def test_the_proof_goes_to_standard_error(tmp_path, capsys):
-    report = Report(facts=[Fact("Lines", "2")], checks=[Check("5 is 5.", True), Check("5 is not 6.", False)])
+    report = ReadingReport(
+        facts=[Fact("Lines", "2")], checks=[Check("5 is 5.", True), Check("5 is not 6.", False)]
+    )
     print_proof(tmp_path / "a.csv", report)
     expected = "Read from a.csv:\n  Lines: 2\n  Holds: 5 is 5.\n  DOES NOT HOLD: 5 is not 6.\n"
     assert capsys.readouterr() == ("", expected)

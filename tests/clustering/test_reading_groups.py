@@ -15,7 +15,7 @@ from clustering.maps import draw_map
 from clustering.misfits import check_industries, find_misfits
 from clustering.nearest import nearest_entities
 from clustering.segmentation import segment
-from clustering.settings import Method, Projection, Settings
+from clustering.settings import ClusterMethod, MapProjection, Settings
 from clustering.table import build_table
 from scoring.errors import DataError
 from tests.clustering.planted import dataset_of, planted
@@ -81,7 +81,7 @@ def test_the_pca_map_agrees_with_scikit_learn(three):
 
 def test_the_tsne_map_keeps_neighbours_together(three):
     space = three[3].space
-    assert trustworthiness(space.points, draw_map(space, Projection.TSNE).xy) > 0.95
+    assert trustworthiness(space.points, draw_map(space, MapProjection.TSNE).xy) > 0.95
 
 
 def test_neighbours_in_a_large_table_are_nearly_always_the_true_ones():
@@ -115,12 +115,12 @@ cells = st.sampled_from([0.0, 0.0, 1.0, 2.0, -3.5, 1e15, 1e-9, np.nan]) | st.flo
 @settings(max_examples=40)
 @given(
     st.lists(st.tuples(cells, cells), min_size=10, max_size=25),
-    st.sampled_from(Method),
+    st.sampled_from(ClusterMethod),
     st.sampled_from([None, 2]),
 )
 def test_any_small_table_is_grouped_or_clearly_refused(rows, method, k):
     try:
-        found = segment(dataset_of(rows), Settings(method, None if method == Method.DBSCAN else k))
+        found = segment(dataset_of(rows), Settings(method, None if method == ClusterMethod.DBSCAN else k))
     except DataError:
         return
     assert found.names.notna().all()
@@ -132,7 +132,7 @@ def test_any_small_table_is_grouped_or_clearly_refused(rows, method, k):
 def test_a_umap_map_without_the_extra_says_what_to_install(three, monkeypatch):
     monkeypatch.setattr("clustering.maps.find_spec", lambda name: None)
     with pytest.raises(DataError, match=r"Install finaudit\[umap\]"):
-        draw_map(three[3].space, Projection.UMAP)
+        draw_map(three[3].space, MapProjection.UMAP)
 
 
 def test_a_column_of_percentages_is_shown_as_such():

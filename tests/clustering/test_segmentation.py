@@ -10,7 +10,7 @@ from clustering.choice import centres
 from clustering.identity import Earlier
 from clustering.islands import count_islands
 from clustering.segmentation import segment
-from clustering.settings import NOISE, Method, Settings, Structure
+from clustering.settings import NOISE, ClusterMethod, Settings, Structure
 from clustering.sharpening import Sharpening
 from finaudit.demo.companies import generate_companies
 from scoring.errors import DataError
@@ -50,17 +50,17 @@ def test_a_handful_of_rows_stands_apart_only_when_far_away(distance, islands):
     assert count_islands(random(54, 2) + distance * labels[:, None], labels) == islands
 
 
-@pytest.mark.parametrize("method", [Method.HIERARCHICAL, Method.DBSCAN, Method.SOM])
+@pytest.mark.parametrize("method", [ClusterMethod.HIERARCHICAL, ClusterMethod.DBSCAN, ClusterMethod.SOM])
 def test_other_methods_fit_a_sample_and_assign_the_rest(method):
     dataset, truth, _ = planted(3, rows=3500)
     found = segment(dataset, Settings(method))
     assert adjusted_rand_score(truth, found.numbers) >= 0.9
-    assert bool(found.tree) == (method == Method.HIERARCHICAL)
+    assert bool(found.tree) == (method == ClusterMethod.HIERARCHICAL)
 
 
 def test_dbscan_calls_wild_rows_noise():
     dataset, _, wild = planted(3, rows=600, outliers="corner")
-    found = segment(dataset, Settings(Method.DBSCAN))
+    found = segment(dataset, Settings(ClusterMethod.DBSCAN))
     assert (found.numbers[wild] == NOISE).all()
     assert found.groups[-1].name == "In no group (noise)"
 
@@ -107,7 +107,7 @@ def test_neither_the_outcome_nor_the_order_of_rows_matters():
     assert list(segment(dataset).names) == list(segment(backwards).names)[::-1]
 
 
-@pytest.mark.parametrize("method", list(Method))
+@pytest.mark.parametrize("method", list(ClusterMethod))
 def test_a_refresh_with_new_rows_keeps_entities_in_their_named_groups(method):
     dataset = generate_companies(companies=250, years=3).dataset()
     old = np.random.default_rng(0).random(len(dataset)) > 0.05
@@ -152,7 +152,7 @@ def test_inertia_is_within_two_per_cent_of_ten_start_kmeans():
         (random(12, 2), Settings(k=13), "13 groups cannot be formed from 12 rows"),
         (random(12, 2), Settings(k=0), "from 1 to 100"),
         (random(12, 2), Settings(columns=("y",)), "no column or ratio called “y”"),
-        (random(12, 2), Settings(Method.DBSCAN, k=2), "DBSCAN finds the number of groups by itself"),
+        (random(12, 2), Settings(ClusterMethod.DBSCAN, k=2), "DBSCAN finds the number of groups by itself"),
         ({"a": [1.0] * 12, "b": np.nan}, Settings(), "a has the same value in every row; b is empty"),
         ({"a": [1.0, 2.0, 3.0] * 4}, Settings(k=4), "only 3 rows differ"),
     ],

@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from finaudit.cases.services import dismissals, engagements, opening
 from finaudit.cases.services.evidence import attach_evidence
-from finaudit.erasure.names import Names
+from finaudit.erasure.names import ErasedNames
 from finaudit.erasure.services import plan_erasure
 from finaudit.errors import Conflict
 from finaudit.jobs.runner import run_pending
@@ -35,7 +35,7 @@ def other_case(client_entity, portfolio, auditor):
 )
 def test_a_name_is_struck_out_without_its_legal_form_too(text, left):
     gone = ["Zyxwell Co. Ltd.", "Target Corp", "The Blue Heron, Inc.", "Borel S.A.", "The Company Ltd"]
-    assert Names(gone, ["Zyxwell Trading plc", "Borel GmbH"], short_too=True).strike(text) == left
+    assert ErasedNames(gone, ["Zyxwell Trading plc", "Borel GmbH"], short_too=True).strike(text) == left
 
 
 def test_a_short_name_goes_and_a_colleague_who_bore_it_stays(client_entity, other_case, auditor, manager):

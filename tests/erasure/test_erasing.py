@@ -12,7 +12,7 @@ from django.utils import timezone
 from finaudit.audits.services.balances import take_balances
 from finaudit.cases.services import engagements, opening
 from finaudit.erasure import erasing
-from finaudit.erasure.names import Names
+from finaudit.erasure.names import ErasedNames
 from finaudit.erasure.plans import HIDDEN, kept_until
 from finaudit.erasure.services import request_erasure
 from finaudit.erasure.sweeping import sweep
@@ -52,7 +52,9 @@ def approved_case(entity, auditor, manager, engagement=None, **conclusion):
     ],
 )
 def test_only_the_names_that_go_are_struck_out(text, left):
-    assert Names(["Acme Ltd", "LOW", "17", "320193", "Medium"], ["Acme Ltd Holdings"]).strike(text) == left
+    assert (
+        ErasedNames(["Acme Ltd", "LOW", "17", "320193", "Medium"], ["Acme Ltd Holdings"]).strike(text) == left
+    )
 
 
 def test_a_manager_erases_an_entity_on_its_page(client_entity, portfolio, auditor, manager, client_for):

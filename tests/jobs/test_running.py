@@ -7,7 +7,7 @@ from django.db import OperationalError, transaction
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.jobs.attempt import shutting_down
 from finaudit.jobs.kinds import Queue
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from finaudit.jobs.runner import claim, run, work
 from finaudit.jobs.services import cancel, enqueue
 from finaudit.portfolios.models import Portfolio
@@ -136,7 +136,7 @@ def test_a_waiting_job_is_cancelled_at_once(declare, portfolio, auditor, viewer,
     job = enqueue(declare(publish_event), portfolio=portfolio)
     with pytest.raises(NotPermitted):
         cancel(user=viewer, job=job)
-    assert cancel(user=auditor, job=job).state == State.CANCELLED
+    assert cancel(user=auditor, job=job).state == JobState.CANCELLED
     assert run_jobs() == []
     assert Event.objects.about(job).get().user == auditor
     with pytest.raises(Conflict):

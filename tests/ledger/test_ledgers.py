@@ -17,7 +17,7 @@ from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.exports import archive_files
 from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.lines.query import Query
-from finaudit.ledger.listing import Filters, Ranked
+from finaudit.ledger.listing import Filters, FlaggedEntries
 from finaudit.ledger.models import Ledger, Run, Sample, Verdict
 from finaudit.ledger.services import entries, ledgers, results, samples
 from finaudit.ledger.verification import work_faults
@@ -37,7 +37,7 @@ def mark(user, ledger, row, version=0, verdict=Verdict.EXCEPTION):
 
 
 def listed(ledger, **filters):
-    return Ranked(ledger, Filters(**filters)).after(0, 1000)
+    return FlaggedEntries(ledger, Filters(**filters)).after(0, 1000)
 
 
 def test_records_are_stored_exactly(entity, auditor, no_training):

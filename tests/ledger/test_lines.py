@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from finaudit.ledger.lines.answers import GROUPS, Found, Groups
 from finaudit.ledger.lines.query import Query
-from finaudit.ledger.listing import Filters, Findings, Ranked
+from finaudit.ledger.listing import Filters, Findings, FlaggedEntries
 from finaudit.ledger.models import Sample, Verdict
 from finaudit.ledger.services import entries, ledgers
 from tests.ledger.conftest import import_ledger
@@ -100,7 +100,7 @@ def test_a_sample_is_drawn_from_the_lines_that_were_found(books, auditor, client
 
 def test_a_finding_is_marked_whole_but_an_entry_keeps_its_own_mark(ledger, auditor, client_for, run_jobs):
     url, client = reverse("ledger:entries", args=[ledger.pk]), client_for(auditor)
-    findings = Findings(Ranked(ledger, Filters())).after(0, 1000)
+    findings = Findings(FlaggedEntries(ledger, Filters())).after(0, 1000)
     assert sum(each.entries for each in findings) == ledger.run.summary.flagged
     finding = next(each for each in findings if each.entries > 2)
     own = client.get(url, {"finding": finding.rank}).context["page"].rows

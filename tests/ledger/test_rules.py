@@ -5,7 +5,7 @@ from django.urls import reverse
 from finaudit.errors import NotPermitted, UserError
 from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.lines.query import Query
-from finaudit.ledger.listing import Filters, Ranked
+from finaudit.ledger.listing import Filters, FlaggedEntries
 from finaudit.ledger.models import Rule
 from finaudit.ledger.services.rules import remove_rule, save_rule
 from tests.ledger.conftest import import_ledger
@@ -24,7 +24,7 @@ def test_a_rule_joins_the_tests_and_hits_what_its_query_finds(ledger, auditor, c
     run_jobs()
     ledger.refresh_from_db()
     rule = Rule.objects.get()
-    hit = Ranked(ledger, Filters(test=rule.key)).after(0, 1000)
+    hit = FlaggedEntries(ledger, Filters(test=rule.key)).after(0, 1000)
     assert (
         {line.entry_row for line in hit}
         == {line.entry_row for line in Found(ledger.run, rule.query)}

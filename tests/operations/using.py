@@ -14,7 +14,7 @@ from finaudit.cases.models import Case, Engagement
 from finaudit.jobs.models import Job
 from finaudit.jobs.runner import run_pending
 from finaudit.ledger.lines.answers import Found, lines_at
-from finaudit.ledger.listing import Filters, Findings, Ranked
+from finaudit.ledger.listing import Filters, Findings, FlaggedEntries
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.peers.models import PeerGroup
 from finaudit.people import stored_messages
@@ -56,8 +56,8 @@ def _read_ledgers():
         summary, total = ledger.run.summary, Found(ledger.run).total
         assert (total.lines, f"{total.debits:,f}") == (summary.totals.lines, summary.totals.debits)
         for test in summary.tests:
-            assert len(Ranked(ledger, Filters(test=test.key))) == test.entries
-        findings = Findings(Ranked(ledger, Filters())).after(0, summary.flagged)
+            assert len(FlaggedEntries(ledger, Filters(test=test.key))) == test.entries
+        findings = Findings(FlaggedEntries(ledger, Filters())).after(0, summary.flagged)
         assert sum(len(finding.marks) for finding in findings) == ledger.marks.count() > 0
         for item in SampleItem.objects.filter(sample__ledger=ledger):
             assert abs(lines_at(ledger.run, [int(item.key)])[0].amount) == item.book

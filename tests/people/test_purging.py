@@ -12,8 +12,8 @@ from finaudit.risk.models import Ranking, Score
 from finaudit.risk.stored_runs import load_model
 from finaudit.trail.models import Event
 from finaudit.trail.verification import faults
-from scoring.archive import UnreadableModel
 from scoring.people.mail import Mail
+from scoring.storage.archive import UnreadableModel
 from tests.people.test_importing import MBOX, everything_stored
 
 

@@ -14,10 +14,10 @@ from finaudit.portfolios.imports.kinds import Confirmation
 from finaudit.portfolios.imports.remembered_mapping import propose_for
 from finaudit.portfolios.imports.uploads import upload_file
 from finaudit.portfolios.models import Import
-from finaudit.readers.observations.mapping import Column, ColumnMapping, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, MappedColumn
 from finaudit.readers.observations.reading import read
 from finaudit.readers.table import Table
-from scoring.progress import unheard
+from scoring.running.progress import unheard
 from scoring.statements.items import recognise
 from tests.support.jobs import run_instead_of_waiting
 
@@ -29,15 +29,21 @@ def load_frame(
 
     `settings` are fields of `ColumnMapping`, such as `unit` and `industry`.
     """
-    roles = {key: Role.KEY, period: Role.PERIOD, outcome: Role.OUTCOME, loss: Role.LOSS, name: Role.NAME}
+    roles = {
+        key: ColumnRole.KEY,
+        period: ColumnRole.PERIOD,
+        outcome: ColumnRole.OUTCOME,
+        loss: ColumnRole.LOSS,
+        name: ColumnRole.NAME,
+    }
     items = {column: item for item, column in recognise(frame.select_dtypes("number").columns).items()}
 
     def role_of(values):
-        plain = Role.DATE if is_datetime64_any_dtype(values) else Role.CATEGORY
-        return roles.get(values.name, Role.FIGURE if is_numeric_dtype(values) else plain)
+        plain = ColumnRole.DATE if is_datetime64_any_dtype(values) else ColumnRole.CATEGORY
+        return roles.get(values.name, ColumnRole.FIGURE if is_numeric_dtype(values) else plain)
 
     columns = tuple(
-        Column(column, role_of(values), item=items.get(column)) for column, values in frame.items()
+        MappedColumn(column, role_of(values), item=items.get(column)) for column, values in frame.items()
     )
     mapping = ColumnMapping(columns, **settings)
     return import_frame(user=user, portfolio=portfolio, frame=frame, name="figures.csv", mapping=mapping)

@@ -6,7 +6,7 @@ import pytest
 
 from finaudit.readers import files, limits
 from finaudit.readers.files import open_table
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 from scoring.errors import DataError
 from tests.readers.saved import ods, workbook, zipped
 from tests.readers.views import figures, keys, rows_of
@@ -62,7 +62,11 @@ def test_accents_stored_apart_make_no_second_entity(load):
 def test_rows_are_numbered_as_in_a_spreadsheet(load):
     result = load('Title\n\nid,x,y\n"A\nLtd",1,2\n\nB,oops,4\nC,5,6\nUnaudited\n')
     assert result.rows.tolist() == [4, 6, 7]
-    assert [rows_of(result, kind) for kind in (Kind.TITLE, Kind.STRAY, Kind.FOOTER)] == [[1], [6], [8]]
+    assert [rows_of(result, kind) for kind in (RemarkKind.TITLE, RemarkKind.STRAY, RemarkKind.FOOTER)] == [
+        [1],
+        [6],
+        [8],
+    ]
 
 
 def test_repeated_header_names_keep_both_columns(load):

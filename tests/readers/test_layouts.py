@@ -1,7 +1,7 @@
 import pytest
 
 from finaudit.readers.observations.mapping import Layout
-from finaudit.readers.report import Kind, RowErrors
+from finaudit.readers.report import RemarkKind, RowErrors
 from tests.readers.views import figures, keys, rows_of
 
 STATEMENT = """Acme Ltd
@@ -31,7 +31,7 @@ def test_statement_with_line_items_down_and_periods_across(load):
     }
     assert (result.dataset.unit, result.dataset.currency) == (1e3, "EUR")
     assert result.dataset.items["total_assets"] == "Total assets"
-    assert rows_of(result, Kind.STRAY) == [11]
+    assert rows_of(result, RemarkKind.STRAY) == [11]
 
 
 def test_statement_of_one_period(load):

@@ -1,7 +1,7 @@
 import pytest
 
-from finaudit.readers.observations.mapping import Role
-from finaudit.readers.report import Kind, RowErrors
+from finaudit.readers.observations.mapping import ColumnRole
+from finaudit.readers.report import RemarkKind, RowErrors
 from tests.readers.views import figures, items, notes, rows_of
 
 
@@ -33,7 +33,7 @@ def test_scaled_amounts_join_the_stated_unit_and_counts_do_not(load, top):
 
 def test_scale_beside_plain_numbers_of_unknown_unit_is_never_guessed(load):
     result = load("company,Revenue\nA,1.2m\nB,0.8\nC,2.5\n")
-    assert (items(result), rows_of(result, Kind.STRAY)) == ({"revenue": [None, 0.8, 2.5]}, [2])
+    assert (items(result), rows_of(result, RemarkKind.STRAY)) == ({"revenue": [None, 0.8, 2.5]}, [2])
     across_columns = "company,Revenue,Cash\nA,1.2m,950\nB,2m,700\n"
     with pytest.raises(RowErrors, match=r'"1.2m" has a scale of its own.*State their unit'):
         load(across_columns)
@@ -42,5 +42,5 @@ def test_scale_beside_plain_numbers_of_unknown_unit_is_never_guessed(load):
 
 def test_months_and_forms_are_not_millions_and_thousands(load):
     result = load("loan,Term,Form,Cover\nA,36m,10K,2.5x\nB,60m,10K,1.2x\nC,36m,8K,0.8x\n")
-    assert [column.name for column in result.mapping.having(Role.CATEGORY)] == ["Term", "Form"]
+    assert [column.name for column in result.mapping.having(ColumnRole.CATEGORY)] == ["Term", "Form"]
     assert figures(result)["Cover"] == [2.5, 1.2, 0.8]

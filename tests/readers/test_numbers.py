@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Kind, Report, RowErrors
+from finaudit.readers.report import ReadingReport, RemarkKind, RowErrors
 from finaudit.readers.values.numbers import parse_amounts, parse_number, parse_numbers
 from scoring.errors import DataError
 from tests.readers.views import cells, figures, plain, rows_of
@@ -43,9 +43,9 @@ def test_number_is_read_as_written(text, value):
     ["tbc", "#DIV/0!", "inf", "1e999", "12 34", "1,23,4", "5m", "(5", "--5", "1-2", "31.12.2024", "<5", "5²"],
 )
 def test_anything_else_is_blank_and_reported_with_its_row(text):
-    report = Report()
+    report = ReadingReport()
     assert plain(parse_numbers(cells("1.5", text, "3"), report=report)) == [1.5, None, 3]
-    assert [(finding.kind, finding.row) for finding in report.findings] == [(Kind.STRAY, 3)]
+    assert [(finding.kind, finding.row) for finding in report.findings] == [(RemarkKind.STRAY, 3)]
 
 
 @pytest.mark.parametrize(("text", "point", "comma"), [("1.234", 1.234, 1234), ("1,234", 1234, 1.234)])
@@ -66,7 +66,7 @@ def test_a_number_stored_by_a_spreadsheet_follows_no_convention():
 
 def test_both_marks_in_real_use_refuse_the_column():
     with pytest.raises(RowErrors, match="another decimal mark"):
-        parse_numbers(cells("1.5", "2.5", "3,5", "4,5"), report=Report())
+        parse_numbers(cells("1.5", "2.5", "3,5", "4,5"), report=ReadingReport())
 
 
 def test_each_column_has_its_own_convention(load):
@@ -79,13 +79,13 @@ def test_each_column_has_its_own_convention(load):
 def test_a_column_in_doubt_follows_the_others_and_says_so(load):
     result = load("id;a;b\nA;1.234;7,5\nB;2.000;8\n")
     assert figures(result)["a"] == [1234, 2000]
-    assert "as in the other columns" in result.report.of(Kind.NOTE)[0].message
+    assert "as in the other columns" in result.report.of(RemarkKind.NOTE)[0].message
 
 
 def test_one_slip_does_not_shrink_a_column_a_thousand_times(load):
     result = load("id;a;b\n" + "".join(f"C{i};1,{i:03};2.5\n" for i in range(40)) + "X;12,34;1\n")
     assert figures(result)["a"] == [*range(1000, 1040), None]
-    assert rows_of(result, Kind.STRAY) == [42]
+    assert rows_of(result, RemarkKind.STRAY) == [42]
 
 
 def test_a_typed_figure():

@@ -5,11 +5,11 @@ import pytest
 
 from finaudit import spreadsheets
 from finaudit.readers.files import open_table
-from finaudit.readers.observations.mapping import ColumnMapping, OutcomeKind, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, OutcomeKind
 from finaudit.readers.observations.proposal import propose, review
 from finaudit.readers.observations.reading import read
 from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Report, RowErrors
+from finaudit.readers.report import ReadingReport, RowErrors
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from tests.readers.views import figures, keys, plain
@@ -21,23 +21,23 @@ def roles(mapping):
 
 def test_each_column_gets_its_role():
     columns = {
-        "Row": (Role.LEFT_OUT, lambda i: i + 1),
-        "Name": (Role.NAME, lambda i: f"Client {i // 2}"),
-        "Client ID": (Role.KEY, lambda i: 5000 + i // 2),
-        "Fiscal year": (Role.PERIOD, lambda i: 2023 + i % 2),
-        "SIC": (Role.CATEGORY, lambda i: 3500 + i % 3),
-        "Staff": (Role.FIGURE, lambda i: 1990 + i),
-        "Term": (Role.CATEGORY, lambda i: ["36 months", "10+ years"][i % 2]),
-        "Opened": (Role.DATE, lambda i: f"2001-01-{i % 28 + 1:02}"),
-        "Contact": (Role.EMAIL, lambda i: f"Pat <Pat{i}@Example.org>"),
-        "Invoice no": (Role.LEFT_OUT, lambda i: 7 * i + 90),
-        "Comments": (Role.LEFT_OUT, lambda i: "checked"),
-        "Gender": (Role.LEFT_OUT, lambda i: "FM"[i % 2]),
-        "AGE": (Role.LEFT_OUT, lambda i: 30 + i % 9),
-        "Loan age": (Role.FIGURE, lambda i: i % 9),
-        "Score": (Role.FIGURE, lambda i: 600 + i % 9),
-        "Defaulted": (Role.OUTCOME, lambda i: i % 5 == 0),
-        "Loss": (Role.LOSS, lambda i: 12.5 * (i % 5 == 0)),
+        "Row": (ColumnRole.LEFT_OUT, lambda i: i + 1),
+        "Name": (ColumnRole.NAME, lambda i: f"Client {i // 2}"),
+        "Client ID": (ColumnRole.KEY, lambda i: 5000 + i // 2),
+        "Fiscal year": (ColumnRole.PERIOD, lambda i: 2023 + i % 2),
+        "SIC": (ColumnRole.CATEGORY, lambda i: 3500 + i % 3),
+        "Staff": (ColumnRole.FIGURE, lambda i: 1990 + i),
+        "Term": (ColumnRole.CATEGORY, lambda i: ["36 months", "10+ years"][i % 2]),
+        "Opened": (ColumnRole.DATE, lambda i: f"2001-01-{i % 28 + 1:02}"),
+        "Contact": (ColumnRole.EMAIL, lambda i: f"Pat <Pat{i}@Example.org>"),
+        "Invoice no": (ColumnRole.LEFT_OUT, lambda i: 7 * i + 90),
+        "Comments": (ColumnRole.LEFT_OUT, lambda i: "checked"),
+        "Gender": (ColumnRole.LEFT_OUT, lambda i: "FM"[i % 2]),
+        "AGE": (ColumnRole.LEFT_OUT, lambda i: 30 + i % 9),
+        "Loan age": (ColumnRole.FIGURE, lambda i: i % 9),
+        "Score": (ColumnRole.FIGURE, lambda i: 600 + i % 9),
+        "Defaulted": (ColumnRole.OUTCOME, lambda i: i % 5 == 0),
+        "Loss": (ColumnRole.LOSS, lambda i: 12.5 * (i % 5 == 0)),
     }
     table = Table.from_records([{name: make(i) for name, (_, make) in columns.items()} for i in range(60)])
     mapping = propose(table)
@@ -66,7 +66,7 @@ def test_questions_are_asked_and_their_answers_settle_them(save):
         [1, 0],
     )
     assert result.period_labels.tolist() == ["2024-04-03", "2024-04-05"]
-    assert Report.from_json(json.loads(json.dumps(result.report.to_json()))) == result.report
+    assert ReadingReport.from_json(json.loads(json.dumps(result.report.to_json()))) == result.report
 
     later = open_table(save("id,date,x,outcome\nC,03/04/2025,1.234,FAILED\nD,03/04/2025,1.234,liquidated\n"))
     assert [question.setting for question in propose(later, mapping).questions] == ["yes_words"]
@@ -76,11 +76,16 @@ def test_questions_are_asked_and_their_answers_settle_them(save):
 
 def test_roles_are_remembered_but_the_files_own_unit_goes_first(save):
     first = propose(open_table(save("id,Region,Takings,Later\nA,1,5,\nB,2,6,\n")))
-    first = replace(first.change("region", role=Role.CATEGORY).change("takings", item="revenue"), unit=1.0)
+    first = replace(
+        first.change("region", role=ColumnRole.CATEGORY).change("takings", item="revenue"), unit=1.0
+    )
     second = propose(
         open_table(save("In $ millions\nID,REGION,Takings,Sales,Later\nA,1,5,5,x\nB,2,6,6,x\n")), first
     )
-    assert (second.column("Region").role, second.column("Later").role) == (Role.CATEGORY, Role.CATEGORY)
+    assert (second.column("Region").role, second.column("Later").role) == (
+        ColumnRole.CATEGORY,
+        ColumnRole.CATEGORY,
+    )
     assert (second.column("Takings").item, second.column("Sales").item, second.unit) == ("revenue", None, 1e6)
 
 
@@ -93,7 +98,7 @@ def test_choice_of_no_industry_is_remembered(save):
 def test_two_keys_are_refused(save):
     table = open_table(save("id,x\nA,1\n"))
     with pytest.raises(DataError, match="Only one column can be the key"):
-        review(table, propose(table).change("x", role=Role.KEY))
+        review(table, propose(table).change("x", role=ColumnRole.KEY))
 
 
 @pytest.mark.parametrize(
@@ -109,7 +114,7 @@ def test_two_keys_are_refused(save):
 )
 def test_outcomes(words, changes, expected):
     table = Table.from_records([{"id": f"E{i}", "x": 1, "y": word} for i, word in enumerate(words.split())])
-    mapping = replace(propose(table).change("y", role=Role.OUTCOME), **changes)
+    mapping = replace(propose(table).change("y", role=ColumnRole.OUTCOME), **changes)
     assert plain(read(table, mapping).dataset.outcome) == expected
 
 
@@ -139,9 +144,12 @@ def test_our_own_export_imports_again_without_its_results(load, tmp_path, kind):
 
 def test_date_of_issue_is_the_period_of_a_loan(load):
     result = load("loan,amount,issued\n7,100,2010-10-01\n9,250,2009-03-01\n")
-    assert result.mapping.name_of(Role.PERIOD) == "issued"
+    assert result.mapping.name_of(ColumnRole.PERIOD) == "issued"
 
 
 def test_key_and_name_are_told_apart_in_any_order_and_after_a_renaming(load):
     result = load("Name,Company,Year,x\nAsh,01,2023,1\nAsh Ltd,01,2024,2\nElm,02,2023,3\nElm,02,2024,4\n")
-    assert (result.mapping.name_of(Role.KEY), result.mapping.name_of(Role.NAME)) == ("Company", "Name")
+    assert (result.mapping.name_of(ColumnRole.KEY), result.mapping.name_of(ColumnRole.NAME)) == (
+        "Company",
+        "Name",
+    )

@@ -1,7 +1,7 @@
 import pandas as pd
 import pytest
 
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 from scoring.errors import DataError
 from tests.readers.views import keys
 
@@ -36,9 +36,9 @@ def test_broken_awkward_file_is_refused_with_its_row(load, shared_data, name, ro
 def test_enron_insiders(load, shared_data):
     result = load(shared_data / "enron" / "insiders.csv", excluded=("THE TRAVEL AGENCY IN THE PARK",))
     named = {kind: {finding.key for finding in found} for kind, _, found in result.report.sections()}
-    assert named[Kind.TOTAL_ROW] == {"TOTAL"}
-    assert named[Kind.NO_FIGURES] == {"LOCKHART EUGENE E"}
-    assert named[Kind.TOTAL_MISMATCH] == {"BELFER ROBERT", "BHATNAGAR SANJAY"}
+    assert named[RemarkKind.TOTAL_ROW] == {"TOTAL"}
+    assert named[RemarkKind.NO_FIGURES] == {"LOCKHART EUGENE E"}
+    assert named[RemarkKind.TOTAL_MISMATCH] == {"BELFER ROBERT", "BHATNAGAR SANJAY"}
     assert (len(keys(result)), result.dataset.outcome.sum()) == (143, 18)
     assert [result.mapping.column(name).blank_is_zero for name in ("bonus", "to_messages")] == [True, False]
 

@@ -2,7 +2,7 @@ import pytest
 
 from finaudit.readers.files import open_table
 from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 from tests.readers.saved import workbook
 from tests.readers.statements.test_layout import BALANCES, FLOWS
 from tests.readers.views import by_item, items, keys, notes
@@ -20,7 +20,7 @@ def test_statements_on_separate_sheets_are_read_together(load, save):
     assert keys(result) == ["Acme Ltd"] * 2
     assert (items(result)["total_assets"], items(result)["revenue"]) == ([100, 90], [200, 180])
     assert 'read together, and not "Budget"' in notes(result)
-    assert '"Budget"' in result.report.of(Kind.UNUSED)[0].message
+    assert '"Budget"' in result.report.of(RemarkKind.UNUSED)[0].message
     assert len(open_table(save(content), sheet=result.mapping.sheet)) == 2
     assert len(open_table(save(content), sheet="Income")) == 3
 

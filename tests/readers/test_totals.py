@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Kind, RowErrors
+from finaudit.readers.report import RemarkKind, RowErrors
 from tests.readers.views import figures, keys, rows_of
 
 ROWS = "id,x,y\nA,100,7\nB,250,11\n"
@@ -13,8 +13,8 @@ ROWS = "id,x,y\nA,100,7\nB,250,11\n"
 )
 def test_total_row_is_set_aside_and_listed(load, label):
     result = load(f"{ROWS}{label},350,18\n")
-    assert (keys(result), rows_of(result, Kind.TOTAL_ROW)) == (["A", "B"], [4])
-    assert "does not add up" not in result.report.of(Kind.TOTAL_ROW)[0].message
+    assert (keys(result), rows_of(result, RemarkKind.TOTAL_ROW)) == (["A", "B"], [4])
+    assert "does not add up" not in result.report.of(RemarkKind.TOTAL_ROW)[0].message
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_user_can_keep_a_row_that_looks_like_a_total(load):
 
 
 def test_total_that_does_not_add_up_says_so(load):
-    message = load(f"{ROWS}Total,360,18\n").report.of(Kind.TOTAL_ROW)[0].message
+    message = load(f"{ROWS}Total,360,18\n").report.of(RemarkKind.TOTAL_ROW)[0].message
     assert '"x" is 360, but its rows come to 350' in message
 
 
@@ -56,7 +56,7 @@ def test_totals_by_period_and_by_company(load):
         "id,year,x\nA,2023,1\nA,2024,2\nA Total,,3\n"
         "B,2023,10\nB,2024,20\nB,Total,30\nTotal,2023,11\nTotal,2024,22\n"
     )
-    assert (figures(result)["x"], rows_of(result, Kind.TOTAL_ROW)) == ([1, 2, 10, 20], [4, 7, 8, 9])
+    assert (figures(result)["x"], rows_of(result, RemarkKind.TOTAL_ROW)) == ([1, 2, 10, 20], [4, 7, 8, 9])
 
 
 def test_key_written_once_runs_down_its_periods(load):
@@ -71,17 +71,17 @@ def test_one_forgotten_key_is_not_given_to_the_company_above(load):
 
 def test_row_without_figures_is_set_aside_unless_it_is_a_known_case(load):
     result = load("id,x,fraud\nA,,0\nB,,1\nC,5,0\n")
-    assert (keys(result), rows_of(result, Kind.NO_FIGURES)) == (["B", "C"], [2])
+    assert (keys(result), rows_of(result, RemarkKind.NO_FIGURES)) == (["B", "C"], [2])
 
 
 def test_period_without_figures_is_kept_and_listed(load):
     result = load("id,year,x\nA,2024,5\nB,2024,\n")
-    assert (keys(result), rows_of(result, Kind.NOTE)) == (["A", "B"], [3])
+    assert (keys(result), rows_of(result, RemarkKind.NOTE)) == (["A", "B"], [3])
 
 
 def test_excluded_entity_is_listed(load):
     result = load(ROWS, excluded=("a",))
-    assert (keys(result), rows_of(result, Kind.EXCLUDED)) == (["B"], [2])
+    assert (keys(result), rows_of(result, RemarkKind.EXCLUDED)) == (["B"], [2])
 
 
 def test_parts_of_a_total_are_found_among_other_columns(load):
@@ -90,7 +90,7 @@ def test_parts_of_a_total_are_found_among_other_columns(load):
     totals[[4, 30]] += [500, -9_000_000]
     lines = (f"P{i},{','.join(str(v or '') for v in row)},{totals[i]}\n" for i, row in enumerate(values))
     result = load(f"id,{','.join(f'c{i}' for i in range(16))},total_cost\n{''.join(lines)}")
-    assert [finding.key for finding in result.report.of(Kind.TOTAL_MISMATCH)] == ["P4", "P30"]
+    assert [finding.key for finding in result.report.of(RemarkKind.TOTAL_MISMATCH)] == ["P4", "P30"]
     assert [c.name for c in result.mapping.columns if c.blank_is_zero][:-1] == [
         f"c{i}" for i in range(0, 16, 3)
     ]
@@ -98,7 +98,7 @@ def test_parts_of_a_total_are_found_among_other_columns(load):
 
 def test_balance_sheet_that_does_not_balance_is_reported_and_not_corrected(load):
     result = load("id,year,Total assets,Total liabilities,Equity\nA,2024,100,60,40\nB,2024,100,60,30\n")
-    assert [(f.key, f.period, f.row) for f in result.report.of(Kind.UNBALANCED)] == [("B", "2024", 3)]
+    assert [(f.key, f.period, f.row) for f in result.report.of(RemarkKind.UNBALANCED)] == [("B", "2024", 3)]
     assert figures(result)["Equity"] == [40, 30]
 
 

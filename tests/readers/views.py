@@ -7,7 +7,7 @@ from finaudit.readers.cells import Cells
 from finaudit.readers.files import open_table
 from finaudit.readers.observations.proposal import propose
 from finaudit.readers.observations.reading import read
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 
 
 def cells(*values):
@@ -31,7 +31,7 @@ def rows_of(observations, kind):
 
 
 def notes(observations):
-    return " ".join(finding.message for finding in observations.report.of(Kind.NOTE))
+    return " ".join(finding.message for finding in observations.report.of(RemarkKind.NOTE))
 
 
 def items(observations):

@@ -11,7 +11,7 @@ from finaudit.portfolios.services import update_portfolio
 from finaudit.risk import services
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import Score
-from finaudit.risk.totals import Overview
+from finaudit.risk.totals import RankingOverview
 from tests.risk.companies import companies, ranked, run_ranking
 from tests.risk.loans import trained
 
@@ -42,7 +42,7 @@ def test_a_capacity_is_the_top_of_the_list_under_any_model_and_dismissals(
         change()
         run_ranking(portfolio)
         assert shown_bands(portfolio, manager)[:14] == ["high"] * 13 + ["medium"]
-        overview = Overview.of(RankingFilter.of(portfolio, manager, {}))
+        overview = RankingOverview.of(RankingFilter.of(portfolio, manager, {}))
         assert ("In validation, that share" in overview.outlook) == ("top" in overview.ranking.run.summary)
     assert "The high band is the top 13" in client.get(f"/portfolios/{portfolio.pk}/ranking/").text
 
@@ -61,7 +61,7 @@ def test_counts_are_those_of_the_rows_that_each_filter_shows(portfolio, manager,
     for period, case, q in product(["", "all", "2024-12-31"], ["", "none", "any", "dismissed"], ["", "c001"]):
         query = {"period": period, "case": case, "q": q}
         rows = Counter(RankingFilter.of(portfolio, manager, query).scores().values_list("band", flat=True))
-        overview = Overview.of(RankingFilter.of(portfolio, manager, query | {"band": "low"}))
+        overview = RankingOverview.of(RankingFilter.of(portfolio, manager, query | {"band": "low"}))
         assert +Counter({band: total.rows for band, total in overview.bands.items()}) == rows
         assert overview.shown.rows == rows["low"]
 

@@ -13,7 +13,7 @@ from finaudit.cases.services.opening import open_case
 from finaudit.portfolios.services import create_portfolio
 from finaudit.risk import exports
 from finaudit.risk.charts import waterfall
-from finaudit.risk.explaining import Account, Step
+from finaudit.risk.explaining import ScoreBreakdown, Step
 from finaudit.risk.models import Score
 from finaudit.risk.scales import scale_of
 from finaudit.risk.services import retrain
@@ -146,7 +146,7 @@ def test_the_printed_waterfall_adds_up_to_the_printed_score(get, portfolio, view
     ("meaning", "score", "text"), [("percentile", 0.9625, "96.2"), ("probability", 0.9997, ">99.9%")]
 )
 def test_the_waterfall_ends_on_the_score_as_every_page_writes_it(meaning, score, text):
-    account = Account(0.5, [Step("Debt", "", score - 0.5 + 1e-12)], [])
+    account = ScoreBreakdown(0.5, [Step("Debt", "", score - 0.5 + 1e-12)], [])
     assert waterfall(account, score, scale_of(meaning))[-1].text == text == scale_of(meaning).text(score)
 
 

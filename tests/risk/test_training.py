@@ -7,7 +7,7 @@ import pytest
 from finaudit.errors import UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import cancel
-from finaudit.readers.observations.mapping import Column, ColumnMapping, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, MappedColumn
 from finaudit.risk import evidence, services, training
 from finaudit.risk.explaining import explain
 from finaudit.risk.models import Ranking, Score
@@ -132,7 +132,7 @@ def test_frozen_evidence_holds_the_figures_that_were_scored(portfolio, auditor):
 
 def test_a_column_of_percentages_is_said_so_in_the_reasons(portfolio, auditor):
     frame = pd.DataFrame({"loan": list(map(str, range(40))), "rate": ["4%", "5%", "6%"] * 13 + ["20.3%"]})
-    mapping = ColumnMapping((Column("loan", Role.KEY), Column("rate", Role.FIGURE)))
+    mapping = ColumnMapping((MappedColumn("loan", ColumnRole.KEY), MappedColumn("rate", ColumnRole.FIGURE)))
     import_frame(user=auditor, portfolio=portfolio, frame=frame, name="loans.csv", mapping=mapping)
     assert (
         run_ranking(portfolio).scores.earliest("position").reasons[0]["text"] == "rate is 20.3% (peers: 5%)"

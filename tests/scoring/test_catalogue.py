@@ -11,9 +11,9 @@ import pytest
 from sklearn import metrics
 
 from scoring.catalogue import MODELS, REGRESSORS
-from scoring.events import Event
 from scoring.model import Model
 from scoring.options import SettingError
+from scoring.outcomes.events import OutcomeEvent
 from scoring.ranking import rank
 from scoring.settings import Settings
 from tests.scoring.loans import blank, borrowers, with_columns
@@ -152,7 +152,7 @@ def test_a_close_predictor_of_a_number_is_no_leak_but_a_copy_is():
 
 def test_zeros_are_no_cases_where_few_amounts_are_above_them():
     amounts = pd.Series(np.where(np.arange(len(BOOK)) < 20, 5.0, 0))
-    assert Event.of(replace(BOOK, outcome=amounts), Settings()).outcome.sum() == 20
+    assert OutcomeEvent.of(replace(BOOK, outcome=amounts), Settings()).outcome.sum() == 20
 
 
 @pytest.mark.parametrize("name", ["auto", "logistic"])
@@ -224,5 +224,5 @@ def test_settings_that_the_data_rules_out_are_refused_before_training(dataset, c
 def test_settings_survive_json_and_load_nothing_heavy():
     settings = Settings("tree", parameters={"depth": 3}, risky_classes=("D",), winsorise=0)
     assert Settings(**json.loads(json.dumps(asdict(settings)))) == settings
-    code = "import sys, scoring.leaderboard; sys.exit('numpy' in sys.modules)"
+    code = "import sys, scoring.evaluation.leaderboard; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -6,11 +6,11 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from finaudit.demo.companies import generate_companies
-from scoring.bands import Band, Cutoffs
 from scoring.errors import DataError
 from scoring.features.feature import show_number
 from scoring.model import Model
 from scoring.ranking import rank
+from scoring.results.bands import Band, Cutoffs
 from scoring.settings import Method, Settings
 from tests.scoring.loans import blank, borrowers, with_columns
 
@@ -69,7 +69,7 @@ def test_probabilities_stay_true_when_no_rows_are_thinned():
 
 @pytest.mark.parametrize("level", [-3, 0, 3])
 def test_probabilities_stay_true_when_a_fold_has_too_many_rows(level, monkeypatch):
-    monkeypatch.setattr("scoring.folds.MOST_ROWS", 600)
+    monkeypatch.setattr("scoring.outcomes.folds.MOST_ROWS", 600)
     dataset = borrowers(4_000, years=1, level=level)
     run = rank(replace(dataset, outcome=dataset.outcome.mask(dataset.outcome.index >= 3_000)), Settings())
     assert run.scores.score[3_000:].mean() == pytest.approx(dataset.outcome[3_000:].mean(), abs=0.04)

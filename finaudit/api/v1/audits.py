@@ -9,7 +9,7 @@ from rest_framework import serializers as s
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
 from finaudit.api.scope import require_may_create_portfolio
-from finaudit.api.shapes import Document, choice, gives, takes, text, whole
+from finaudit.api.shapes import OpenObject, choice, gives, takes, text, whole
 from finaudit.api.v1.jobs import ANY_FILE, attachment
 from finaudit.audits.exports import lead_workbook, working_paper
 from finaudit.audits.models import Account, Benchmark, ClientAudit, Materiality
@@ -17,7 +17,7 @@ from finaudit.audits.schedules import Schedules
 from finaudit.audits.services import explanations, materiality, rolling, starting
 from finaudit.cases.models import Engagement
 from finaudit.portfolios.models import Import, Role
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 
 
 def _money(*names: str) -> dict[str, Any]:
@@ -58,7 +58,7 @@ Line = gives(
 Lead = gives(
     "LeadSchedules",
     areas=Line(many=True),
-    statement=Document(help_text="The final line items, as exact text."),
+    statement=OpenObject(help_text="The final line items, as exact text."),
     **_money("derived_operating_cash_flow"),
 )
 Set = gives(
@@ -103,7 +103,7 @@ def send_books(call: Call, engagement: Engagement) -> dict[str, list[int]]:
     return {"imports": [upload.pk for upload in uploads]}
 
 
-@listing("engagements/{engagement}/accounts/", Ranked, q=text(), area=choice(Item))
+@listing("engagements/{engagement}/accounts/", Ranked, q=text(), area=choice(AccountItem))
 def list_client_accounts(call: Call, engagement: Engagement) -> Listing:
     """The riskiest first. Debits are positive."""
     audit = _audit(engagement)

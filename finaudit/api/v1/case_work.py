@@ -5,13 +5,13 @@ from django.http import FileResponse
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Reference, choice, gives, takes, text, whole
+from finaudit.api.shapes import IdField, choice, gives, takes, text, whole
 from finaudit.api.v1.cases import Reason
 from finaudit.api.v1.jobs import ANY_FILE, attachment
 from finaudit.cases.models import Activity, Case, Evidence, Procedure, ReviewNote
 from finaudit.cases.services import evidence, exports, review, work
 from finaudit.peers.evidence import review_workbook
-from finaudit.peers.models import Basis
+from finaudit.peers.models import PeerBasis
 
 Line = gives("Activity", Activity, "id case kind user user_name text created_at")
 NewNote = takes("NewNote", text=s.CharField())
@@ -32,13 +32,13 @@ Attached = gives(
     "Evidence", Evidence, "id case procedure name description size sha256 added_by added_at withdrawn_because"
 )
 NewEvidence = takes(
-    "NewEvidence", file=s.FileField(), description=text(), procedure=Reference("procedure", required=False)
+    "NewEvidence", file=s.FileField(), description=text(), procedure=IdField("procedure", required=False)
 )
-Link = takes("EvidenceLink", procedure=Reference("procedure", allow_null=True))
+Link = takes("EvidenceLink", procedure=IdField("procedure", allow_null=True))
 Review = takes(
     "AnalyticalReview",
     period=s.DateField(required=False, help_text="Its last day. By default the latest."),
-    basis=choice(Basis),
+    basis=choice(PeerBasis),
     threshold=s.FloatField(required=False, help_text="The difference from peers to follow up, in per cent."),
 )
 Raised = gives("ReviewNote", ReviewNote, "id case text raised_by raised_at response cleared_by cleared_at")

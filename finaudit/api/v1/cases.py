@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
-from finaudit.api.shapes import Document, Reference, choice, gives, takes, text, whole
+from finaudit.api.shapes import IdField, OpenObject, choice, gives, takes, text, whole
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
 from finaudit.cases.filters import CaseFilter
 from finaudit.cases.models import AREAS, Case, Conclusion, Dismissal, Engagement, Priority, State
@@ -27,7 +27,7 @@ def _shape(title: str, **more: s.Field) -> Any:
         "id engagement number entity entity_name area state score band rank period_end opened_by opened_at "
         f"updated_at {' '.join(work.PLAN)} plan_version {' '.join(work.CONCLUSION)} conclusion_version "
         "submission submitted_by submitted_at approved_by approved_at self_review outcome",
-        names=Document(help_text="By id, the names and addresses under which it was signed."),
+        names=OpenObject(help_text="By id, the names and addresses under which it was signed."),
         key=s.CharField(source="entity.key"),
         tags=s.ListField(child=s.CharField(), source="tags.all"),
         **more,
@@ -39,15 +39,15 @@ def _plan(title: str, **more: s.Field) -> Any:
         title,
         Case,
         "priority due_date",
-        assignee=Reference("member", required=False, allow_null=True),
-        reviewer=Reference("member", required=False, allow_null=True),
+        assignee=IdField("member", required=False, allow_null=True),
+        reviewer=IdField("member", required=False, allow_null=True),
         tags=s.ListField(child=s.CharField(), required=False),
         **more,
     )
 
 
 def _entities() -> s.ListField:
-    return s.ListField(child=Reference("entity"), min_length=1, max_length=MOST_ENTITIES)
+    return s.ListField(child=IdField("entity"), min_length=1, max_length=MOST_ENTITIES)
 
 
 def _filters() -> dict[str, s.Field]:
@@ -71,16 +71,16 @@ class Approvers(s.ListField):
 Listed = _shape("ListedCase")
 Shown = _shape(
     "Case",
-    risk=Document(source="basis.risk", allow_null=True, help_text="The score as the case's author saw it."),
-    peers=Document(source="basis.peers", allow_null=True),
-    area_reasons=Document(source="basis.area", allow_null=True, help_text="Why the area was selected."),
+    risk=OpenObject(source="basis.risk", allow_null=True, help_text="The score as the case's author saw it."),
+    peers=OpenObject(source="basis.peers", allow_null=True),
+    area_reasons=OpenObject(source="basis.area", allow_null=True, help_text="Why the area was selected."),
     approvers=Approvers(source="*", child=s.IntegerField(), help_text="The ids of those who may approve it."),
 )
 NewCase = _plan(
     "NewCase",
     area=choice(AREAS),
-    entity=Reference("entity"),
-    engagement=Reference("engagement", required=False),
+    entity=IdField("entity"),
+    engagement=IdField("engagement", required=False),
 )
 NewCases = _plan("NewCases", entities=_entities())
 Plan = _plan("Plan", version=whole(help_text="The `plan_version` that you read."))

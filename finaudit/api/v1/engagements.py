@@ -5,7 +5,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Document, Reference, gives, takes, whole
+from finaudit.api.shapes import IdField, OpenObject, gives, takes, whole
 from finaudit.api.v1.jobs import Started
 from finaudit.cases.models import Addendum, Engagement
 from finaudit.cases.services import engagements, exports
@@ -17,13 +17,13 @@ Shown = gives(
     "Engagement",
     Engagement,
     f"id portfolio name {_SETTINGS} team version created_at sealed_at sealed_by",
-    names=Document(source="seal.names", allow_null=True, help_text="By id, people's names at the seal."),
+    names=OpenObject(source="seal.names", allow_null=True, help_text="By id, people's names at the seal."),
 )
 New = takes(
     "NewEngagement",
     Engagement,
     f"name {_SETTINGS}",
-    team=s.ListField(child=Reference("member"), required=False),
+    team=s.ListField(child=IdField("member"), required=False),
 )
 Changes = takes(
     "EngagementChanges",
@@ -31,14 +31,14 @@ Changes = takes(
     _SETTINGS,
     version=whole(),
     name=s.CharField(required=False),
-    team=s.ListField(child=Reference("member"), required=False),
+    team=s.ListField(child=IdField("member"), required=False),
 )
 Added = gives("Addendum", Addendum, "id engagement case reason text author author_name created_at")
 NewAddendum = takes(
     "NewAddendum",
     Addendum,
     "reason text",
-    case=Reference("case", required=False),
+    case=IdField("case", required=False),
     file=s.FileField(required=False),
 )
 

@@ -8,16 +8,16 @@ from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
-from finaudit.api.shapes import Document, gives, takes, text, whole
+from finaudit.api.shapes import OpenObject, gives, takes, text, whole
 from finaudit.portfolios import services
 from finaudit.portfolios.data import corrections, entity_merging
-from finaudit.portfolios.data.schema import Kind
+from finaudit.portfolios.data.schema import ColumnKind
 from finaudit.portfolios.models import Entity, EntityNote, Observation, Portfolio, Revision, Role
 from finaudit.portfolios.search.entities import narrow
 
 
 @extend_schema_field({"oneOf": [{"type": "number"}, {"type": "string"}]})
-class Value(s.CharField):
+class ValueField(s.CharField):
     """A number or text, as `values` gives it, spelt as the pages spell it."""
 
     def to_internal_value(self, data: Any) -> str:
@@ -38,15 +38,15 @@ Observed = gives(
     period_end=s.DateField(allow_null=True),
     period_months=s.IntegerField(),
     version=s.IntegerField(help_text="The portfolio's version in which it got these values."),
-    values=Document(help_text="By column, with the outcome and the loss. Blank is null."),
+    values=OpenObject(help_text="By column, with the outcome and the loss. Blank is null."),
 )
 Revised = gives("Revision", Revision, "key period_end period_months item first revised form filed size large")
 Correction = takes(
     "Correction",
     period_end=s.DateField(allow_null=True, default=None),
     column=s.CharField(),
-    value=Value(allow_null=True, help_text="Null clears it."),
-    seen=Value(allow_null=True, help_text="The value that you read. If that has changed, 409."),
+    value=ValueField(allow_null=True, help_text="Null clears it."),
+    seen=ValueField(allow_null=True, help_text="The value that you read. If that has changed, 409."),
     reason=s.CharField(),
 )
 
@@ -161,7 +161,7 @@ def _with_values(portfolio: Portfolio, observations: list[Observation]) -> list[
     rows, columns = load_rows(stored, portfolio.schema), {}
     for cell in cells_of(portfolio.schema):
         values = cell.of(rows).tolist()
-        in_words = cell.choices or (cell.column and cell.column.kind != Kind.FIGURE)
+        in_words = cell.choices or (cell.column and cell.column.kind != ColumnKind.FIGURE)
         columns[cell.name] = [cell.show(value) or None for value in values] if in_words else values
     return [
         {

@@ -5,7 +5,7 @@ from django.utils import timezone
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Document, gives, whole
+from finaudit.api.shapes import OpenObject, gives, whole
 from finaudit.cases.models import Notification
 from finaudit.portfolios.models import Portfolio
 from finaudit.trail.models import Event
@@ -15,8 +15,8 @@ Shown = gives(
     Event,
     "number at user user_name engagement_id action summary subject_type subject_id previous_hash hash "
     "erased_in",
-    before=Document(),
-    after=Document(),
+    before=OpenObject(),
+    after=OpenObject(),
 )
 Notice = gives("Notification", Notification, "id engagement case text created_at read_at")
 

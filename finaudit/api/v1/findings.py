@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Reference, choice, gives, takes, text, whole
+from finaudit.api.shapes import IdField, choice, gives, takes, text, whole
 from finaudit.cases.misstatements import Misstatements, sum_misstatements
 from finaudit.cases.models import LISTS, Assertion, Case, Engagement, Misstatement, MisstatementLine, Risk
 from finaudit.cases.overview import STAGES, in_order, standings
@@ -49,10 +49,8 @@ def _content(title: str, **more: s.Field) -> Any:
 
 New = _content("NewMisstatement", description=s.CharField())
 Changes = _content("MisstatementChanges", description=s.CharField(required=False), version=whole())
-OfEntry = takes(
-    "MisstatedEntry", entry_row=whole(max_value=2**31 - 1), case=Reference("case", required=False)
-)
-OfSample = takes("MisstatedSample", case=Reference("case", required=False))
+OfEntry = takes("MisstatedEntry", entry_row=whole(max_value=2**31 - 1), case=IdField("case", required=False))
+OfSample = takes("MisstatedSample", case=IdField("case", required=False))
 Found = gives(
     "FoundMisstatement",
     id=whole(allow_null=True, help_text="Null for the amount in a case's conclusion."),

@@ -6,7 +6,7 @@ from rest_framework import serializers as s
 from finaudit.api.importing import previewed, settle
 from finaudit.api.mappings import reading_fields
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Asked, Document, Records, choice, gives, takes, whole
+from finaudit.api.shapes import Asked, OpenObject, Records, choice, gives, takes, whole
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
 from finaudit.portfolios.figures.chosen_mapping import mapping_for
@@ -15,7 +15,7 @@ from finaudit.portfolios.imports import undoing, uploads
 from finaudit.portfolios.imports.kinds import kind_of
 from finaudit.portfolios.models import Import, Portfolio
 from finaudit.readers.names import fold
-from finaudit.readers.observations.mapping import Layout, Role
+from finaudit.readers.observations.mapping import ColumnRole, Layout
 from finaudit.readers.questions import Unsettled
 
 MOST_ROWS = 100_000
@@ -26,10 +26,10 @@ Shown = gives(
     "Import",
     Import,
     _FIELDS,
-    mapping=Document(source="options", help_text="How the file is read, such as each column's role."),
+    mapping=OpenObject(source="options", help_text="How the file is read, such as each column's role."),
     questions=Asked(many=True, help_text="What `answers` must settle before it can be confirmed."),
     sheets=s.ListField(child=s.CharField()),
-    report=Document(help_text="The `changes`, the `reading` with its proof, or `errors` by row."),
+    report=OpenObject(help_text="The `changes`, the `reading` with its proof, or `errors` by row."),
 )
 Batch = takes("Batch", rows=Records(MOST_ROWS), **reading_fields())
 Upload = takes(
@@ -72,7 +72,7 @@ def upsert_observations(call: Call, portfolio: Portfolio) -> Job:
         raise s.ValidationError({"key": [f"The rows have no “{usual}”. Name the field that holds the key."]})
     answers = call.data.pop("answers", {})
     mapping = mapping_for(portfolio, table, {"decimal": "."} | call.data, Layout.OBSERVATIONS, answers)
-    if not mapping.having(Role.KEY):
+    if not mapping.having(ColumnRole.KEY):
         raise s.ValidationError({"key": ["Name the field that tells the entities apart."]})
     if mapping.questions:
         raise Unsettled(mapping.questions[0])

@@ -6,9 +6,9 @@ from rest_framework import serializers as s
 from rest_framework.exceptions import NotFound
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Document, choice, gives
+from finaudit.api.shapes import OpenObject, choice, gives
 from finaudit.jobs import services
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from finaudit.portfolios.models import Portfolio, Role
 
 ANY_FILE = "application/octet-stream"
@@ -18,7 +18,7 @@ Started = gives(
     Job,
     "id portfolio kind label state progress step error created_at started_at finished_at",
     is_active=s.BooleanField(help_text="Poll until this is false."),
-    result=Document(help_text="The ids of what it made, such as `import_id` or `model_run`."),
+    result=OpenObject(help_text="The ids of what it made, such as `import_id` or `model_run`."),
     file_name=s.CharField(help_text="Not blank once there is a file to download."),
 )
 
@@ -27,7 +27,7 @@ Started = gives(
     "portfolios/{portfolio}/jobs/",
     Started,
     "created_at heartbeat_at finished_at",
-    state=choice(State),
+    state=choice(JobState),
     kind=s.CharField(required=False),
     active=s.BooleanField(required=False, help_text="Only those that wait or run."),
 )

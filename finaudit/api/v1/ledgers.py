@@ -6,7 +6,7 @@ from rest_framework import serializers as s
 from finaudit.api.importing import discarded_if_refused, previewed, settle
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
-from finaudit.api.shapes import AnswersField, Document, Records, Reference, choice, gives, takes, text, whole
+from finaudit.api.shapes import AnswersField, IdField, OpenObject, Records, choice, gives, takes, text, whole
 from finaudit.api.v1.case_work import Attached
 from finaudit.api.v1.jobs import Started
 from finaudit.cases.models import Engagement, Evidence
@@ -34,7 +34,7 @@ def _whose() -> dict[str, s.Field]:
     key = s.CharField(
         max_length=200, required=False, help_text="In place of `entity`. A new key adds the company."
     )
-    return {"entity": Reference("entity", required=False), "entity_key": key}
+    return {"entity": IdField("entity", required=False), "entity_key": key}
 
 
 _FIELDS = "id engagement entity author name sha256 trial_name job created_at"
@@ -48,12 +48,12 @@ Shown = gives(
         allow_null=True,
         help_text="Its import that waits, with the proof and any questions.",
     ),
-    mapping=Document(),
-    settings=Document(),
-    summary=Document(
+    mapping=OpenObject(),
+    settings=OpenObject(),
+    summary=OpenObject(
         source="run.summary_json", allow_null=True, help_text="Control totals, tests and digits."
     ),
-    report=Document(source="run.report_json", allow_null=True, help_text="What the reading set aside."),
+    report=OpenObject(source="run.report_json", allow_null=True, help_text="What the reading set aside."),
 )
 Journal = takes(
     "Journal",
@@ -149,7 +149,7 @@ Saved = gives(
     "id name created_at",
     key=s.CharField(help_text="Its value for `test`."),
     for_firm=s.BooleanField(),
-    query=Document(source="query_json"),
+    query=OpenObject(source="query_json"),
 )
 NewRule = takes(
     "NewRule",
@@ -161,7 +161,7 @@ NewRule = takes(
 Seen = takes("MarkedEntry", entry_row=whole(), version=whole(default=0, help_text="Of its present mark."))
 Marking = takes("Marking", entries=Seen(many=True), verdict=s.ChoiceField(Verdict.values), note=s.CharField())
 Attaching = takes(
-    "EntriesForCase", case=Reference("case"), entry_rows=s.ListField(child=whole(), max_length=1000)
+    "EntriesForCase", case=IdField("case"), entry_rows=s.ListField(child=whole(), max_length=1000)
 )
 
 
@@ -224,14 +224,14 @@ def run_ledger_tests(call: Call, ledger: Ledger) -> Job:
 @listing("ledgers/{ledger}/findings/", Gathered, "", **_ranking_filters())
 def list_ledger_findings(call: Call, ledger: Ledger) -> Listing:
     """Flagged entries that belong together, riskiest first."""
-    ranked = ranking.Ranked(ledger, ranking.Filters.from_query(call.query))
+    ranked = ranking.FlaggedEntries(ledger, ranking.Filters.from_query(call.query))
     return Listing(ranking.Findings(ranked), "rank", edition=ledger.run_id)
 
 
 @listing("ledgers/{ledger}/entries/", Flagged, "", **_ranking_filters(), finding=whole(required=False))
 def list_flagged_entries(call: Call, ledger: Ledger) -> Listing:
     """In order of rank, each by its largest line that a test hit."""
-    ranked = ranking.Ranked(ledger, ranking.Filters.from_query(call.query))
+    ranked = ranking.FlaggedEntries(ledger, ranking.Filters.from_query(call.query))
     return Listing(ranked, "rank", edition=ledger.run_id)
 
 

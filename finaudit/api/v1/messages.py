@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import AnswersField, Records, Reference, choice, gives, takes
+from finaudit.api.shapes import AnswersField, IdField, Records, choice, gives, takes
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
 from finaudit.people import services
@@ -42,7 +42,7 @@ Uploaded = takes(
 )
 Owners = takes(
     "AddressOwners",
-    owners=s.DictField(child=Reference("entity", allow_null=True), help_text="By address. Null withdraws."),
+    owners=s.DictField(child=IdField("entity", allow_null=True), help_text="By address. Null withdraws."),
 )
 Contacts = gives("Contacts", Profile, "entity addresses mail months contacts")
 

@@ -4,13 +4,13 @@ from django.db.models import QuerySet
 from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Document, choice, gives, takes
+from finaudit.api.shapes import OpenObject, choice, gives, takes
 from finaudit.api.v1.jobs import Started
 from finaudit.errors import UserError
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.risk import services
-from finaudit.risk.models import Comparison, ModelRun, Standing
+from finaudit.risk.models import Comparison, ModelRun, RunStanding
 from scoring.concerns.riskier import When
 from scoring.settings import OPTIONS, Settings
 
@@ -33,17 +33,17 @@ def _shape(title: str, **more: s.Field) -> Any:
         title,
         ModelRun,
         "id portfolio number occasion note author model_sha256 finished_at",
-        standing=choice(Standing),
+        standing=choice(RunStanding),
         snapshot_sha256=s.CharField(source="snapshot.sha256"),
-        settings=Document(),
-        summary=Document(help_text="The model, what its score means, and its headline figures."),
+        settings=OpenObject(),
+        summary=OpenObject(help_text="The model, what its score means, and its headline figures."),
         **more,
     )
 
 
 Listed, Shown = (
     _shape("ListedModelRun"),
-    _shape("ModelRun", report=Document(help_text="The validation in full.")),
+    _shape("ModelRun", report=OpenObject(help_text="The validation in full.")),
 )
 Chosen = takes(
     "Settings",
@@ -63,7 +63,7 @@ Training = takes(
     ),
 )
 Comparing = takes("ModelsToCompare", models=_names(help_text="By default every kind."))
-Compared = gives("Leaderboard", Comparison, "id author snapshot_sha256 created_at", result=Document())
+Compared = gives("Leaderboard", Comparison, "id author snapshot_sha256 created_at", result=OpenObject())
 Bands = takes(
     "Bands",
     high=s.FloatField(required=False, allow_null=True),
@@ -84,7 +84,7 @@ def _runs(call: Call) -> QuerySet[Any]:
     return runs.with_standing().select_related("snapshot")
 
 
-@listing("portfolios/{portfolio}/model-runs/", Listed, "finished_at", standing=choice(Standing))
+@listing("portfolios/{portfolio}/model-runs/", Listed, "finished_at", standing=choice(RunStanding))
 def list_model_runs(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
     return _runs(call).filter(**call.query)
 

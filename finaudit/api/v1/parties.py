@@ -6,7 +6,7 @@ from rest_framework import serializers as s
 from finaudit.api.importing import discarded_if_refused, previewed, settle
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
-from finaudit.api.shapes import AnswersField, Document, Records, Reference, choice, gives, takes, text, whole
+from finaudit.api.shapes import AnswersField, IdField, OpenObject, Records, choice, gives, takes, text, whole
 from finaudit.api.v1.case_work import Attached
 from finaudit.api.v1.jobs import Started
 from finaudit.api.v1.ledgers import MOST_LINES, exact
@@ -43,10 +43,10 @@ Shown = gives(
     "PartyList",
     PartyList,
     _FIELDS,
-    settings=Document(),
-    summary=Document(),
-    ageing=Document(allow_null=True, help_text="Null unless the list has balances."),
-    report=Document(source="report_json", help_text="The proof of the reading."),
+    settings=OpenObject(),
+    summary=OpenObject(),
+    ageing=OpenObject(allow_null=True, help_text="Null unless the list has balances."),
+    report=OpenObject(source="report_json", help_text="The proof of the reading."),
 )
 Columns = takes("PartyColumns", **{field.value: text() for field in Field})
 Rows = takes(
@@ -70,7 +70,7 @@ Seen = takes("MarkedParty", rank=whole(), version=whole(default=0, help_text="Of
 Marking = takes(
     "PartyMarking", parties=Seen(many=True), verdict=s.ChoiceField(Verdict.values), note=s.CharField()
 )
-Attaching = takes("PartiesForCase", case=Reference("case"), ranks=s.ListField(child=whole(), max_length=1000))
+Attaching = takes("PartiesForCase", case=IdField("case"), ranks=s.ListField(child=whole(), max_length=1000))
 OfBalances = takes("SampleOfBalances", Sample, "name", plan=Planned())
 Misstating = takes(
     "PartyMisstatement",
@@ -80,7 +80,7 @@ Misstating = takes(
     amount=s.DecimalField(18, 2),
     debit=text(help_text="An account of the correction, where the engagement has accounts."),
     credit=text(),
-    case=Reference("case", required=False),
+    case=IdField("case", required=False),
 )
 Made = gives("MisstatementOfParty", Misstatement, "id case description amount")
 

@@ -11,7 +11,7 @@ from finaudit.api.scope import require_may_create_portfolio
 from finaudit.api.shapes import choice, gives, takes, text
 from finaudit.portfolios import services
 from finaudit.portfolios.data.columns import change_columns
-from finaudit.portfolios.data.schema import UNITS, Kind
+from finaudit.portfolios.data.schema import UNITS, ColumnKind
 from finaudit.portfolios.models import Membership, Portfolio, Role
 from finaudit.trail.models import Event
 
@@ -54,7 +54,7 @@ Grant = takes(
 Column = gives(
     "Column",
     name=s.CharField(),
-    kind=choice(Kind),
+    kind=choice(ColumnKind),
     item=s.CharField(),
     included=s.BooleanField(),
     as_category=s.BooleanField(),

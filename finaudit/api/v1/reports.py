@@ -6,7 +6,7 @@ from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing
 from finaudit.api.paging import Listing
-from finaudit.api.shapes import Document, gives, whole
+from finaudit.api.shapes import OpenObject, gives, whole
 from finaudit.portfolios.models import Portfolio
 from finaudit.reports.models import Standing
 
@@ -26,8 +26,8 @@ Report = gives(
     period_end=s.DateField(allow_null=True),
     document=s.CharField(help_text="Its name in the import's file. Blank for a table's cell."),
     sha256=s.CharField(),
-    measures=Document(help_text="By name, as in `finaudit reports`. Null where the text cannot give one."),
-    disclosures=Document(help_text="The sentence for each of the five, or null where none was found."),
+    measures=OpenObject(help_text="By name, as in `finaudit reports`. Null where the text cannot give one."),
+    disclosures=OpenObject(help_text="The sentence for each of the five, or null where none was found."),
     topics=Topic(many=True, help_text="The main ones."),
     distance_from_industry=s.FloatField(allow_null=True),
     reads_like=s.CharField(help_text="Another industry, that of its nearest peers, or blank."),

@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
-from finaudit.api.shapes import Document, Reference, gives, takes, text, whole
+from finaudit.api.shapes import IdField, OpenObject, gives, takes, text, whole
 from finaudit.api.v1.case_work import Attached
 from finaudit.api.v1.cases import Reason
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
@@ -31,9 +31,9 @@ Shown = gives(
     "Sample",
     Sample,
     _FIELDS,
-    plan=Document(source="plan_json"),
-    design=Document(source="design_json"),
-    projection=Document(
+    plan=OpenObject(source="plan_json"),
+    design=OpenObject(source="design_json"),
+    projection=OpenObject(
         source="projected",
         allow_null=True,
         help_text="Once every item is recorded. Amounts are in minor units.",
@@ -78,7 +78,7 @@ Result = takes(
     note=text(),
 )
 Results = takes("ItemResults", items=Result(many=True))
-ForCase = takes("SampleForCase", case=Reference("case"))
+ForCase = takes("SampleForCase", case=IdField("case"))
 
 
 def _plan(call: Call) -> Plan:

@@ -13,11 +13,11 @@ from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.risk import exports
-from finaudit.risk.columns import COLUMNS, OF_THE_MODEL, Column, Form
+from finaudit.risk.columns import COLUMNS, OF_THE_MODEL, Form, ListColumn
 from finaudit.risk.explaining import explain
 from finaudit.risk.filters import RankingFilter, with_cases
 from finaudit.risk.models import ANY_BAND, Ranking, Score
-from finaudit.risk.totals import Overview
+from finaudit.risk.totals import RankingOverview
 from finaudit.web.downloads import sheet_response
 
 MOST_ROWS = 1000
@@ -54,11 +54,11 @@ Explanation = gives(
 _MEANING = "What the score, from 0 to 1, is: such as `probability` or `percentile`."
 
 
-def _fields(columns: Iterable[Column]) -> dict[str, s.Field]:
+def _fields(columns: Iterable[ListColumn]) -> dict[str, s.Field]:
     return {column.name: _field(column) for column in columns}
 
 
-def _field(column: Column) -> s.Field:
+def _field(column: ListColumn) -> s.Field:
     described: dict[str, Any] = {"help_text": column.help or None}
     match column.form:
         case Form.BAND:
@@ -111,7 +111,7 @@ class _Money(s.FloatField):
     """Null unless the ranking has an exposure and this column: only then does a sum mean anything."""
 
     def get_attribute(self, instance: Any) -> Any:
-        given = cast(Overview, self.root.instance).ranking.model_columns
+        given = cast(RankingOverview, self.root.instance).ranking.model_columns
         return super().get_attribute(instance) if {"exposure", self.field_name} <= set(given) else None
 
 
@@ -168,9 +168,9 @@ def list_scores(call: Call, portfolio: Portfolio) -> Listing:
 
 
 @operation("GET portfolios/{portfolio}/totals/", Totals, query=_filters())
-def get_totals(call: Call, portfolio: Portfolio) -> Overview:
+def get_totals(call: Call, portfolio: Portfolio) -> RankingOverview:
     """How many rows of the ranking each band holds, and what they add up to."""
-    return Overview.of(RankingFilter.of(portfolio, call.user, call.query))
+    return RankingOverview.of(RankingFilter.of(portfolio, call.user, call.query))
 
 
 @operation("GET portfolios/{portfolio}/scores.csv", "text/csv", query=_filters())

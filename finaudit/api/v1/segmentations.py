@@ -4,15 +4,15 @@ from django.db.models import QuerySet
 from rest_framework import serializers as s
 from rest_framework.exceptions import NotFound
 
-from clustering.settings import Method, Projection
+from clustering.settings import ClusterMethod, MapProjection
 from finaudit.api.operations import Call, listing, operation
 from finaudit.api.paging import Listing
 from finaudit.api.shapes import StoredDocument, choice, gives, takes, whole
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
 from finaudit.peers import services
-from finaudit.peers.comparison import Comparison, compare
-from finaudit.peers.models import Basis, PeerGroup, Placement, Profile, Segmentation
+from finaudit.peers.comparison import PeerComparison, compare
+from finaudit.peers.models import PeerBasis, PeerGroup, Placement, Profile, Segmentation
 from finaudit.portfolios.models import Entity, Portfolio
 
 _FIELDS = "id portfolio method k suggested_k stability structure entity_count snapshot_sha256 created_at"
@@ -28,10 +28,10 @@ Shown = gives(
 )
 Request = takes(
     "SegmentationSettings",
-    method=choice(Method),
+    method=choice(ClusterMethod),
     k=whole(required=False, help_text="The number of peer groups. By default the data decide."),
     columns=s.ListField(child=s.CharField(), required=False),
-    projection=choice(Projection),
+    projection=choice(MapProjection),
 )
 Group = gives("PeerGroup", PeerGroup, "id number name notes revision")
 Profiled = gives("Profile", Profile, "description size high_risk outcomes traits typical", group=Group())
@@ -95,9 +95,9 @@ def edit_peer_group(call: Call, group: PeerGroup) -> PeerGroup:
 @operation(
     "GET entities/{entity}/peers/",
     Compared,
-    query={"period_end": s.DateField(required=False), "basis": choice(Basis)},
+    query={"period_end": s.DateField(required=False), "basis": choice(PeerBasis)},
 )
-def compare_with_peers(call: Call, entity: Entity) -> Comparison:
+def compare_with_peers(call: Call, entity: Entity) -> PeerComparison:
     """The entity's figures and ratios against its peers', and the entities most like it."""
     if (comparison := compare(entity, **call.query)) is None:
         raise NotFound(

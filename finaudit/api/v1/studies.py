@@ -7,7 +7,7 @@ from rest_framework import serializers as s
 from rest_framework.exceptions import NotFound
 
 from finaudit.api.operations import Call, operation
-from finaudit.api.shapes import Document, gives, takes
+from finaudit.api.shapes import OpenObject, gives, takes
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Portfolio
@@ -15,7 +15,7 @@ from finaudit.risk import services
 from finaudit.risk.governance import card
 from finaudit.risk.models import Exploration, ModelRun
 
-Described = gives("DataDescription", Exploration, "portfolio version", result=Document())
+Described = gives("DataDescription", Exploration, "portfolio version", result=OpenObject())
 Axes = takes("Axes", **{name: s.CharField(help_text="A code from the report's `axes`.") for name in "xy"})
 
 

@@ -11,7 +11,7 @@ from finaudit.api.shapes import AnswersField, Records, choice, gives, takes, who
 from finaudit.api.v1.ledgers import exact
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Portfolio
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.storage import RecordsFile
@@ -23,7 +23,9 @@ Account = gives(
     account=s.CharField(source="label"),
     type=s.CharField(source="kind"),
     balances=s.ListField(child=exact(), help_text="One for each period. Debits are positive."),
-    item=choice([item.value for item in Item], allow_blank=True, help_text="Blank while it is unmapped."),
+    item=choice(
+        [item.value for item in AccountItem], allow_blank=True, help_text="Blank while it is unmapped."
+    ),
     basis=s.CharField(help_text="Where that comes from: `saved`, `type` or `name`."),
 )
 Statement = gives(
@@ -83,7 +85,9 @@ Uploaded = takes(
 Mapped = takes(
     "AccountMapping",
     mapping=s.DictField(
-        child=s.ChoiceField([item.value for item in Item]), default=dict, help_text="By account, its item."
+        child=s.ChoiceField([item.value for item in AccountItem]),
+        default=dict,
+        help_text="By account, its item.",
     ),
     allow_unbalanced=s.BooleanField(default=False),
     answers=AnswersField(),

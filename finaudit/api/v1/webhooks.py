@@ -5,7 +5,7 @@ from rest_framework import serializers as s
 
 from finaudit.api.models import Delivery, Topic, Webhook
 from finaudit.api.operations import Call, listing, operation
-from finaudit.api.shapes import Document, choice, gives, takes
+from finaudit.api.shapes import OpenObject, choice, gives, takes
 from finaudit.api.webhooks import services
 from finaudit.portfolios.models import Portfolio, Role
 
@@ -28,7 +28,7 @@ Logged = gives(
     "Delivery",
     Delivery,
     "id webhook message_id event state next_attempt_at created_at updated_at",
-    payload=Document(),
+    payload=OpenObject(),
     attempts=Attempt(many=True),
 )
 

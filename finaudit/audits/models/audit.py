@@ -18,7 +18,7 @@ from finaudit.books.accounts.statements import statement_of
 from finaudit.cases.models import Engagement
 from finaudit.ledger.models import Ledger
 from finaudit.portfolios.models import Entity
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.names import fold
 from finaudit.trial_balances.models import TrialBalance
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 class AreaTotal:
     """`prior_balance` is None where last year is not known."""
 
-    area: Item
+    area: AccountItem
     accounts: int
     balance: Decimal
     prior_balance: Decimal | None
@@ -101,7 +101,7 @@ class Balances(models.Model):
 
     @cached_property
     def areas(self) -> list[AreaTotal]:
-        held = ((area, self.totals[area]) for area in Item if area in self.totals)
+        held = ((area, self.totals[area]) for area in AccountItem if area in self.totals)
         return [
             AreaTotal(area, count, Decimal(now), None if prior is None else Decimal(prior))
             for area, (count, now, prior) in held
@@ -141,7 +141,7 @@ class Account(models.Model):
     name = models.TextField(blank=True)
     folded = models.TextField(help_text="The label, for searching.")
     place = models.PositiveIntegerField(help_text="In the order of the trial balance.")
-    area = models.CharField(max_length=30, choices=[(area.value, area.label) for area in Item])
+    area = models.CharField(max_length=30, choices=[(area.value, area.label) for area in AccountItem])
     balance = MoneyField()
     prior_balance = MoneyField(null=True)
     stated_prior = MoneyField(null=True, help_text="The client's comparative, if the audited one differs.")
@@ -161,7 +161,7 @@ class Account(models.Model):
     class Meta:
         constraints = [
             models.CheckConstraint(
-                condition=Q(area__in=[area.value for area in Item]), name="account_area_known"
+                condition=Q(area__in=[area.value for area in AccountItem]), name="account_area_known"
             )
         ]
         indexes = [

@@ -18,14 +18,14 @@ from finaudit.cases.services.engagements import REPORT_YEARS
 from finaudit.cases.services.recording import record_in
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Entity, Role
-from finaudit.readers.accounts.items import INCOME, Item
+from finaudit.readers.accounts.items import INCOME, AccountItem
 from finaudit.readers.accounts.meaning import code_in
 from finaudit.readers.names import fold
 from finaudit.readers.trial_balance.balances import is_about
 from finaudit.trial_balances.models import Account as Stated
 from finaudit.trial_balances.models import TrialBalance
 from finaudit.trial_balances.services import unmapped_refusal
-from scoring.words import counted
+from scoring.results.words import counted
 
 _NIL = Decimal("0.00")
 _TAKEN = ["label", "number", "name", "folded", "place", "area", "balance", "prior_balance", "stated_prior"]
@@ -151,7 +151,7 @@ def _restate(
 def _totals(accounts: Iterable[Account]) -> dict[str, list[Any]]:
     by_area: dict[str, list[Account]] = defaultdict(list)
     for account in accounts:
-        by_area[Item(account.area).value].append(account)
+        by_area[AccountItem(account.area).value].append(account)
     totals = {}
     for area, own in by_area.items():
         known = [account.prior_balance for account in own if account.prior_balance is not None]

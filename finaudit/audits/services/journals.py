@@ -16,7 +16,7 @@ from finaudit.errors import Conflict, UserError
 from finaudit.ledger.models import Ledger
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.names import fold
 from finaudit.trial_balances import services as trial_balances
 from finaudit.trial_balances.models import MOST_ACCOUNTS, TrialBalance
@@ -79,8 +79,10 @@ def derive_balances(user: User, audit: ClientAudit, journal: Journal) -> None:
     assert ledger
     saved = portfolio.account_mappings.filter(entity_key=key).values_list("items", flat=True).first() or {}
 
-    def area_of(posted: Posted) -> Item | None:
-        return Item(saved[fold(posted.label)]) if fold(posted.label) in saved else proposed_area(posted)
+    def area_of(posted: Posted) -> AccountItem | None:
+        return (
+            AccountItem(saved[fold(posted.label)]) if fold(posted.label) in saved else proposed_area(posted)
+        )
 
     figures = derive(journal, area_of)
     if len(figures) > MOST_ACCOUNTS:

@@ -4,7 +4,7 @@ from finaudit.audits.models import Account, ClientAudit, Postings
 from finaudit.books.accounts.books import Figures, Journal
 from finaudit.books.accounts.expectations import assumed_materiality
 from finaudit.books.accounts.ranking import rank_accounts
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 
 
 def journal_of(audit: ClientAudit) -> Journal | None:
@@ -19,7 +19,7 @@ def rank_afresh(audit: ClientAudit) -> None:
     accounts, journal = list(audit.accounts.order_by("place")), journal_of(audit)
     found = journal.of([(each.number, each.name) for each in accounts]) if journal else [None] * len(accounts)
     figures = [
-        Figures(a.number, a.name, Item(a.area), a.balance, a.prior_balance, posted, a.stated_prior)
+        Figures(a.number, a.name, AccountItem(a.area), a.balance, a.prior_balance, posted, a.stated_prior)
         for a, posted in zip(accounts, found, strict=True)
     ]
     audit.ranked_against = audit.engagement.materiality or assumed_materiality(figures)[0]

@@ -11,14 +11,21 @@ from django.db.models import QuerySet
 from finaudit.accounts.models import User
 from finaudit.audits.models import Account, ClientAudit
 from finaudit.audits.summary.movements import Moved, moved_since_signing
-from finaudit.cases.misstatements import NIL, Found, Misstatements, found_in, lines_in, sum_misstatements
+from finaudit.cases.misstatements import (
+    NIL,
+    ListedMisstatement,
+    Misstatements,
+    found_in,
+    lines_in,
+    sum_misstatements,
+)
 from finaudit.cases.models import Engagement, Misstatement
 from finaudit.cases.services.misstatements import BEFORE_TAX
-from finaudit.readers.accounts.items import ASSETS, LIABILITIES, Item, usual_side
+from finaudit.readers.accounts.items import ASSETS, LIABILITIES, AccountItem, usual_side
 
 
 @dataclass(frozen=True)
-class Effect:
+class FigureEffect:
     """One figure. `corrected`, `uncorrected` and `last_year` are what correcting those items adds to it."""
 
     key: str
@@ -102,7 +109,7 @@ class Summary:
         return own.select_related("case").prefetch_related("lines")
 
     @cached_property
-    def lone(self) -> list[Found]:
+    def lone(self) -> list[ListedMisstatement]:
         """Amounts without lines. Those on the client that are uncorrected count in profit and net assets."""
         lined = set(lines_in(self.audit.pk).values_list("misstatement", flat=True))
         return [each for each in self.totals.found if each.id not in lined]
@@ -116,7 +123,7 @@ class Summary:
         return previous
 
     @cached_property
-    def last_year(self) -> list[Found]:
+    def last_year(self) -> list[ListedMisstatement]:
         found = found_in([self.previous.pk])[self.previous.pk] if self.previous else []
         return [each for each in found if not each.corrected]
 
@@ -135,7 +142,7 @@ class Summary:
         )
 
     @cached_property
-    def headlines(self) -> list[Effect]:
+    def headlines(self) -> list[FigureEffect]:
         """Profit before tax, then net assets."""
         own = set(
             self.audit.engagement.cases.filter(entity=self.audit.entity_id).values_list("pk", flat=True)
@@ -147,35 +154,39 @@ class Summary:
         ]
 
     @cached_property
-    def areas(self) -> list[Effect]:
+    def areas(self) -> list[FigureEffect]:
         """Those that a misstatement touches, each positive on its usual side."""
         touched = {*self.corrected.by_area, *self.uncorrected.by_area, *self._last_year_by_area}
-        return [self._effect(a.value, a.label, [a], usual_side(a)) for a in Item if a in touched]
+        return [self._effect(a.value, a.label, [a], usual_side(a)) for a in AccountItem if a in touched]
 
-    def of_accounts(self, accounts: Iterable[Account]) -> list[tuple[Account, Effect]]:
+    def of_accounts(self, accounts: Iterable[Account]) -> list[tuple[Account, FigureEffect]]:
         """Rows of the adjusted trial balance, debits positive."""
         done, left = self.corrected.by_account, self.uncorrected.by_account
         return [
             (
                 each,
-                Effect(each.number, each.label, each.balance, done.get(each.pk, NIL), left.get(each.pk, NIL)),
+                FigureEffect(
+                    each.number, each.label, each.balance, done.get(each.pk, NIL), left.get(each.pk, NIL)
+                ),
             )
             for each in accounts
         ]
 
     @property
-    def all_accounts(self) -> Effect:
+    def all_accounts(self) -> FigureEffect:
         """Nil throughout where the books balance."""
         stated = sum((each.balance for each in self.audit.areas), NIL)
         done, left = (sum(each.by_area.values(), NIL) for each in (self.corrected, self.uncorrected))
-        return Effect("", "All accounts", stated, done, left)
+        return FigureEffect("", "All accounts", stated, done, left)
 
     @cached_property
     def _last_year_by_area(self) -> Mapping[str, Decimal]:
         return corrections_of(self.previous, corrected=False).by_area if self.previous else {}
 
-    def _effect(self, key: str, label: str, areas: Sequence[Item], side: int, lone: Decimal = NIL) -> Effect:
+    def _effect(
+        self, key: str, label: str, areas: Sequence[AccountItem], side: int, lone: Decimal = NIL
+    ) -> FigureEffect:
         stated = {each.area.value: each.balance for each in self.audit.areas}
         parts = (stated, self.corrected.by_area, self.uncorrected.by_area, self._last_year_by_area)
         now, done, left, last = (sum((side * part.get(area, NIL) for area in areas), NIL) for part in parts)
-        return Effect(key, label, now, done, left - lone, last, self.totals.materiality)
+        return FigureEffect(key, label, now, done, left - lone, last, self.totals.materiality)

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from finaudit.audits.models import ClientAudit
-from finaudit.audits.summary.effects import Effect, Summary
+from finaudit.audits.summary.effects import FigureEffect, Summary
 from finaudit.audits.summary.movements import perhaps_booked
 from finaudit.cases.archive import Files
 from finaudit.cases.exports.papers import MOST_LISTED, render_paper
 from finaudit.cases.guard import people_of
-from finaudit.cases.misstatements import Found
+from finaudit.cases.misstatements import ListedMisstatement
 from finaudit.cases.models import Engagement
 from finaudit.cases.names import portfolio_name
 from finaudit.spreadsheets import Sheet, csv_chunks
@@ -19,7 +19,7 @@ from finaudit.web import formats
 AMOUNTS = ("Trial balance", "Corrected", "Adjusted", "Uncorrected", "If all corrected")
 
 
-def _amounts(effect: Effect) -> list[Decimal]:
+def _amounts(effect: FigureEffect) -> list[Decimal]:
     return [effect.stated, effect.corrected, effect.adjusted, effect.uncorrected, effect.if_all_corrected]
 
 
@@ -43,11 +43,11 @@ def _content(summary: Summary) -> dict[str, Any]:
     def money(amount: Decimal | None) -> str:
         return formats.number(amount, summary.places)
 
-    def row(effect: Effect) -> list[str]:
+    def row(effect: FigureEffect) -> list[str]:
         last_year = [money(effect.last_year)] if summary.last_year else []
         return [effect.label, *map(money, _amounts(effect)), formats.percent(effect.share, 0), *last_year]
 
-    def brief(each: Found) -> list[Any]:
+    def brief(each: ListedMisstatement) -> list[Any]:
         return [each.number, each.subject, each.description, each.correction, money(each.amount)]
 
     misstatements = list(summary.misstatements[:MOST_LISTED])

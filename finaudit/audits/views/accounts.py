@@ -24,7 +24,7 @@ from finaudit.cases.services.changes import Stale
 from finaudit.ledger.lines.query import exactly
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
-from finaudit.readers.accounts.items import INCOME, Item, usual_side
+from finaudit.readers.accounts.items import INCOME, AccountItem, usual_side
 from finaudit.web.downloads import asked_format, sheet_response
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import keyset_page
@@ -81,7 +81,7 @@ def account(request: HttpRequest, engagement_id: int, pk: int) -> HttpResponse:
 
 def _trend(audit: ClientAudit, row: Account, posted: Posted) -> dict[str, Any]:
     """An income account shows each month's amount, and any other its balance at each month's end."""
-    area, months = Item(row.area), [month_end(audit.year_end, back) for back in range(-11, 1)]
+    area, months = AccountItem(row.area), [month_end(audit.year_end, back) for back in range(-11, 1)]
     opening = NIL if area in INCOME else row.prior_balance
     start = row.balance - posted.moved if opening is None else opening
     balances, side = list(accumulate(posted.months, initial=start))[1:], usual_side(area)
@@ -110,5 +110,5 @@ def _trend(audit: ClientAudit, row: Account, posted: Posted) -> dict[str, Any]:
         "trend": {"data": data, "layout": layout},
         "trend_title": f"{what}, {'debits' if side > 0 else 'credits'} upwards",
         # Retained earnings take last year's result without an entry in most packages.
-        "unposted": NIL if area == Item.RETAINED_EARNINGS else row.balance - balances[-1],
+        "unposted": NIL if area == AccountItem.RETAINED_EARNINGS else row.balance - balances[-1],
     }

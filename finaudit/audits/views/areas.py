@@ -16,7 +16,7 @@ from finaudit.cases.models import Engagement
 from finaudit.errors import UserError
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 class AreasForm(forms.Form):

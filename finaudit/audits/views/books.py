@@ -16,7 +16,7 @@ from finaudit.audits.models import ClientAudit
 from finaudit.audits.services import journals, rolling, starting
 from finaudit.audits.services.balances import take_balances
 from finaudit.audits.views.access import audit_page, get_audit
-from finaudit.jobs.models import Job, State
+from finaudit.jobs.models import Job, JobState
 from finaudit.portfolios.access import get_portfolio, role_for_method
 from finaudit.portfolios.models import Import, Role
 from finaudit.portfolios.views.imports import lead_on, to_import
@@ -35,7 +35,7 @@ def under_way(audit: ClientAudit) -> dict[str, Any]:
 
 
 def _failed(job: Job | None) -> Job | None:
-    return job if job and job.state == State.FAILED else None
+    return job if job and job.state == JobState.FAILED else None
 
 
 @require_GET

@@ -7,7 +7,7 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Self
 
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.accounts.meaning import code_in
 from finaudit.readers.names import fold
 
@@ -130,7 +130,7 @@ class Figures:
 
     number: str
     name: str
-    area: Item | None
+    area: AccountItem | None
     balance: Decimal | None
     prior: Decimal | None
     posted: Posted | None = None

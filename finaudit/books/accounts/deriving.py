@@ -5,19 +5,21 @@ from dataclasses import replace
 from decimal import Decimal
 
 from finaudit.books.accounts.books import NIL, Figures, Journal, Posted
-from finaudit.readers.accounts.items import INCOME, Item
+from finaudit.readers.accounts.items import INCOME, AccountItem
 from finaudit.readers.accounts.meaning import code_in, item_of
 from finaudit.readers.headings import mentions
 
 NO_OPENING = "The journal has no opening entries, so it gives the year's movements and not the balances."
 
 
-def proposed_area(posted: Posted) -> Item | None:
+def proposed_area(posted: Posted) -> AccountItem | None:
     net = posted.opening + posted.moved
     return item_of(posted.name, posted.kind, (net > 0) - (net < 0))[0]
 
 
-def derive(journal: Journal, area_of: Callable[[Posted], Item | None] = proposed_area) -> list[Figures]:
+def derive(
+    journal: Journal, area_of: Callable[[Posted], AccountItem | None] = proposed_area
+) -> list[Figures]:
     """Income of earlier years goes to retained earnings, which many packages do without an entry.
 
     Without opening entries, only the income accounts have balances.
@@ -49,10 +51,10 @@ def _retain(accounts: list[Figures], earned: Decimal, earned_before: Decimal) ->
     named = (
         at
         for at, each in enumerate(accounts)
-        if each.area == Item.RETAINED_EARNINGS and mentions(each.name, "retained|accumulated")
+        if each.area == AccountItem.RETAINED_EARNINGS and mentions(each.name, "retained|accumulated")
     )
     if (at := next(named, len(accounts))) == len(accounts):
-        accounts.append(Figures("", "Retained earnings", Item.RETAINED_EARNINGS, NIL, NIL))
+        accounts.append(Figures("", "Retained earnings", AccountItem.RETAINED_EARNINGS, NIL, NIL))
     own = accounts[at]
     accounts[at] = replace(
         own, balance=(own.balance or NIL) + earned, prior=(own.prior or NIL) + earned_before

@@ -7,11 +7,11 @@ from functools import cached_property
 
 from finaudit.books.accounts.books import NIL, Figures
 from finaudit.books.accounts.statements import statement_of
-from finaudit.readers.accounts.items import INCOME, Item, between
+from finaudit.readers.accounts.items import INCOME, AccountItem, between
 from finaudit.readers.accounts.meaning import is_contra
 from finaudit.readers.headings import mentions
 
-_FIXED = (Item.PPE, Item.INTANGIBLES)
+_FIXED = (AccountItem.PPE, AccountItem.INTANGIBLES)
 _DEDUCTED = r"dep(?:reciation|n)?|amorti\w+|impair\w+|provisions?|allowances?|reserves?|closing"
 
 
@@ -19,7 +19,12 @@ def is_deduction(account: Figures) -> bool:
     """Whether it is taken off its area, as accumulated depreciation is."""
     if account.area in _FIXED and (account.balance or 0) < 0 and (account.prior or 0) <= 0:
         return True
-    held = account.area in (*_FIXED, Item.RECEIVABLES, Item.INVENTORY, Item.COST_OF_SALES)
+    held = account.area in (
+        *_FIXED,
+        AccountItem.RECEIVABLES,
+        AccountItem.INVENTORY,
+        AccountItem.COST_OF_SALES,
+    )
     return is_contra(account.name) or (held and mentions(account.name, _DEDUCTED))
 
 
@@ -40,23 +45,27 @@ class _Driver:
     """A `gradual` one is a balance that may have changed on any day, so its effect may be anywhere so far."""
 
     name: str
-    areas: Sequence[Item]
+    areas: Sequence[AccountItem]
     gradual: bool = False
     gross: bool = False
 
 
-_REVENUE = _Driver("revenue", [Item.REVENUE])
+_REVENUE = _Driver("revenue", [AccountItem.REVENUE])
 _DRIVERS = {
-    Item.RECEIVABLES: _REVENUE,
-    Item.COST_OF_SALES: _REVENUE,
-    Item.INVENTORY: _Driver("cost of sales", [Item.COST_OF_SALES]),
-    Item.PAYABLES: _Driver("spending", [Item.COST_OF_SALES, Item.OPERATING_EXPENSES]),
-    Item.OPERATING_EXPENSES: _Driver("revenue", [Item.REVENUE], gradual=True),
-    Item.INTEREST_EXPENSE: _Driver("debt", [Item.SHORT_TERM_DEBT, Item.LONG_TERM_DEBT], gradual=True),
-    Item.DEPRECIATION: _Driver("the cost of fixed assets", _FIXED, gradual=True, gross=True),
-    Item.INCOME_TAX: _Driver("profit before tax", between(Item.REVENUE, Item.INTEREST_EXPENSE)),
+    AccountItem.RECEIVABLES: _REVENUE,
+    AccountItem.COST_OF_SALES: _REVENUE,
+    AccountItem.INVENTORY: _Driver("cost of sales", [AccountItem.COST_OF_SALES]),
+    AccountItem.PAYABLES: _Driver("spending", [AccountItem.COST_OF_SALES, AccountItem.OPERATING_EXPENSES]),
+    AccountItem.OPERATING_EXPENSES: _Driver("revenue", [AccountItem.REVENUE], gradual=True),
+    AccountItem.INTEREST_EXPENSE: _Driver(
+        "debt", [AccountItem.SHORT_TERM_DEBT, AccountItem.LONG_TERM_DEBT], gradual=True
+    ),
+    AccountItem.DEPRECIATION: _Driver("the cost of fixed assets", _FIXED, gradual=True, gross=True),
+    AccountItem.INCOME_TAX: _Driver(
+        "profit before tax", between(AccountItem.REVENUE, AccountItem.INTEREST_EXPENSE)
+    ),
 }
-_OWED = _Driver("the amount owed by customers", [Item.RECEIVABLES], gross=True)
+_OWED = _Driver("the amount owed by customers", [AccountItem.RECEIVABLES], gross=True)
 
 
 class Expectations:
@@ -67,11 +76,11 @@ class Expectations:
     def of(self, account: Figures) -> Expectation | None:
         if account.area is None or not account.prior or account.balance is None:
             return None
-        if account.area == Item.RETAINED_EARNINGS:
+        if account.area == AccountItem.RETAINED_EARNINGS:
             return self._retained(account, account.prior)
         if account.area in _FIXED and is_deduction(account):
             return self._written_off(account.prior, account.balance)
-        provided = account.area == Item.RECEIVABLES and is_deduction(account)
+        provided = account.area == AccountItem.RECEIVABLES and is_deduction(account)
         driver = _OWED if provided else _DRIVERS.get(account.area)
         if driver is None or (growth := self.growth(driver)) is None:
             return None
@@ -100,7 +109,7 @@ class Expectations:
     @cached_property
     def _last_result(self) -> tuple[Decimal, Figures | None]:
         result = self._sums(lambda each: each.area in INCOME)[1]
-        own = [each for each in self.accounts if result and each.area == Item.RETAINED_EARNINGS]
+        own = [each for each in self.accounts if result and each.area == AccountItem.RETAINED_EARNINGS]
         return result, min(own, key=lambda each: abs((each.change or NIL) - result), default=None)
 
     def _written_off(self, prior: Decimal, balance: Decimal) -> Expectation | None:
@@ -114,7 +123,7 @@ class Expectations:
     @cached_property
     def _charge(self) -> tuple[Decimal, Decimal]:
         now, prior = self._sums(lambda each: each.area in _FIXED and is_deduction(each))
-        return self._sums(lambda each: each.area == Item.DEPRECIATION)[0], now - prior
+        return self._sums(lambda each: each.area == AccountItem.DEPRECIATION)[0], now - prior
 
     def _sums(self, counts: Callable[[Figures], bool]) -> tuple[Decimal, Decimal]:
         own = [*filter(counts, self.accounts)]

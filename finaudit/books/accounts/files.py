@@ -5,7 +5,7 @@ from dataclasses import replace
 from datetime import date
 
 from finaudit.books.accounts.books import Figures, month_end
-from finaudit.readers.accounts.items import INCOME, Item
+from finaudit.readers.accounts.items import INCOME, AccountItem
 from finaudit.readers.accounts.meaning import code_in, proposal
 from finaudit.readers.journal.columns import propose_journal
 from finaudit.readers.journal.fields import Field, JournalMapping
@@ -46,7 +46,7 @@ def figures_of(trial: TrialBalance, month: int | None) -> tuple[list[Figures], d
         prior = None if before is None else each.balances[before]
         number = each.number or code_in(each.name)
         name = each.name.removeprefix(number).strip(" ·:–-") if each.name != number else ""
-        accounts.append(Figures(number, name, Item(area) if area else None, each.balances[now], prior))
+        accounts.append(Figures(number, name, AccountItem(area) if area else None, each.balances[now], prior))
     if not any(each.prior for each in accounts if each.area in INCOME):  # Last year's books were closed.
         accounts = [replace(each, prior=None) if each.area in INCOME else each for each in accounts]
     return accounts, ends[now]

@@ -13,7 +13,7 @@ from statistics import median
 from finaudit.books.accounts.books import NIL, Figures, Posted
 from finaudit.books.accounts.expectations import Expectation, Expectations, is_deduction
 from finaudit.books.accounts.signs import Sign
-from finaudit.readers.accounts.items import EQUITY, INCOME, Item, usual_side
+from finaudit.readers.accounts.items import EQUITY, INCOME, AccountItem, usual_side
 from finaudit.readers.accounts.meaning import is_unknowable
 from finaudit.readers.accounts.related import is_related_party
 
@@ -25,14 +25,14 @@ _CHANGED = 0.1
 _LARGEST = 4
 # An error in an income account goes straight to profit.
 _ON_PROFIT = 1.25
-_EITHER_SIDE = (Item.OTHER_INCOME, Item.INCOME_TAX, *EQUITY)
+_EITHER_SIDE = (AccountItem.OTHER_INCOME, AccountItem.INCOME_TAX, *EQUITY)
 # Input tax, tax paid ahead and changes of stock live on the other side of these, under names in any language.
-_MIXED = (Item.OTHER_CURRENT_ASSETS, Item.OTHER_CURRENT_LIABILITIES, Item.COST_OF_SALES)
+_MIXED = (AccountItem.OTHER_CURRENT_ASSETS, AccountItem.OTHER_CURRENT_LIABILITIES, AccountItem.COST_OF_SALES)
 _TURNING_OVER = (
-    *(Item.RECEIVABLES, Item.INVENTORY, Item.OTHER_CURRENT_ASSETS),
-    *(Item.PAYABLES, Item.OTHER_CURRENT_LIABILITIES),
+    *(AccountItem.RECEIVABLES, AccountItem.INVENTORY, AccountItem.OTHER_CURRENT_ASSETS),
+    *(AccountItem.PAYABLES, AccountItem.OTHER_CURRENT_LIABILITIES),
 )
-_POSTED_AT_YEAR_END = (Item.DEPRECIATION, Item.INCOME_TAX, *EQUITY)
+_POSTED_AT_YEAR_END = (AccountItem.DEPRECIATION, AccountItem.INCOME_TAX, *EQUITY)
 
 
 @dataclass(frozen=True)
@@ -134,7 +134,7 @@ class _Signs:
                 yield Reason(Sign.DORMANT, text, min(self._size(balance) / 2, 1))
             return
         if not prior:
-            if self._times(balance) >= _NOTABLE and account.area != Item.RETAINED_EARNINGS:
+            if self._times(balance) >= _NOTABLE and account.area != AccountItem.RETAINED_EARNINGS:
                 text = f"It had no balance last year, and now has {_money(balance)}."
                 yield Reason(Sign.NEW, text, self._size(balance))
             return
@@ -152,7 +152,9 @@ class _Signs:
             fit = "which fits" if self._times(gap) < _NOTABLE else "which is not far out"
             said, points = f"{said}, {fit}, as {self.expectation.because}", points / 5
         if self._times(change) >= _NOTABLE and (abs(change / prior) >= _CHANGED or self._times(change) >= 1):
-            yield Reason(Sign.MOVEMENT, f"{said}.", points * (0.5 if account.area == Item.CASH else 0.8))
+            yield Reason(
+                Sign.MOVEMENT, f"{said}.", points * (0.5 if account.area == AccountItem.CASH else 0.8)
+            )
 
     def _in_the_journal(self, posted: Posted) -> Iterator[Reason]:
         area = self.account.area
@@ -161,7 +163,9 @@ class _Signs:
             text = f"It had no line all last year, and this year has lines of {_money(posted.gross)}."
             yield Reason(Sign.DORMANT, text, self._size(posted.gross) / 2)
         excess = _excess(posted.months)
-        yearly = area in _POSTED_AT_YEAR_END or (area in (Item.PPE, Item.INTANGIBLES) and excess < 0)
+        yearly = area in _POSTED_AT_YEAR_END or (
+            area in (AccountItem.PPE, AccountItem.INTANGIBLES) and excess < 0
+        )
         if not yearly and self._times(excess) >= _NOTABLE:
             last, usual = posted.months[-1], median(map(abs, posted.months[:-1]))
             others = f"a usual month moves {_money(usual)}" if usual else "most months have nothing"

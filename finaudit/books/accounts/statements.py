@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from decimal import Decimal
 
-from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, Item, between
+from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, AccountItem, between
 
 
 def statement_of(balances: Iterable[tuple[str, Decimal]]) -> dict[str, Decimal]:
@@ -18,37 +18,40 @@ def statement_of(balances: Iterable[tuple[str, Decimal]]) -> dict[str, Decimal]:
         if balance:
             debits[item] += balance
 
-    def debit(*items: Item) -> Decimal:
+    def debit(*items: AccountItem) -> Decimal:
         return sum((debits.get(item, Decimal()) for item in items), Decimal())
 
-    def credit(*items: Item) -> Decimal:
+    def credit(*items: AccountItem) -> Decimal:
         return 0 - debit(*items)
 
     position = {
-        **{item.value: debit(item) for item in (Item.CASH, Item.RECEIVABLES, Item.INVENTORY)},
-        "current_assets": debit(*between(Item.CASH, Item.OTHER_CURRENT_ASSETS)),
-        **{item.value: debit(item) for item in (Item.PPE, Item.INTANGIBLES)},
+        **{
+            item.value: debit(item)
+            for item in (AccountItem.CASH, AccountItem.RECEIVABLES, AccountItem.INVENTORY)
+        },
+        "current_assets": debit(*between(AccountItem.CASH, AccountItem.OTHER_CURRENT_ASSETS)),
+        **{item.value: debit(item) for item in (AccountItem.PPE, AccountItem.INTANGIBLES)},
         "total_assets": debit(*ASSETS),
-        **{item.value: credit(item) for item in (Item.PAYABLES, Item.SHORT_TERM_DEBT)},
-        "current_liabilities": credit(*between(Item.PAYABLES, Item.OTHER_CURRENT_LIABILITIES)),
-        "long_term_debt": credit(Item.LONG_TERM_DEBT),
+        **{item.value: credit(item) for item in (AccountItem.PAYABLES, AccountItem.SHORT_TERM_DEBT)},
+        "current_liabilities": credit(*between(AccountItem.PAYABLES, AccountItem.OTHER_CURRENT_LIABILITIES)),
+        "long_term_debt": credit(AccountItem.LONG_TERM_DEBT),
         "total_liabilities": credit(*LIABILITIES),
-        "retained_earnings": credit(Item.RETAINED_EARNINGS, *INCOME),
+        "retained_earnings": credit(AccountItem.RETAINED_EARNINGS, *INCOME),
         "equity": credit(*EQUITY, *INCOME),
         "liabilities_and_equity": credit(*LIABILITIES, *EQUITY, *INCOME),
     }
     if debits.keys().isdisjoint(INCOME):
         return position
     return position | {
-        "revenue": credit(Item.REVENUE),
-        "cost_of_sales": debit(Item.COST_OF_SALES),
-        "gross_profit": credit(Item.REVENUE, Item.COST_OF_SALES),
-        "operating_expenses": debit(Item.OPERATING_EXPENSES),
-        "depreciation": debit(Item.DEPRECIATION),
-        "ebit": credit(*between(Item.REVENUE, Item.DEPRECIATION)),
-        "interest_expense": debit(Item.INTEREST_EXPENSE),
-        "pretax_income": credit(*between(Item.REVENUE, Item.INTEREST_EXPENSE)),
-        "income_tax": debit(Item.INCOME_TAX),
+        "revenue": credit(AccountItem.REVENUE),
+        "cost_of_sales": debit(AccountItem.COST_OF_SALES),
+        "gross_profit": credit(AccountItem.REVENUE, AccountItem.COST_OF_SALES),
+        "operating_expenses": debit(AccountItem.OPERATING_EXPENSES),
+        "depreciation": debit(AccountItem.DEPRECIATION),
+        "ebit": credit(*between(AccountItem.REVENUE, AccountItem.DEPRECIATION)),
+        "interest_expense": debit(AccountItem.INTEREST_EXPENSE),
+        "pretax_income": credit(*between(AccountItem.REVENUE, AccountItem.INTEREST_EXPENSE)),
+        "income_tax": debit(AccountItem.INCOME_TAX),
         "net_income": credit(*INCOME),
     }
 

@@ -12,7 +12,7 @@ from finaudit.books.examining.routine import routine_of
 from finaudit.books.journal.lines import Lines, day_number
 from finaudit.books.journal.periods import period_ends
 from finaudit.books.journal.settings import Settings
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.journal.fields import Field
 from scoring.errors import DataError
 
@@ -81,7 +81,7 @@ def sum_journal(
     np.add.at(by_finding, (account[hit], finding[hit] - 1), lines.size[hit])
     best = (by_finding / np.arange(1, FIRST_FINDINGS + 1)).argmax(axis=1)
     first_day = lines.day[lines.dated].min()
-    founded = lines.on(Item.CAPITAL) & (lines.amount < 0) & (lines.day == first_day)
+    founded = lines.on(AccountItem.CAPITAL) & (lines.amount < 0) & (lines.day == first_day)
     from_the_start = from_nil or bool(founded.any()) or len(np.unique(account[opens & (month < 24)])) > 2
     compared = len(np.unique(month[last])) >= 10 or (from_the_start and last.any())
     opening, prior_opening = brought_into(1), brought_into(0)

@@ -13,7 +13,7 @@ from finaudit.books.journal.summary import LISTED, Control, State
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold
 from finaudit.readers.trial_balance.reading import TrialBalance
-from scoring.words import counted
+from scoring.results.words import counted
 
 _NAME = "Trial balance"
 _BEFORE_ALL, _AFTER_ALL = -(10**9), 10**9

@@ -6,7 +6,7 @@ from finaudit.books.journal.grouping import distinct, mix, sum_by
 from finaudit.books.journal.lines import Lines, day_words, text_of
 from finaudit.books.journal.summary import LISTED, Control, State, Totals
 from finaudit.readers.journal.fields import WORDS, Field
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def totals(lines: Lines) -> Totals:

@@ -11,7 +11,7 @@ from finaudit.books.journal.grouping import firsts, group, sizes
 from finaudit.books.journal.lines import Lines, text_of
 from finaudit.books.journal.summary import LISTED, Control, State
 from finaudit.readers.journal.fields import Field
-from scoring.words import counted
+from scoring.results.words import counted
 
 _NAME = "Gaps in numbering"
 _DIGITS = "0123456789"

@@ -9,7 +9,7 @@ from finaudit.books.journal.grouping import sum_by
 from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.periods import PERIOD_END, end_of_period
 from finaudit.books.journal.settings import Settings
-from finaudit.readers.accounts.items import INCOME, Item
+from finaudit.readers.accounts.items import INCOME, AccountItem
 from finaudit.readers.accounts.meaning import is_unknowable
 from finaudit.readers.accounts.related import is_related_party
 from finaudit.readers.journal.fields import Field
@@ -29,8 +29,8 @@ def _manual(lines: Lines, settings: Settings) -> Iterator[Hits]:
     credit, income = lines.manual[lines.entry] & (lines.amount < 0), lines.on(*INCOME)
     late = lines.dated & (end_of_period(lines, settings) - lines.day < _LAST_DAYS)
     # Takings that are banked are written up by hand in many firms.
-    banked = (np.bincount(lines.entry, lines.on(Item.CASH)) > 0)[lines.entry]
-    sold = credit & lines.on(Item.REVENUE)
+    banked = (np.bincount(lines.entry, lines.on(AccountItem.CASH)) > 0)[lines.entry]
+    sold = credit & lines.on(AccountItem.REVENUE)
     strength = np.select([banked[sold], late[sold]], [0.2, 3], 1)
     yield Hits(np.flatnonzero(sold), lambda _: "Revenue is credited by a manual journal.", strength=strength)
     raises = (sum_by(lines.entry, lines.amount * income) < 0)[lines.entry]

@@ -10,7 +10,7 @@ from finaudit.books.journal.lines import Lines, day_words, days
 from finaudit.books.journal.periods import PERIOD_END, end_of_period, period_ends
 from finaudit.books.journal.settings import Setting, Settings, between, words
 from finaudit.readers.journal.fields import Field
-from scoring.words import counted
+from scoring.results.words import counted
 
 _DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 

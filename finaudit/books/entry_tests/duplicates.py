@@ -12,7 +12,7 @@ from finaudit.books.journal.grouping import by_day, distinct_in, group, in_order
 from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.settings import Setting, Settings, between
 from finaudit.readers.journal.fields import Field
-from scoring.words import counted
+from scoring.results.words import counted
 
 NEAR_DAYS = Setting("near_days", "Days between near-duplicates", between(0, 366), "14")
 

@@ -15,7 +15,7 @@ from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.settings import Setting, Settings, between, words
 from finaudit.readers.cells import matches, to_mask
 from finaudit.readers.journal.fields import Field
-from scoring.words import counted
+from scoring.results.words import counted
 
 SELDOM = Setting("seldom", "Seldom means in at most (entries)", between(1, 1000), "3")
 SUSPECT_WORDS = Setting(

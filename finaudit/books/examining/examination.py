@@ -24,7 +24,7 @@ from finaudit.books.journal.summary import Summary, Tally
 from finaudit.readers.journal.fields import TEXTS, Field
 from finaudit.readers.journal.proof import posted_lines
 from finaudit.readers.trial_balance.reading import TrialBalance
-from scoring.progress import Progress, unheard
+from scoring.running.progress import Progress, unheard
 
 _TWO_AT_ONCE = 3_000_000
 

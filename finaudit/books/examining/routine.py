@@ -10,7 +10,7 @@ from finaudit.books.journal.periods import period_ends
 from finaudit.books.journal.settings import Settings
 from finaudit.readers.cells import matches
 from finaudit.readers.journal.fields import Field
-from scoring.words import counted
+from scoring.results.words import counted
 
 _OPENING = (
     r".*(?:opening|b/f(?:wd)?\b|brought forward|beginning balance|[aà].nouveau|ouverture|saldovortr"

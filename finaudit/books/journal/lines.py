@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from finaudit.books.journal.grouping import by_day, firsts, group, mix, sum_by
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.accounts.meaning import item_of
 from finaudit.readers.cells import matches
 from finaudit.readers.journal.fields import WORDS, Field
@@ -168,7 +168,10 @@ class Lines:
         several = (self.entry_party[self.entry] == 0) & (self.codes(Field.PARTY) > 0)
         largest = np.zeros(len(self.head), "int64")
         np.maximum.at(largest, self.entry, self.size)
-        selling = np.bincount(self.entry, self.on(Item.RECEIVABLES, Item.REVENUE) & (self.amount < 0)) > 0
+        selling = (
+            np.bincount(self.entry, self.on(AccountItem.RECEIVABLES, AccountItem.REVENUE) & (self.amount < 0))
+            > 0
+        )
         return (several | (self.size == largest[self.entry])) & ~(selling & ~self.manual)[self.entry]
 
     @cached_property
@@ -183,11 +186,11 @@ class Lines:
         return list(zip(*words, strict=True))
 
     @cached_property
-    def _items(self) -> list[Item | None]:
+    def _items(self) -> list[AccountItem | None]:
         sides = np.sign(sum_by(self.codes(Field.ACCOUNT), self.amount)).tolist()
         return [item_of(*words, side)[0] for words, side in zip(self.account_words, sides, strict=True)]
 
-    def on(self, *items: Item) -> np.ndarray:
+    def on(self, *items: AccountItem) -> np.ndarray:
         """Whether each line's account belongs to one of these items, going by its name and type."""
         return np.array([item in items for item in self._items])[self.codes(Field.ACCOUNT)]
 

@@ -10,7 +10,7 @@ import pandas as pd
 from finaudit.books.journal.lines import Lines, day_number, day_words
 from finaudit.books.journal.summary import Control, State
 from finaudit.books.parties.dealings import cash_moves
-from finaudit.readers.accounts.items import Item, usual_side
+from finaudit.readers.accounts.items import AccountItem, usual_side
 from finaudit.readers.accounts.meaning import is_contra, item_of
 from finaudit.readers.accounts.related import is_related_party
 from finaudit.readers.names import fold, quoted
@@ -18,7 +18,7 @@ from finaudit.readers.parties.fields import Field
 from finaudit.readers.parties.reading import PartyList
 from finaudit.readers.trial_balance.balances import Account
 from scoring.errors import DataError
-from scoring.words import counted
+from scoring.results.words import counted
 
 LARGEST = 10
 AGREEMENT = "Control account"
@@ -100,7 +100,7 @@ def control_accounts(listed: PartyList, accounts: Sequence[Account], chosen: str
     if chosen:
         found = [each for each in accounts if fold(chosen) in map(fold, (each.number, each.name, each.label))]
     else:
-        item = Item.PAYABLES if listed.customers is False else Item.RECEIVABLES
+        item = AccountItem.PAYABLES if listed.customers is False else AccountItem.RECEIVABLES
         trade = (each for each in accounts if not is_contra(each.name) and not is_related_party(each.name))
         found = [each for each in trade if item_of(each.name, each.kind, usual_side(item))[0] is item]
     if not found:

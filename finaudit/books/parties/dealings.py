@@ -6,7 +6,7 @@ import pandas as pd
 from finaudit.books.journal.grouping import sum_by
 from finaudit.books.journal.lines import Lines
 from finaudit.books.parties.likeness import name_words, plain
-from finaudit.readers.accounts.items import Item
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.journal.fields import Field as Line
 from finaudit.readers.parties.fields import Field
 from finaudit.readers.parties.reading import PartyList
@@ -21,7 +21,7 @@ def cash_moves(listed: PartyList, lines: Lines, *, received: bool) -> pd.DataFra
     """
     if not lines.has(Line.PARTY):
         raise DataError("The ledger has no column for the vendor or customer.")
-    sign, cash = -1 if received else 1, lines.on(Item.CASH)
+    sign, cash = -1 if received else 1, lines.on(AccountItem.CASH)
     if not lines.double_entry:  # a list of payments
         moved = sign * lines.amount > 0
     elif cash.any():

@@ -11,7 +11,7 @@ from finaudit.books.journal.lines import day_words, days
 from finaudit.books.parties import likeness
 from finaudit.readers.parties.fields import Field
 from finaudit.readers.parties.reading import PartyList
-from scoring.words import counted
+from scoring.results.words import counted
 
 _STAFF = r"(?i)employee|staff|personnel|mitarbeiter|salari[eé]"
 # More parties than this share a detail for a common cause, such as a factor's account or an office block.

@@ -23,7 +23,7 @@ from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.trail.services import record
-from scoring.words import counted
+from scoring.results.words import counted
 
 FIELDS = ("name", "materiality", "report_date", "standard", "rule", "team_only")
 REPORT_YEARS = range(1900, 2200)

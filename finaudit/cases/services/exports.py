@@ -23,7 +23,7 @@ from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.spreadsheets import Sheet
 from finaudit.storage import sha256_of
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 
 LARGEST_REPORT_WITHOUT_A_JOB = 200
 LARGEST_LIST_WITHOUT_A_JOB = 2_000

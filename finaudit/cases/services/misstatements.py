@@ -19,12 +19,12 @@ from finaudit.cases.services.preparing import log_work
 from finaudit.cases.services.recording import record_in
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Entity
-from finaudit.readers.accounts.items import INCOME, POSITION, Item
+from finaudit.readers.accounts.items import INCOME, POSITION, AccountItem
 
 Kind = Activity.Kind
 FIELDS = ("description", "kind", "assertion", "corrected")
 MOST_LINES = 200
-BEFORE_TAX = [item for item in INCOME if item != Item.INCOME_TAX]
+BEFORE_TAX = [item for item in INCOME if item != AccountItem.INCOME_TAX]
 
 
 class Line(NamedTuple):
@@ -122,7 +122,9 @@ def record_finding(
     if books_of(draft):
         content: dict[str, Any] = {"lines": _netted(lines)}
         largest = sorted(_on_accounts(draft, content["lines"]), key=lambda line: -abs(line.amount))
-        areas = sorted((line.area for line in largest), key=lambda a: (a != Item.REVENUE, a not in POSITION))
+        areas = sorted(
+            (line.area for line in largest), key=lambda a: (a != AccountItem.REVENUE, a not in POSITION)
+        )
     else:
         size = max(sum(max(side * line.amount, NIL) for line in lines) for side in (1, -1))
         content = {"amount": size if amount is None else amount}

@@ -15,7 +15,7 @@ from finaudit.cases.models import Case, Engagement, Notification
 from finaudit.errors import UserError
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.models import Portfolio
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def notify(

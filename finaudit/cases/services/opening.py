@@ -25,8 +25,8 @@ from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.models import Entity, Role
 from finaudit.risk.models import Ranking, Score
-from scoring.progress import Progress
-from scoring.words import counted
+from scoring.results.words import counted
+from scoring.running.progress import Progress
 
 MOST_WITHOUT_A_JOB = 10
 RULE_BANDS = {"high": ["high"], "medium": ["high", "medium"]}

@@ -18,7 +18,7 @@ from finaudit.cases.services.staffing import mend_plan, self_review_allowed, wai
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.portfolios.data.corrections import record_case_outcome
 from finaudit.portfolios.models import CaseOutcome, Role
-from scoring.words import counted
+from scoring.results.words import counted
 
 Kind = Activity.Kind
 MOST_REVIEW_NOTES = 50

@@ -12,7 +12,7 @@ from finaudit.cases.services.changes import Change
 from finaudit.cases.services.notifications import notify
 from finaudit.cases.services.recording import log, record_in
 from finaudit.portfolios.models import Portfolio, Role
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def self_review_allowed(portfolio_id: int) -> bool:

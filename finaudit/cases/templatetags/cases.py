@@ -10,7 +10,7 @@ from finaudit.accounts.models import User
 from finaudit.cases.models import Case, Engagement, Notification, State
 from finaudit.cases.names import names_in
 from finaudit.portfolios.models import Entity
-from finaudit.risk.case_states import Mark
+from finaudit.risk.case_states import CaseMark
 from finaudit.risk.models import Score
 
 register = template.Library()
@@ -38,7 +38,7 @@ def case_state(case: Case) -> str:
 
 
 @register.simple_tag
-def case_mark(mark: Mark | None, entity_id: int) -> str:
+def case_mark(mark: CaseMark | None, entity_id: int) -> str:
     if not mark:
         return ""
     pk, state = mark

@@ -9,7 +9,7 @@ from typing import Any
 
 from finaudit.ledger.lines.files import rows
 from finaudit.ledger.lines.line import COLUMNS, Line
-from finaudit.ledger.lines.query import EVERY_LINE, NAMED, Query, Values, exactly
+from finaudit.ledger.lines.query import EVERY_LINE, NAMED, Query, QueryParameters, exactly
 from finaudit.ledger.models import Run
 
 GROUPS = {name: label.capitalize() for name, label in NAMED.items()} | {
@@ -29,7 +29,7 @@ _FEW = 2_000
 _SUMS = "count(*) n, coalesce(sum(greatest(amount, 0)), 0) dr, coalesce(sum(greatest(-amount, 0)), 0) cr"
 
 
-def lines_where(run: Run, rest: str, values: Values, file: str = "{lines}") -> Iterator[Line]:
+def lines_where(run: Run, rest: str, values: QueryParameters, file: str = "{lines}") -> Iterator[Line]:
     return (
         Line(run.decimals, *row) for row in rows(run, f"SELECT {COLUMNS} FROM {file} WHERE {rest}", values)
     )
@@ -37,7 +37,7 @@ def lines_where(run: Run, rest: str, values: Values, file: str = "{lines}") -> I
 
 def lines_at(run: Run, wanted: Iterable[int]) -> list[Line]:
     """The lines in those of these rows that have one, in the order given."""
-    wanted, values = list(wanted), Values()
+    wanted, values = list(wanted), QueryParameters()
     found = (
         {line.row: line for line in lines_where(run, values.among("row", wanted), values)} if wanted else {}
     )
@@ -69,9 +69,9 @@ class Found:
     query: Query = EVERY_LINE
     order: str = "row"
 
-    def where(self) -> tuple[str, Values]:
+    def where(self) -> tuple[str, QueryParameters]:
         """Once the lines are counted and prove few, no text is searched again."""
-        values = Values()
+        values = QueryParameters()
         if "_scan" in vars(self) and len(self) <= _FEW:
             return values.among("row", self._scan[1]), values
         return self.query.sql(values, self.run.decimals), values
@@ -127,7 +127,7 @@ class Groups:
     found: Found
     by: str
 
-    def _sql(self) -> tuple[str, Values]:
+    def _sql(self) -> tuple[str, QueryParameters]:
         where, values = self.found.where()
         key = {"month": "date_trunc('month', date)::DATE", "amount": "abs(amount)"}.get(self.by, self.by)
         name = "max(account_name)" if self.by == "account" else "''"

@@ -26,7 +26,7 @@ class Side(StrEnum):
     BOTH = "both"
 
 
-class Values(list[Any]):
+class QueryParameters(list[Any]):
     """The parameters of one query."""
 
     def add(self, value: Any) -> str:
@@ -76,7 +76,7 @@ class Query:
     def given(self) -> dict[str, str]:
         return {name: value for name, value in asdict(self).items() if value}
 
-    def sql(self, values: Values, decimals: int) -> str:
+    def sql(self, values: QueryParameters, decimals: int) -> str:
         parts = [_named(name, text, values) for name, text in self.given.items() if name in NAMED]
         for day, sign in ((self.date_from, ">="), (self.date_to, "<=")):
             if day:
@@ -120,7 +120,7 @@ def exactly(text: str) -> str:
     return f'"{text}"' if re.search('[*;"]', text) or text == BLANK else text or BLANK
 
 
-def _named(column: str, text: str, values: Values) -> str:
+def _named(column: str, text: str, values: QueryParameters) -> str:
     own = [column]
     if column == "account":
         own += ["account_name", "account || ' ' || account_name"]

@@ -9,14 +9,14 @@ from finaudit.books.entry_tests.hits import Hits, LedgerTest
 from finaudit.books.journal.lines import Lines
 from finaudit.ledger.lines.blocks import plain_blocks
 from finaudit.ledger.lines.engine import cursor
-from finaudit.ledger.lines.query import Values
+from finaudit.ledger.lines.query import QueryParameters
 from finaudit.ledger.models import Rule
 
 
 def rule_tests(rules: Sequence[Rule], lines: Lines) -> list[LedgerTest]:
     if not rules:
         return []
-    values, found = Values(), []
+    values, found = QueryParameters(), []
     asked = ", ".join(f"coalesce({rule.query.sql(values, lines.decimals)}, false)" for rule in rules)
     with cursor() as database:
         for part, block in plain_blocks(lines):

@@ -17,7 +17,7 @@ from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Entity, Import
 from finaudit.readers.journal.fields import WORDS, Field
-from finaudit.readers.report import Report
+from finaudit.readers.report import ReadingReport
 
 M = TypeVar("M", bound=models.Model)
 
@@ -126,8 +126,8 @@ class Run(models.Model):
         return Summary.from_json(self.summary_json)
 
     @property
-    def report(self) -> Report:
-        return Report.from_json(self.report_json)
+    def report(self) -> ReadingReport:
+        return ReadingReport.from_json(self.report_json)
 
     @property
     def finding_count(self) -> int:

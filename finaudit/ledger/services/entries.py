@@ -12,7 +12,7 @@ from finaudit.cases.services.evidence import attach_evidence
 from finaudit.errors import Conflict, UserError
 from finaudit.ledger.exports import chosen_sheet
 from finaudit.ledger.lines.answers import lines_at
-from finaudit.ledger.listing import Filters, Ranked, marks_of, tested
+from finaudit.ledger.listing import Filters, FlaggedEntries, marks_of, tested
 from finaudit.ledger.models import Attachment, Ledger, Mark, Verdict
 from finaudit.ledger.services.recording import lock_ledger, record_work
 from finaudit.spreadsheets import csv_chunks
@@ -61,7 +61,7 @@ def mark_findings(
     """
     if lock_ledger(user, ledger).run_id != ledger.run_id:
         raise Conflict(TESTED_AGAIN)
-    members = Ranked(ledger, filters).entries_of(seen)
+    members = FlaggedEntries(ledger, filters).entries_of(seen)
     versions: dict[int, int] = {}
     marks = marks_of(ledger, (row for rows in members.values() for row in rows))
     for finding, version in seen.items():

@@ -8,7 +8,7 @@ from finaudit.accounts.models import User
 from finaudit.cases.services.changes import checked
 from finaudit.errors import NotPermitted, UserError
 from finaudit.ledger.lines.files import rows
-from finaudit.ledger.lines.query import BLANK, Query, Values
+from finaudit.ledger.lines.query import BLANK, Query, QueryParameters
 from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Ledger, Rule
 from finaudit.ledger.services.recording import lock_ledger, record_work
@@ -55,7 +55,7 @@ def _keep_the_client_out(ledger: Ledger, name: str, query: Query) -> None:
     if query.description not in ("", BLANK):
         raise UserError(f"This rule quotes a narrative. {advice} Search can look for a word.")
     typed = (name, query.find, query.account, query.other_side, query.source)
-    values = Values()
+    values = QueryParameters()
     client, text = (values.add(each) for each in (str(ledger.entity), ledger.entity.key))
     said = values.add(" ".join(typed))
     sought = values.add(query.find if len(query.find) >= _SHORTEST_NAME else None)

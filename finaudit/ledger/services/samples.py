@@ -18,7 +18,7 @@ from finaudit.ledger.lines.query import EVERY_LINE, Query, Side, exactly
 from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Ledger, Sample, SampleItem
 from finaudit.ledger.services.recording import lock_ledger, record_work
-from finaudit.portfolios.data.schema import Kind
+from finaudit.portfolios.data.schema import ColumnKind
 from finaudit.portfolios.models import Portfolio
 
 
@@ -79,7 +79,9 @@ def planned_size(plan: Plan, ledger: Ledger | None, query: Query) -> int:
 
 def figures_of(portfolio: Portfolio) -> list[str]:
     return [
-        c.name for c in portfolio.schema.columns if c.kind == Kind.FIGURE and c.is_input and not c.as_category
+        c.name
+        for c in portfolio.schema.columns
+        if c.kind == ColumnKind.FIGURE and c.is_input and not c.as_category
     ]
 
 

@@ -17,7 +17,7 @@ from finaudit.ledger.exports import ranking_sheet
 from finaudit.ledger.lines.answers import Found, lines_at
 from finaudit.ledger.lines.line import Line
 from finaudit.ledger.lines.query import Query
-from finaudit.ledger.listing import Filters, Findings, Ranked, tested, with_marks
+from finaudit.ledger.listing import Filters, Findings, FlaggedEntries, tested, with_marks
 from finaudit.ledger.misstatements import source_of_entry
 from finaudit.ledger.models import Ledger, Verdict
 from finaudit.ledger.services.entries import TESTED_AGAIN, attach_entries, mark_entries, mark_findings
@@ -29,7 +29,7 @@ from finaudit.portfolios.models import Role
 from finaudit.spreadsheets import CONTENT_TYPES
 from finaudit.web.downloads import DIRECT_XLSX_ROWS, sheet_response
 from finaudit.web.paging import Page, numbered_page
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def _ledger_for(request: HttpRequest, ledger_id: int) -> Ledger:
@@ -65,7 +65,7 @@ def _act(request: HttpRequest, ledger: Ledger) -> bool:
             messages.success(request, f"Marked {counted(done, 'entry', 'entries')} as {action}.{kept}")
         else:
             case = case_to_attach_to(request, ledger)
-            rows = [*seen, *chain(*Ranked(ledger, filters).entries_of(findings).values())]
+            rows = [*seen, *chain(*FlaggedEntries(ledger, filters).entries_of(findings).values())]
             attach_entries(user=user, ledger=ledger, entry_rows=set(rows), case=case)
             picked = counted(len(rows), "entry", "entries")
             messages.success(request, f"Attached {picked} to case {case.number}.")
@@ -94,7 +94,7 @@ def entries(request: HttpRequest, ledger_id: int) -> HttpResponseBase:
         return redirect(request.get_full_path())
     if request.GET.get("format") in CONTENT_TYPES:
         return _export(request, ledger, filters, request.GET["format"])
-    ranked = Ranked(ledger, filters)
+    ranked = FlaggedEntries(ledger, filters)
     listed: Any = ranked if filters.finding else Findings(ranked)
     same_run = request.POST.get("run") == str(ledger.run_id)
     context = _context(
@@ -113,7 +113,7 @@ def entries(request: HttpRequest, ledger_id: int) -> HttpResponseBase:
 def _export(request: HttpRequest, ledger: Ledger, filters: Filters, kind: str) -> HttpResponseBase:
     user, after = acting_user(request), asdict(filters) | {"format": kind}
     record_work(user, ledger, "ledger.exported", f"Exported entries of {ledger}", after=after)
-    if kind == "csv" or len(Ranked(ledger, filters)) <= DIRECT_XLSX_ROWS // 2:
+    if kind == "csv" or len(FlaggedEntries(ledger, filters)) <= DIRECT_XLSX_ROWS // 2:
         return sheet_response(ranking_sheet(ledger, filters), kind, f"{ledger} entries")
     return export_later(user, ledger, "ledger.export", filters=asdict(filters))
 
@@ -132,7 +132,7 @@ def entry(request: HttpRequest, ledger_id: int, row: int) -> HttpResponse:
     page: Page[Line] = numbered_page(request, own)
     lead, following = None, None
     if line.rank:
-        lead, following, *_ = *Ranked(ledger, Filters()).after(line.rank - 1, 2), None
+        lead, following, *_ = *FlaggedEntries(ledger, Filters()).after(line.rank - 1, 2), None
     named = {
         int(number)
         for each in page

@@ -20,7 +20,7 @@ from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
 from finaudit.trail.models import Event
 from finaudit.web.paging import numbered_page
-from scoring.words import counted
+from scoring.results.words import counted
 
 ITEMS_ON_A_PAGE = 100
 

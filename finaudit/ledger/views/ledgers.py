@@ -17,11 +17,11 @@ from finaudit.ledger.views.access import get_ledger, ledger_context
 from finaudit.portfolios.access import get_entity, get_portfolio
 from finaudit.portfolios.models import Role
 from finaudit.portfolios.views.imports import to_import
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import numbered_page
 
-_WARNED = (Kind.TOTAL_MISMATCH, Kind.STRAY, Kind.NO_FIGURES)
+_WARNED = (RemarkKind.TOTAL_MISMATCH, RemarkKind.STRAY, RemarkKind.NO_FIGURES)
 
 
 def _lists(request: HttpRequest, ledgers: Q, samples: Q) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from django.db import transaction
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.access import require_role
-from finaudit.portfolios.data.schema import UNITS, Kind, Schema
+from finaudit.portfolios.data.schema import UNITS, ColumnKind, Schema
 from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.readers.names import quoted
@@ -57,7 +57,7 @@ def change_columns(
 def _check_columns(schema: Schema) -> None:
     holders: dict[str, str] = {}
     for column in schema.columns:
-        if column.kind != Kind.FIGURE and (column.item or column.as_category):
+        if column.kind != ColumnKind.FIGURE and (column.item or column.as_category):
             raise UserError(f"{quoted(column.name)} does not hold figures.")
         if column.item and column.item not in ITEMS:
             raise UserError(f"There is no line item {quoted(column.item)}.")
@@ -69,5 +69,5 @@ def _check_columns(schema: Schema) -> None:
     if schema.unit is not None and schema.unit not in UNITS:
         raise UserError(f"The unit must be one of: {', '.join(UNITS.values())}.")
     industry = schema.column(schema.industry)
-    if schema.industry and not (industry and (industry.kind == Kind.CATEGORY or industry.as_category)):
+    if schema.industry and not (industry and (industry.kind == ColumnKind.CATEGORY or industry.as_category)):
         raise UserError("The industry must be a column with the role Category.")

@@ -9,7 +9,7 @@ from django.db import transaction
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.access import require_role
-from finaudit.portfolios.data.schema import Kind
+from finaudit.portfolios.data.schema import ColumnKind
 from finaudit.portfolios.data.versions import Busy, writing
 from finaudit.portfolios.models import Entity, Portfolio, Role
 from finaudit.readers.names import quoted
@@ -56,7 +56,7 @@ def correct_value(
         if cell.show(cell.of(new)[0]) == before:
             raise UserError("That is the value which is stored already.")
         draft.stage(old=old, new=new)
-        if cell.column and cell.column.kind == Kind.NAME:
+        if cell.column and cell.column.kind == ColumnKind.NAME:
             entity.refresh_from_db(fields=["name"])
             draft.rename(after_change(stored, new), schema, {entity.pk: entity.name})
         version = draft.publish(user=user, schema=schema, summary=CORRECTED + reason)
@@ -76,14 +76,14 @@ def _parsed(cell: "Cell", text: str, before: float) -> float | str:
     from finaudit.portfolios.data.typed_figures import typed_figure
 
     if cell.column and cell.column.is_text:
-        return text.lower() if cell.column.kind == Kind.EMAIL else text
+        return text.lower() if cell.column.kind == ColumnKind.EMAIL else text
     if not text:
         return float("nan")
     if cell.choices:
         if text not in cell.choices:
             raise UserError(f"The outcome must be one of: {', '.join(cell.choices)}.")
         return cell.choices.index(text)
-    if cell.column and cell.column.kind == Kind.DATE:
+    if cell.column and cell.column.kind == ColumnKind.DATE:
         try:
             return (date.fromisoformat(text) - date(1970, 1, 1)).days
         except ValueError:

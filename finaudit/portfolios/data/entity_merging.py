@@ -110,7 +110,7 @@ def _move_figures(draft: Draft, entity: Entity, into: Entity) -> int:
     """Returns how many of the entity's values gave way to different ones."""
     import numpy as np
 
-    from finaudit.portfolios.data.rows import Rows, differs, is_blank
+    from finaudit.portfolios.data.rows import ObservationRows, differs, is_blank
     from finaudit.portfolios.imports.merging import after_change, stored_rows
 
     schema = draft.portfolio.schema
@@ -130,7 +130,7 @@ def _move_figures(draft: Draft, entity: Entity, into: Entity) -> int:
     for values, others in ((filled.numbers, theirs.numbers), (filled.texts, theirs.texts)):
         np.copyto(values, others, where=is_blank(values))
         overruled += int((differs(values, others) & ~is_blank(others)).sum())
-    new = Rows.joined([filled, moved.take(at < 0)])
-    draft.stage(old=Rows.joined([going, kept]), new=new)
+    new = ObservationRows.joined([filled, moved.take(at < 0)])
+    draft.stage(old=ObservationRows.joined([going, kept]), new=new)
     draft.rename(after_change(staying, new), schema, {into.pk: into.name})
     return overruled

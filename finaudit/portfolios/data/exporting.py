@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from finaudit.bulk import BATCH_ROWS, chunks
-from finaudit.portfolios.data.rows import Cell, Rows, cells_of
-from finaudit.portfolios.data.schema import UNITS, Kind
+from finaudit.portfolios.data.rows import Cell, ObservationRows, cells_of
+from finaudit.portfolios.data.schema import UNITS, ColumnKind
 from finaudit.portfolios.imports.merging import stored_rows
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.values.periods import parse_period
@@ -54,10 +54,10 @@ def figures_sheet(portfolio: Portfolio, progress: Callable[[float], None] = lamb
     return Sheet("Figures", header, lines(), {cell.name: "0.00%" for cell in cells if cell.is_percentage})
 
 
-def _written(cell: Cell, rows: Rows) -> list[Any]:
+def _written(cell: Cell, rows: ObservationRows) -> list[Any]:
     if cell.choices:
         return list(map(cell.show, cell.of(rows).tolist()))
-    if cell.column and cell.column.kind != Kind.FIGURE:
+    if cell.column and cell.column.kind != ColumnKind.FIGURE:
         return rows.typed(cell.column).tolist()
     values = cell.of(rows)
     cells = values.astype(object)

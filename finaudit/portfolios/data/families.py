@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from finaudit.portfolios.models import Portfolio, Snapshot
 
 if TYPE_CHECKING:
-    from finaudit.portfolios.data.tables import Frozen
+    from finaudit.portfolios.data.tables import FrozenTable
 
 
-def with_families(snapshot: Snapshot, frozen: "Frozen") -> "Frozen":
+def with_families(snapshot: Snapshot, frozen: "FrozenTable") -> "FrozenTable":
     """All that a run learns from."""
     from finaudit.people.stored_messages import dataset_with_mail
 
@@ -21,7 +21,7 @@ def with_families(snapshot: Snapshot, frozen: "Frozen") -> "Frozen":
     return with_own_families(snapshot.portfolio, snapshot.version, frozen)
 
 
-def with_own_families(portfolio: Portfolio, version: int, frozen: "Frozen") -> "Frozen":
+def with_own_families(portfolio: Portfolio, version: int, frozen: "FrozenTable") -> "FrozenTable":
     """Those that a model reads again to score a few entities. It keeps what it counted from mail."""
     if not (schema := portfolio.schema_at(version)).reports:
         return frozen

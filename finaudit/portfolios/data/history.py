@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import date
 
-from finaudit.portfolios.data.rows import PACKED, Cell, Rows, cells_of, unpack
+from finaudit.portfolios.data.rows import PACKED, Cell, ObservationRows, cells_of, unpack
 from finaudit.portfolios.data.schema import Schema
 from finaudit.portfolios.models import Entity, Version
 from scoring.statements.items import ITEMS
@@ -12,7 +12,7 @@ MAX_CHANGES = 100
 
 
 @dataclass(frozen=True)
-class Change:
+class HistoryChange:
     version: Version
     period: str
     column: str
@@ -31,13 +31,13 @@ class Value:
 
 
 @dataclass(frozen=True)
-class Line:
+class HistoryLine:
     name: str
     note: str
     values: list[Value]
 
 
-def changes_of(entity: Entity) -> list[Change]:
+def changes_of(entity: Entity) -> list[HistoryChange]:
     """The latest changes to values that had been stored, newest first."""
     portfolio = entity.portfolio
     published = entity.observations.filter(added_in__lte=portfolio.version)
@@ -63,23 +63,23 @@ def changes_of(entity: Entity) -> list[Change]:
         if new := newer.get((replaced_in, end)):
             before, after = shown(tuple(old), added_in), shown(new, replaced_in)
             changes += [
-                Change(versions[replaced_in], label, name, before[name], after.get(name, ""))
+                HistoryChange(versions[replaced_in], label, name, before[name], after.get(name, ""))
                 for name in before
                 if before[name] != after.get(name, "")
             ]
         else:
-            changes.append(Change(versions[replaced_in], label, "All figures", "stored", "removed"))
+            changes.append(HistoryChange(versions[replaced_in], label, "All figures", "stored", "removed"))
         if len(changes) >= MAX_CHANGES:
             break
     return changes[:MAX_CHANGES]
 
 
-def lines_of(rows: Rows, schema: Schema, changes: list[Change]) -> list[Line]:
+def lines_of(rows: ObservationRows, schema: Schema, changes: list[HistoryChange]) -> list[HistoryLine]:
     """A line per column, with a value per row."""
     changed = {(change.column, change.period) for change in changes if change.before}
     periods = list(zip(rows.ends.tolist(), rows.labels, strict=True))
     return [
-        Line(
+        HistoryLine(
             cell.name,
             _note(cell),
             [
@@ -102,7 +102,7 @@ def _note(cell: Cell) -> str:
     return "" if label.lower() == cell.name.lower() else label
 
 
-def _rounded(cell: Cell, rows: Rows) -> list[str]:
+def _rounded(cell: Cell, rows: ObservationRows) -> list[str]:
     """With the same decimals along the line, so that its digits stand in columns."""
     values = cell.of(rows).tolist()
     if cell.choices or (cell.column and not cell.is_figure):

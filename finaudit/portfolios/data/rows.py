@@ -11,18 +11,18 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from finaudit.bulk import BATCH_ROWS, chunks
-from finaudit.portfolios.data.schema import Column, Kind, Schema
+from finaudit.portfolios.data.schema import Column, ColumnKind, Schema
 from finaudit.portfolios.models import Observation
 from finaudit.readers.observations.mapping import OutcomeKind
 
-# `Rows.numbers` holds the outcome and the loss before the figures, so that all three merge alike.
+# `ObservationRows.numbers` holds the outcome and the loss before the figures, so that all three merge alike.
 OUTCOME, LOSS, FIGURES = 0, 1, 2
 STORED = ("entity", "period_end", "period_months", "period_label", "outcome", "loss", "figures", "texts")
 PACKED = ("pk", "entity_id", Cast("period_end", TextField()), *STORED[2:])
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class ObservationRows:
     """Blank is NaN in `numbers`, "" in `texts` and NaT in `ends`. Dates are days since 1970."""
 
     ids: np.ndarray
@@ -46,7 +46,7 @@ class Rows:
         )
 
     @classmethod
-    def joined(cls, parts: Sequence["Rows"]) -> Self:
+    def joined(cls, parts: Sequence["ObservationRows"]) -> Self:
         return cls(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(cls)))
 
     def __len__(self) -> int:
@@ -55,7 +55,7 @@ class Rows:
     def take(self, positions: Any) -> Self:
         return type(self)(*(getattr(self, f.name)[positions] for f in fields(self)))
 
-    def put(self, positions: Any, rows: "Rows") -> None:
+    def put(self, positions: Any, rows: "ObservationRows") -> None:
         for f in fields(self):
             getattr(self, f.name)[positions] = getattr(rows, f.name)
 
@@ -67,9 +67,9 @@ class Rows:
 
     def typed(self, column: Column) -> np.ndarray:
         values = self.values(column)
-        return values.astype("datetime64[D]") if column.kind == Kind.DATE else values
+        return values.astype("datetime64[D]") if column.kind == ColumnKind.DATE else values
 
-    def find(self, others: "Rows") -> np.ndarray:
+    def find(self, others: "ObservationRows") -> np.ndarray:
         """Where each of `others` stands among these rows, by entity and period end; -1 if nowhere."""
         return pd.Index(self._places()).get_indexer(others._places())
 
@@ -102,23 +102,23 @@ class Rows:
         )
 
 
-def load_rows(observations: QuerySet[Observation], schema: Schema, *, expected: int = 0) -> Rows:
+def load_rows(observations: QuerySet[Observation], schema: Schema, *, expected: int = 0) -> ObservationRows:
     """Unpack observations in the query's order. Knowing their number spares a copy of a large table."""
     found = observations.values_list(*PACKED).iterator(BATCH_ROWS)
     parts = (unpack(part, schema) for part in chunks(found, BATCH_ROWS))
     if not expected:
-        return Rows.joined([Rows.blank(0, schema), *parts])
-    rows, filled = Rows.blank(expected, schema), 0
+        return ObservationRows.joined([ObservationRows.blank(0, schema), *parts])
+    rows, filled = ObservationRows.blank(expected, schema), 0
     for part in parts:
         rows.put(slice(filled, filled + len(part)), part)
         filled += len(part)
     return rows.take(slice(filled))
 
 
-def unpack(stored: list[tuple[Any, ...]], schema: Schema) -> Rows:
+def unpack(stored: list[tuple[Any, ...]], schema: Schema) -> ObservationRows:
     """From tuples of the fields in `PACKED`."""
     ids, entity_ids, ends, months, labels, outcomes, losses, blobs, texts = zip(*stored, strict=True)
-    rows = Rows.blank(len(ids), schema)
+    rows = ObservationRows.blank(len(ids), schema)
     rows.ids[:], rows.entity_ids[:], rows.ends[:], rows.months[:] = ids, entity_ids, ends, months
     rows.labels[:], rows.numbers[:, OUTCOME], rows.numbers[:, LOSS] = labels, outcomes, losses
     # A row written before a column existed is shorter, and one that outlived an undone column is
@@ -149,14 +149,14 @@ def is_blank(values: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Cell:
-    """A place in `Rows` under the user's name for it: a column, the outcome or the loss."""
+    """A place in `ObservationRows` under the user's name for it: a column, the outcome or the loss."""
 
     name: str
     schema: Schema
     index: int
     column: Column | None = None
 
-    def of(self, rows: Rows) -> np.ndarray:
+    def of(self, rows: ObservationRows) -> np.ndarray:
         return rows.values(self.column) if self.column else rows.numbers[:, self.index]
 
     @property
@@ -168,7 +168,7 @@ class Cell:
 
     @property
     def is_figure(self) -> bool:
-        return bool(self.column and self.column.kind == Kind.FIGURE and not self.column.as_category)
+        return bool(self.column and self.column.kind == ColumnKind.FIGURE and not self.column.as_category)
 
     @property
     def is_percentage(self) -> bool:
@@ -183,7 +183,7 @@ class Cell:
             return ""
         if self.choices:
             return self.choices[int(value)]
-        if self.column and self.column.kind == Kind.DATE:
+        if self.column and self.column.kind == ColumnKind.DATE:
             return str(np.datetime64(int(value), "D"))
         if self.is_percentage:
             return f"{100 * value:,.15g}%"

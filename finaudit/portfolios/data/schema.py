@@ -9,7 +9,7 @@ from finaudit.readers.observations.mapping import OutcomeKind
 UNITS = {1.0: "ones", 1e3: "thousands", 1e6: "millions", 1e9: "billions"}
 
 
-class Kind(StrEnum):
+class ColumnKind(StrEnum):
     FIGURE = "figure"
     DATE = "date"
     CATEGORY = "category"
@@ -29,7 +29,7 @@ class Column:
     """
 
     name: str
-    kind: Kind
+    kind: ColumnKind
     position: int
     item: str = ""
     included: bool = True
@@ -37,11 +37,11 @@ class Column:
 
     @property
     def is_text(self) -> bool:
-        return self.kind not in (Kind.FIGURE, Kind.DATE)
+        return self.kind not in (ColumnKind.FIGURE, ColumnKind.DATE)
 
     @property
     def is_input(self) -> bool:
-        return self.included and self.kind not in (Kind.NAME, Kind.EMAIL)
+        return self.included and self.kind not in (ColumnKind.NAME, ColumnKind.EMAIL)
 
 
 @dataclass(frozen=True)
@@ -84,7 +84,7 @@ class Schema:
         schema = cls(**stored)
         return replace(
             schema,
-            columns=tuple(Column(**{**c, "kind": Kind(c["kind"])}) for c in stored["columns"]),
+            columns=tuple(Column(**{**c, "kind": ColumnKind(c["kind"])}) for c in stored["columns"]),
             outcome_kind=OutcomeKind(schema.outcome_kind),
             classes=tuple(schema.classes),
             percentages=tuple(schema.percentages),
@@ -98,7 +98,7 @@ class Schema:
     def column(self, name: str) -> Column | None:
         return next((column for column in self.columns if column.name == name), None)
 
-    def of_kind(self, kind: Kind) -> Column | None:
+    def of_kind(self, kind: ColumnKind) -> Column | None:
         return next((column for column in self.columns if column.kind == kind), None)
 
     @property
@@ -108,7 +108,9 @@ class Schema:
 
     @property
     def amount_columns(self) -> list[str]:
-        figures = (c.name for c in self.columns if c.kind == Kind.FIGURE and c.included and not c.as_category)
+        figures = (
+            c.name for c in self.columns if c.kind == ColumnKind.FIGURE and c.included and not c.as_category
+        )
         return [name for name in figures if name not in self.percentages]
 
     @property

@@ -15,7 +15,7 @@ from django.db import transaction
 
 from finaudit.errors import UserError
 from finaudit.portfolios.data.families import with_families
-from finaudit.portfolios.data.tables import Frozen, portfolio_table
+from finaudit.portfolios.data.tables import FrozenTable, portfolio_table
 from finaudit.portfolios.models import Portfolio, Snapshot
 from finaudit.storage import sha256_of
 from finaudit.trail.services import record
@@ -82,7 +82,7 @@ def _rebuild(snapshot: Snapshot) -> None:
     snapshot.refresh_from_db()
 
 
-def load_snapshot(snapshot: Snapshot) -> Frozen:
+def load_snapshot(snapshot: Snapshot) -> FrozenTable:
     """Without the stored ratios, which are twice the size of the figures: an analysis derives its own."""
     if not default_storage.exists(str(snapshot.file.name)):
         _rebuild(snapshot)
@@ -106,5 +106,5 @@ def load_snapshot(snapshot: Snapshot) -> Frozen:
     settings = json.loads(stored.schema_arrow.metadata[b"dataset"])
     dataset = Dataset(columns=columns, **{name: own.get(name) for name in SERIES}, **settings)
     entities, observations = (own[name].to_numpy() for name in ("entity_ids", "observation_ids"))
-    frozen = Frozen(dataset, entities, observations, own["period_labels"], own.get("emails"))
+    frozen = FrozenTable(dataset, entities, observations, own["period_labels"], own.get("emails"))
     return with_families(snapshot, frozen)

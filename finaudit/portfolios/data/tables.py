@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from finaudit.portfolios.data.families import with_own_families
-from finaudit.portfolios.data.rows import LOSS, OUTCOME, Rows, load_rows
-from finaudit.portfolios.data.schema import Column, Kind, Schema
+from finaudit.portfolios.data.rows import LOSS, OUTCOME, ObservationRows, load_rows
+from finaudit.portfolios.data.schema import Column, ColumnKind, Schema
 from finaudit.portfolios.imports.changes import Changes
 from finaudit.portfolios.imports.column_matching import fit
 from finaudit.portfolios.imports.merging import after_change, entity_ids, known_entities, overlay, stored_rows
@@ -22,7 +22,7 @@ from scoring.statements.figures import compute_ratios
 
 
 @dataclass(frozen=True, eq=False)
-class Frozen:
+class FrozenTable:
     """The table of one version, by entity and then period, with what leads back to the database.
 
     Attributes:
@@ -46,7 +46,7 @@ class Frozen:
         )
 
 
-def portfolio_table(portfolio: Portfolio, version: int | None = None) -> Frozen:
+def portfolio_table(portfolio: Portfolio, version: int | None = None) -> FrozenTable:
     """A whole version, by default the published one, without its excluded entities.
 
     Jobs use `snapshots.take_snapshot`.
@@ -61,7 +61,7 @@ def portfolio_table(portfolio: Portfolio, version: int | None = None) -> Frozen:
     return _frozen(portfolio, version, schema, rows, keys)
 
 
-def entity_table(portfolio: Portfolio, entity_ids: Iterable[int], version: int | None = None) -> Frozen:
+def entity_table(portfolio: Portfolio, entity_ids: Iterable[int], version: int | None = None) -> FrozenTable:
     """The rows of a few entities, excluded or not, as a snapshot of that version would hold them."""
     version = portfolio.version if version is None else version
     found = Entity.objects.filter(pk__in=list(entity_ids)).values_list("pk", "key", "portfolio_id")
@@ -71,7 +71,7 @@ def entity_table(portfolio: Portfolio, entity_ids: Iterable[int], version: int |
     return with_own_families(portfolio, version, _frozen(portfolio, version, schema, rows.in_order(), keys))
 
 
-def merged_table(portfolio: Portfolio, posted: Observations) -> tuple[Frozen, np.ndarray]:
+def merged_table(portfolio: Portfolio, posted: Observations) -> tuple[FrozenTable, np.ndarray]:
     """The posted entities' rows as an import would leave them, and where each posted row stands.
 
     Nothing is stored. An entity that the portfolio does not have gets a negative id.
@@ -92,11 +92,11 @@ def merged_table(portfolio: Portfolio, posted: Observations) -> tuple[Frozen, np
 
 
 def _frozen(
-    portfolio: Portfolio, version: int, schema: Schema, rows: Rows, keys: Mapping[int, str]
-) -> Frozen:
+    portfolio: Portfolio, version: int, schema: Schema, rows: ObservationRows, keys: Mapping[int, str]
+) -> FrozenTable:
     columns = {column.name: _input(rows, column) for column in schema.columns if column.is_input}
     outcome, uncertain = _outcome(portfolio, version, schema, rows)
-    dated, emails = bool(schema.period_name), schema.of_kind(Kind.EMAIL)
+    dated, emails = bool(schema.period_name), schema.of_kind(ColumnKind.EMAIL)
     dataset = Dataset(
         keys=pd.Series([keys[pk] for pk in rows.entity_ids.tolist()], dtype=str),
         columns=pd.DataFrame(columns, index=pd.RangeIndex(len(rows))),
@@ -113,10 +113,10 @@ def _frozen(
         filed=schema.filed,
     )
     addresses = pd.Series(rows.values(emails), dtype=str) if emails else None
-    return Frozen(dataset, rows.entity_ids, rows.ids, pd.Series(rows.labels, dtype=str), addresses)
+    return FrozenTable(dataset, rows.entity_ids, rows.ids, pd.Series(rows.labels, dtype=str), addresses)
 
 
-def _input(rows: Rows, column: Column) -> np.ndarray | pd.Categorical:
+def _input(rows: ObservationRows, column: Column) -> np.ndarray | pd.Categorical:
     values = rows.typed(column)
     if column.as_category:
         codes, numbers = pd.factorize(values, sort=True)
@@ -125,7 +125,7 @@ def _input(rows: Rows, column: Column) -> np.ndarray | pd.Categorical:
 
 
 def _outcome(
-    portfolio: Portfolio, version: int, schema: Schema, rows: Rows
+    portfolio: Portfolio, version: int, schema: Schema, rows: ObservationRows
 ) -> tuple[pd.Series | None, pd.Series | None]:
     """The outcomes, and which of them were recorded in cases."""
     imported = rows.numbers[:, OUTCOME]

@@ -14,13 +14,13 @@ from django.utils import timezone
 from finaudit.accounts.models import User
 from finaudit.bulk import change_rows, chunks, insert_rows
 from finaudit.errors import Conflict
-from finaudit.portfolios.data.schema import Kind, Schema
+from finaudit.portfolios.data.schema import ColumnKind, Schema
 from finaudit.portfolios.models import Entity, Portfolio, Version
 from finaudit.portfolios.search.searchable_text import fold
 from finaudit.portfolios.signals import data_changed
 
 if TYPE_CHECKING:
-    from finaudit.portfolios.data.rows import Rows
+    from finaudit.portfolios.data.rows import ObservationRows
 
 # A writer renews its lease with every batch. One that is silent for this long counts as dead.
 LEASE = timedelta(seconds=90)
@@ -54,7 +54,7 @@ class Draft:
         if not Portfolio.objects.filter(pk=self.portfolio.pk, writer=self.token).update(**values):
             raise Conflict("Another change to this portfolio took over, so this one was not applied.")
 
-    def stage(self, *, old: "Rows", new: "Rows") -> None:
+    def stage(self, *, old: "ObservationRows", new: "ObservationRows") -> None:
         """Retire the `old` rows and add the `new` ones, both as of this version."""
         from finaudit.portfolios.data.rows import OUTCOME, STORED, is_blank
 
@@ -72,10 +72,10 @@ class Draft:
         self.outcomes_gained += known - known_before
         self.outcomes_changed |= bool(known or known_before)
 
-    def rename(self, rows: "Rows", schema: Schema, current: dict[int, str]) -> None:
+    def rename(self, rows: "ObservationRows", schema: Schema, current: dict[int, str]) -> None:
         """Call each entity in `current` by the latest name in `rows`, which are all that it will have."""
         latest: dict[int, str] = {}
-        if column := schema.of_kind(Kind.NAME):
+        if column := schema.of_kind(ColumnKind.NAME):
             rows = rows.in_order()
             latest = {e: n for e, n in zip(rows.entity_ids.tolist(), rows.values(column), strict=True) if n}
         self.names |= {pk: latest.get(pk, "") for pk, name in current.items() if latest.get(pk, "") != name}

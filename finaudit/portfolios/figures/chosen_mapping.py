@@ -6,14 +6,20 @@ from typing import TYPE_CHECKING, Any
 from finaudit.portfolios.imports.remembered_mapping import remembered_mapping
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.names import fold
-from finaudit.readers.observations.mapping import SINGLE_ROLES, Column, ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import (
+    SINGLE_ROLES,
+    ColumnMapping,
+    ColumnRole,
+    Layout,
+    MappedColumn,
+)
 from finaudit.readers.questions import Answers
 from scoring.errors import DataError
 
 if TYPE_CHECKING:
     from finaudit.readers.table import Table
 
-NAMED_ROLES = (Role.KEY, Role.NAME, Role.PERIOD, Role.OUTCOME, Role.LOSS)
+NAMED_ROLES = (ColumnRole.KEY, ColumnRole.NAME, ColumnRole.PERIOD, ColumnRole.OUTCOME, ColumnRole.LOSS)
 
 
 def mapping_for(
@@ -28,11 +34,11 @@ def mapping_for(
     columns += settings.pop("columns", [])
     items = {name: item for item, name in recognise([column["name"] for column in columns]).items()}
     named = [
-        Column(
+        MappedColumn(
             c["name"],
-            Role(c["role"]),
+            ColumnRole(c["role"]),
             "As the caller chose.",
-            item=items.get(c["name"]) if c["role"] == Role.FIGURE else None,
+            item=items.get(c["name"]) if c["role"] == ColumnRole.FIGURE else None,
         )
         for c in columns
         if "role" in c

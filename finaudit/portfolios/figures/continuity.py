@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from finaudit.portfolios.data.rows import FIGURES, Rows
+from finaudit.portfolios.data.rows import FIGURES, ObservationRows
 from finaudit.portfolios.data.schema import Schema
 from finaudit.readers.names import quoted
 from finaudit.readers.observations import year_ends
@@ -33,7 +33,9 @@ class Continuity:
     _lengths: list[tuple[str, object, int]] = field(default_factory=list)
     _units: dict[str, str] = field(default_factory=dict)
 
-    def follow(self, stored: Rows, given: Rows, key_of: dict[int, str], *, units: bool) -> None:
+    def follow(
+        self, stored: ObservationRows, given: ObservationRows, key_of: dict[int, str], *, units: bool
+    ) -> None:
         """In place. Without `units`, the whole file is in doubt and no single entity is."""
         if not len(stored):
             return
@@ -78,7 +80,7 @@ class Continuity:
     def _said(self, setting: str, value: str) -> bool:
         return list(self.answers.get(setting, ())) == [value]
 
-    def _follow_years(self, stored: Rows, given: Rows, key_of: dict[int, str]) -> None:
+    def _follow_years(self, stored: ObservationRows, given: ObservationRows, key_of: dict[int, str]) -> None:
         """A bare 2024 does not say when it ends, so beside 30 June 2024 it may be that year."""
         last = np.maximum(np.searchsorted(stored.entity_ids, given.entity_ids, side="right") - 1, 0)
         doubtful = (stored.entity_ids[last] == given.entity_ids) & (stored.months[last] == 12)
@@ -110,7 +112,9 @@ class Continuity:
                 given.ends[row] = end
                 given.labels[row] = str(year) if stored.labels[model].isdigit() else end.isoformat()
 
-    def _follow_lengths(self, stored: Rows, given: Rows, key_of: dict[int, str]) -> None:
+    def _follow_lengths(
+        self, stored: ObservationRows, given: ObservationRows, key_of: dict[int, str]
+    ) -> None:
         at, others = stored.find(given), given.find(stored) < 0
         lengths = year_ends.odd_lengths(
             *(
@@ -128,7 +132,7 @@ class Continuity:
             ):
                 given.months[row] = lengths[row]
 
-    def _follow_units(self, stored: Rows, given: Rows, key_of: dict[int, str]) -> None:
+    def _follow_units(self, stored: ObservationRows, given: ObservationRows, key_of: dict[int, str]) -> None:
         amounts = [FIGURES + c.position for c in self.schema.columns if c.item and c.item not in NO_AMOUNTS]
         if len(amounts) < 3:
             return

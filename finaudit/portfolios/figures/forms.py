@@ -20,7 +20,7 @@ from finaudit.portfolios.column_forms import (
 from finaudit.portfolios.imports.forms import PreviewForm
 from finaudit.portfolios.models import Import
 from finaudit.portfolios.ranking_questions import FOR_THE_RANKING, exposure_field, known_after_field
-from finaudit.readers.observations.mapping import Column, ColumnMapping, Layout, OutcomeKind, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, Layout, MappedColumn, OutcomeKind
 
 LAYOUTS = (
     (Layout.OBSERVATIONS.value, "One row per entity and period"),
@@ -68,26 +68,30 @@ class FiguresForm(AmountsForm, PreviewForm):
         super().__init__(upload, data, files)
         self.mapping = ColumnMapping.from_json(upload.options)
         self.initial = vars(self.mapping) | {"sheet": self.mapping.sheet} | upload.about
-        figures = [column.name for column in self.mapping.having(Role.FIGURE)]
+        figures = [column.name for column in self.mapping.having(ColumnRole.FIGURE)]
         self.fields["exposure"] = exposure_field(figures, "Not named here")
-        if self.mapping.having(Role.PERIOD) and self.mapping.having(Role.OUTCOME, Role.LOSS):
+        if self.mapping.having(ColumnRole.PERIOD) and self.mapping.having(
+            ColumnRole.OUTCOME, ColumnRole.LOSS
+        ):
             self.fields["outcome_known_after"] = known_after_field()
         self.offer_industries([column.name for column in self.mapping.columns])
         self.FOLDED = (*self.FOLDED, "industry", "year_end", "excluded", "included")
-        self.FOLDED += ("entity",) * bool(self.mapping.having(Role.KEY))
-        self.FOLDED += ("outcome_kind",) * (not self.mapping.having(Role.OUTCOME))
-        self.FOLDED += ("exposure",) * (not self.mapping.having(Role.LOSS))
+        self.FOLDED += ("entity",) * bool(self.mapping.having(ColumnRole.KEY))
+        self.FOLDED += ("outcome_kind",) * (not self.mapping.having(ColumnRole.OUTCOME))
+        self.FOLDED += ("exposure",) * (not self.mapping.having(ColumnRole.LOSS))
         self.columns = self.mapping.columns if data is None else tuple(self._columns(data))
 
-    def _columns(self, data: QueryDict) -> Iterator[Column]:
+    def _columns(self, data: QueryDict) -> Iterator[MappedColumn]:
         for i, column in enumerate(self.mapping.columns):
-            role = Role(chosen(data, f"role-{i}", ROLES, column.role))
-            item = chosen(data, f"item-{i}", LINE_ITEMS, column.item or "") if role == Role.FIGURE else ""
+            role = ColumnRole(chosen(data, f"role-{i}", ROLES, column.role))
+            item = (
+                chosen(data, f"item-{i}", LINE_ITEMS, column.item or "") if role == ColumnRole.FIGURE else ""
+            )
             zero = f"zero-{i}" in data if f"role-{i}" in data else column.blank_is_zero
             reason = column.reason if role == column.role else "You chose this role."
             yield replace(column, role=role, item=item or None, blank_is_zero=zero, reason=reason)
 
-    def lines(self) -> list[tuple[int, Column, SafeString, SafeString]]:
+    def lines(self) -> list[tuple[int, MappedColumn, SafeString, SafeString]]:
         return [(i, c, options(ROLES, c.role), line_item(c.item or "")) for i, c in enumerate(self.columns)]
 
     def about(self) -> dict[str, Any]:
@@ -103,6 +107,6 @@ class FiguresForm(AmountsForm, PreviewForm):
                 return None, {name: changes[name]}
         values = {name: value or getattr(ColumnMapping(), name) for name, value in changes.items()}
         mapping = replace(self.mapping, columns=self.columns, **values)
-        if mapping.industry and mapping.column(mapping.industry).role == Role.FIGURE:
-            mapping = mapping.change(mapping.industry, role=Role.CATEGORY, item=None)
+        if mapping.industry and mapping.column(mapping.industry).role == ColumnRole.FIGURE:
+            mapping = mapping.change(mapping.industry, role=ColumnRole.CATEGORY, item=None)
         return None if mapping == self.mapping else mapping.to_json(), {}

@@ -13,10 +13,10 @@ from finaudit.portfolios.imports.forms import UploadForm
 from finaudit.portfolios.imports.kinds import Choices, Confirmation, ImportKind, import_kind
 from finaudit.portfolios.imports.remembered_mapping import propose_for
 from finaudit.portfolios.models import EntityKind, Import, Portfolio
-from finaudit.readers.observations.mapping import INPUT_ROLES, ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import INPUT_ROLES, ColumnMapping, ColumnRole, Layout
 from finaudit.readers.questions import Unsettled
 from finaudit.storage import PACKED, PackedFile, stored_table
-from scoring.progress import Progress, part_of
+from scoring.running.progress import Progress, part_of
 
 if TYPE_CHECKING:
     from finaudit.readers.observations.reading import Observations
@@ -42,7 +42,7 @@ class ChangesFigures:
 
 
 @import_kind
-class Figures(ChangesFigures, ImportKind["Observations"]):
+class FiguresImport(ChangesFigures, ImportKind["Observations"]):
     name, label = "figures", "Figures"
     invitation = "Excel, CSV, ODS, Parquet, SEC filings, inline XBRL or QuickBooks statements, as they are."
     template = "portfolios/_figure_columns.html"
@@ -124,9 +124,11 @@ def add_left_out_column(*, user: User, upload: Import, column: str) -> Import:
     if upload.state != Import.State.APPLIED or not upload.figures_mapping:
         raise Conflict("That import is no longer applied.")
     mapping = ColumnMapping.from_json(upload.figures_mapping)
-    for other in mapping.having(*INPUT_ROLES, Role.NAME, Role.EMAIL, Role.TEXT, Role.OUTCOME, Role.LOSS):
-        mapping = mapping.change(other.name, role=Role.LEFT_OUT, reason="It is imported already.")
+    for other in mapping.having(
+        *INPUT_ROLES, ColumnRole.NAME, ColumnRole.EMAIL, ColumnRole.TEXT, ColumnRole.OUTCOME, ColumnRole.LOSS
+    ):
+        mapping = mapping.change(other.name, role=ColumnRole.LEFT_OUT, reason="It is imported already.")
     words = any(letter.isalpha() for sample in mapping.column(column).samples for letter in sample)
-    role = Role.CATEGORY if words else Role.FIGURE
+    role = ColumnRole.CATEGORY if words else ColumnRole.FIGURE
     mapping = replace(mapping.change(column, role=role, reason="You chose to include it."), industry=None)
     return uploads.read_again(user=user, earlier=upload, options=mapping.to_json())

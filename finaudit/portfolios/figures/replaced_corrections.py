@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from finaudit.portfolios.data.corrections import CORRECTED
 from finaudit.portfolios.data.history import changes_of
-from finaudit.portfolios.data.rows import Rows, cells_of
+from finaudit.portfolios.data.rows import ObservationRows, cells_of
 from finaudit.portfolios.data.schema import Schema
 from finaudit.portfolios.imports.changes import ReplacedCorrection
 from finaudit.portfolios.models import Portfolio
@@ -16,7 +16,7 @@ def corrected_entities(portfolio: Portfolio) -> set[int]:
 
 
 def replaced_corrections(
-    portfolio: Portfolio, entities: set[int], old: Rows, new: Rows, schema: Schema
+    portfolio: Portfolio, entities: set[int], old: ObservationRows, new: ObservationRows, schema: Schema
 ) -> Iterator[ReplacedCorrection]:
     """`old` are the stored rows that `new` replace, and `entities` those with any correction."""
     if not (touched := entities.intersection(old.entity_ids.tolist())):

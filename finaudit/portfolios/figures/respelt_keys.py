@@ -11,18 +11,18 @@ from django.db.models import Q
 
 from finaudit.bulk import chunks
 from finaudit.errors import UserError
-from finaudit.portfolios.imports.column_matching import Fitted
+from finaudit.portfolios.imports.column_matching import MatchedFile
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.names import LEGAL_FORMS, quoted
 from finaudit.readers.questions import Answers, Question, Unsettled
-from scoring.words import counted
+from scoring.results.words import counted
 
 SETTING, ALL, NONE = "same_entities", "all", "none"
 # In a larger portfolio only the keys that begin alike are compared, for the first few of the file's.
 _COMPARED_WHOLE, _MOST_LOOKED_UP, _MOST_OFFERED, _MOST_RIVALS = 20_000, 100, 200, 50
 
 
-def with_former_keys(portfolio: Portfolio, file: Fitted) -> Fitted:
+def with_former_keys(portfolio: Portfolio, file: MatchedFile) -> MatchedFile:
     """The key of an entity that was merged into another stands for that one."""
     former = dict(
         portfolio.entities.filter(removed_in__isnull=False, merged_into__isnull=False).values_list(
@@ -32,7 +32,7 @@ def with_former_keys(portfolio: Portfolio, file: Fitted) -> Fitted:
     return _rekeyed(file, former, "is an earlier key of") if former else file
 
 
-def with_matches(portfolio: Portfolio, file: Fitted, answers: Answers) -> Fitted:
+def with_matches(portfolio: Portfolio, file: MatchedFile, answers: Answers) -> MatchedFile:
     """Raises `Unsettled` with the near matches, until the user has said which are the same entity."""
     if not (matches := _near_matches(portfolio, pd.unique(file.keys).tolist())):
         return file
@@ -53,7 +53,7 @@ def with_matches(portfolio: Portfolio, file: Fitted, answers: Answers) -> Fitted
     )
 
 
-def _rekeyed(file: Fitted, keys: dict[str, str], relation: str) -> Fitted:
+def _rekeyed(file: MatchedFile, keys: dict[str, str], relation: str) -> MatchedFile:
     given = pd.Series(file.keys)
     if not (found := given[given.isin(keys.keys())].unique().tolist()):
         return file

@@ -9,7 +9,7 @@ from finaudit.portfolios.imports.staging import stage_table, staged_table
 from finaudit.portfolios.models import Import
 from finaudit.readers.observations.mapping import ColumnMapping
 from finaudit.readers.observations.reading import Observations
-from finaudit.readers.report import Report
+from finaudit.readers.report import ReadingReport
 from scoring.dataset import Dataset
 
 _COLUMN, _DATASET = "column:", "dataset:"
@@ -43,7 +43,7 @@ def staged(upload: Import) -> Observations | None:
     return Observations(
         Dataset(columns=columns, **named(_DATASET), **said["settings"]),
         ColumnMapping.from_json(said["mapping"]),
-        Report.from_json(said["report"]),
+        ReadingReport.from_json(said["report"]),
         rows=frame.pop("rows").to_numpy(),
         identity=pd.DataFrame(),
         **{name: frame[name] for name in frame if ":" not in name},

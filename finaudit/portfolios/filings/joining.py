@@ -12,10 +12,10 @@ import pandas as pd
 
 from finaudit.bulk import chunks
 from finaudit.errors import UserError
-from finaudit.portfolios.data.rows import FIGURES, OUTCOME, Rows, differs, is_blank
+from finaudit.portfolios.data.rows import FIGURES, OUTCOME, ObservationRows, differs, is_blank
 from finaudit.portfolios.data.versions import Draft
 from finaudit.portfolios.filings.stored import stage_filings, stored_history
-from finaudit.portfolios.imports.column_matching import Fitted, fit
+from finaudit.portfolios.imports.column_matching import MatchedFile, fit
 from finaudit.portfolios.imports.merging import entity_ids, known_entities, stored_rows
 from finaudit.portfolios.imports.remembered_mapping import propose_for
 from finaudit.portfolios.models import Import, Portfolio
@@ -24,20 +24,20 @@ from finaudit.readers.filings.statements import OWN
 from finaudit.readers.filings.table import rescaled, table_of_history
 from finaudit.readers.filings.wording import CAUTION, LATER_REVISED
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.observations.mapping import ColumnMapping, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole
 from finaudit.readers.observations.reading import Observations, read
-from scoring.words import counted
+from scoring.results.words import counted
 
 _KEYS_AT_ONCE = 5000
-_FIXED = (Role.KEY, Role.PERIOD, Role.PERIOD_MONTHS)
+_FIXED = (ColumnRole.KEY, ColumnRole.PERIOD, ColumnRole.PERIOD_MONTHS)
 
 
 @dataclass(frozen=True, eq=False)
 class Joined:
     """`file` holds every period of the file's companies, and `gone` the stored rows that are none now."""
 
-    file: Fitted
-    gone: Rows
+    file: MatchedFile
+    gone: ObservationRows
     new: History
     whole: History
 
@@ -55,7 +55,7 @@ def join(portfolio: Portfolio, observations: Observations, history: History) -> 
     given = History(history.statements[history.statements["key"].isin(keys)], history.currency)
     if given.statements.empty:
         raise UserError("Filings are told apart by their own key. Give that column the role Key again.")
-    if mapping.name_of(Role.OUTCOME) == LATER_REVISED:
+    if mapping.name_of(ColumnRole.OUTCOME) == LATER_REVISED:
         if schema.outcome_name not in ("", LATER_REVISED):
             raise UserError(f"This portfolio has an outcome already: {quoted(schema.outcome_name)}.")
         if not schema.outcome_name:  # Every company gets it, and not only those of this file.
@@ -70,13 +70,13 @@ def join(portfolio: Portfolio, observations: Observations, history: History) -> 
 
 
 def _read(portfolio: Portfolio, history: History, chosen: ColumnMapping) -> Observations:
-    table = table_of_history(history, chosen.name_of(Role.KEY) or "")
+    table = table_of_history(history, chosen.name_of(ColumnRole.KEY) or "")
     usual, columns = propose_for(portfolio, table), {column.name: column for column in chosen.columns}
     mapping = replace(
         usual,
         columns=tuple(
             c
-            if c.role in _FIXED or (c.name, c.role) == (LATER_REVISED, Role.OUTCOME)
+            if c.role in _FIXED or (c.name, c.role) == (LATER_REVISED, ColumnRole.OUTCOME)
             else columns.get(c.name, c)
             for c in usual.columns
         ),
@@ -86,7 +86,9 @@ def _read(portfolio: Portfolio, history: History, chosen: ColumnMapping) -> Obse
     return read(table, mapping, checks=False)
 
 
-def _settled(portfolio: Portfolio, file: Fitted, base: Fitted | None, own: np.ndarray) -> tuple[Fitted, Rows]:
+def _settled(
+    portfolio: Portfolio, file: MatchedFile, base: MatchedFile | None, own: np.ndarray
+) -> tuple[MatchedFile, ObservationRows]:
     """The file with the values that its rows are to have, and the stored rows that only `base` has.
 
     A stored row that came from no filing gives way to a filing's `own` period, but not to a comparative.
@@ -96,17 +98,17 @@ def _settled(portfolio: Portfolio, file: Fitted, base: Fitted | None, own: np.nd
         known |= known_entities(portfolio, some)
     ids = pd.Series(entity_ids(keys, known), keys)
     parts = chunks((pk for pk, _ in known.values()), _KEYS_AT_ONCE)
-    nothing = Rows.blank(0, file.schema)
-    stored = Rows.joined([nothing, *(stored_rows(portfolio, part, file.schema) for part in parts)])
+    nothing = ObservationRows.blank(0, file.schema)
+    stored = ObservationRows.joined([nothing, *(stored_rows(portfolio, part, file.schema) for part in parts)])
 
-    def rows_of(fitted: Fitted) -> Rows:
+    def rows_of(fitted: MatchedFile) -> ObservationRows:
         rows = fitted.rows(np.arange(len(fitted.keys)))
         rows.entity_ids[:] = ids[fitted.keys]
         return rows
 
-    def beside(rows: Rows) -> tuple[Rows, np.ndarray]:
+    def beside(rows: ObservationRows) -> tuple[ObservationRows, np.ndarray]:
         at = rows.find(given)
-        return Rows.joined([rows, Rows.blank(1, file.schema)]).take(at), at >= 0
+        return ObservationRows.joined([rows, ObservationRows.blank(1, file.schema)]).take(at), at >= 0
 
     given, before = rows_of(file), nothing if base is None else rows_of(base)
     gone = stored.take((before.find(stored) >= 0) & (given.find(stored) < 0))

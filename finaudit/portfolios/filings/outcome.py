@@ -5,7 +5,7 @@ from finaudit.errors import Conflict
 from finaudit.portfolios.imports.uploads import read_again
 from finaudit.portfolios.models import Import, Portfolio
 from finaudit.readers.filings.wording import LATER_REVISED
-from finaudit.readers.observations.mapping import ColumnMapping, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole
 
 
 def learn_from_revisions(*, user: User, portfolio: Portfolio) -> Import:
@@ -14,5 +14,5 @@ def learn_from_revisions(*, user: User, portfolio: Portfolio) -> Import:
     if latest is None or portfolio.schema.outcome_name:
         raise Conflict("Only a portfolio with SEC filings and no outcome yet can learn from revisions.")
     mapping = ColumnMapping.from_json(latest.upload.options)
-    mapping = mapping.change(LATER_REVISED, role=Role.OUTCOME, reason="You chose to learn from it.")
+    mapping = mapping.change(LATER_REVISED, role=ColumnRole.OUTCOME, reason="You chose to learn from it.")
     return read_again(user=user, earlier=latest.upload, options=mapping.to_json())

@@ -8,18 +8,18 @@ from finaudit.portfolios.figures.continuity import Continuity
 from finaudit.portfolios.figures.respelt_keys import with_former_keys, with_matches
 from finaudit.portfolios.filings.joining import Joined, join
 from finaudit.portfolios.imports.changes import Changes
-from finaudit.portfolios.imports.column_matching import Fitted, fit
+from finaudit.portfolios.imports.column_matching import MatchedFile, fit
 from finaudit.portfolios.imports.kinds import Confirmation
 from finaudit.portfolios.imports.merging import known_entities, merge
 from finaudit.portfolios.models import Import, Portfolio
 from finaudit.portfolios.reports.incoming import WithTexts, counting
 from finaudit.readers.observations.facts import COUNTS
-from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.mapping import ColumnRole
 from finaudit.readers.observations.odd_units import in_one_unit
 from finaudit.readers.observations.reading import Observations
 from finaudit.storage import PACKED
 from finaudit.trail.services import record
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 
 _COMPARING = "Comparing with the stored figures"
 
@@ -49,12 +49,14 @@ def _note_changes(upload: Import, changes: Changes) -> None:
         reading["facts"] = [fact for fact in reading["facts"] if fact["label"] in COUNTS]
 
 
-def _continuity(file: Fitted, observations: Observations) -> Continuity:
+def _continuity(file: MatchedFile, observations: Observations) -> Continuity:
     mapping = observations.mapping
-    return Continuity(file.schema, mapping.answers, bool(mapping.having(Role.PERIOD_MONTHS)))
+    return Continuity(file.schema, mapping.answers, bool(mapping.having(ColumnRole.PERIOD_MONTHS)))
 
 
-def _fitted(portfolio: Portfolio, upload: Import, observations: Observations) -> tuple[Fitted, Joined | None]:
+def _fitted(
+    portfolio: Portfolio, upload: Import, observations: Observations
+) -> tuple[MatchedFile, Joined | None]:
     if not len(observations.dataset):
         raise UserError("The file has no rows to import.")
     if observations.history is None:

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from finaudit.errors import UserError
-from finaudit.portfolios.data.rows import FIGURES, LOSS, OUTCOME, Cell, Rows
-from finaudit.portfolios.data.schema import UNITS, Column, Kind, Schema
+from finaudit.portfolios.data.rows import FIGURES, LOSS, OUTCOME, Cell, ObservationRows
+from finaudit.portfolios.data.schema import UNITS, Column, ColumnKind, Schema
 from finaudit.readers.limits import MAX_COLUMNS
 from finaudit.readers.names import fold, quoted
-from finaudit.readers.observations.mapping import OutcomeKind, Role
+from finaudit.readers.observations.mapping import ColumnRole, OutcomeKind
 from finaudit.readers.observations.reading import Observations
 
 OUTCOME_WORDS = {
@@ -22,10 +22,10 @@ OUTCOME_WORDS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class MatchedFile:
     """A file in terms of `schema`, which is the portfolio's with the file's new columns added.
 
-    `numbers` and `texts` give the file's values by their place in `Rows`. `notes` say what was assumed.
+    `numbers` and `texts` give the file's values by their place in a row. `notes` say what was assumed.
     `percentages` are the columns that this file writes with a per-cent sign. A `settled` file has been
     joined with the stored rows already, so its blanks and lengths replace theirs.
     """
@@ -44,8 +44,8 @@ class Fitted:
     def has(self, cell: Cell) -> bool:
         return cell.index in (self.texts if cell.column and cell.column.is_text else self.numbers)
 
-    def rows(self, positions: np.ndarray) -> Rows:
-        rows = Rows.blank(len(positions), self.schema)
+    def rows(self, positions: np.ndarray) -> ObservationRows:
+        rows = ObservationRows.blank(len(positions), self.schema)
         for target, values in (
             (rows.ends, self.ends),
             (rows.months, self.months),
@@ -59,7 +59,7 @@ class Fitted:
         return rows
 
 
-def fit(stored: Schema, read: Observations) -> Fitted:
+def fit(stored: Schema, read: Observations) -> MatchedFile:
     notes = list[str]()
     read = _one_period_for_each_day(read, notes)
     dataset = read.dataset
@@ -69,12 +69,17 @@ def fit(stored: Schema, read: Observations) -> Fitted:
     if dataset.outcome is not None:
         schema, numbers[OUTCOME] = _fit_outcome(schema, dataset.outcome, read, notes)
     if dataset.loss is not None:
-        schema = replace(schema, loss_name=schema.loss_name or read.mapping.name_of(Role.LOSS) or "loss")
+        schema = replace(
+            schema, loss_name=schema.loss_name or read.mapping.name_of(ColumnRole.LOSS) or "loss"
+        )
         numbers[LOSS] = dataset.loss.to_numpy(float)
     schema = _retire_answers(schema, notes)
 
     given = [(str(name), _kind_of(values), values) for name, values in dataset.columns.items()]
-    for role, kind, values in ((Role.NAME, Kind.NAME, read.names), (Role.EMAIL, Kind.EMAIL, read.emails)):
+    for role, kind, values in (
+        (ColumnRole.NAME, ColumnKind.NAME, read.names),
+        (ColumnRole.EMAIL, ColumnKind.EMAIL, read.emails),
+    ):
         if values is not None:
             given.insert(0, (read.mapping.name_of(role) or kind.value, kind, values))
     item_of = {name: item for item, name in dataset.items.items()}
@@ -122,7 +127,7 @@ def fit(stored: Schema, read: Observations) -> Fitted:
     schema = replace(schema, columns=tuple(columns.values()), percentages=all_percentages)
     schema = replace(schema, filed=schema.filed or dataset.filed)
     keys = dataset.keys.to_numpy(object)
-    return Fitted(schema, keys, ends, months, labels, numbers, texts, notes, percentages)
+    return MatchedFile(schema, keys, ends, months, labels, numbers, texts, notes, percentages)
 
 
 def _one_period_for_each_day(read: Observations, notes: list[str]) -> Observations:
@@ -150,8 +155,8 @@ def _one_period_for_each_day(read: Observations, notes: list[str]) -> Observatio
 def _fit_identity(schema: Schema, read: Observations, notes: list[str]) -> Schema:
     dated = read.dataset.period_end is not None
     if not schema.key_name:
-        period = (read.mapping.name_of(Role.PERIOD) or "period") if dated else ""
-        return replace(schema, key_name=read.mapping.name_of(Role.KEY) or "entity", period_name=period)
+        period = (read.mapping.name_of(ColumnRole.PERIOD) or "period") if dated else ""
+        return replace(schema, key_name=read.mapping.name_of(ColumnRole.KEY) or "entity", period_name=period)
     if dated and not schema.period_name:
         raise UserError(
             "This portfolio's observations have no periods, and the file's have. Leave the period column "
@@ -162,14 +167,14 @@ def _fit_identity(schema: Schema, read: Observations, notes: list[str]) -> Schem
             f"This portfolio's observations each have a period ({quoted(schema.period_name)}), and the file "
             "has none. Give one of its columns the role Period."
         )
-    if (key := read.mapping.name_of(Role.KEY)) and fold(key) != fold(schema.key_name):
+    if (key := read.mapping.name_of(ColumnRole.KEY)) and fold(key) != fold(schema.key_name):
         notes.append(f"The file's {quoted(key)} is matched with the stored key {quoted(schema.key_name)}.")
     return schema
 
 
 def _fit_amounts(schema: Schema, read: Observations, notes: list[str]) -> Schema:
     unit, currency = read.dataset.unit, read.dataset.currency or ""
-    if any(column.kind == Kind.FIGURE for column in schema.columns):
+    if any(column.kind == ColumnKind.FIGURE for column in schema.columns):
         if currency and schema.currency and currency != schema.currency:
             raise UserError(
                 f"The file's amounts are in {currency}, and this portfolio's are in {schema.currency}. "
@@ -189,7 +194,7 @@ def _fit_amounts(schema: Schema, read: Observations, notes: list[str]) -> Schema
 def _fit_outcome(
     schema: Schema, outcome: pd.Series, read: Observations, notes: list[str]
 ) -> tuple[Schema, np.ndarray]:
-    name, kind = read.mapping.name_of(Role.OUTCOME) or "outcome", read.mapping.outcome_kind
+    name, kind = read.mapping.name_of(ColumnRole.OUTCOME) or "outcome", read.mapping.outcome_kind
     if not schema.outcome_name:
         schema = replace(schema, outcome_name=name, outcome_kind=kind)
     if outcome.isna().all():
@@ -222,23 +227,23 @@ def _retire_answers(schema: Schema, notes: list[str]) -> Schema:
     return replace(schema, columns=tuple(columns))
 
 
-def _kind_of(values: pd.Series) -> Kind:
+def _kind_of(values: pd.Series) -> ColumnKind:
     if isinstance(values.dtype, pd.CategoricalDtype):
-        return Kind.CATEGORY
-    return Kind.DATE if values.dtype.kind == "M" else Kind.FIGURE
+        return ColumnKind.CATEGORY
+    return ColumnKind.DATE if values.dtype.kind == "M" else ColumnKind.FIGURE
 
 
-def _same_under_another_name(absent: list[Column], kind: Kind, item: str) -> Column | None:
-    single = kind in (Kind.NAME, Kind.EMAIL)
+def _same_under_another_name(absent: list[Column], kind: ColumnKind, item: str) -> Column | None:
+    single = kind in (ColumnKind.NAME, ColumnKind.EMAIL)
     return next((c for c in absent if c.kind == kind and (single or (item and c.item == item))), None)
 
 
-def _converted(values: pd.Series, kind: Kind, column: Column) -> Any:
-    if kind == column.kind == Kind.FIGURE:
+def _converted(values: pd.Series, kind: ColumnKind, column: Column) -> Any:
+    if kind == column.kind == ColumnKind.FIGURE:
         return values.to_numpy(float)
     if values.isna().all():
         return np.full(len(values), "", object) if column.is_text else np.full(len(values), np.nan)
-    if kind == Kind.CATEGORY and column.as_category:
+    if kind == ColumnKind.CATEGORY and column.as_category:
         codes = pd.to_numeric(values.cat.categories, errors="coerce").to_numpy(float)
         if not np.isnan(codes).any():
             return np.append(codes, np.nan)[values.cat.codes]
@@ -247,8 +252,8 @@ def _converted(values: pd.Series, kind: Kind, column: Column) -> Any:
             f"The column {quoted(column.name)} has the role {column.kind.value} in this portfolio and "
             f"{kind.value} in the file. Give it the same role, or undo the import that brought it."
         )
-    if kind == Kind.CATEGORY:
+    if kind == ColumnKind.CATEGORY:
         return np.append(values.cat.categories.to_numpy(object), "")[values.cat.codes]
-    if kind == Kind.DATE:
+    if kind == ColumnKind.DATE:
         return np.where(values.isna(), np.nan, values.to_numpy().astype("datetime64[D]").astype(np.int64))
     return values.to_numpy(object)

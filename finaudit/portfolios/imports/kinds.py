@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict
 from finaudit.portfolios.models import Import, Portfolio
-from finaudit.readers.report import Report
-from scoring.progress import Progress
+from finaudit.readers.report import ReadingReport
+from scoring.running.progress import Progress
 
 if TYPE_CHECKING:
     from finaudit.portfolios.imports.forms import PreviewForm, UploadForm
@@ -21,7 +21,7 @@ Choices = Mapping[str, Any]
 
 class Proven(Protocol):
     @property
-    def report(self) -> Report: ...
+    def report(self) -> ReadingReport: ...
 
 
 Content = TypeVar("Content", bound=Proven)

@@ -9,13 +9,21 @@ import pandas as pd
 
 from finaudit.bulk import BATCH_ROWS, analyse, change_rows, insert_rows, taking_turns
 from finaudit.errors import UserError
-from finaudit.portfolios.data.rows import FIGURES, Cell, Rows, cells_of, differs, is_blank, load_rows
-from finaudit.portfolios.data.schema import Kind, Schema
+from finaudit.portfolios.data.rows import (
+    FIGURES,
+    Cell,
+    ObservationRows,
+    cells_of,
+    differs,
+    is_blank,
+    load_rows,
+)
+from finaudit.portfolios.data.schema import ColumnKind, Schema
 from finaudit.portfolios.data.versions import Draft
 from finaudit.portfolios.figures.continuity import Continuity
 from finaudit.portfolios.figures.replaced_corrections import corrected_entities, replaced_corrections
 from finaudit.portfolios.imports.changes import MAX_LISTED, Changes, ValueChange
-from finaudit.portfolios.imports.column_matching import Fitted
+from finaudit.portfolios.imports.column_matching import MatchedFile
 from finaudit.portfolios.imports.percentages import check_percentages
 from finaudit.portfolios.models import Entity, Observation, Portfolio
 from finaudit.portfolios.search.searchable_text import fold
@@ -26,7 +34,7 @@ BATCH_CELLS = 1_000_000
 
 def merge(
     portfolio: Portfolio,
-    file: Fitted,
+    file: MatchedFile,
     continuity: Continuity,
     *,
     draft: Draft | None = None,
@@ -68,7 +76,7 @@ def merge(
             changes.names |= {key: names[key] for key in sorted(listed & names.keys())}
         if draft:
             draft.stage(old=old, new=new)
-            if file.schema.of_kind(Kind.NAME):
+            if file.schema.of_kind(ColumnKind.NAME):
                 draft.rename(after_change(stored, new), file.schema, dict(known.values()))
             if i and i in (1, len(batches) - 1):  # for this import's own look-ups, and then for the pages
                 analyse(Entity, Observation)
@@ -77,7 +85,7 @@ def merge(
     return changes
 
 
-def _batches(file: Fitted) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]:
+def _batches(file: MatchedFile) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]:
     """Whole entities at a time: their keys, each row's place among those, and the rows' positions."""
     codes, keys = pd.factorize(file.keys)
     order = np.argsort(codes, kind="stable") if file.ends is None else np.lexsort((file.ends, codes))
@@ -89,9 +97,9 @@ def _batches(file: Fitted) -> Iterator[tuple[list[str], np.ndarray, np.ndarray]]
         yield keys[first : last + 1].tolist(), codes[start:stop] - first, order[start:stop]
 
 
-def _other_scale(stored: Rows, given: Rows, schema: Schema) -> bool:
+def _other_scale(stored: ObservationRows, given: ObservationRows, schema: Schema) -> bool:
     """Whether most rows' amounts are some thousand times larger or smaller than the entity's latest."""
-    figures = [column for column in schema.columns if column.kind == Kind.FIGURE]
+    figures = [column for column in schema.columns if column.kind == ColumnKind.FIGURE]
     amounts = [FIGURES + column.position for column in [c for c in figures if c.item] or figures]
     stored = stored.in_order()
     latest = np.searchsorted(stored.entity_ids, given.entity_ids, side="right") - 1
@@ -120,20 +128,27 @@ def entity_ids(keys: list[str], known: dict[str, tuple[int, str]]) -> np.ndarray
     return np.array([known[key][0] if key in known else -1 - i for i, key in enumerate(keys)], np.int64)
 
 
-def stored_rows(portfolio: Portfolio, ids: list[int], schema: Schema, version: int | None = None) -> Rows:
+def stored_rows(
+    portfolio: Portfolio, ids: list[int], schema: Schema, version: int | None = None
+) -> ObservationRows:
     """The observations of entities that are known to be the portfolio's."""
     found = Observation.objects.filter(entity_id__in=ids)
     return load_rows(found.published(portfolio.version if version is None else version), schema)
 
 
-def _names(keys: list[str], codes: np.ndarray, given: Rows, file: Fitted) -> dict[str, str]:
-    if not (column := file.schema.of_kind(Kind.NAME)):
+def _names(keys: list[str], codes: np.ndarray, given: ObservationRows, file: MatchedFile) -> dict[str, str]:
+    if not (column := file.schema.of_kind(ColumnKind.NAME)):
         return {}
     return {keys[code]: name for code, name in zip(codes, given.values(column), strict=True) if name}
 
 
 def _stage_entities(
-    draft: Draft, new: list[str], keys: list[str], codes: np.ndarray, given: Rows, file: Fitted
+    draft: Draft,
+    new: list[str],
+    keys: list[str],
+    codes: np.ndarray,
+    given: ObservationRows,
+    file: MatchedFile,
 ) -> dict[str, tuple[int, str]]:
     if not new:
         return {}
@@ -150,14 +165,14 @@ def _stage_entities(
 
 
 def overlay(
-    stored: Rows,
-    given: Rows,
-    file: Fitted,
+    stored: ObservationRows,
+    given: ObservationRows,
+    file: MatchedFile,
     key_of: dict[int, str],
     changes: Changes,
     *,
     clear_blanks: bool = False,
-) -> tuple[Rows, Rows]:
+) -> tuple[ObservationRows, ObservationRows]:
     """The stored rows that change, and the rows to add. A blank or absent cell erases nothing."""
     at = stored.find(given)
     matched = at >= 0
@@ -202,9 +217,9 @@ def overlay(
         changed |= different
     changes.changed += int(changed.sum())
     changes.unchanged += int((~changed).sum())
-    return old.take(changed), Rows.joined([new.take(changed), given.take(~matched)])
+    return old.take(changed), ObservationRows.joined([new.take(changed), given.take(~matched)])
 
 
-def after_change(stored: Rows, new: Rows) -> Rows:
+def after_change(stored: ObservationRows, new: ObservationRows) -> ObservationRows:
     """The stored rows with the new ones added or put in their place."""
-    return Rows.joined([stored.take(new.find(stored) < 0), new])
+    return ObservationRows.joined([stored.take(new.find(stored) < 0), new])

@@ -4,7 +4,7 @@ import numpy as np
 
 from finaudit.errors import UserError
 from finaudit.portfolios.data.rows import cells_of, load_rows
-from finaudit.portfolios.imports.column_matching import Fitted
+from finaudit.portfolios.imports.column_matching import MatchedFile
 from finaudit.portfolios.models import Portfolio
 from finaudit.readers.names import quoted
 
@@ -12,7 +12,7 @@ _COMPARED_ROWS = 1000
 _LEAST_FACTOR = 20
 
 
-def check_percentages(portfolio: Portfolio, file: Fitted) -> None:
+def check_percentages(portfolio: Portfolio, file: MatchedFile) -> None:
     """Refuse a column with per-cent signs on one side only, file or store, unless the other has fractions."""
     doubtful = [
         cell

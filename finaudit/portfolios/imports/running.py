@@ -20,7 +20,7 @@ from finaudit.readers.memory import memory_cap
 from finaudit.readers.questions import Question, Unsettled
 from finaudit.readers.report import RowErrors
 from scoring.errors import DataError
-from scoring.progress import Progress, part_of
+from scoring.running.progress import Progress, part_of
 
 State = Import.State
 _READ = ("options", "sheets", "questions", "preview", "report")

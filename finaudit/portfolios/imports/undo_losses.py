@@ -9,7 +9,7 @@ from finaudit.portfolios.data.schema import Schema
 from finaudit.portfolios.imports.undoing import reach_of
 from finaudit.portfolios.models import Import
 from finaudit.readers.names import listed, quoted
-from scoring.words import counted
+from scoring.results.words import counted
 
 
 def losses(upload: Import) -> list[str]:

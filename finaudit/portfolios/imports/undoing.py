@@ -19,10 +19,10 @@ from finaudit.portfolios.data.versions import Draft, writing
 from finaudit.portfolios.models import Entity, Import, Observation, Portfolio, Role
 from finaudit.trail.models import Event
 from finaudit.trail.services import record
-from scoring.progress import Progress, unheard
+from scoring.running.progress import Progress, unheard
 
 if TYPE_CHECKING:
-    from finaudit.portfolios.data.rows import Rows
+    from finaudit.portfolios.data.rows import ObservationRows
 
 BATCH_ENTITIES = 1000
 
@@ -163,7 +163,7 @@ def _restore(draft: Draft, ids: list[int], version: int, schema: Schema) -> None
         corrected = differs(imported, values) & (np.arange(old.shape[1]) < width)
         return np.where(corrected, values, old)
 
-    kept: Rows = before.blank(0, schema)
+    kept: ObservationRows = before.blank(0, schema)
     widths = {name: getattr(kept, name).shape[1] for name in ("numbers", "texts")}
     numbers, texts = (reverted(name, width) for name, width in widths.items())
     numbers[:, [i for i, name in ((OUTCOME, schema.outcome_name), (LOSS, schema.loss_name)) if not name]] = (

@@ -11,14 +11,14 @@ from finaudit.accounts.models import User
 from finaudit.errors import Conflict
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
-from finaudit.portfolios.figures.importing import Figures
+from finaudit.portfolios.figures.importing import FiguresImport
 from finaudit.portfolios.imports.files import table_of
 from finaudit.portfolios.imports.forms import EntityUploadForm, PreviewForm, UploadForm
 from finaudit.portfolios.imports.kinds import Choices, Confirmation, ImportKind, import_kind
 from finaudit.portfolios.models import EntityKind, Import, Portfolio, Role
-from finaudit.readers.report import Fact, Report
+from finaudit.readers.report import Fact, ReadingReport
 from finaudit.trail.services import record
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 from scoring.text.tone import Tone
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ class ReportUploadForm(EntityUploadForm):
 
 
 @import_kind
-class AnnualReports(Figures):
+class AnnualReports(FiguresImport):
     """Inline XBRL and tables say whose they are, so they go on as figures, with their text."""
 
     name, label = "report", "Annual report"
@@ -59,7 +59,7 @@ class AnnualReports(Figures):
         from finaudit.portfolios.reports.untagged import is_untagged, read_untagged
 
         if not is_untagged(upload):
-            upload.kind = Figures.name
+            upload.kind = FiguresImport.name
             return super().read(upload, choices, progress)
         upload.options = {"answers": {**upload.options.get("answers", {}), **choices.get("answers", {})}}
         return read_untagged(upload, progress)
@@ -69,13 +69,13 @@ class AnnualReports(Figures):
 
 
 @dataclass(frozen=True)
-class Lists:
+class WordLists:
     tone: Tone
-    report: Report
+    report: ReadingReport
 
 
 @import_kind
-class ToneWords(ImportKind[Lists]):
+class ToneWords(ImportKind[WordLists]):
     name, label = "tone", "Tone words"
     invitation = "Your own negative, positive and uncertain words, with the columns Word and Tone."
     upload_form, preview_form = UploadForm, PreviewForm
@@ -83,15 +83,15 @@ class ToneWords(ImportKind[Lists]):
     def is_offered(self, portfolio: Portfolio) -> bool:
         return bool(portfolio.schema.reports)
 
-    def read(self, upload: Import, choices: Choices, progress: Progress) -> Lists:
+    def read(self, upload: Import, choices: Choices, progress: Progress) -> WordLists:
         from finaudit.readers.reports.tone_lists import read_tone
 
         upload.options["answers"] = {**upload.options.get("answers", {}), **choices.get("answers", {})}
         tone = read_tone(table_of(upload, upload.options.get("sheet"), upload.options["answers"]))
         facts = [Fact(f"{name.capitalize()} words", f"{len(words):,}") for name, words in vars(tone).items()]
-        return Lists(tone, Report(facts=facts))
+        return WordLists(tone, ReadingReport(facts=facts))
 
-    def apply(self, upload: Import, content: Lists, confirmation: Confirmation) -> None:
+    def apply(self, upload: Import, content: WordLists, confirmation: Confirmation) -> None:
         with writing(upload.portfolio, owner=upload.writer) as draft, confirmation.finishing():
             upload.options["words"], upload.state = asdict(content.tone), Import.State.APPLIED
             upload.summary = ", ".join(f"{fact.label}: {fact.value}" for fact in content.report.facts)

@@ -9,19 +9,19 @@ from tempfile import TemporaryFile
 
 from finaudit.bulk import change_rows, insert_rows
 from finaudit.portfolios.data.versions import Draft
-from finaudit.portfolios.imports.column_matching import Fitted
+from finaudit.portfolios.imports.column_matching import MatchedFile
 from finaudit.portfolios.models import AnnualReport, Import, Portfolio
 from finaudit.readers.memory import memory_cap
-from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.mapping import ColumnRole
 from finaudit.readers.observations.reading import Observations
-from finaudit.readers.report import Fact, Report
-from finaudit.readers.reports.documents import Format
+from finaudit.readers.report import Fact, ReadingReport
+from finaudit.readers.reports.documents import DocumentFormat
 from finaudit.readers.reports.reading import Keep, Reports, open_documents, read_column, read_documents
 from finaudit.readers.table import Table
 from finaudit.storage import local_copy
-from scoring.progress import Progress
+from scoring.results.words import counted
+from scoring.running.progress import Progress
 from scoring.text.sentences import discussion_in
-from scoring.words import counted
 
 _FIELDS = ("portfolio", "upload", "key", "period_end", "document", "sha256", "profile", "packed_text")
 
@@ -44,7 +44,7 @@ class WithTexts(Observations):
             - set(portfolio.reports.under(portfolio.schema).values_list("sha256", flat=True))
         )
 
-    def stage(self, draft: Draft, upload: Import, file: Fitted, progress: Progress) -> int:
+    def stage(self, draft: Draft, upload: Import, file: MatchedFile, progress: Progress) -> int:
         """Store the new texts unseen, and count them. A filed report stays as it was first imported."""
         portfolio, given = draft.portfolio, self.dataset.keys.tolist()
         # The file's keys may have been matched with stored ones in another spelling.
@@ -90,8 +90,8 @@ class WithTexts(Observations):
         return len(new)
 
 
-def _joined(figures: Report, texts: Report) -> Report:
-    joined, said = Report.from_json(figures.to_json()), set(figures.findings)
+def _joined(figures: ReadingReport, texts: ReadingReport) -> ReadingReport:
+    joined, said = ReadingReport.from_json(figures.to_json()), set(figures.findings)
     labels = {fact.label for fact in texts.facts}
     joined.facts = [*(fact for fact in joined.facts if fact.label not in labels), *texts.facts]
     for finding in texts.findings:
@@ -100,7 +100,7 @@ def _joined(figures: Report, texts: Report) -> Report:
     return joined
 
 
-def counting(file: Fitted, upload: Import) -> Fitted:
+def counting(file: MatchedFile, upload: Import) -> MatchedFile:
     """The file, with the import's texts among those that its version will have."""
     return replace(file, schema=replace(file.schema, reports=(*file.schema.reports, upload.pk)))
 
@@ -108,7 +108,7 @@ def counting(file: Fitted, upload: Import) -> Fitted:
 def with_texts(upload: Import, table: Table, observations: Observations) -> Observations:
     """Those of inline XBRL, or of a column. Any other observations are returned as they are."""
     digests: Collection[str]
-    if column := observations.mapping.name_of(Role.TEXT):
+    if column := observations.mapping.name_of(ColumnRole.TEXT):
         cells = (cell.as_py() for cell in table[column].trimmed())
         digests = {hashlib.sha256(cell.encode()).hexdigest() for cell in cells if cell}
         read = partial(read_column, table, column, observations)
@@ -124,7 +124,7 @@ def with_texts(upload: Import, table: Table, observations: Observations) -> Obse
 
 def _has_documents(upload: Import) -> bool:
     with local_copy(str(upload.file.name)) as path, open_documents(path, upload.name) as documents:
-        return any(document.format is Format.TAGGED for document in documents)
+        return any(document.format is DocumentFormat.TAGGED for document in documents)
 
 
 def read_upload(upload: Import, keep: Keep, progress: Progress) -> Reports:

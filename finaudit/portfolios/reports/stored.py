@@ -10,7 +10,7 @@ from finaudit.portfolios.models import AnnualReport, Portfolio
 from finaudit.readers.reports.reading import open_documents
 from finaudit.storage import local_copy
 from scoring.text.corpus import Corpus
-from scoring.text.profile import Profile
+from scoring.text.profile import TextMeasures
 from scoring.text.tone import OWN_TONE, Tone
 
 # With more entities than this, all reports are fetched and the rest dropped.
@@ -22,7 +22,7 @@ def corpus_of(portfolio: Portfolio, schema: Schema, keys: Collection[str]) -> tu
     owners, found = keys_of(portfolio, keys), portfolio.reports.under(schema)
     found = found.filter(key__in=owners) if len(owners) <= _FEW_KEYS else found
     latest = {
-        (owners[key], end): (pk, Profile.from_bytes(bytes(data)))
+        (owners[key], end): (pk, TextMeasures.from_bytes(bytes(data)))
         for key, end, pk, data in found.values_list("key", "period_end", "pk", "profile").iterator(200)
         if key in owners
     }

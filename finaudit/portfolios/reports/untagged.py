@@ -14,14 +14,14 @@ from finaudit.portfolios.reports.incoming import WithTexts, read_upload
 from finaudit.readers.filings.statements import OWN
 from finaudit.readers.names import quoted
 from finaudit.readers.observations.mapping import ColumnMapping
-from finaudit.readers.report import Fact, Finding, Kind
-from finaudit.readers.reports.documents import Format
+from finaudit.readers.report import Fact, Remark, RemarkKind
+from finaudit.readers.reports.documents import DocumentFormat
 from finaudit.readers.reports.reading import Keep, Reports, open_documents
 from finaudit.readers.values.periods import Period, month_end, parse_period
 from finaudit.storage import local_copy
 from finaudit.web.formats import day
 from scoring.dataset import Dataset
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 from scoring.text.disclosures import DISCLOSURES
 from scoring.text.family import SLACK_DAYS
 
@@ -29,7 +29,7 @@ from scoring.text.family import SLACK_DAYS
 def is_untagged(upload: Import) -> bool:
     with local_copy(str(upload.file.name)) as path, open_documents(path, upload.name) as documents:
         formats = [document.format for document in documents if document.format]
-    if not formats or Format.TAGGED in formats:
+    if not formats or DocumentFormat.TAGGED in formats:
         return False
     if len(formats) > 1:
         raise UserError("These reports have no tags to say whose they are. Import them one at a time.")
@@ -59,7 +59,7 @@ def read_untagged(upload: Import, progress: Progress) -> WithTexts:
         report.facts.insert(1, Fact("Period", f"To {day(period.end)}"))
         if stored and period not in stored and schema.width(texts=False):
             note = "The company has no figures for this period yet. A ranking reads the report once it has."
-            report.add(Finding(Kind.NOTE, note))
+            report.add(Remark(RemarkKind.NOTE, note))
             row = stored[-1]
     made = [DISCLOSURES[name].label for name in text.profile.disclosures]
     report.facts.append(Fact("Disclosures", ", ".join(made) or "None found"))
@@ -69,7 +69,9 @@ def read_untagged(upload: Import, progress: Progress) -> WithTexts:
         .only("document", "key")
         .last()
     ):
-        report.add(Finding(Kind.NOTE, f"It takes the place of {quoted(str(earlier))}, until it is undone."))
+        report.add(
+            Remark(RemarkKind.NOTE, f"It takes the place of {quoted(str(earlier))}, until it is undone.")
+        )
 
     def read_texts(keep: Keep, progress: Progress) -> Reports:
         keep(bodies[0])

@@ -163,7 +163,7 @@ def correct(request: HttpRequest, entity_id: int) -> HttpResponse:
 @require_GET
 def ratios(request: HttpRequest, entity_id: int) -> HttpResponse:
     from finaudit.portfolios.data.tables import entity_table
-    from scoring.statements.measure import Family
+    from scoring.statements.measure import MeasureFamily
     from scoring.statements.working import workings
 
     entity = get_entity(request, entity_id)
@@ -179,8 +179,8 @@ def ratios(request: HttpRequest, entity_id: int) -> HttpResponse:
         ]
         lines.sort(
             key=lambda line: (
-                line[0].measure.family != Family.PUBLISHED,
-                list(Family).index(line[0].measure.family),
+                line[0].measure.family != MeasureFamily.PUBLISHED,
+                list(MeasureFamily).index(line[0].measure.family),
             )
         )
         context |= {

@@ -8,19 +8,19 @@ from django.http import HttpRequest
 from finaudit.portfolios.imports.changes import Changes
 from finaudit.portfolios.imports.kinds import kind_of
 from finaudit.portfolios.models import Import
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 
 LISTED = 50
-TO_CHECK = (Kind.UNUSED, Kind.STRAY, Kind.TOTAL_MISMATCH, Kind.UNBALANCED)
+TO_CHECK = (RemarkKind.UNUSED, RemarkKind.STRAY, RemarkKind.TOTAL_MISMATCH, RemarkKind.UNBALANCED)
 
 
 @dataclass(frozen=True)
-class Section:
+class ProofSection:
     """`lines` pair each listed finding with the id of its entity, if that is stored."""
 
-    kind: Kind
+    kind: RemarkKind
     count: int
-    lines: list[tuple[Finding, int | None]]
+    lines: list[tuple[Remark, int | None]]
     has_more: bool
 
     @property
@@ -30,7 +30,7 @@ class Section:
 
 def proof_of(request: HttpRequest, upload: Import) -> dict[str, Any]:
     """The context of `portfolios/_proof.html`. The query's `all` names a section to list in full."""
-    portfolio, report = upload.portfolio, Report.from_json(upload.report.get("reading", {}))
+    portfolio, report = upload.portfolio, ReadingReport.from_json(upload.report.get("reading", {}))
     listed = {
         kind: findings if kind == request.GET.get("all") else findings[:LISTED]
         for kind, _, findings in report.sections()
@@ -38,7 +38,7 @@ def proof_of(request: HttpRequest, upload: Import) -> dict[str, Any]:
     keys = {finding.key for findings in listed.values() for finding in findings if finding.key}
     ids = dict(portfolio.entities.filter(key__in=keys).published(portfolio.version).values_list("key", "pk"))
     sections = [
-        Section(kind, count, [(f, ids.get(f.key or "")) for f in listed[kind]], listed[kind] != findings)
+        ProofSection(kind, count, [(f, ids.get(f.key or "")) for f in listed[kind]], listed[kind] != findings)
         for kind, count, findings in report.sections()
     ]
     return {

@@ -3,7 +3,7 @@
 from finaudit.readers.mapping import FieldName
 
 
-class Item(FieldName):
+class AccountItem(FieldName):
     CASH = "cash", "Cash"
     RECEIVABLES = "receivables", "Receivables"
     INVENTORY = "inventory", "Inventory"
@@ -27,19 +27,19 @@ class Item(FieldName):
     INCOME_TAX = "income_tax", "Income tax"
 
 
-def between(first: Item, last: Item) -> list[Item]:
+def between(first: AccountItem, last: AccountItem) -> list[AccountItem]:
     """In the order of the statements, with both ends."""
-    order = list(Item)
+    order = list(AccountItem)
     return order[order.index(first) : order.index(last) + 1]
 
 
-ASSETS = between(Item.CASH, Item.OTHER_ASSETS)
-LIABILITIES = between(Item.PAYABLES, Item.OTHER_LIABILITIES)
-EQUITY = between(Item.CAPITAL, Item.RETAINED_EARNINGS)
-INCOME = between(Item.REVENUE, Item.INCOME_TAX)
+ASSETS = between(AccountItem.CASH, AccountItem.OTHER_ASSETS)
+LIABILITIES = between(AccountItem.PAYABLES, AccountItem.OTHER_LIABILITIES)
+EQUITY = between(AccountItem.CAPITAL, AccountItem.RETAINED_EARNINGS)
+INCOME = between(AccountItem.REVENUE, AccountItem.INCOME_TAX)
 POSITION = ASSETS + LIABILITIES + EQUITY
 
 
-def usual_side(item: Item) -> int:
+def usual_side(item: AccountItem) -> int:
     """1 where the item's balance is normally a debit, and -1 where it is a credit."""
-    return -1 if item in (*LIABILITIES, *EQUITY, Item.REVENUE, Item.OTHER_INCOME) else 1
+    return -1 if item in (*LIABILITIES, *EQUITY, AccountItem.REVENUE, AccountItem.OTHER_INCOME) else 1

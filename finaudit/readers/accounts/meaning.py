@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
-from finaudit.readers.accounts.items import INCOME, Item, usual_side
+from finaudit.readers.accounts.items import INCOME, AccountItem, usual_side
 from finaudit.readers.accounts.names import CONTRA, NAMES, UNKNOWABLE, Name
 from finaudit.readers.accounts.types import TYPES, Type
 from finaudit.readers.headings import phrase
 
-_ANY = Type("", None, tuple(Item))
-_BELOW_THE_LINE = (Item.DEPRECIATION, Item.INTEREST_EXPENSE, Item.INCOME_TAX)
-_DEBT = (Item.SHORT_TERM_DEBT, Item.LONG_TERM_DEBT)
+_ANY = Type("", None, tuple(AccountItem))
+_BELOW_THE_LINE = (AccountItem.DEPRECIATION, AccountItem.INTEREST_EXPENSE, AccountItem.INCOME_TAX)
+_DEBT = (AccountItem.SHORT_TERM_DEBT, AccountItem.LONG_TERM_DEBT)
 _CODE = re.compile(r"^\d[\d.-]{2,}(?=[\s·:–])|(?<=\()\d[\d.-]{2,}(?=\)$)")
 
 
@@ -22,8 +22,8 @@ def code_in(name: str) -> str:
 
 
 def item_of(
-    name: str, kind: str, side: int, among: Collection[Item] = _ANY.others
-) -> tuple[Item | None, str]:
+    name: str, kind: str, side: int, among: Collection[AccountItem] = _ANY.others
+) -> tuple[AccountItem | None, str]:
     """The item, and whether the "type" or the "name" gave it.
 
     Args:
@@ -36,7 +36,7 @@ def item_of(
     top, _, rest = name.partition(":")
     named = _named(top, side, allowed)
     own = _named(rest.rpartition(":")[2], side, allowed)
-    if (named == Item.OPERATING_EXPENSES and own in _BELOW_THE_LINE) or named in _DEBT:
+    if (named == AccountItem.OPERATING_EXPENSES and own in _BELOW_THE_LINE) or named in _DEBT:
         named = _named(name, side, allowed) if named in _DEBT else own
     item = named or _named(rest, side, allowed) or typed.usual
     return item, "" if not item else "type" if typed.usual else "name"
@@ -75,14 +75,14 @@ def side_of_account(name: str, kind: str = "") -> tuple[int, bool]:
         families = {usual_side(item) for item in type_named(kind, 0).others}
         return (families.pop(), False) if len(families) == 1 else (0, True)
     rival = any(item and usual_side(item) != usual_side(likeliest) for item in others)
-    return usual_side(likeliest), rival or likeliest == Item.OTHER_INCOME
+    return usual_side(likeliest), rival or likeliest == AccountItem.OTHER_INCOME
 
 
-def _named(name: str, side: int, allowed: Collection[Item]) -> Item | None:
+def _named(name: str, side: int, allowed: Collection[AccountItem]) -> AccountItem | None:
     if not (text := _words(name)) or is_unknowable(name):
         return None
     for rule in _fitting(text):
-        items: tuple[Item | None, ...] = (rule.usual, rule.otherwise)
+        items: tuple[AccountItem | None, ...] = (rule.usual, rule.otherwise)
         if side == -usual_side(rule.usual):
             # A type that allows only this item outweighs a balance on the wrong side.
             items = (rule.otherwise, None if len(allowed) > len(INCOME) else rule.usual)

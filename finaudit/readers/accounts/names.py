@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from finaudit.readers.accounts.items import Item as I
+from finaudit.readers.accounts.items import AccountItem as I
 from finaudit.readers.accounts.types import LONG_TERM
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, POSITION, between
-from finaudit.readers.accounts.items import Item as I
+from finaudit.readers.accounts.items import AccountItem as I
 
 _CURRENT_ASSETS = between(I.CASH, I.OTHER_CURRENT_ASSETS)
 _LASTING_ASSETS = between(I.PPE, I.OTHER_ASSETS)

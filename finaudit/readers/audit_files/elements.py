@@ -10,10 +10,10 @@ MAX_DEPTH = 40
 _BLOCK = 1024**2
 
 
-class Record(dict[str, str]):
+class ElementTexts(dict[str, str]):
     """An element's texts by their path below it, as "DebitAmount/Amount". Of repeated ones, the first."""
 
-    def __init__(self, name: str, parent: "Record | None") -> None:
+    def __init__(self, name: str, parent: "ElementTexts | None") -> None:
         self.name, self.parent = name, parent
 
     def __missing__(self, path: str) -> str:
@@ -22,22 +22,22 @@ class Record(dict[str, str]):
     def first(self, *paths: str) -> str:
         return next(filter(None, map(self.get, paths)), "")
 
-    def within(self, name: str) -> "Record":
+    def within(self, name: str) -> "ElementTexts":
         """The record around this one, with what it held before this one began; or an empty one."""
         if self.parent is None:
-            return Record(name, None)
+            return ElementTexts(name, None)
         return self.parent if self.parent.name == name else self.parent.within(name)
 
 
-def read_records(stream: IO[bytes], handlers: Mapping[str, Callable[[Record], None]]) -> None:
+def read_records(stream: IO[bytes], handlers: Mapping[str, Callable[[ElementTexts], None]]) -> None:
     """Call a handler at the end of each element that is named like it, as "Journal/Transaction".
 
     Namespaces are ignored, since each country and version has its own.
     """
     parser = expat.ParserCreate()
     # For each open element: its name, its record, its path in that record, and its handler.
-    opened: list[tuple[str, Record, str, Callable[[Record], None] | None]] = [
-        ("", Record("", None), "", None)
+    opened: list[tuple[str, ElementTexts, str, Callable[[ElementTexts], None] | None]] = [
+        ("", ElementTexts("", None), "", None)
     ]
     text: list[str] = []
 
@@ -46,7 +46,7 @@ def read_records(stream: IO[bytes], handlers: Mapping[str, Callable[[Record], No
         if len(opened) > MAX_DEPTH:
             raise DataError(f"Elements are nested deeper than the limit of {MAX_DEPTH}.")
         if handler := handlers.get(f"{parent}/{name}"):
-            opened.append((name, Record(name, record), "", handler))
+            opened.append((name, ElementTexts(name, record), "", handler))
         else:
             opened.append((name, record, f"{path}/{name}" if path else name, None))
         text.clear()

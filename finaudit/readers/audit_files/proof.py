@@ -4,7 +4,7 @@ from decimal import Decimal
 
 from finaudit.readers.audit_files.books import Books, Sums, amount_of
 from finaudit.readers.report import Check
-from scoring.words import counted
+from scoring.results.words import counted
 
 _SHOWN = 3
 

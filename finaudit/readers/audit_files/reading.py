@@ -17,10 +17,10 @@ from finaudit.readers.audit_files.sie import read_sie
 from finaudit.readers.audit_files.xaf import read_xaf
 from finaudit.readers.journal.fields import BROUGHT_FORWARD
 from finaudit.readers.names import listed
-from finaudit.readers.report import Fact, Finding, Kind
+from finaudit.readers.report import Fact, Remark, RemarkKind
 from finaudit.readers.table import Table
 from scoring.errors import DataError
-from scoring.words import counted
+from scoring.results.words import counted
 
 START_BYTES = 8192
 _ROOT = r"(?:<[?!][^<]*+)*+<(?:[\w.-]+:)?"
@@ -71,7 +71,7 @@ def read_audit_file(stream: IO[bytes]) -> Table | None:
         audit_file=books.format,
         facts=tuple(Fact(label, value[:200]) for label, value in facts.items() if value),
         checks=(*books.checks, *balance_checks(books)),
-        findings=tuple(Finding(Kind.NOTE, note) for note in books.notes),
+        findings=tuple(Remark(RemarkKind.NOTE, note) for note in books.notes),
     )
 
 

@@ -5,7 +5,7 @@ from typing import IO
 
 from finaudit.readers.audit_files.books import Books, Line, amount_of, moment_of, optional_moment
 from finaudit.readers.audit_files.charts import NORWAY, PORTUGAL, type_in
-from finaudit.readers.audit_files.elements import Record, read_records
+from finaudit.readers.audit_files.elements import ElementTexts, read_records
 from finaudit.readers.audit_files.proof import count_check, total_checks
 from scoring.errors import DataError
 
@@ -31,7 +31,7 @@ def read_saft(stream: IO[bytes]) -> Books:
     return reader.books
 
 
-def _balance(account: Record, when: str) -> Decimal:
+def _balance(account: ElementTexts, when: str) -> Decimal:
     return amount_of(account[f"{when}DebitBalance"]) - amount_of(account[f"{when}CreditBalance"])
 
 
@@ -42,7 +42,7 @@ class _Reader:
         self.chart: dict[str, str] = {}
         self.first_period = ""
 
-    def header(self, header: Record) -> None:
+    def header(self, header: ElementTexts) -> None:
         books = self.books
         books.company = header.first("Company/Name", "CompanyName")
         books.currency = header.first("DefaultCurrencyCode", "CurrencyCode")
@@ -55,7 +55,7 @@ class _Reader:
         elif header["CompanyAddress/Country"] == "PT":
             self.chart = PORTUGAL
 
-    def account(self, account: Record) -> None:
+    def account(self, account: ElementTexts) -> None:
         if not (number := account["AccountID"]) or account["GroupingCategory"] in _SUMMING:
             return
         books, stated = self.books, account["AccountType"]
@@ -66,17 +66,17 @@ class _Reader:
         if account.first("ClosingDebitBalance", "ClosingCreditBalance"):
             books.closing[number] += _balance(account, "Closing")
 
-    def party(self, party: Record) -> None:
+    def party(self, party: ElementTexts) -> None:
         self.parties[party.name, party[f"{party.name}ID"]] = party.first("Name", "CompanyName")
 
-    def entry(self, entry: Record) -> None:
+    def entry(self, entry: ElementTexts) -> None:
         self.books.end_entry(entry["TransactionID"])
         # Periods count from the financial year's start, so they are months only if an entry shows it.
         month, period = entry["TransactionDate"][:7], entry["Period"].zfill(2)
         if not self.books.start and month == self.first_period and month.endswith(period):
             self.books.start = moment_of(f"{month}-01")
 
-    def line(self, line: Record) -> None:
+    def line(self, line: ElementTexts) -> None:
         entry, journal = line.within("Transaction"), line.within("Journal")
         if journal.parent is None:  # a line of an invoice or payment among the source documents
             return
@@ -101,7 +101,7 @@ class _Reader:
         )
         self.books.post(posted, amount_of(debit), amount_of(credit))
 
-    def totals(self, stated: Record) -> None:
+    def totals(self, stated: ElementTexts) -> None:
         books, count = self.books, stated["NumberOfEntries"]
         of_lines = amount_of(count) == books.sums.lines != books.entries  # as some packages understand it
         books.checks += count_check(

@@ -13,7 +13,7 @@ from finaudit.readers.audit_files.books import Books, Line, amount_of, moment_of
 from finaudit.readers.audit_files.charts import SWEDEN, type_in
 from finaudit.readers.report import Check
 from scoring.errors import DataError
-from scoring.words import counted
+from scoring.results.words import counted
 
 # A quote that no space follows is part of the text: some packages do not escape theirs.
 _FIELD = re.compile(r'"((?:\\"(?!\s*$)|"(?![\s}]|$)|[^"])*+)"?|([{}])|([^\s{}][^\s}]*)', re.A)

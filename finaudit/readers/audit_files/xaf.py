@@ -6,7 +6,7 @@ from typing import IO
 
 from finaudit.readers.audit_files.books import Books, Line, Sums, amount_of, moment_of, optional_moment
 from finaudit.readers.audit_files.charts import NETHERLANDS, type_in
-from finaudit.readers.audit_files.elements import Record, read_records
+from finaudit.readers.audit_files.elements import ElementTexts, read_records
 from finaudit.readers.audit_files.proof import count_check, total_checks
 from scoring.errors import DataError
 
@@ -41,7 +41,7 @@ def _held(balances: dict[str, Decimal]) -> dict[str, Decimal]:
     return {account: balance for account, balance in balances.items() if balance}
 
 
-def _sides(line: Record) -> tuple[Decimal, Decimal]:
+def _sides(line: ElementTexts) -> tuple[Decimal, Decimal]:
     amount, side = amount_of(line["amnt"]), line["amntTp"].upper()
     if not line["amnt"] or (amount and side not in ("D", "C")):
         raise DataError("A line lacks its amnt, or its amntTp is neither D nor C.")
@@ -55,36 +55,36 @@ class _Reader:
         self.opening = Sums()
         self.posted_opening: defaultdict[str, Decimal] = defaultdict(Decimal)
 
-    def header(self, header: Record) -> None:
+    def header(self, header: ElementTexts) -> None:
         if header["auditfileVersion"].upper().startswith("CLAIR"):
             raise DataError("This is version 2 of the Auditfile. Export it as XAF 3.")
         self.books.currency, self.books.start = header["curCode"], optional_moment(header["startDate"])[:10]
 
-    def company(self, company: Record) -> None:
+    def company(self, company: ElementTexts) -> None:
         self.books.company = company["companyName"]
 
-    def party(self, party: Record) -> None:
+    def party(self, party: ElementTexts) -> None:
         self.parties[party["custSupID"]] = party["custSupName"]
 
-    def account(self, account: Record) -> None:
+    def account(self, account: ElementTexts) -> None:
         number = account["accID"]
         code = account.first("RGScode", "leadReference", "leadCode", "leadCrossRef")
         self.books.names[number] = account["accDesc"]
         self.books.types[number] = type_in(NETHERLANDS, code) or _TYPES.get(account["accTp"].upper(), "")
 
-    def opening_line(self, line: Record) -> None:
+    def opening_line(self, line: ElementTexts) -> None:
         debit, credit = _sides(line)
         self.opening.add(debit, credit)
         self.books.opening[line["accID"]] += debit - credit
 
-    def opening_totals(self, stated: Record) -> None:
+    def opening_totals(self, stated: ElementTexts) -> None:
         if self.opening.lines or amount_of(stated["linesCount"]):
             self._check(stated, self.opening, "opening lines", "The opening balances'")
 
-    def entry(self, entry: Record) -> None:
+    def entry(self, entry: ElementTexts) -> None:
         self.books.end_entry(f"{entry.within('journal')['jrnID']} {entry['nr']}")
 
-    def line(self, line: Record) -> None:
+    def line(self, line: ElementTexts) -> None:
         entry, journal, (debit, credit) = line.within("transaction"), line.within("journal"), _sides(line)
         source, kind = journal.first("desc", "jrnID"), _JOURNALS.get(journal["jrnTp"].upper(), "")
         if kind == "opening":
@@ -101,9 +101,9 @@ class _Reader:
         )
         self.books.post(posted, debit, credit)
 
-    def totals(self, stated: Record) -> None:
+    def totals(self, stated: ElementTexts) -> None:
         self._check(stated, self.books.sums, "lines", "The lines'")
 
-    def _check(self, stated: Record, sums: Sums, what: str, whose: str) -> None:
+    def _check(self, stated: ElementTexts, sums: Sums, what: str, whose: str) -> None:
         self.books.checks += count_check(stated["linesCount"], sums.lines, what)
         self.books.checks += total_checks(stated["totalDebit"], stated["totalCredit"], sums, whose)

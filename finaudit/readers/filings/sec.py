@@ -14,7 +14,7 @@ import pandas as pd
 from finaudit.readers.filings.table import table_of_facts
 from finaudit.readers.filings.tags import TAGS
 from finaudit.readers.names import listed
-from finaudit.readers.report import Finding, Kind
+from finaudit.readers.report import Remark, RemarkKind
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from scoring.statements.periods import DAYS_IN_MONTH
@@ -95,10 +95,10 @@ def _read_data_set(stream: IO[bytes]) -> Table | None:
     facts["filed"] = facts["filed"].fillna(facts["period"])
     facts["months"] = 3 * pd.to_numeric(facts["qtrs"], errors="coerce").fillna(-1).astype(int)
     facts["value"] = facts["value"].astype(float)
-    notes = [Finding(Kind.NOTE, "Segments, co-registrants and filers' own tags are set aside.")]
+    notes = [Remark(RemarkKind.NOTE, "Segments, co-registrants and filers' own tags are set aside.")]
     for scope, remark in _STAND_INS.items():
         if names := facts.loc[facts["scope"] == scope, "name"].unique().tolist():
-            notes.append(Finding(Kind.NOTE, f"{remark}: {listed(names, 50)}."))
+            notes.append(Remark(RemarkKind.NOTE, f"{remark}: {listed(names, 50)}."))
     return table_of_facts(facts, notes)
 
 

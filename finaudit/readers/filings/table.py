@@ -9,20 +9,20 @@ from finaudit.readers.filings.history import History
 from finaudit.readers.filings.statements import OWN, statements_of
 from finaudit.readers.filings.wording import CAUTION, LATER_REVISED, period_in_words
 from finaudit.readers.names import amount, listed
-from finaudit.readers.observations.mapping import Column, Role
-from finaudit.readers.report import Check, Fact, Finding, Kind
+from finaudit.readers.observations.mapping import ColumnRole, MappedColumn
+from finaudit.readers.report import Check, Fact, Remark, RemarkKind
 from finaudit.readers.statements.table import statement_table
 from finaudit.readers.table import Table
 from scoring.errors import DataError
+from scoring.results.words import counted
 from scoring.statements.catalogue import in_sentence
-from scoring.words import counted
 
 _PROXIES = r"(?:DEF|PRE)\w? ?14"
 _OPTIONAL = {"sic": "", "fp": "", "period": pd.NaT}
 _OFFER = f"Whether a later filing changed a main line by much. It can be the outcome to learn from. {CAUTION}"
 
 
-def table_of_facts(facts: pd.DataFrame, notes: Iterable[Finding] = (), key_name: str = "cik") -> Table:
+def table_of_facts(facts: pd.DataFrame, notes: Iterable[Remark] = (), key_name: str = "cik") -> Table:
     """One row for each company and period, as first reported, in the currency of most facts.
 
     Args:
@@ -37,7 +37,7 @@ def table_of_facts(facts: pd.DataFrame, notes: Iterable[Finding] = (), key_name:
     names = facts.drop_duplicates("key", keep="last").set_index("key")["name"]
     findings = list(notes)
     if (proxies := facts["form"].str.match(_PROXIES)).any():
-        findings.append(Finding(Kind.NOTE, "Figures in proxy statements are set aside."))
+        findings.append(Remark(RemarkKind.NOTE, "Figures in proxy statements are set aside."))
     facts = facts[facts["currency"].str.fullmatch("[A-Z]{3}") & ~proxies].dropna(subset=["end", "value"])
     if facts.empty:
         raise DataError("The file holds no financial statements in US GAAP, IFRS or a UK taxonomy.")
@@ -49,13 +49,15 @@ def table_of_facts(facts: pd.DataFrame, notes: Iterable[Finding] = (), key_name:
 
     if others := sorted(set(facts["currency"]) - {currency}):
         text = f"Amounts are in {currency}. Those in {', '.join(others)} are set aside, never converted."
-        findings.append(Finding(Kind.NOTE, text))
+        findings.append(Remark(RemarkKind.NOTE, text))
     absent = names.drop(history.periods["key"].unique())
     theirs = facts[facts["key"].isin(absent.index)].groupby("key")["currency"].agg(lambda c: c.mode()[0])
     for key, name in absent.items():
         why = "gives no total assets, revenue or net income for the group as a whole"
         why = why if theirs.get(key, currency) == currency else f"reports in {theirs[key]}"
-        findings.append(Finding(Kind.NO_FIGURES, f"{name} ({key}) {why}, and is set aside.", key=str(key)))
+        findings.append(
+            Remark(RemarkKind.NO_FIGURES, f"{name} ({key}) {why}, and is set aside.", key=str(key))
+        )
     own = statements[statements["role"] == OWN]
     findings += [
         *_odd_periods(own),
@@ -74,7 +76,7 @@ def table_of_history(history: History, key_name: str) -> Table:
     table = statement_table(about, rows, history.currency, ())
     assert table.mapping
     outcomes = pd.DataFrame({LATER_REVISED: rows["revised"].map({1: "yes", 0: "no"}).fillna("").astype(str)})
-    offered = Column(LATER_REVISED, Role.LEFT_OUT, _OFFER)
+    offered = MappedColumn(LATER_REVISED, ColumnRole.LEFT_OUT, _OFFER)
     return replace(
         table,
         columns=(*table.columns, *Table.from_frame(outcomes).columns),
@@ -83,27 +85,27 @@ def table_of_history(history: History, key_name: str) -> Table:
     )
 
 
-def _odd_periods(own: pd.DataFrame) -> Iterator[Finding]:
+def _odd_periods(own: pd.DataFrame) -> Iterator[Remark]:
     transition = own["form"].str.match("10-[KQ]T") | own["form"].str.match("10-K") & (own["months"] != 12)
     for row in own[transition].to_dict("records"):
         text = (
             f"{row['name']} reports on {period_in_words(row['end'], row['months'])} in its {row['form']}. "
             "The period is kept with that length."
         )
-        yield Finding(Kind.NOTE, text, key=row["key"])
+        yield Remark(RemarkKind.NOTE, text, key=row["key"])
 
 
-def _fragments(statements: pd.DataFrame, own: pd.DataFrame) -> Iterator[Finding]:
+def _fragments(statements: pd.DataFrame, own: pd.DataFrame) -> Iterator[Remark]:
     whole = statements.loc[statements["months"] == 0, "filing"]
     if names := own.loc[~own["filing"].isin(whole), "name"].unique().tolist():
         text = (
             "A filing with no balance sheet adds no period to a company that has an earlier one with it. "
             f"There is none in those of {listed(names, 50)}."
         )
-        yield Finding(Kind.NOTE, text)
+        yield Remark(RemarkKind.NOTE, text)
 
 
-def rescaled(history: History) -> Iterator[Finding]:
+def rescaled(history: History) -> Iterator[Remark]:
     filings = history.statements.drop_duplicates("filing")
     for row in filings[filings["filing"].isin([filing for _, filing in history.scales])].to_dict("records"):
         if factor := history.scales.get((row["key"], row["filing"])):
@@ -111,17 +113,17 @@ def rescaled(history: History) -> Iterator[Finding]:
                 f"{row['name']} tagged its {row['form'] or 'report'} of {row['filed']:%Y-%m-%d} in the wrong "
                 f"scale, as another filing shows. Its figures are multiplied by {factor:,.15g}."
             )
-            yield Finding(Kind.NOTE, text, key=row["key"])
+            yield Remark(RemarkKind.NOTE, text, key=row["key"])
 
 
-def _large_revisions(history: History) -> Iterator[Finding]:
+def _large_revisions(history: History) -> Iterator[Remark]:
     for row in history.revisions[history.revisions["large"]].to_dict("records"):
         text = (
             f"{row['name']}, {period_in_words(row['end'], row['months'])}: {in_sentence(row['item'])} of "
             f"{amount(row['first'])} became {amount(row['revised'])} in the {row['form'] or 'report'} "
             f"filed on {row['filed']:%Y-%m-%d}."
         )
-        yield Finding(Kind.REVISED, text, key=row["key"], period=f"{row['end']:%Y-%m-%d}")
+        yield Remark(RemarkKind.REVISED, text, key=row["key"], period=f"{row['end']:%Y-%m-%d}")
 
 
 def _facts(history: History, own: pd.DataFrame) -> tuple[Fact, ...]:

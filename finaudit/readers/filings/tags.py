@@ -11,7 +11,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from scoring.statements.items import ITEMS, Kind
+from scoring.statements.items import ITEMS, ItemKind
 
 # In a candidate, "A + B" needs both, "A | B" is the first that is given, and "A & B" sums those given.
 # A name without a prefix is a US GAAP tag.
@@ -171,7 +171,7 @@ def line_items(by_tag: pd.DataFrame) -> pd.DataFrame:
 
     options = {name: np.array([value(c) for c in candidates]) for name, candidates in _CANDIDATES.items()}
     # A cost is tagged with either sign, and the same filer's sign may change between filings.
-    options |= {name: np.abs(values) for name, values in options.items() if ITEMS[name].kind is Kind.COST}
+    options |= {name: np.abs(values) for name, values in options.items() if ITEMS[name].kind is ItemKind.COST}
     items = {name: _first(values) for name, values in options.items()}
 
     for name, values in _uk_totals(*(value(_uk(candidate)) for candidate in _UK_SHEET)).items():

@@ -8,7 +8,7 @@ import chardet
 
 from finaudit.readers.names import quoted
 from finaudit.readers.questions import Answers, Question, Unsettled
-from finaudit.readers.report import Finding, Kind
+from finaudit.readers.report import Remark, RemarkKind
 from scoring.errors import DataError
 
 NOT_A_TABLE = "The file is binary, or is not a table. Use CSV, TSV, XLSX, XLS, ODS or Parquet."
@@ -23,7 +23,7 @@ _RIVAL, _RIVAL_OF_WESTERN = 0.5, 0.95
 _WEAK = 0.03  # A word or two give less confidence than this, too little to leave Western text unasked.
 
 
-def to_utf8(data: bytes, answers: Answers) -> tuple[bytes, tuple[Finding, ...]]:
+def to_utf8(data: bytes, answers: Answers) -> tuple[bytes, tuple[Remark, ...]]:
     """The text, and a note on how it was read unless it is Unicode. Asks `encoding`."""
     encoding = (chardet.detect(data, encoding_era=_ERA, max_bytes=len(data) + 1)["encoding"] or "").lower()
     if not encoding:
@@ -36,7 +36,7 @@ def to_utf8(data: bytes, answers: Answers) -> tuple[bytes, tuple[Finding, ...]]:
         encoding = _code_page(words, answers)
         example = f", as in {quoted(words[0].decode(encoding, 'replace'))}" if words else ""
         note = f"The text was read as {encoding}{example}. If letters look wrong, save the file as CSV UTF-8."
-        notes.append(Finding(Kind.NOTE, note))
+        notes.append(Remark(RemarkKind.NOTE, note))
     return data.decode(encoding, "replace").encode(), tuple(notes)
 
 

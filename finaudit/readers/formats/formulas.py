@@ -12,8 +12,8 @@ import formualizer
 
 from finaudit.readers.formats.number_formats import sheet_parts
 from finaudit.readers.formats.sheet_extents import column_number
-from finaudit.readers.report import Finding, Kind
-from scoring.words import counted
+from finaudit.readers.report import Remark, RemarkKind
+from scoring.results.words import counted
 
 # Values by row and then column, counted from 0.
 Results = dict[int, dict[int, Any]]
@@ -43,7 +43,7 @@ class _Formula:
 
 def work_out(
     stream: IO[bytes], archive: zipfile.ZipFile, parts: set[str]
-) -> dict[str, tuple[Results, Finding]]:
+) -> dict[str, tuple[Results, Remark]]:
     """For each sheet that has any, the results that replace the saved ones, and a note that says so.
 
     `parts` hold formulas. A formula that cannot be worked out gives `UNCALCULATED`, which is no number.
@@ -98,7 +98,7 @@ def _evaluate(stream: IO[bytes], formulas: list[_Formula]) -> list[Any]:
     return [None] * len(formulas)
 
 
-def _note(results: Results) -> Finding:
+def _note(results: Results) -> Remark:
     cells = [(row, value) for row, values in results.items() for value in values.values()]
     note = f"{counted(len(cells), 'formula')} had no saved result, or 0, and had to be worked out."
     if failed := [row + 1 for row, value in cells if value == UNCALCULATED]:
@@ -106,4 +106,4 @@ def _note(results: Results) -> Finding:
             f" That failed for {len(failed):,}, the first in row {failed[0]}. "
             "Open the workbook in a spreadsheet program and save it."
         )
-    return Finding(Kind.NOTE, note)
+    return Remark(RemarkKind.NOTE, note)

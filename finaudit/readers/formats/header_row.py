@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells, to_mask
 from finaudit.readers.names import distinct, fold, quoted
-from finaudit.readers.report import MAX_LISTED, Finding, Kind, RowErrors
+from finaudit.readers.report import MAX_LISTED, Remark, RemarkKind, RowErrors
 from finaudit.readers.table import Table
 from finaudit.readers.totals import TOTAL_LABEL
 from finaudit.readers.values.currencies import CURRENCY
@@ -93,19 +93,22 @@ def table_from_grid(columns: list[Cells], widths: np.ndarray | None = None) -> T
 
     titles = [(line.row, " ".join(line.filled)) for line in head[:first]]
     findings = [
-        Finding(Kind.TITLE, f"Row {row}: {quoted(title)} is above the header.", row) for row, title in titles
+        Remark(RemarkKind.TITLE, f"Row {row}: {quoted(title)} is above the header.", row)
+        for row, title in titles
     ]
     findings += [
-        Finding(Kind.TITLE, f"Row {row} repeats the header.", row) for row in grid.rows[repeats].tolist()
+        Remark(RemarkKind.TITLE, f"Row {row} repeats the header.", row) for row in grid.rows[repeats].tolist()
     ]
-    findings += [Finding(Kind.TITLE, f"Row {line.row} gives the units.", line.row) for line in units]
+    findings += [Remark(RemarkKind.TITLE, f"Row {line.row} gives the units.", line.row) for line in units]
     kept = [
         (written, replace(cells, name=name))
         for written, name, cells in zip(header, distinct(header), grid.take(body).columns, strict=True)
         if written or cells.filled().any()
     ]
     findings += [
-        Finding(Kind.NOTE, f"The header repeats {quoted(written)}; this one is called {quoted(cells.name)}.")
+        Remark(
+            RemarkKind.NOTE, f"The header repeats {quoted(written)}; this one is called {quoted(cells.name)}."
+        )
         for written, cells in kept
         if written and fold(written) != fold(cells.name)
     ]
@@ -233,7 +236,7 @@ def _check_widths(
             continue
         cause = "It may be cut off" if width < named else "A cell that holds the separator must be in quotes"
         message = f"Row {row} has {width} cells where the header has {named}. {cause}."
-        errors.append(Finding(Kind.STRAY, message, row))
+        errors.append(Remark(RemarkKind.STRAY, message, row))
         if len(errors) == MAX_LISTED:
             raise RowErrors(errors, int(suspect.sum()))
     if errors:

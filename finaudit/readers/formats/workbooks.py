@@ -28,9 +28,9 @@ from finaudit.readers.formats.number_formats import Padding, padded_cells, perce
 from finaudit.readers.formats.sheet_extents import inspect_sheets
 from finaudit.readers.names import find_name, listed, quoted
 from finaudit.readers.questions import Answers
-from finaudit.readers.report import Finding, Kind
+from finaudit.readers.report import Remark, RemarkKind
 from finaudit.readers.sheets.choosing import read_together
-from finaudit.readers.sheets.sheet import SMALL_CELLS, Sheet, is_aside
+from finaudit.readers.sheets.sheet import SMALL_CELLS, FileSheet, is_aside
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from scoring.statements.items import recognise
@@ -79,14 +79,18 @@ def read_workbook(
     if not sheet and len(book.names) > 1:
         what = f"sheets {listed(used)} were read together" if used[1:] else f"sheet {listed(used)} was read"
         findings.append(
-            Finding(Kind.NOTE, f"The {what}" + (f", and not {listed(others)}." if others else "."))
+            Remark(RemarkKind.NOTE, f"The {what}" + (f", and not {listed(others)}." if others else "."))
         )
     for name in others:
         if name not in book.promise:
             why = "was not chosen" if sheet else "is hidden"
-            findings += [] if name in wanted else [Finding(Kind.UNUSED, f"The sheet {quoted(name)} {why}.")]
+            findings += (
+                [] if name in wanted else [Remark(RemarkKind.UNUSED, f"The sheet {quoted(name)} {why}.")]
+            )
         elif book.promise[name].has_numbers:
-            findings.append(Finding(Kind.UNUSED, f"The sheet {quoted(name)} holds numbers, and is not used."))
+            findings.append(
+                Remark(RemarkKind.UNUSED, f"The sheet {quoted(name)} holds numbers, and is not used.")
+            )
     return replace(
         table,
         findings=(*table.findings, *findings),
@@ -113,7 +117,7 @@ class _Book:
         self.names = [m.name for m in metadata]
         self.visible = [m.name for m in metadata if m.visible == SheetVisibleEnum.Visible]
         self.promise: dict[str, _Promise] = {}
-        self.formulas: dict[str, tuple[Results, Finding]] = {}
+        self.formulas: dict[str, tuple[Results, Remark]] = {}
         self._kept: dict[str, CalamineSheet] = {}
         self._tops: dict[str, list[list[Any]]] = {}
         self._cells_read = 0
@@ -138,7 +142,7 @@ class _Book:
             raise DataError(f"More than {_MOST_SHEETS:,} sheets hold numbers. Choose one, or split the file.")
         return chosen
 
-    def sheets(self, chosen: str) -> list[Sheet]:
+    def sheets(self, chosen: str) -> list[FileSheet]:
         """The chosen sheet, and then the others with numbers or with its columns, in their order."""
         names = sorted(self.promise, key=lambda name: name != chosen)
         names = [name for at, name in enumerate(names) if at < _MOST_SHEETS or self.promise[name].has_numbers]
@@ -156,7 +160,7 @@ class _Book:
             has_numbers, has_items, cells = self.promise[name]
             whole = None if name in self._kept else partial(self._table, name)
             found.append(
-                Sheet(name, self.names.index(name), top, fault, has_numbers and has_items, cells, whole)
+                FileSheet(name, self.names.index(name), top, fault, has_numbers and has_items, cells, whole)
             )
         return found
 

@@ -8,7 +8,7 @@ import numpy as np
 from finaudit.readers.cells import Cells
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import quoted
-from finaudit.readers.report import Finding, Kind, Report, RowErrors
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind, RowErrors
 from finaudit.readers.sides import by_side, credits_positive
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import decimal_mark, parse_amounts
@@ -17,20 +17,22 @@ from scoring.errors import DataError
 _SAMPLE = slice(0, 2000)
 
 
-def exact_amounts(columns: list[Cells], decimal: str | None, report: Report) -> tuple[list[np.ndarray], int]:
+def exact_amounts(
+    columns: list[Cells], decimal: str | None, report: ReadingReport
+) -> tuple[list[np.ndarray], int]:
     """The columns in minor units, with blank as nil, and the decimal places that they need.
 
     A cell that is not a number refuses the file: every control total would be wrong without it.
     """
     decimal = decimal or decimal_mark(cells.take(_SAMPLE) for cells in columns)
     for places in (2, 4):
-        remarks = Report()
+        remarks = ReadingReport()
         amounts = [parse_amounts(c, decimal, places, remarks).to_numpy("int64", na_value=0) for c in columns]
-        if remarks.counts[Kind.STRAY]:
-            raise RowErrors(remarks.of(Kind.STRAY), remarks.counts[Kind.STRAY])
+        if remarks.counts[RemarkKind.STRAY]:
+            raise RowErrors(remarks.of(RemarkKind.STRAY), remarks.counts[RemarkKind.STRAY])
         if not remarks.findings:
             break
-    report.extend(Kind.NOTE, remarks.findings, len(remarks.findings))
+    report.extend(RemarkKind.NOTE, remarks.findings, len(remarks.findings))
     if sum(np.abs(amount).sum(dtype="float64") for amount in amounts) >= 2**62:
         raise DataError("The amounts are too large to add up. Is the right column chosen as the amount?")
     if places == 4 and not any((amount % 10).any() for amount in amounts):
@@ -39,7 +41,11 @@ def exact_amounts(columns: list[Cells], decimal: str | None, report: Report) -> 
 
 
 def signed_amounts(
-    table: Table, columns: Mapping[Field, str], money: Mapping[str, np.ndarray], places: int, report: Report
+    table: Table,
+    columns: Mapping[Field, str],
+    money: Mapping[str, np.ndarray],
+    places: int,
+    report: ReadingReport,
 ) -> np.ndarray:
     """From the columns of `money` as they are written to one amount with debits positive."""
     if Field.AMOUNT in columns:
@@ -55,5 +61,5 @@ def signed_amounts(
         message = (
             f"Lines with a negative amount, or with both sides, count by their net ({netted:,}). {stated}."
         )
-        report.add(Finding(Kind.NOTE, message))
+        report.add(Remark(RemarkKind.NOTE, message))
     return debit - credit

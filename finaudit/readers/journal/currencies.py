@@ -12,12 +12,12 @@ from finaudit.readers.headings import called, fitting, mentions
 from finaudit.readers.journal.columns import alike_columns, money_columns, named_columns
 from finaudit.readers.journal.fields import MONEY, Field, JournalMapping
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.sides import FOREIGN, OWN_CURRENCY
 from finaudit.readers.table import Table
 from finaudit.readers.values.currencies import currency_code, stated_currencies
 from finaudit.readers.values.number_marks import split_marks
-from scoring.words import counted
+from scoring.results.words import counted
 
 _CURRENCY = (
     "(transaction|trans|txn|document|doc|invoice)?(currency|ccy|curr|cur)(code|id)?|"
@@ -27,7 +27,7 @@ _BLANK, _AS_WRITTEN = "[blank]", "[all]"
 
 
 def in_own_currency(
-    table: Table, columns: dict[Field, str], mapping: JournalMapping, report: Report
+    table: Table, columns: dict[Field, str], mapping: JournalMapping, report: ReadingReport
 ) -> tuple[Table, list[str]]:
     """Where amounts are given twice, `columns` is pointed at the books' own, and those used are named.
 
@@ -61,7 +61,7 @@ def in_own_currency(
         f"Amounts are from {listed([c.name for c in own])}, and from {listed([c.name for c in other])} on "
         f"the {counted(int(single.sum()), 'row')} where that is blank."
     )
-    report.add(Finding(Kind.NOTE, message))
+    report.add(Remark(RemarkKind.NOTE, message))
     return replace(table, columns=(*table.columns, *joined), header=()), [c.name for c in (*own, *other)]
 
 
@@ -103,7 +103,7 @@ def _either(chosen: np.ndarray, first: Cells, second: Cells) -> Cells:
 
 
 def one_currency(
-    table: Table, columns: Mapping[Field, str], mapping: JournalMapping, report: Report
+    table: Table, columns: Mapping[Field, str], mapping: JournalMapping, report: ReadingReport
 ) -> Table:
     """The lines that may be added up, where each has only one amount. Raises `Unsettled`."""
     money = money_columns(columns)
@@ -132,7 +132,7 @@ def one_currency(
     spellings, code = (coded if "" in found else coded.filled_down()).spellings()
     kept = np.array([(each.upper() or _BLANK) == chosen for each in spellings])[code]
     message = f"The {counted(int((~kept).sum()), 'line')} in other currencies are not used."
-    report.add(Finding(Kind.UNUSED, message, column=coded.name))
+    report.add(Remark(RemarkKind.UNUSED, message, column=coded.name))
     return table.take(kept)
 
 

@@ -11,11 +11,11 @@ from finaudit.readers.headings import mentions
 from finaudit.readers.journal.columns import alike_columns
 from finaudit.readers.journal.fields import BROUGHT_FORWARD, MONEY, Field, JournalMapping
 from finaudit.readers.names import quoted
-from finaudit.readers.report import Check, Fact, Finding, Kind, Report
+from finaudit.readers.report import Check, Fact, ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.values.days import span
 from finaudit.readers.values.numbers import scan
-from scoring.words import counted
+from scoring.results.words import counted
 
 _SAMPLE_ROWS = 2000
 _BALANCE = "balance|saldo|solde|running|cumulative"
@@ -29,7 +29,7 @@ def posted_lines(lines: pd.DataFrame) -> pd.DataFrame:
     return posted if len(posted) else lines
 
 
-def state_lines(lines: pd.DataFrame, decimals: int, report: Report) -> None:
+def state_lines(lines: pd.DataFrame, decimals: int, report: ReadingReport) -> None:
     lines = posted_lines(lines)
     amount = lines[Field.AMOUNT].to_numpy()
     debits = int(amount.sum(where=amount > 0))
@@ -70,10 +70,10 @@ def unused_amounts(table: Table, used: Collection[str]) -> list[str]:
     return found
 
 
-def state_unused(names: Collection[str], report: Report) -> None:
+def state_unused(names: Collection[str], report: ReadingReport) -> None:
     for name in names:
         report.add(
-            Finding(Kind.UNUSED, f"Column {quoted(name)} holds amounts, and is not used.", column=name)
+            Remark(RemarkKind.UNUSED, f"Column {quoted(name)} holds amounts, and is not used.", column=name)
         )
 
 

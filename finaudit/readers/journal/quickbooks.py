@@ -13,8 +13,8 @@ from finaudit.readers.cells import Cells, matches
 from finaudit.readers.headings import fitting
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.journal.totals import TOTAL
-from finaudit.readers.journal.unsigned import Postings
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.journal.unsigned import NetPostings
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 
 _CLOSING = re.compile(r"total (?:for |- )?(.*?)( with sub-accounts)?", re.IGNORECASE | re.DOTALL)
@@ -22,7 +22,7 @@ _CODE = re.compile(r"^\d[\d.-]* (?:[-–·] )?| \(\d[\d.-]*\)$")
 _SECTION = "Account heading"
 
 
-def with_sections(table: Table, columns: dict[Field, str], report: Report) -> tuple[Table, bool]:
+def with_sections(table: Table, columns: dict[Field, str], report: ReadingReport) -> tuple[Table, bool]:
     """The table with each section's heading written on its lines, and whether the sections are accounts.
 
     `columns` then reads the entry or the account from there. Any other table is returned as it is.
@@ -51,7 +51,7 @@ def with_sections(table: Table, columns: dict[Field, str], report: Report) -> tu
     message = (
         f"The lines stand in sections by {field}, whose {marked.sum():,} headings and totals were set aside."
     )
-    report.add(Finding(Kind.NOTE, message))
+    report.add(Remark(RemarkKind.NOTE, message))
     return replace(table, columns=tuple(cells if c is headings else c for c in table.columns)).take(
         ~marked | grand_total
     ), by_account
@@ -94,7 +94,9 @@ def _account_paths(labels: list[str]) -> list[str]:
     return paths[::-1]
 
 
-def restore_entries(lines: pd.DataFrame, table: Table, columns: Mapping[Field, str], report: Report) -> None:
+def restore_entries(
+    lines: pd.DataFrame, table: Table, columns: Mapping[Field, str], report: ReadingReport
+) -> None:
     """Put a general ledger's lines back into entries, with debits positive.
 
     The report has no entry numbers, and shows each amount as a rise or fall of its account. Lines belong
@@ -114,18 +116,18 @@ def restore_entries(lines: pd.DataFrame, table: Table, columns: Mapping[Field, s
         balanced = lines[Field.AMOUNT].groupby(narrow).transform("sum") == 0
         lines[Field.ENTRY] = narrow.where(balanced, wide).astype("str")
         message = "The general ledger has no entry numbers. Lines were joined by date, type, number and name."
-        report.add(Finding(Kind.NOTE, message))
+        report.add(Remark(RemarkKind.NOTE, message))
 
 
-def _sides(lines: pd.DataFrame, entry: pd.Series, report: Report) -> np.ndarray:
+def _sides(lines: pd.DataFrame, entry: pd.Series, report: ReadingReport) -> np.ndarray:
     """1 for the lines of accounts that rise by debits, else -1. The report starts with an asset."""
     account, names = pd.factorize(lines[Field.ACCOUNT].fillna(""))
-    postings = Postings(pd.factorize(entry)[0], account, lines[Field.AMOUNT].to_numpy())
+    postings = NetPostings(pd.factorize(entry)[0], account, lines[Field.AMOUNT].to_numpy())
     side = (np.arange(len(names)) == 0).astype("int64")
     while not (side := postings.spread(side)).all():
         # Accounts are listed by type, so one that no entry settles is most like the one before.
         guessed = int(np.argmin(side != 0))
         side[guessed] = side[guessed - 1]
         message = f"No entry shows the side of {names[guessed]}. It was taken as that of the account above."
-        report.add(Finding(Kind.NOTE, message))
+        report.add(Remark(RemarkKind.NOTE, message))
     return side[account]

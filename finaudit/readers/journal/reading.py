@@ -18,7 +18,7 @@ from finaudit.readers.journal.fields import WORDS, Field, JournalMapping
 from finaudit.readers.journal.rows import fill_down, line_rows, numbered_through
 from finaudit.readers.journal.unsigned import give_sides
 from finaudit.readers.names import listed
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.values.dates import date_order, parse_dates, parse_times
 from scoring.errors import DataError
@@ -44,7 +44,7 @@ class Journal:
     source: Table
     money: dict[str, np.ndarray]
     columns: dict[Field, str]
-    report: Report
+    report: ReadingReport
 
 
 def read_journal(table: Table, mapping: JournalMapping) -> Journal:
@@ -57,7 +57,7 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         )
     if Field.AMOUNT in columns and {Field.DEBIT, Field.CREDIT} & set(columns):
         raise DataError("Choose either a signed amount or debit and credit columns, not both.")
-    report = Report.starting_with(table.findings)
+    report = ReadingReport.starting_with(table.findings)
     if table.audit_file:
         report.facts, report.checks, mapping = [*table.facts], [*table.checks], replace(mapping, decimal=".")
     if (np.diff(table.rows) <= 0).any():
@@ -113,7 +113,7 @@ def _text(cells: Cells) -> pd.Series:
 
 
 def _moments(
-    table: Table, columns: dict[Field, str], order: str | None, report: Report
+    table: Table, columns: dict[Field, str], order: str | None, report: ReadingReport
 ) -> dict[Field, pd.Series]:
     """The dates, and the time of day from its own column or else from one of theirs."""
     dated = {field: table[columns[field]] for field in (Field.DATE, Field.ENTERED) if field in columns}
@@ -140,7 +140,7 @@ def _moments(
         )
     if Field.TIME in moments and _all_alike(moments[Field.TIME]):
         del moments[Field.TIME]
-        report.add(Finding(Kind.NOTE, "Every line has the same time of day, so the time was left out."))
+        report.add(Remark(RemarkKind.NOTE, "Every line has the same time of day, so the time was left out."))
     return moments
 
 

@@ -14,7 +14,7 @@ from finaudit.readers.journal.columns import money_columns
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.totals import SUMMARY, total_rows
 from finaudit.readers.names import quoted
-from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report
+from finaudit.readers.report import MAX_LISTED, ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.values.currencies import CURRENCY
 
@@ -22,7 +22,7 @@ _UNIT = rf"\W*(?:in )?(?:{CURRENCY}|amount|currency|money|number|numeric|decimal
 
 
 def line_rows(
-    table: Table, columns: Mapping[Field, str], mapping: JournalMapping, report: Report
+    table: Table, columns: Mapping[Field, str], mapping: JournalMapping, report: ReadingReport
 ) -> np.ndarray:
     """False for headings, totals and footers, which go into the report."""
     money = money_columns(columns)
@@ -34,9 +34,9 @@ def line_rows(
     header[~dated] = matches(table[money[0]].take(~dated).text(), re.escape(money[0]))
     header[:1] |= [_states_units(table.take(slice(1)), money)]
     total = total_rows(table, columns, priced & ~header, dated, mapping, report)
-    _set_aside(table, total, Kind.TOTAL_ROW, "is a total", report)
-    _set_aside(table, header | (~priced & ~dated), Kind.TITLE, "is no line", report)
-    _set_aside(table, ~priced & dated & ~header, Kind.NO_FIGURES, "has no amount", report)
+    _set_aside(table, total, RemarkKind.TOTAL_ROW, "is a total", report)
+    _set_aside(table, header | (~priced & ~dated), RemarkKind.TITLE, "is no line", report)
+    _set_aside(table, ~priced & dated & ~header, RemarkKind.NO_FIGURES, "has no amount", report)
     return priced & ~total & ~header
 
 
@@ -46,12 +46,12 @@ def _states_units(first: Table, money: list[str]) -> bool:
     return described and not any(re.search("[1-9]", cells.at(0)) for cells in first.columns)
 
 
-def numbered_through(table: Table, report: Report) -> Table:
+def numbered_through(table: Table, report: ReadingReport) -> Table:
     """A line is known by its row, so the rows of each further sheet are counted on from the one before."""
     steps = np.diff(table.rows, prepend=0)
     rows = np.cumsum(np.where(steps > 0, steps, table.rows))
     report.add(
-        Finding(Kind.NOTE, "The rows of each sheet are counted on from the last row of the one before.")
+        Remark(RemarkKind.NOTE, "The rows of each sheet are counted on from the last row of the one before.")
     )
     return replace(table, columns=tuple(replace(cells, rows=rows) for cells in table.columns))
 
@@ -64,15 +64,15 @@ def _wordy(text: pa.Array, pattern: str) -> np.ndarray:
     return found
 
 
-def _set_aside(table: Table, rows: np.ndarray, kind: Kind, why: str, report: Report) -> None:
+def _set_aside(table: Table, rows: np.ndarray, kind: RemarkKind, why: str, report: ReadingReport) -> None:
     findings = (
-        Finding(kind, f"Row {row} {why}: {quoted(' '.join(cells))}.", row)
+        Remark(kind, f"Row {row} {why}: {quoted(' '.join(cells))}.", row)
         for row, cells in table.take(np.flatnonzero(rows)[:MAX_LISTED]).lines()
     )
     report.extend(kind, findings, int(rows.sum()))
 
 
-def fill_down(lines: pd.DataFrame, report: Report) -> None:
+def fill_down(lines: pd.DataFrame, report: ReadingReport) -> None:
     """Printed journals give the number and the date only on each entry's first line."""
     shown = [field for field in (Field.ENTRY, Field.DATE) if field in lines and lines[field].notna().any()]
     if not shown or Field.ACCOUNT not in lines:
@@ -90,4 +90,4 @@ def fill_down(lines: pd.DataFrame, report: Report) -> None:
     for field in (Field.ENTRY, Field.DATE, Field.ENTERED, Field.TIME, Field.POSTER, Field.REFERENCE):
         if field in lines:
             lines[field] = lines[field].groupby(entry).ffill()
-    report.add(Finding(Kind.NOTE, "Lines with no number or date continue the entry above them."))
+    report.add(Remark(RemarkKind.NOTE, "Lines with no number or date continue the entry above them."))

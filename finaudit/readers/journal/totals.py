@@ -11,13 +11,13 @@ from finaudit.readers.formats.header_row import any_filled
 from finaudit.readers.journal.columns import money_columns
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.names import amount, listed, quoted
-from finaudit.readers.report import Check, Finding, Kind, Report
+from finaudit.readers.report import Check, ReadingReport, Remark, RemarkKind
 from finaudit.readers.sides import credits_positive, marks
 from finaudit.readers.table import Table
 from finaudit.readers.totals import TOTAL_WORD
 from finaudit.readers.values.dates import MONTHS
 from finaudit.readers.values.numbers import decimal_mark, scan
-from scoring.words import counted
+from scoring.results.words import counted
 
 TOTAL = rf"(?:report )?(?:{TOTAL_WORD}):?"
 _CARRIED = (
@@ -61,7 +61,7 @@ def total_rows(
     priced: np.ndarray,
     dated: np.ndarray,
     mapping: JournalMapping,
-    report: Report,
+    report: ReadingReport,
 ) -> np.ndarray:
     """Raises `Unsettled` for a row that neither its words nor the sums show to be a line or a total."""
     total, suspects = np.zeros(len(table), bool), _suspects(table, columns, priced, dated)
@@ -222,7 +222,7 @@ def _check_grand_total(
     lines: np.ndarray,
     below: np.ndarray,
     mapping: JournalMapping,
-    report: Report,
+    report: ReadingReport,
 ) -> None:
     """A total below the last line that nothing explains shows that lines were lost or changed."""
     rows = table.take(below)
@@ -237,5 +237,5 @@ def _check_grand_total(
                 )
                 choices = {"lines": "Use the lines as they stand"}
                 mapping.answer("stated_total", f"{message} Lines may be missing. Go on?", choices)
-                report.add(Finding(Kind.TOTAL_MISMATCH, message, row, name))
+                report.add(Remark(RemarkKind.TOTAL_MISMATCH, message, row, name))
                 report.checks.append(Check(message, holds=False))

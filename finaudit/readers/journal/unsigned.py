@@ -6,12 +6,12 @@ import pandas as pd
 from finaudit.readers.accounts.unsigned import usual_sides
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.names import quoted
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 
 _SAMPLE, _MOST_ASKED, _NEARLY_ALL = 20_000, 5, 0.9
 
 
-class Postings:
+class NetPostings:
     """The net amount of each account in each entry, both given as codes."""
 
     def __init__(self, entry: np.ndarray, account: np.ndarray, amount: np.ndarray) -> None:
@@ -47,7 +47,7 @@ class Postings:
         return sums
 
 
-def give_sides(lines: pd.DataFrame, mapping: JournalMapping, report: Report) -> None:
+def give_sides(lines: pd.DataFrame, mapping: JournalMapping, report: ReadingReport) -> None:
     """Make debits positive, where the entries balance by the accounts' sides and not as they are written."""
     if not {Field.ENTRY, Field.ACCOUNT} <= set(lines) or Field.CONTRA in lines:
         return
@@ -55,7 +55,7 @@ def give_sides(lines: pd.DataFrame, mapping: JournalMapping, report: Report) -> 
     if not (head.size() > 1).mean() >= _NEARLY_ALL or (head.sum() == 0).mean() >= _NEARLY_ALL:
         return
     account, labels = pd.factorize(lines[Field.ACCOUNT].fillna(""))
-    postings = Postings(
+    postings = NetPostings(
         pd.factorize(lines[Field.ENTRY].fillna(""))[0], account, lines[Field.AMOUNT].to_numpy()
     )
     first = lines.iloc[np.unique(account, return_index=True)[1]]
@@ -73,10 +73,10 @@ def give_sides(lines: pd.DataFrame, mapping: JournalMapping, report: Report) -> 
         note = (
             "Amounts are written as rises of their accounts. Each account's side makes its entries balance."
         )
-        report.add(Finding(Kind.NOTE, note))
+        report.add(Remark(RemarkKind.NOTE, note))
 
 
-def _asked_sides(postings: Postings, labels: list[str], mapping: JournalMapping) -> np.ndarray:
+def _asked_sides(postings: NetPostings, labels: list[str], mapping: JournalMapping) -> np.ndarray:
     """The sums show which accounts are on opposite sides, but not which of these is the debit."""
     side, uses = np.zeros(postings.count, "int64"), np.bincount(postings.account, minlength=postings.count)
     circles: list[tuple[int, np.ndarray]] = []

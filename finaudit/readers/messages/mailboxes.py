@@ -23,7 +23,7 @@ from finaudit.readers.formats.workbooks import is_workbook
 from finaudit.readers.messages.addresses import addresses_in
 from finaudit.readers.table import Table
 from scoring.errors import DataError
-from scoring.progress import Progress
+from scoring.running.progress import Progress
 
 _START_BYTES = 64 * 1024
 _LONGEST_LINE = 1024**2

@@ -20,14 +20,14 @@ from finaudit.readers.messages.columns import MessageColumns
 from finaudit.readers.messages.failures import failed_recipients, failed_rows
 from finaudit.readers.messages.fields import MessageMapping
 from finaudit.readers.messages.mailboxes import open_mailbox
-from finaudit.readers.messages.report import MessageCounts, Tally
+from finaudit.readers.messages.report import MessageCounts, RowCount
 from finaudit.readers.messages.times import Times, read_times, time_zone
-from finaudit.readers.report import Report
+from finaudit.readers.report import ReadingReport
 from finaudit.readers.table import Table
 from finaudit.readers.values.days import span
 from scoring.errors import DataError
 from scoring.people.messages import Copy, Messages
-from scoring.progress import Progress, unheard
+from scoring.running.progress import Progress, unheard
 
 _ROWS_AT_ONCE = 50_000
 
@@ -38,7 +38,7 @@ class MessageFile:
     counts: MessageCounts
 
     @property
-    def report(self) -> Report:
+    def report(self) -> ReadingReport:
         return self.counts.report()
 
 
@@ -163,11 +163,11 @@ def read_message_table(
         in_zone=int((~np.isnat(times.utc) & ~times.zoned).sum()),
         other_files=other_files,
         failed=failed,
-        no_sender=Tally.of(table.rows[~sound]),
-        unnamed=Tally.of(table.rows[unnamed]),
-        undated=Tally.of(table.rows[np.isnat(times.written) & ~times.unreadable]),
-        unreadable=Tally.of(table.rows[times.unreadable]),
-        absurd=Tally.of(table.rows[times.absurd]),
+        no_sender=RowCount.of(table.rows[~sound]),
+        unnamed=RowCount.of(table.rows[unnamed]),
+        undated=RowCount.of(table.rows[np.isnat(times.written) & ~times.unreadable]),
+        unreadable=RowCount.of(table.rows[times.unreadable]),
+        absurd=RowCount.of(table.rows[times.absurd]),
     )
     return MessageFile(messages, tallied)
 

@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from finaudit.readers.report import Fact, Finding, Kind, Report
+from finaudit.readers.report import Fact, ReadingReport, Remark, RemarkKind
 
 _ROWS_LISTED = 5
 
 
 @dataclass(frozen=True)
-class Tally:
+class RowCount:
     """How many rows, and the first few."""
 
     count: int
@@ -24,7 +24,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Line:
+class ReportLine:
     label: str
     count: int
     note: str = ""
@@ -47,27 +47,27 @@ class MessageCounts:
     in_zone: int
     other_files: int
     failed: int
-    no_sender: Tally
-    unnamed: Tally
-    undated: Tally
-    unreadable: Tally
-    absurd: Tally
+    no_sender: RowCount
+    unnamed: RowCount
+    undated: RowCount
+    unreadable: RowCount
+    absurd: RowCount
 
-    def report(self) -> Report:
+    def report(self) -> ReadingReport:
         """The messages and deliveries as facts, and all else as notes."""
         messages, deliveries, *others = self.lines()
-        report = Report(facts=[Fact(line.label, f"{line.count:,}") for line in (messages, deliveries)])
+        report = ReadingReport(facts=[Fact(line.label, f"{line.count:,}") for line in (messages, deliveries)])
         if self.span:
             report.facts.append(Fact("Dates", self.span))
         notes = [messages.note, *(f"{line.label}: {line.count:,}. {line.note}" for line in others)]
         for note in filter(None, notes):
-            report.add(Finding(Kind.NOTE, note))
+            report.add(Remark(RemarkKind.NOTE, note))
         return report
 
-    def lines(self) -> Iterator[Line]:
+    def lines(self) -> Iterator[ReportLine]:
         read = f"From the columns {', '.join(self.columns)}. No other column is kept." if self.columns else ""
-        yield Line("Messages", self.messages, read)
-        yield Line("Deliveries", self.deliveries)
+        yield ReportLine("Messages", self.messages, read)
+        yield ReportLine("Deliveries", self.deliveries)
         undated = "Kept without a time."
         for label, found, note in (
             (
@@ -88,10 +88,12 @@ class MessageCounts:
             ("No sender's address", self.no_sender, "Set aside."),
             ("Files that are no messages", self.other_files, "Set aside."),
         ):
-            if isinstance(found, Tally) and found.count:
+            if isinstance(found, RowCount) and found.count:
                 rows = ", ".join(map(str, found.rows)) + (
                     " and more" if found.count > len(found.rows) else ""
                 )
-                yield Line(label, found.count, f"{note} See {'row' if self.columns else 'message'} {rows}.")
+                yield ReportLine(
+                    label, found.count, f"{note} See {'row' if self.columns else 'message'} {rows}."
+                )
             elif isinstance(found, int) and found:
-                yield Line(label, found, note)
+                yield ReportLine(label, found, note)

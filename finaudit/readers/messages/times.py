@@ -13,7 +13,7 @@ from finaudit.readers.headings import mentions
 from finaudit.readers.messages.columns import MessageColumns
 from finaudit.readers.names import quoted
 from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Report
+from finaudit.readers.report import ReadingReport
 from finaudit.readers.values.dates import order_question, parse_dates, parse_times
 from scoring.errors import DataError
 
@@ -54,12 +54,14 @@ def read_times(columns: MessageColumns, zone: ZoneInfo, order: str | None) -> Ti
     cells = columns.time.reworded(text)
     zoned = matches(text, _WITH_ZONE)
     try:
-        written = parse_dates(cells, order, Report())
+        written = parse_dates(cells, order, ReadingReport())
     except Unsettled:  # Its sentence would quote a message's time.
         raise Unsettled(order_question("The dates")) from None
-    shift = (written - parse_dates(cells, order, Report(), utc=True)) if zoned.any() else written - written
+    shift = (
+        (written - parse_dates(cells, order, ReadingReport(), utc=True)) if zoned.any() else written - written
+    )
     if columns.clock is not None:
-        clock = parse_times(columns.clock, Report())
+        clock = parse_times(columns.clock, ReadingReport())
         written = np.where(np.isnat(clock), written, written.astype("datetime64[D]") + clock)
     unreadable = np.isnat(written) & cells.filled()
     tomorrow = np.datetime64(dt.datetime.now(dt.UTC).date()) + np.timedelta64(2, "D")

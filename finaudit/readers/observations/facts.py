@@ -8,10 +8,10 @@ import pandas as pd
 from finaudit.readers.names import amount, listed
 from finaudit.readers.report import Fact
 from scoring.dataset import Dataset
+from scoring.results.words import counted
 from scoring.statements.figures import stated_item
 from scoring.statements.items import ITEMS
 from scoring.statements.units import UNIT_WORDS, common_unit, currency_column
-from scoring.words import counted
 
 #: The facts that hold whatever becomes of the periods and amounts.
 COUNTS = ("Entities", "Observations", "Amounts", "Line items")

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 
 from finaudit.readers.cells import Cells, matches, to_mask
 from finaudit.readers.names import quoted
-from finaudit.readers.observations.mapping import ColumnMapping, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole
 from finaudit.readers.observations.year_ends import odd_lengths, takes_own_length
-from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report, RowErrors
+from finaudit.readers.report import MAX_LISTED, ReadingReport, Remark, RemarkKind, RowErrors
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import parse_numbers
 from finaudit.readers.values.periods import Period, month_end, own_months, parse_periods, usual_months
@@ -33,10 +33,10 @@ class Periods:
 
     @classmethod
     def read(cls, table: Table, mapping: ColumnMapping, order: str | None) -> Self | None:
-        if not (name := mapping.name_of(Role.PERIOD)):
+        if not (name := mapping.name_of(ColumnRole.PERIOD)):
             return None
         cells = table[name]
-        if part_name := mapping.name_of(Role.PERIOD_PART):
+        if part_name := mapping.name_of(ColumnRole.PERIOD_PART):
             part = table[part_name].text()
             letter = "M" if "month" in part_name.lower() or matches(part, r"0\d|[5-9]|1[0-2]").any() else "Q"
             part = pc.replace_substring_regex(part, r"^(\d\d?)(?:\.0)?$", rf"{letter}\1")
@@ -50,7 +50,12 @@ class Periods:
         return replace(self, cells=self.cells.take(rows), codes=self.codes[rows])
 
     def resolve(
-        self, named: Cells, keys: np.ndarray, lengths: Cells | None, mapping: ColumnMapping, report: Report
+        self,
+        named: Cells,
+        keys: np.ndarray,
+        lengths: Cells | None,
+        mapping: ColumnMapping,
+        report: ReadingReport,
     ) -> tuple[pd.DataFrame, int | None]:
         """Each row's `end`, `months` and `label`, and the length that was given to dates.
 
@@ -62,7 +67,9 @@ class Periods:
             # Mar-23 beside Mar-24 names the ends of years.
             ends = np.array([period.end for period in periods], "datetime64[D]")[self.codes]
             yearly = 12 if re.search(r"year.?end|\bfye\b", self.cells.name, re.IGNORECASE) else 1
-            if (length or usual_months(keys, ends) or yearly) > 1 and not mapping.having(Role.PERIOD_PART):
+            if (length or usual_months(keys, ends) or yearly) > 1 and not mapping.having(
+                ColumnRole.PERIOD_PART
+            ):
                 periods = [Period(period.end, 0, period.end.isoformat()) for period in periods]
             else:
                 length = 1
@@ -72,7 +79,7 @@ class Periods:
                 length = self._length(keys, dates, mapping)
                 what = f"periods of {length} months" if length > 1 else "months" if length else "single days"
                 note = f"The dates in {quoted(self.cells.name)} were taken to stand for {what}."
-                report.add(Finding(Kind.NOTE, note, column=self.cells.name))
+                report.add(Remark(RemarkKind.NOTE, note, column=self.cells.name))
             periods = [period if period.months else _lasting(period, length) for period in periods]
         months = np.array([period.months for period in periods])[self.codes]
         if dates.any() and lengths is None and mapping.period_months is None and length:
@@ -81,13 +88,13 @@ class Periods:
             if (differs := dates & (own > 0) & (own != length)).any():
                 months, length = np.where(differs, own, months), None
                 note = f"{len(np.unique(keys[differs])):,} entities keep the spacing of their own dates."
-                report.add(Finding(Kind.NOTE, note, column=self.cells.name))
+                report.add(Remark(RemarkKind.NOTE, note, column=self.cells.name))
         if lengths is not None:
             given = parse_numbers(lengths, ".")
             lengths.reject(dates & ~np.isin(given, np.arange(25)), "is not a number of months from 0 to 24")
             months = np.where(dates, np.nan_to_num(given), months).astype(np.int64)
         ends = np.array([period.end for period in periods], "datetime64[s]")[self.codes]
-        flows = any(c.item and ITEMS[c.item].is_flow for c in mapping.having(Role.FIGURE))
+        flows = any(c.item and ITEMS[c.item].is_flow for c in mapping.having(ColumnRole.FIGURE))
         if flows and lengths is None and dates.any():
             own = odd_lengths(keys, ends, months) * dates
             if len(odd := np.flatnonzero(own)):
@@ -101,7 +108,7 @@ class Periods:
         ends = np.array([period.end for period in self.distinct], "datetime64[D]")[self.codes[dates]]
         if (usual := usual_months(keys[dates], ends)) is not None:
             return usual
-        statements = any(column.item for column in mapping.having(Role.FIGURE))
+        statements = any(column.item for column in mapping.having(ColumnRole.FIGURE))
         days = pd.DatetimeIndex(ends)
         if statements or days.is_month_end.all():
             return 12
@@ -115,7 +122,7 @@ def _lasting(date: Period, months: int) -> Period:
     return replace(date, months=months)
 
 
-def complete_keys(keys: Cells, with_periods: bool, report: Report) -> Cells:
+def complete_keys(keys: Cells, with_periods: bool, report: ReadingReport) -> Cells:
     """Keys for all rows. A key that is written once for its periods, as in a merged cell, runs down."""
     written = keys.text()
     blank = to_mask(pc.equal(written, ""))
@@ -126,7 +133,7 @@ def complete_keys(keys: Cells, with_periods: bool, report: Report) -> Cells:
         and len(written.unique()) - 1 == (~blank).sum() <= 2 * blank.sum()
     ):
         note = f"{blank.sum():,} rows with no {quoted(keys.name)} took the one above, as under a merged cell."
-        report.add(Finding(Kind.NOTE, note, column=keys.name))
+        report.add(Remark(RemarkKind.NOTE, note, column=keys.name))
         keys = keys.filled_down()
     else:
         keys.reject(blank, "is blank, so the row belongs to no entity")
@@ -136,7 +143,7 @@ def complete_keys(keys: Cells, with_periods: bool, report: Report) -> Cells:
     if len((lower := pc.utf8_lower(unique)).unique()) < len(unique):
         twin = unique[int(lower.to_pandas().duplicated().argmax())].as_py()
         note = f"Keys that differ only in letter case, such as {quoted(twin)}, are separate entities."
-        report.add(Finding(Kind.NOTE, note, column=keys.name))
+        report.add(Remark(RemarkKind.NOTE, note, column=keys.name))
     return keys
 
 
@@ -155,6 +162,6 @@ def check_unique(keys: Cells, codes: np.ndarray, periods: pd.DataFrame | None) -
         label = None if periods is None else periods["label"].iat[position]
         what = f"the key {quoted(key)}" + (f" and the period {label}" if label else "")
         message = f"Row {row} repeats {what} of row {keys.rows[first[groups[position]]]}."
-        errors.append(Finding(Kind.STRAY, message, row, keys.name, key, label))
+        errors.append(Remark(RemarkKind.STRAY, message, row, keys.name, key, label))
     hint = "" if periods is not None else NEEDS_PERIOD
     raise RowErrors(errors, len(again), hint)

@@ -7,11 +7,11 @@ import numpy as np
 from finaudit.readers.cells import Cells
 from finaudit.readers.formats.header_row import any_filled
 from finaudit.readers.names import fold
-from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, Layout
 from finaudit.readers.observations.pivoting import pivot, without
-from finaudit.readers.observations.profiles import Profile, clipped
+from finaudit.readers.observations.profiles import ColumnSample, clipped
 from finaudit.readers.observations.roles import identify, names_entities
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 from finaudit.readers.statements.columns import period_columns
 from finaudit.readers.statements.layout import from_statement, with_subjects
 from finaudit.readers.table import Table
@@ -25,7 +25,7 @@ _AMOUNT = r"amount|value|val|figure|balance|betrag|wert|montant"
 
 def detect_layout(sample: Table, forced: Layout | None = None) -> ColumnMapping:
     """A mapping that has only the layout and the columns that it turns on."""
-    columns = [Profile(clipped(cells)) for cells in sample.columns]
+    columns = [ColumnSample(clipped(cells)) for cells in sample.columns]
     across = period_columns(sample)
     if forced in (None, Layout.STATEMENT) and not across and (shape := with_subjects(sample, columns)):
         return shape
@@ -69,7 +69,7 @@ def arrange(table: Table, mapping: ColumnMapping) -> Table:
         raise DataError("Choose the column of line items and the column of amounts.")
     items, amounts = table[mapping.item_column], table[mapping.amount_column]
     table = without(table, ~items.filled() & ~amounts.filled(), "has no line item and no amount")
-    table = without(table, _unkeyed_totals(table, items.name), "is a total", Kind.TOTAL_ROW)
+    table = without(table, _unkeyed_totals(table, items.name), "is a total", RemarkKind.TOTAL_ROW)
     items, amounts = table[items.name], table[amounts.name]
     items.reject(~items.filled(), "is blank, so the amount beside it belongs to no line item")
     others = [cells for cells in table.columns if cells.name not in (items.name, amounts.name)]
@@ -96,11 +96,11 @@ def _unkeyed_totals(table: Table, item_column: str) -> np.ndarray:
 
 def _identity(columns: list[Cells], mapping: ColumnMapping) -> list[Cells]:
     """Those of the columns that say which observation a row belongs to."""
-    roles = (Role.KEY, Role.PERIOD, Role.PERIOD_PART, Role.PERIOD_MONTHS)
+    roles = (ColumnRole.KEY, ColumnRole.PERIOD, ColumnRole.PERIOD_PART, ColumnRole.PERIOD_MONTHS)
     known = {fold(column.name): column.role for column in mapping.having(*roles)}
-    profiles = [Profile(cells.take(slice(0, 2000))) for cells in columns]
+    profiles = [ColumnSample(cells.take(slice(0, 2000))) for cells in columns]
     taken = {known[fold(p.name)]: p for p in profiles if fold(p.name) in known}
-    keyless = mapping.entity and mapping.columns and not mapping.having(Role.KEY)
+    keyless = mapping.entity and mapping.columns and not mapping.having(ColumnRole.KEY)
     candidates = [
         p for p in profiles if p.periodic or (not keyless and not p.called("section|statement|note|type"))
     ]

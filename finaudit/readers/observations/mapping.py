@@ -18,7 +18,7 @@ class Layout(StrEnum):
     STATEMENT = "statement"  # Line items down, periods across.
 
 
-class Role(StrEnum):
+class ColumnRole(StrEnum):
     KEY = "key"
     NAME = "name"
     PERIOD = "period"
@@ -45,16 +45,16 @@ class Role(StrEnum):
 
 
 SINGLE_ROLES = (
-    Role.KEY,
-    Role.NAME,
-    Role.PERIOD,
-    Role.PERIOD_MONTHS,
-    Role.PERIOD_PART,
-    Role.OUTCOME,
-    Role.LOSS,
-    Role.TEXT,
+    ColumnRole.KEY,
+    ColumnRole.NAME,
+    ColumnRole.PERIOD,
+    ColumnRole.PERIOD_MONTHS,
+    ColumnRole.PERIOD_PART,
+    ColumnRole.OUTCOME,
+    ColumnRole.LOSS,
+    ColumnRole.TEXT,
 )
-INPUT_ROLES = (Role.FIGURE, Role.DATE, Role.CATEGORY)
+INPUT_ROLES = (ColumnRole.FIGURE, ColumnRole.DATE, ColumnRole.CATEGORY)
 
 
 class OutcomeKind(StrEnum):
@@ -64,7 +64,7 @@ class OutcomeKind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Column:
+class MappedColumn:
     """One column of the table, seen with one row per observation whatever the file's layout.
 
     Attributes:
@@ -75,7 +75,7 @@ class Column:
     """
 
     name: str
-    role: Role
+    role: ColumnRole
     reason: str = ""
     samples: tuple[str, ...] = ()
     item: str | None = None
@@ -104,7 +104,7 @@ class ColumnMapping:
         questions: What must be answered before the table can be read.
     """
 
-    columns: tuple[Column, ...] = ()
+    columns: tuple[MappedColumn, ...] = ()
     layout: Layout = Layout.OBSERVATIONS
     sheet: str | None = None
     item_column: str | None = None
@@ -125,14 +125,14 @@ class ColumnMapping:
     answers: Answers = field(default_factory=dict)
     questions: tuple[Question, ...] = ()
 
-    def having(self, *roles: Role) -> list[Column]:
+    def having(self, *roles: ColumnRole) -> list[MappedColumn]:
         return [column for column in self.columns if column.role in roles]
 
-    def name_of(self, role: Role) -> str | None:
+    def name_of(self, role: ColumnRole) -> str | None:
         """The column that has a role which only one may have."""
         return next((column.name for column in self.having(role)), None)
 
-    def column(self, name: str) -> Column:
+    def column(self, name: str) -> MappedColumn:
         """The column of that name, whatever the letter case and spacing."""
         names = [column.name for column in self.columns]
         return self.columns[names.index(find_name(name, names))]
@@ -161,14 +161,16 @@ class ColumnMapping:
         for role in SINGLE_ROLES:
             if len(names := [column.name for column in self.having(role)]) > 1:
                 raise DataError(f"Only one column can be the {role.label.lower()}, but {listed(names)} are.")
-        if not self.having(Role.KEY) and not self.entity:
+        if not self.having(ColumnRole.KEY) and not self.entity:
             raise DataError("No column is the key. Choose the column that tells the entities apart.")
-        if self.having(Role.PERIOD_MONTHS, Role.PERIOD_PART) and not self.having(Role.PERIOD):
+        if self.having(ColumnRole.PERIOD_MONTHS, ColumnRole.PERIOD_PART) and not self.having(
+            ColumnRole.PERIOD
+        ):
             raise DataError("A column holds part of the period, but no column is the period.")
-        items = [column.item for column in self.having(Role.FIGURE) if column.item]
+        items = [column.item for column in self.having(ColumnRole.FIGURE) if column.item]
         for item in dict.fromkeys(items):
             if items.count(item) > 1:
-                names = [column.name for column in self.having(Role.FIGURE) if column.item == item]
+                names = [column.name for column in self.having(ColumnRole.FIGURE) if column.item == item]
                 raise DataError(f"Only one column can be the line item {item}, but {listed(names)} are.")
         for value, allowed, what in (
             (self.decimal, (None, ".", ","), "decimal mark"),
@@ -186,8 +188,8 @@ class ColumnMapping:
     def from_json(cls, data: dict[str, Any]) -> Self:
         """The reverse of `to_json`. Fields that are absent take their defaults."""
         fields = _tuples(data)
-        columns = (Column(**_tuples(column)) for column in data.get("columns", ()))
-        fields["columns"] = tuple(replace(column, role=Role(column.role)) for column in columns)
+        columns = (MappedColumn(**_tuples(column)) for column in data.get("columns", ()))
+        fields["columns"] = tuple(replace(column, role=ColumnRole(column.role)) for column in columns)
         fields["questions"] = tuple(Question(**_tuples(q)) for q in data.get("questions", ()))
         fields["layout"] = Layout(data.get("layout", cls.layout))
         fields["outcome_kind"] = OutcomeKind(data.get("outcome_kind", cls.outcome_kind))

@@ -11,7 +11,7 @@ from finaudit.readers.names import listed
 from finaudit.readers.observations.facts import facts_of
 from finaudit.readers.observations.reading import Observations
 from finaudit.readers.questions import ask
-from finaudit.readers.report import Finding, Kind
+from finaudit.readers.report import Remark, RemarkKind
 from scoring.statements.figures import stated_item
 from scoring.statements.items import NO_AMOUNTS
 from scoring.statements.units import UNIT_WORDS
@@ -49,6 +49,6 @@ def in_one_unit(
     columns.loc[rows, [dataset.items[item] for item in items]] /= 1000
     converted = replace(dataset, columns=columns)
     report = deepcopy(read.report)
-    report.add(Finding(Kind.NOTE, f"The line items of {names} were divided by 1,000, as chosen."))
+    report.add(Remark(RemarkKind.NOTE, f"The line items of {names} were divided by 1,000, as chosen."))
     report.facts = list(facts_of(converted))
     return replace(read, dataset=converted, report=report)

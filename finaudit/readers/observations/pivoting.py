@@ -8,14 +8,14 @@ import pandas as pd
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import distinct, fold, listed, quoted
-from finaudit.readers.report import MAX_LISTED, Finding, Kind, RowErrors
+from finaudit.readers.report import MAX_LISTED, Remark, RemarkKind, RowErrors
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 
 
-def without(table: Table, rows: np.ndarray, why: str, kind: Kind = Kind.TITLE) -> Table:
+def without(table: Table, rows: np.ndarray, why: str, kind: RemarkKind = RemarkKind.TITLE) -> Table:
     findings = [
-        Finding(kind, f"Row {row}: {quoted(' '.join(cells))} {why}.", row)
+        Remark(kind, f"Row {row}: {quoted(' '.join(cells))} {why}.", row)
         for row, cells in table.take(np.flatnonzero(rows)[:MAX_LISTED]).lines()
     ]
     if rows.all():
@@ -43,7 +43,7 @@ def pivot(table: Table, identity: list[Cells], others: list[Cells], items: Cells
             row, earlier = int(items.rows[position]), items.rows[positions[codes[position], groups[position]]]
             whose = f" for {listed([cells.at(position) for cells in identity])}" if identity else ""
             message = f"Row {row} repeats the line item {quoted(items.at(position))}{whose} of row {earlier}."
-            errors.append(Finding(Kind.STRAY, message, row, items.name))
+            errors.append(Remark(RemarkKind.STRAY, message, row, items.name))
         raise RowErrors(errors, len(again))
 
     columns, findings = [], list(table.findings)
@@ -55,7 +55,7 @@ def pivot(table: Table, identity: list[Cells], others: list[Cells], items: Cells
             columns.append(replace(cells.take(source), rows=cells.rows[first]))
         else:
             message = f"{quoted(cells.name)} describes the line items, not the observations."
-            findings.append(Finding(Kind.LEFT_OUT, message, column=cells.name))
+            findings.append(Remark(RemarkKind.LEFT_OUT, message, column=cells.name))
     blank = Cells.join([amounts, Cells.repeating("", "", np.zeros(1, int))])
     for label, at in zip(labels, positions, strict=True):
         cells = blank.take(at)

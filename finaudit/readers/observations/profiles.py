@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from finaudit.readers.cells import UNKNOWN, Cells, matches
 from finaudit.readers.headings import called, phrase
-from finaudit.readers.report import Report
+from finaudit.readers.report import ReadingReport
 from finaudit.readers.table import Table
 from finaudit.readers.totals import mentions_total
 from finaudit.readers.values.dates import parse_dates
@@ -21,7 +21,7 @@ _LONG = 600
 
 
 @dataclass(frozen=True, eq=False)
-class Profile:
+class ColumnSample:
     """A sample of one column."""
 
     cells: Cells
@@ -95,7 +95,7 @@ class Profile:
         if self.numeric and not self.called(r"(?:.* )?(?:date|datum)(?: .*)?"):
             return False
         first = self.known.take(slice(0, 40))
-        return bool((~np.isnat(parse_dates(first, "dmy", Report()))).sum() > len(first) / 2)
+        return bool((~np.isnat(parse_dates(first, "dmy", ReadingReport()))).sum() > len(first) / 2)
 
 
 def clipped(cells: Cells) -> Cells:

@@ -7,8 +7,14 @@ import numpy as np
 from finaudit.readers.names import fold
 from finaudit.readers.observations.components import find_sums
 from finaudit.readers.observations.layouts import arrange, detect_layout
-from finaudit.readers.observations.mapping import SINGLE_ROLES, Column, ColumnMapping, Layout, Role
-from finaudit.readers.observations.profiles import SAMPLE_ROWS, Profile, sample
+from finaudit.readers.observations.mapping import (
+    SINGLE_ROLES,
+    ColumnMapping,
+    ColumnRole,
+    Layout,
+    MappedColumn,
+)
+from finaudit.readers.observations.profiles import SAMPLE_ROWS, ColumnSample, sample
 from finaudit.readers.observations.roles import EMPTY, describe, identify, is_export, is_industry
 from finaudit.readers.observations.signs import DOUBTFUL_LOSS, is_doubtful_loss
 from finaudit.readers.statements.titles import company_in, scale_texts, unit_in, year_end_of_title
@@ -52,18 +58,24 @@ def guess(
     if table.mapping:
         return table, _ready(table, table.mapping, old)
     shape = detect_layout(table.take(slice(0, SAMPLE_ROWS)), layout or _same_layout(table, old))
-    if not layout and shape.item_column and fold(shape.item_column) == fold(old.name_of(Role.KEY) or ""):
+    if (
+        not layout
+        and shape.item_column
+        and fold(shape.item_column) == fold(old.name_of(ColumnRole.KEY) or "")
+    ):
         shape = ColumnMapping()  # The accounts themselves are the entities.
     wide = arrange(table, replace(shape, columns=old.columns))
-    profiles = [Profile(cells) for cells in sample(wide).columns]
+    profiles = [ColumnSample(cells) for cells in sample(wide).columns]
     columns = _columns(profiles, old, table.names)
     # Answers about spelling hold for the next file from the same source, but not for another client's.
     same_source = [fold(c.name) for c in columns] == [fold(c.name) for c in old.columns]
-    categories = [p for p, column in zip(profiles, columns, strict=True) if column.role == Role.CATEGORY]
+    categories = [
+        p for p, column in zip(profiles, columns, strict=True) if column.role == ColumnRole.CATEGORY
+    ]
     seen = {fold(column.name) for column in old.columns if column.reason != EMPTY}
     industries = [p.name for p in categories if fold(p.name) == fold(old.industry or "")]
     industries += [p.name for p in categories if is_industry(p) and fold(p.name) not in seen]
-    figures = [p for p, column in zip(profiles, columns, strict=True) if column.role == Role.FIGURE]
+    figures = [p for p, column in zip(profiles, columns, strict=True) if column.role == ColumnRole.FIGURE]
     mapping = replace(
         old,
         columns=tuple(columns),
@@ -71,7 +83,7 @@ def guess(
         item_column=shape.item_column,
         amount_column=shape.amount_column,
         sheet=table.sheet,
-        entity=None if any(c.role == Role.KEY for c in columns) else _entity(wide, columns),
+        entity=None if any(c.role == ColumnRole.KEY for c in columns) else _entity(wide, columns),
         decimal=old.decimal if same_source else None,
         date_order=old.date_order if same_source else None,
         unit=_unit(table, profiles, figures) or old.unit,
@@ -86,16 +98,16 @@ def guess(
 
 def _ready(table: Table, mapping: ColumnMapping, old: ColumnMapping) -> ColumnMapping:
     """A format's own mapping, with samples, and with the user's outcome and left-out columns."""
-    chosen = {fold(column.name): column for column in old.having(Role.LEFT_OUT, Role.OUTCOME)}
+    chosen = {fold(column.name): column for column in old.having(ColumnRole.LEFT_OUT, ColumnRole.OUTCOME)}
     columns = (
         replace(
             chosen.get(fold(c.name), c),
             name=c.name,
-            samples=_samples(Profile(table[c.name].take(slice(0, 200)))),
+            samples=_samples(ColumnSample(table[c.name].take(slice(0, 200)))),
         )
         for c in mapping.columns
     )
-    entity = None if mapping.having(Role.KEY) else mapping.entity or table.source
+    entity = None if mapping.having(ColumnRole.KEY) else mapping.entity or table.source
     return replace(
         mapping,
         columns=tuple(columns),
@@ -112,11 +124,11 @@ def _same_layout(table: Table, old: ColumnMapping) -> Layout | None:
     return Layout.LINE_ITEMS if needed <= set(map(fold, table.names)) else None
 
 
-def _samples(column: Profile) -> tuple[str, ...]:
+def _samples(column: ColumnSample) -> tuple[str, ...]:
     return tuple(text[:60] for text in column.cells.take(slice(0, 200)).spellings()[0] if text)[:4]
 
 
-def _columns(profiles: list[Profile], old: ColumnMapping, in_file: list[str]) -> list[Column]:
+def _columns(profiles: list[ColumnSample], old: ColumnMapping, in_file: list[str]) -> list[MappedColumn]:
     earlier = {fold(column.name): column for column in old.columns if column.reason != EMPTY}
     known = {p.name: earlier[fold(p.name)] for p in profiles if fold(p.name) in earlier}
     taken = {
@@ -133,11 +145,11 @@ def _columns(profiles: list[Profile], old: ColumnMapping, in_file: list[str]) ->
     figures = {
         p.name: p
         for p in profiles
-        if (known[p.name].role if p.name in known else guesses[p.name][0]) == Role.FIGURE
+        if (known[p.name].role if p.name in known else guesses[p.name][0]) == ColumnRole.FIGURE
     }
-    used = {column.item for column in known.values() if column.role == Role.FIGURE}
+    used = {column.item for column in known.values() if column.role == ColumnRole.FIGURE}
     doubtful = {name for name, p in figures.items() if item_named(name) and is_doubtful_loss(name, p.values)}
-    guesses |= dict.fromkeys(doubtful, (Role.FIGURE, f"It {DOUBTFUL_LOSS}"))
+    guesses |= dict.fromkeys(doubtful, (ColumnRole.FIGURE, f"It {DOUBTFUL_LOSS}"))
     items = {name: item for item, name in recognise(figures.keys() - doubtful).items() if item not in used}
     nil = _blank_is_zero(figures) if figures.keys() - known.keys() else set()
     columns = []
@@ -145,11 +157,13 @@ def _columns(profiles: list[Profile], old: ColumnMapping, in_file: list[str]) ->
         if p.name in known:
             columns.append(replace(known[p.name], name=p.name, samples=_samples(p)))
         else:
-            columns.append(Column(p.name, *guesses[p.name], _samples(p), items.get(p.name), p.name in nil))
+            columns.append(
+                MappedColumn(p.name, *guesses[p.name], _samples(p), items.get(p.name), p.name in nil)
+            )
     return columns
 
 
-def _blank_is_zero(figures: dict[str, Profile]) -> set[str]:
+def _blank_is_zero(figures: dict[str, ColumnSample]) -> set[str]:
     """The parts of a total that adds up with blanks as nil, and extras that stand beside a salary."""
     nil = set()
     if any(p.called("(?:.* )?(?:salary|wages?|base pay)") for p in figures.values()):
@@ -167,27 +181,31 @@ def _blank_is_zero(figures: dict[str, Profile]) -> set[str]:
     return nil
 
 
-def _entity(table: Table, columns: list[Column]) -> str | None:
+def _entity(table: Table, columns: list[MappedColumn]) -> str | None:
     """The key for a file about one entity: a title that is no statement's name, or else the file's name."""
-    parts = [table[c.name].text().to_pylist() for c in columns if c.role in (Role.PERIOD, Role.PERIOD_PART)]
+    parts = [
+        table[c.name].text().to_pylist()
+        for c in columns
+        if c.role in (ColumnRole.PERIOD, ColumnRole.PERIOD_PART)
+    ]
     periods = [period for period in zip(*parts, strict=True) if period[0]]
     if len(table) > 1 and not 0 < len(periods) < 1.5 * len(set(periods)):
         return None
     return (company_in(table.titles, table.sheet or "") or table.source or "Entity")[:200]
 
 
-def _constant(profiles: list[Profile], name: str) -> list[str]:
+def _constant(profiles: list[ColumnSample], name: str) -> list[str]:
     return [p.distinct[0] for p in profiles if p.called(name) and len(p.distinct) == 1]
 
 
-def _unit(table: Table, profiles: list[Profile], figures: list[Profile]) -> float | None:
+def _unit(table: Table, profiles: list[ColumnSample], figures: list[ColumnSample]) -> float | None:
     general = [*scale_texts(table), *_constant(profiles, UNIT_COLUMN)]
     if any(map(stated_unit, general)):
         return unit_in(general)
     return unit_in([p.name for p in figures]) or unit_in(general)
 
 
-def _currency(table: Table, profiles: list[Profile], figures: list[Profile]) -> str | None:
+def _currency(table: Table, profiles: list[ColumnSample], figures: list[ColumnSample]) -> str | None:
     signs = {sign for p in figures for sign in scan(p.cells.take(slice(0, 20))).currencies}
     stated = [
         *scale_texts(table),
@@ -202,7 +220,7 @@ def _currency(table: Table, profiles: list[Profile], figures: list[Profile]) -> 
 
 def _period_months(table: Table, mapping: ColumnMapping) -> int | None:
     """The remembered length, unless this file's dates are closer together than it allows."""
-    key, period = mapping.name_of(Role.KEY), mapping.name_of(Role.PERIOD)
+    key, period = mapping.name_of(ColumnRole.KEY), mapping.name_of(ColumnRole.PERIOD)
     if not mapping.period_months or not period:
         return mapping.period_months
     periods, codes = parse_periods(table[period], mapping.date_order or "dmy", mapping.year_end)

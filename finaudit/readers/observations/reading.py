@@ -14,13 +14,13 @@ from finaudit.readers.observations.checks import check_columns, check_sums, chec
 from finaudit.readers.observations.facts import facts_of
 from finaudit.readers.observations.identity import Periods, check_unique, complete_keys
 from finaudit.readers.observations.layouts import arrange
-from finaudit.readers.observations.mapping import INPUT_ROLES, Column, ColumnMapping, Role
+from finaudit.readers.observations.mapping import INPUT_ROLES, ColumnMapping, ColumnRole, MappedColumn
 from finaudit.readers.observations.outcomes import parse_outcomes
 from finaudit.readers.observations.row_selection import exclude, rows_to_keep
 from finaudit.readers.observations.signs import to_own_sides, to_usual_signs
 from finaudit.readers.observations.unsaved_columns import blank_unsaved_totals
 from finaudit.readers.parties.fields import lists_parties
-from finaudit.readers.report import Check, Fact, Finding, Kind, Report, RowErrors
+from finaudit.readers.report import Check, Fact, ReadingReport, Remark, RemarkKind, RowErrors
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import file_order, scan_figures
 from finaudit.readers.values.dates import parse_dates
@@ -29,8 +29,8 @@ from finaudit.readers.values.numbers import NOT_A_NUMBER, Numbers, settle
 from scoring.dataset import Dataset
 from scoring.errors import DataError
 from scoring.people.names import contact_counts
-from scoring.progress import Progress, unheard
-from scoring.words import counted
+from scoring.results.words import counted
+from scoring.running.progress import Progress, unheard
 
 _PARTIES = Fact(
     "Another kind of file?",
@@ -55,7 +55,7 @@ class Observations:
 
     dataset: Dataset
     mapping: ColumnMapping
-    report: Report
+    report: ReadingReport
     rows: np.ndarray
     identity: pd.DataFrame
     names: pd.Series | None = None
@@ -80,18 +80,20 @@ def read(
     mapping.check()
     table = arrange(table, mapping)
     mapping = _fitted(mapping, table)
-    report = Report.starting_with(table.findings)
+    report = ReadingReport.starting_with(table.findings)
     report.facts, report.checks = list(table.facts), list(table.checks)
-    if checks and not mapping.having(Role.OUTCOME) and lists_parties(table.take(slice(0))):
+    if checks and not mapping.having(ColumnRole.OUTCOME) and lists_parties(table.take(slice(0))):
         report.facts.append(_PARTIES)
-    for column in mapping.having(Role.LEFT_OUT):
+    for column in mapping.having(ColumnRole.LEFT_OUT):
         report.add(
-            Finding(
-                Kind.LEFT_OUT, f"{quoted(column.name)}: {column.reason or 'As chosen.'}", column=column.name
+            Remark(
+                RemarkKind.LEFT_OUT,
+                f"{quoted(column.name)}: {column.reason or 'As chosen.'}",
+                column=column.name,
             )
         )
 
-    numeric = [table[column.name] for column in mapping.having(Role.FIGURE, Role.LOSS)]
+    numeric = [table[column.name] for column in mapping.having(ColumnRole.FIGURE, ColumnRole.LOSS)]
     scanned = scan_figures(
         numeric,
         mapping.decimal,
@@ -102,7 +104,7 @@ def read(
     progress(0.7, "Checking the rows")
     order = file_order(table, mapping)
     periods = Periods.read(table, mapping, order)
-    key_name = mapping.name_of(Role.KEY)
+    key_name = mapping.name_of(ColumnRole.KEY)
     keys = table[key_name] if key_name else Cells.repeating("entity", mapping.entity or "", table.rows)
     keep = np.ones(len(table), bool)
     if not strict and table.history is None:
@@ -115,7 +117,7 @@ def read(
     if not keep.any():
         raise DataError("No row of the file holds an observation.")
 
-    def kept(role: Role) -> Cells | None:
+    def kept(role: ColumnRole) -> Cells | None:
         return table[name].take(keep) if (name := mapping.name_of(role)) else None
 
     key_text = keys.text()
@@ -123,11 +125,11 @@ def read(
     timing = None
     if periods:
         timing, length = periods.take(keep).resolve(
-            keys, key_codes, kept(Role.PERIOD_MONTHS), mapping, report
+            keys, key_codes, kept(ColumnRole.PERIOD_MONTHS), mapping, report
         )
         mapping = replace(mapping, period_months=length)
     check_unique(keys, key_codes, timing)
-    outcomes = kept(Role.OUTCOME)
+    outcomes = kept(ColumnRole.OUTCOME)
     outcome = None if outcomes is None else parse_outcomes(outcomes, mapping)
 
     for finding in mixed_scales(scanned, table.rows, keep):
@@ -136,15 +138,17 @@ def read(
     to_own_sides(scanned, mapping, report)
     if not strict and table.mapping is None:
         blank_unsaved_totals(scanned, mapping, report)
-    loss_name = mapping.name_of(Role.LOSS)
+    loss_name = mapping.name_of(ColumnRole.LOSS)
     loss = pd.Series(_figure(table, mapping.column(loss_name), scanned, keep, report)) if loss_name else None
     to_usual_signs(scanned, mapping, report)
     percentages = tuple(
         name for name, numbers in scanned.items() if numbers.percent is not None or table[name].is_percentage
     )
     columns = _inputs(table, mapping, scanned, keep, order, report)
-    if strict and report.counts[Kind.STRAY]:
-        raise RowErrors(sorted(report.of(Kind.STRAY), key=lambda f: f.row or 0), report.counts[Kind.STRAY])
+    if strict and report.counts[RemarkKind.STRAY]:
+        raise RowErrors(
+            sorted(report.of(RemarkKind.STRAY), key=lambda f: f.row or 0), report.counts[RemarkKind.STRAY]
+        )
 
     progress(0.9, "Checking the totals")
     dataset = Dataset(
@@ -154,35 +158,40 @@ def read(
         period_months=None if timing is None else timing["months"],
         outcome=outcome,
         loss=loss,
-        items={column.item: column.name for column in mapping.having(Role.FIGURE) if column.item},
+        items={column.item: column.name for column in mapping.having(ColumnRole.FIGURE) if column.item},
         unit=mapping.unit,
         currency=mapping.currency,
         percentages=percentages,
-        industry=next((c.name for c in mapping.having(Role.CATEGORY) if c.name == mapping.industry), None),
+        industry=next(
+            (c.name for c in mapping.having(ColumnRole.CATEGORY) if c.name == mapping.industry), None
+        ),
         filed=table.history is not None,
     )
     labels = None if timing is None else timing["label"]
-    if contacts := contact_counts(columns, mapping.name_of(Role.OUTCOME) or ""):
+    if contacts := contact_counts(columns, mapping.name_of(ColumnRole.OUTCOME) or ""):
         note = (
             f"Counts of contact with known cases, as {listed(contacts)} may be, are made with everyone's "
             "outcome and flatter a model. Leave them out, or add the messages, which replace them."
         )
-        report.add(Finding(Kind.NOTE, note))
-    names = None if (named := kept(Role.NAME)) is None else named.text().to_pandas()
+        report.add(Remark(RemarkKind.NOTE, note))
+    names = None if (named := kept(ColumnRole.NAME)) is None else named.text().to_pandas()
     if checks:
         report.facts = report.facts or list(facts_of(dataset))
         if table.sound_totals:
             report.checks.append(
                 Check(f"{counted(table.sound_totals, 'total')} agreed with the lines above.", True)
             )
-        if missed := report.counts[Kind.TOTAL_MISMATCH]:
+        if missed := report.counts[RemarkKind.TOTAL_MISMATCH]:
             report.checks.append(Check(f"{counted(missed, 'total')} differed from the lines above.", False))
         check_sums(dataset, keys.rows, labels, report, names)
         check_columns(dataset, report)
         check_year_end(table, labels, mapping.year_end, report)
-    spelt = [keys, *(cells for role in (Role.PERIOD, Role.PERIOD_PART) if (cells := kept(role)) is not None)]
+    spelt = [
+        keys,
+        *(cells for role in (ColumnRole.PERIOD, ColumnRole.PERIOD_PART) if (cells := kept(role)) is not None),
+    ]
     identity = pd.DataFrame({cells.name: cells.text().to_pandas() for cells in spelt})
-    emails = _emails([table[column.name].take(keep) for column in mapping.having(Role.EMAIL)])
+    emails = _emails([table[column.name].take(keep) for column in mapping.having(ColumnRole.EMAIL)])
     return Observations(
         dataset,
         mapping,
@@ -200,9 +209,11 @@ def _fitted(mapping: ColumnMapping, table: Table) -> ColumnMapping:
     """The mapping under the table's own spelling of the names, with a role for each of its columns."""
     columns = {(name := table[column.name].name): replace(column, name=name) for column in mapping.columns}
     # A preview of line items may not have reached them all.
-    role = Role.FIGURE if mapping.item_column else Role.LEFT_OUT
+    role = ColumnRole.FIGURE if mapping.item_column else ColumnRole.LEFT_OUT
     unseen = [
-        Column(name, role, "The mapping gives it no role.") for name in table.names if name not in columns
+        MappedColumn(name, role, "The mapping gives it no role.")
+        for name in table.names
+        if name not in columns
     ]
     return replace(mapping, columns=(*columns.values(), *unseen), questions=())
 
@@ -213,9 +224,9 @@ def _inputs(
     scanned: dict[str, Numbers],
     keep: np.ndarray,
     order: str | None,
-    report: Report,
+    report: ReadingReport,
 ) -> pd.DataFrame:
-    figures = mapping.having(Role.FIGURE)
+    figures = mapping.having(ColumnRole.FIGURE)
     # One block, filled while the scanned columns are let go, so the figures are never held twice.
     block = np.empty((len(figures), keep.sum()))
     for values, column in zip(block, figures, strict=True):
@@ -224,10 +235,10 @@ def _inputs(
         block.T, columns=pd.Index([column.name for column in figures], dtype=str), copy=False
     )
     others = {}
-    for column in mapping.having(Role.DATE, Role.CATEGORY):
+    for column in mapping.having(ColumnRole.DATE, ColumnRole.CATEGORY):
         cells = table[column.name].take(keep)
         others[column.name] = (
-            parse_dates(cells, order, report) if column.role == Role.DATE else _category(cells)
+            parse_dates(cells, order, report) if column.role == ColumnRole.DATE else _category(cells)
         )
     if not others:
         return frame
@@ -235,7 +246,7 @@ def _inputs(
 
 
 def _figure(
-    table: Table, column: Column, scanned: dict[str, Numbers], keep: np.ndarray, report: Report
+    table: Table, column: MappedColumn, scanned: dict[str, Numbers], keep: np.ndarray, report: ReadingReport
 ) -> np.ndarray:
     cells, numbers = table[column.name], scanned.pop(column.name)
     values, stray = numbers.values[keep], numbers.stray & keep

@@ -6,14 +6,14 @@ import numpy as np
 
 from finaudit.readers.headings import called
 from finaudit.readers.identifiers import AMBIGUOUS, IDENTIFIERS
-from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.mapping import ColumnRole
 from finaudit.readers.observations.outcomes import MAX_CLASSES, is_yes_or_no, outcome_words
-from finaudit.readers.observations.profiles import Profile
+from finaudit.readers.observations.profiles import ColumnSample
 from scoring.statements.items import item_named
 from scoring.statements.units import CURRENCY_COLUMN, UNIT_COLUMN
 
 EMPTY = "It is empty so far."
-Guess = tuple[Role, str]
+Guess = tuple[ColumnRole, str]
 
 _ENTITY = (
     "company|entity|firm|client|customer|borrower|vendor|supplier|loan|account|employee|person|issuer|subsidiary"
@@ -47,10 +47,10 @@ _FREE_TEXT = r"(?:.* )?(?:notes?|comments?|remarks?|description|desc|memo|narrat
 _RESULT = r"rank|score|band|reason \d|expected loss|peer group|change|rank change|case|case state"
 
 
-def input_role(column: Profile) -> Role:
+def input_role(column: ColumnSample) -> ColumnRole:
     """The role that a column has if it is to be a model input."""
     if column.dated:
-        return Role.DATE
+        return ColumnRole.DATE
     lone_word = len(column.known) == 1 and item_named(column.name)
     coded = (
         column.called(_INDUSTRY)
@@ -58,76 +58,85 @@ def input_role(column: Profile) -> Role:
         or (column.whole and (column.called(_CODE) or column.share(r"0\d+") > 0.02))
     )
     return (
-        Role.FIGURE if (column.numeric or not len(column.known) or lone_word) and not coded else Role.CATEGORY
+        ColumnRole.FIGURE
+        if (column.numeric or not len(column.known) or lone_word) and not coded
+        else ColumnRole.CATEGORY
     )
 
 
-def identify(columns: Sequence[Profile], taken: dict[Role, Profile]) -> dict[str, Guess]:
+def identify(columns: Sequence[ColumnSample], taken: dict[ColumnRole, ColumnSample]) -> dict[str, Guess]:
     """The key, name, period, outcome and loss among `columns`, where `taken` does not have them yet."""
     found, reasons = dict(taken), {}
 
-    def choose(role: Role, reason: str, candidates: Sequence[Profile]) -> None:
+    def choose(role: ColumnRole, reason: str, candidates: Sequence[ColumnSample]) -> None:
         free = [column for column in candidates if column not in found.values()]
         if role not in found and free:
             found[role], reasons[free[0].name] = free[0], (role, reason)
 
-    def parts(*extra: Profile) -> list[Profile]:
-        return [*extra, *(found[role] for role in (Role.PERIOD, Role.PERIOD_PART) if role in found)]
+    def parts(*extra: ColumnSample) -> list[ColumnSample]:
+        return [
+            *extra,
+            *(found[role] for role in (ColumnRole.PERIOD, ColumnRole.PERIOD_PART) if role in found),
+        ]
 
     periods = [c for c in columns if c.phrase and c.called(_PERIOD) and c.periodic]
     periods.sort(key=lambda c: -len(c.distinct))
-    choose(Role.PERIOD, "Its name and cells are those of periods.", periods)
-    yearly = Role.PERIOD in found and found[Role.PERIOD].share(r"\D*\d{4}") > 0.9
+    choose(ColumnRole.PERIOD, "Its name and cells are those of periods.", periods)
+    yearly = ColumnRole.PERIOD in found and found[ColumnRole.PERIOD].share(r"\D*\d{4}") > 0.9
     parts_of_years = [c for c in columns if yearly and c.share(r"q?[1-4]|0?[1-9]|1[0-2]|\pL{3,9}") > 0.9]
-    choose(Role.PERIOD_PART, "It divides the years.", [c for c in parts_of_years if c.called(_QUARTER)])
+    choose(ColumnRole.PERIOD_PART, "It divides the years.", [c for c in parts_of_years if c.called(_QUARTER)])
     # A column called period holds quarters if it says so, and months if it counts past four.
     numbered = [c for c in parts_of_years if c.called("(?:fiscal |accounting )?period|fp")]
-    choose(Role.PERIOD_PART, "It divides the years.", [c for c in numbered if c.share("q[1-4]") > 0.9])
+    choose(ColumnRole.PERIOD_PART, "It divides the years.", [c for c in numbered if c.share("q[1-4]") > 0.9])
     months = [c for c in parts_of_years if c.called("(?:fiscal )?month")]
     months += [c for c in numbered if c.whole and (c.values > 4).any()]
-    if Role.PERIOD in found and not yearly:
+    if ColumnRole.PERIOD in found and not yearly:
         lengths = [
             c for c in columns if c.called("(?:period )?months") and np.isin(c.values, range(25)).all()
         ]
-        dates = found[Role.PERIOD].called(".*end.*")
+        dates = found[ColumnRole.PERIOD].called(".*end.*")
         choose(
-            Role.PERIOD_MONTHS,
+            ColumnRole.PERIOD_MONTHS,
             "It gives the length of each period.",
             [c for c in lengths if dates or c.phrase != "months"],
         )
 
     keys = [c for c in columns if _may_be_key(c, first=c is columns[0])]
     keys.sort(key=lambda c: _key_rank(c, parts(c, *months)))
-    choose(Role.KEY, "It tells the entities apart.", keys)
+    choose(ColumnRole.KEY, "It tells the entities apart.", keys)
     # Beside one row a year, a month is the year's end, and the figures are not monthly.
-    if _uniqueness(parts(found[Role.KEY]) if Role.KEY in found else parts()) < 1:
-        choose(Role.PERIOD_PART, "It divides the years.", months)
-    if Role.KEY in found and _uniqueness(parts(found[Role.KEY])) < 0.9:
-        telling = [c for c in columns if c.periodic and _uniqueness([found[Role.KEY], c]) > 0.9]
+    if _uniqueness(parts(found[ColumnRole.KEY]) if ColumnRole.KEY in found else parts()) < 1:
+        choose(ColumnRole.PERIOD_PART, "It divides the years.", months)
+    if ColumnRole.KEY in found and _uniqueness(parts(found[ColumnRole.KEY])) < 0.9:
+        telling = [c for c in columns if c.periodic and _uniqueness([found[ColumnRole.KEY], c]) > 0.9]
         choose(
-            Role.PERIOD,
+            ColumnRole.PERIOD,
             "It tells each entity's rows apart.",
             [c for c in telling if c.dated or c.share(r"\D*\d{4}\D*\d?")],
         )
     choose(
-        Role.NAME,
+        ColumnRole.NAME,
         "It names the entities.",
-        [c for c in columns if c.called(_NAME) and _names(c, found.get(Role.KEY))],
+        [c for c in columns if c.called(_NAME) and _names(c, found.get(ColumnRole.KEY))],
     )
     outcomes = [c for c in columns if c.called(_OUTCOME) and _may_be_outcome(c)]
-    choose(Role.OUTCOME, "Its name and cells are those of an outcome.", outcomes)
+    choose(ColumnRole.OUTCOME, "Its name and cells are those of an outcome.", outcomes)
     losses = [
         c for c in columns if c.called("loss(?: amount| given default)?|lgd") and not (c.values < 0).any()
     ]
-    choose(Role.LOSS, "Its name is that of a loss.", [c for c in losses if input_role(c) == Role.FIGURE])
-    choose(Role.TEXT, "Its cells are as long as reports.", [c for c in columns if c.is_long])
+    choose(
+        ColumnRole.LOSS,
+        "Its name is that of a loss.",
+        [c for c in losses if input_role(c) == ColumnRole.FIGURE],
+    )
+    choose(ColumnRole.TEXT, "Its cells are as long as reports.", [c for c in columns if c.is_long])
     for column in periods:
         if column.numeric and column not in found.values():
-            reasons[column.name] = Role.LEFT_OUT, "It holds periods, and another column is the period."
+            reasons[column.name] = ColumnRole.LEFT_OUT, "It holds periods, and another column is the period."
     return reasons
 
 
-def describe(column: Profile, *, exported: bool, companies: bool) -> Guess:
+def describe(column: ColumnSample, *, exported: bool, companies: bool) -> Guess:
     """The role of any other column.
 
     Args:
@@ -136,51 +145,54 @@ def describe(column: Profile, *, exported: bool, companies: bool) -> Guess:
     """
     role = input_role(column)
     if exported and column.called(_RESULT):
-        return Role.LEFT_OUT, "It is a result of an earlier ranking, and would feed on itself."
+        return ColumnRole.LEFT_OUT, "It is a result of an earlier ranking, and would feed on itself."
     if column.called(_PERSONAL) and not (companies and column.called("age.*")):
         return (
-            Role.LEFT_OUT,
+            ColumnRole.LEFT_OUT,
             "It is a personal characteristic. Include it only where that is lawful and fair.",
         )
     if not len(column.known):
-        return Role.LEFT_OUT if column.called(r"column \d+") else role, EMPTY
+        return ColumnRole.LEFT_OUT if column.called(r"column \d+") else role, EMPTY
     if column.is_long:
-        return Role.LEFT_OUT, "It is long text, and only one column can be the report's."
+        return ColumnRole.LEFT_OUT, "It is long text, and only one column can be the report's."
     if column.share(r".*[^\s@]@[^\s@]+\.\pL.*") > 0.5:
-        return Role.EMAIL, "It holds email addresses, which match messages to people and are no model input."
+        return (
+            ColumnRole.EMAIL,
+            "It holds email addresses, which match messages to people and are no model input.",
+        )
     if (
         len(column.distinct) == 1
         and (column.called(UNIT_COLUMN) or column.called(CURRENCY_COLUMN))
         and not column.numeric
     ):
         return (
-            Role.LEFT_OUT,
+            ColumnRole.LEFT_OUT,
             f"It states the {'unit' if column.called(UNIT_COLUMN) else 'currency'} of the amounts.",
         )
     if column.called(_INDUSTRY):
-        return Role.CATEGORY, "It holds the industry."
+        return ColumnRole.CATEGORY, "It holds the industry."
     if _identifies(column):
-        return Role.LEFT_OUT, "It is a bank, tax, post or phone number, and no amount."
+        return ColumnRole.LEFT_OUT, "It is a bank, tax, post or phone number, and no amount."
     if column.counts_rows:
-        return Role.LEFT_OUT, "It only numbers the rows."
-    if role == Role.DATE:
+        return ColumnRole.LEFT_OUT, "It only numbers the rows."
+    if role == ColumnRole.DATE:
         return role, "It holds dates."
-    if role == Role.FIGURE:
+    if role == ColumnRole.FIGURE:
         return role, "It holds numbers."
     unique = len(column.distinct) == len(column.known)
     if column.share(r"(?s)(?:\S+\s+){8}.*") > 0.3 or column.called(_FREE_TEXT):
-        return Role.LEFT_OUT, "It is free text."
+        return ColumnRole.LEFT_OUT, "It is free text."
     if column.varied or column.called(_CONTACT) or (unique and column.called(f"{_CODE}|.*name")):
-        return Role.LEFT_OUT, "It is an identifier: few rows share a value."
+        return ColumnRole.LEFT_OUT, "It is an identifier: few rows share a value."
     return role, "It holds codes, not amounts." if column.numeric else "It holds words that rows share."
 
 
-def is_export(columns: Sequence[Profile]) -> bool:
+def is_export(columns: Sequence[ColumnSample]) -> bool:
     phrases = {column.phrase for column in columns}
     return {"score", "band"} <= phrases and bool({"rank", "reason 1"} & phrases)
 
 
-def is_industry(column: Profile) -> bool:
+def is_industry(column: ColumnSample) -> bool:
     return column.called(_INDUSTRY)
 
 
@@ -188,12 +200,12 @@ def names_entities(name: str) -> bool:
     return called(name, rf"(?!account$)(?:{_ID}|(?:{_ENTITY})(?: name| code| no| number)?)")
 
 
-def _identifies(column: Profile) -> bool:
+def _identifies(column: ColumnSample) -> bool:
     """A balance may be called "Bank account" too, and a cost "Telephone", but not all are long and whole."""
     return column.called(IDENTIFIERS) or (column.called(AMBIGUOUS) and column.share(r"[\d +()/-]{7,}") > 0.9)
 
 
-def _may_be_key(column: Profile, first: bool) -> bool:
+def _may_be_key(column: ColumnSample, first: bool) -> bool:
     if column.called(_INDUSTRY) or column.called(_PERSONAL) or not len(column.known):
         return False
     if column.called(f"{_CODE}|{_NAME}"):
@@ -205,7 +217,7 @@ def _may_be_key(column: Profile, first: bool) -> bool:
     return len(column.distinct) > 1 and not column.periodic and not column.called(_FREE_TEXT)
 
 
-def _key_rank(column: Profile, with_period: list[Profile]) -> tuple[bool, ...]:
+def _key_rank(column: ColumnSample, with_period: list[ColumnSample]) -> tuple[bool, ...]:
     """Lower is better. With periods, a key that returns in each is better than a number for each row."""
     named = column.called(f"{_CODE}|{_NAME}")
     return (
@@ -219,20 +231,20 @@ def _key_rank(column: Profile, with_period: list[Profile]) -> tuple[bool, ...]:
     )
 
 
-def _uniqueness(columns: Sequence[Profile]) -> float:
+def _uniqueness(columns: Sequence[ColumnSample]) -> float:
     rows = list(zip(*(column.cells.text().to_pylist() for column in columns), strict=True))
     rows = [row for row in rows if row[0]]
     return len(set(rows)) / max(len(rows), 1)
 
 
-def _names(column: Profile, key: Profile | None) -> bool:
+def _names(column: ColumnSample, key: ColumnSample | None) -> bool:
     """Whether the column has about one value for each key. An entity or two may have been renamed."""
     if key is None or column.numeric:
         return False
     return 0.7 * len(key.distinct) < len(column.distinct) < 1.3 * len(key.distinct) + 1
 
 
-def _may_be_outcome(column: Profile) -> bool:
+def _may_be_outcome(column: ColumnSample) -> bool:
     found = outcome_words(column.cells)
     texts = column.known.text().to_pylist()
     plain = sum(map(is_yes_or_no, texts)) >= 0.9 * len(texts)

@@ -10,10 +10,10 @@ from finaudit.readers.cells import Cells, matches
 from finaudit.readers.formats.header_row import FOOTER_LABEL, any_filled
 from finaudit.readers.names import amount, fold, quoted
 from finaudit.readers.observations.identity import Periods
-from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, Layout
 from finaudit.readers.observations.outcomes import says_no
 from finaudit.readers.observations.unlabelled_totals import unlabelled_totals
-from finaudit.readers.report import MAX_LISTED, Finding, Kind, Report
+from finaudit.readers.report import MAX_LISTED, ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.totals import TotalRows, find_total_rows
 
@@ -34,17 +34,17 @@ def rows_to_keep(
     keys: Cells,
     periods: Periods | None,
     figures: dict[str, np.ndarray],
-    report: Report,
+    report: ReadingReport,
 ) -> np.ndarray:
     """True for the rows to keep. The others go into the report."""
 
-    def columns(*roles: Role) -> list[Cells]:
+    def columns(*roles: ColumnRole) -> list[Cells]:
         return [table[column.name] for column in mapping.having(*roles)]
 
-    def filled(*roles: Role) -> np.ndarray:
+    def filled(*roles: ColumnRole) -> np.ndarray:
         return any_filled(found) if (found := columns(*roles)) else np.zeros(len(table), bool)
 
-    def set_aside(rows: np.ndarray, kind: Kind, why: str) -> None:
+    def set_aside(rows: np.ndarray, kind: RemarkKind, why: str) -> None:
         report.extend(kind, _findings(table, keys, rows & keep, kind, why), int((rows & keep).sum()))
         keep[rows] = False
 
@@ -54,8 +54,8 @@ def rows_to_keep(
         count += np.isfinite(values)
     codes = periods.codes if periods else np.zeros(len(table), int)
     text = keys.text()
-    described, judged = filled(Role.CATEGORY, Role.DATE), filled(Role.OUTCOME)
-    if told := columns(Role.TEXT):
+    described, judged = filled(ColumnRole.CATEGORY, ColumnRole.DATE), filled(ColumnRole.OUTCOME)
+    if told := columns(ColumnRole.TEXT):
         described |= told[0].filled()
     content = (count > 0) | judged | (described & (not figures))
     if not content.any():  # A list of entities, with nothing else to say of them.
@@ -69,59 +69,61 @@ def rows_to_keep(
     below = np.arange(len(table)) > last
     set_aside(
         below & (remark | signed | (~content & ~described & (periods is None and bool(figures)))),
-        Kind.FOOTER,
+        RemarkKind.FOOTER,
         "is below the table",
     )
-    set_aside(remark, Kind.TITLE, "is a heading or a note")
+    set_aside(remark, RemarkKind.TITLE, "is a heading or a note")
 
-    labels = [cells.text() for cells in columns(Role.NAME, Role.PERIOD)]
+    labels = [cells.text() for cells in columns(ColumnRole.NAME, ColumnRole.PERIOD)]
     if not placed.all():
-        labels += [cells.text() for cells in columns(Role.CATEGORY, Role.LEFT_OUT)[:5]]
+        labels += [cells.text() for cells in columns(ColumnRole.CATEGORY, ColumnRole.LEFT_OUT)[:5]]
     entities = among(keys, mapping.included) | ~keep | (table.mapping is not None)
     totals = find_total_rows(text, labels, codes, list(figures.values()), entities)
     if mapping.layout == Layout.OBSERVATIONS:
         others, answers = placed & ~entities & ~totals.rows, {**table.answers, **mapping.answers}
         totals.rows[unlabelled_totals(keys, codes, list(figures.values()), others, answers)] = True
-    report.extend(Kind.TOTAL_ROW, _total_findings(table, keys, figures, totals), int(totals.rows.sum()))
+    report.extend(RemarkKind.TOTAL_ROW, _total_findings(table, keys, figures, totals), int(totals.rows.sum()))
     keep &= ~totals.rows
 
     empty = (count == 0) & ~described & keys.filled() & keep & bool(figures)
     if periods:  # A key with its period is plainly an observation, and a correction may mean to blank it.
-        kept = _findings(table, keys, empty, Kind.NOTE, "has no figures")
-        report.extend(Kind.NOTE, kept, int(empty.sum()))
+        kept = _findings(table, keys, empty, RemarkKind.NOTE, "has no figures")
+        report.extend(RemarkKind.NOTE, kept, int(empty.sum()))
     elif count.any():  # A known case is worth keeping too; another file may bring its figures.
-        silent = says_no(outcomes[0]) if (outcomes := columns(Role.OUTCOME)) else ~judged
-        set_aside(empty & silent, Kind.NO_FIGURES, "has no figures")
+        silent = says_no(outcomes[0]) if (outcomes := columns(ColumnRole.OUTCOME)) else ~judged
+        set_aside(empty & silent, RemarkKind.NO_FIGURES, "has no figures")
     return keep
 
 
-def exclude(keys: Cells, mapping: ColumnMapping, report: Report) -> np.ndarray:
+def exclude(keys: Cells, mapping: ColumnMapping, report: ReadingReport) -> np.ndarray:
     """True for the rows of entities that the user has not excluded."""
     rows = among(keys, mapping.excluded)
     report.extend(
-        Kind.EXCLUDED, _findings(Table((keys,)), keys, rows, Kind.EXCLUDED, "is excluded"), int(rows.sum())
+        RemarkKind.EXCLUDED,
+        _findings(Table((keys,)), keys, rows, RemarkKind.EXCLUDED, "is excluded"),
+        int(rows.sum()),
     )
     return ~rows
 
 
-def _findings(table: Table, keys: Cells, rows: np.ndarray, kind: Kind, why: str) -> Iterator[Finding]:
+def _findings(table: Table, keys: Cells, rows: np.ndarray, kind: RemarkKind, why: str) -> Iterator[Remark]:
     positions = np.flatnonzero(rows)[:MAX_LISTED]
     named = keys.take(positions)
     for row, key, (_, cells) in zip(
         named.rows.tolist(), named.text().to_pylist(), table.take(positions).lines(), strict=True
     ):
         label = key or next(filter(None, cells), "")
-        yield Finding(kind, f"Row {row}: {quoted(label)} {why}.", row, key=key or None)
+        yield Remark(kind, f"Row {row}: {quoted(label)} {why}.", row, key=key or None)
 
 
 def _total_findings(
     table: Table, keys: Cells, figures: dict[str, np.ndarray], totals: TotalRows
-) -> Iterator[Finding]:
+) -> Iterator[Remark]:
     names, wrong = list(figures), defaultdict(list)
     for position, index, computed in totals.mismatches:
         stated = amount(figures[names[index]][position])
         wrong[position].append(f"{quoted(names[index])} is {stated}, but its rows come to {amount(computed)}")
-    found = _findings(table, keys, totals.rows, Kind.TOTAL_ROW, "is a total of other rows")
+    found = _findings(table, keys, totals.rows, RemarkKind.TOTAL_ROW, "is a total of other rows")
     for position, finding in zip(np.flatnonzero(totals.rows).tolist(), found, strict=False):
         if misses := wrong[position]:
             more = f"; {len(misses) - 2} more columns differ" if len(misses) > 2 else ""

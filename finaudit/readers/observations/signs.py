@@ -5,9 +5,9 @@ from collections.abc import Mapping
 import numpy as np
 
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, Layout
 from finaudit.readers.questions import ask
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.values.numbers import Numbers
 from scoring.statements.items import LOSSES, item_named
 
@@ -31,7 +31,7 @@ def is_doubtful_loss(name: str, values: np.ndarray) -> bool:
     return item_named(name) in LOSSES.values() and bool((values > 0).any() and (values < 0).any())
 
 
-def to_own_sides(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
+def to_own_sides(figures: dict[str, Numbers], mapping: ColumnMapping, report: ReadingReport) -> None:
     """Give cells marked Dr or Cr the sign that the mark has for their line item, in place."""
     marked = {name: numbers.sides for name, numbers in figures.items() if numbers.sides is not None}
     if not marked:
@@ -40,7 +40,7 @@ def to_own_sides(figures: dict[str, Numbers], mapping: ColumnMapping, report: Re
     rupees = mapping.currency == "INR" or any(
         sign.startswith(("₹", "RS", "INR")) for name in marked for sign in figures[name].currencies
     )
-    amounts = [column.name for column in mapping.having(Role.FIGURE) if column.item] or list(marked)
+    amounts = [column.name for column in mapping.having(ColumnRole.FIGURE) if column.item] or list(marked)
     unmarked = any(
         ((np.abs(figures[name].values) > 0) & (marked.get(name, 0) == 0)).any() for name in amounts
     )
@@ -55,7 +55,7 @@ def to_own_sides(figures: dict[str, Numbers], mapping: ColumnMapping, report: Re
         f"Dr and Cr were read in {listed(list(marked))}. A credit is positive for liabilities, equity, "
         "revenue and profit, and negative for all else."
     )
-    report.add(Finding(Kind.NOTE, note))
+    report.add(Remark(RemarkKind.NOTE, note))
 
 
 def _negative(amounts: Mapping[str, np.ndarray], items: list[str], least: int) -> list[str]:
@@ -72,21 +72,21 @@ def deducted_liabilities(amounts: Mapping[str, np.ndarray], least: int) -> list[
     return _negative(amounts, _LIABILITIES if totals else _LATER, least)
 
 
-def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
+def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: ReadingReport) -> None:
     """Turn liabilities that are deducted throughout, as UK accounts print them, in place."""
 
     # In a table of entities, one negative figure alone is no convention.
     least = 1 if mapping.layout == Layout.STATEMENT else 2
-    names = {column.item: column.name for column in mapping.having(Role.FIGURE) if column.item}
+    names = {column.item: column.name for column in mapping.having(ColumnRole.FIGURE) if column.item}
     amounts = {item: figures[name].values for item, name in names.items()}
     if turned := [names[item] for item in deducted_liabilities(amounts, least)]:
         for name in turned:
             np.abs(figures[name].values, out=figures[name].values)
         note = f"{listed(turned)} are negative throughout, and were read as amounts owed."
-        report.add(Finding(Kind.NOTE, note))
-    for column in mapping.having(Role.FIGURE):
+        report.add(Remark(RemarkKind.NOTE, note))
+    for column in mapping.having(ColumnRole.FIGURE):
         if column.item not in LOSSES and is_doubtful_loss(column.name, figures[column.name].values):
-            report.add(Finding(Kind.NOTE, f"{quoted(column.name)} {DOUBTFUL_LOSS}", column=column.name))
+            report.add(Remark(RemarkKind.NOTE, f"{quoted(column.name)} {DOUBTFUL_LOSS}", column=column.name))
     for name in (names[item] for item in _negative(amounts, ["revenue"], least)):
         note = f"{quoted(name)} is negative throughout."
         if mapping.layout != Layout.STATEMENT:
@@ -100,4 +100,4 @@ def to_usual_signs(figures: dict[str, Numbers], mapping: ColumnMapping, report: 
             for each in (reversed_names := [names[item] for item in credits if item in names]):
                 figures[each].values[:] = 0 - figures[each].values
             note = f"The signs of {listed(reversed_names)} were reversed, as chosen."
-        report.add(Finding(Kind.NOTE, note, column=name))
+        report.add(Remark(RemarkKind.NOTE, note, column=name))

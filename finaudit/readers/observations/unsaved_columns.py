@@ -3,8 +3,8 @@
 import numpy as np
 
 from finaudit.readers.names import listed
-from finaudit.readers.observations.mapping import ColumnMapping, Role
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.values.numbers import Numbers
 
 _TOTALS = (
@@ -18,9 +18,9 @@ _PARTS = {
 }
 
 
-def blank_unsaved_totals(figures: dict[str, Numbers], mapping: ColumnMapping, report: Report) -> None:
+def blank_unsaved_totals(figures: dict[str, Numbers], mapping: ColumnMapping, report: ReadingReport) -> None:
     """In place, once the parts of one such total show that it cannot be nil."""
-    names = {column.item: column.name for column in mapping.having(Role.FIGURE) if column.item}
+    names = {column.item: column.name for column in mapping.having(ColumnRole.FIGURE) if column.item}
     values = {item: figures[name].values for item, name in names.items()}
 
     def sizes(item: str) -> np.ndarray:
@@ -37,4 +37,4 @@ def blank_unsaved_totals(figures: dict[str, Numbers], mapping: ColumnMapping, re
             f"{listed([names[item] for item in nil])} hold nothing but 0, as formulas do that were never "
             "calculated. They are left blank, and derived from their parts where those are known."
         )
-        report.add(Finding(Kind.STRAY, note))
+        report.add(Remark(RemarkKind.STRAY, note))

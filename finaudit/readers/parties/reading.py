@@ -13,12 +13,12 @@ from finaudit.readers.headings import mentions
 from finaudit.readers.journal.amounts import exact_amounts
 from finaudit.readers.names import listed, quoted
 from finaudit.readers.parties.fields import CUSTOMER, MONEY, VENDOR, Field, PartyMapping, ages_of, columns_of
-from finaudit.readers.report import Check, Fact, Finding, Kind, Report
+from finaudit.readers.report import Check, Fact, ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.totals import find_total_rows
 from finaudit.readers.values.dates import parse_dates
 from scoring.errors import DataError
-from scoring.words import counted
+from scoring.results.words import counted
 
 _NUMBERS = (Field.BANK_CODE, Field.BANK_ACCOUNT, Field.TAX_NUMBER, Field.PHONE, Field.POSTCODE)
 
@@ -39,7 +39,7 @@ class PartyList:
     decimals: int
     columns: dict[Field, str]
     customers: bool | None
-    report: Report
+    report: ReadingReport
 
     @property
     def usual_sign(self) -> int:
@@ -65,7 +65,7 @@ def read_parties(table: Table, mapping: PartyMapping) -> PartyList:
         raise DataError(
             f"No column was recognised as the party's name or number. Choose among {listed(table.names, 20)}."
         )
-    report, ages = Report.starting_with(table.findings), ages_of(table, columns)
+    report, ages = ReadingReport.starting_with(table.findings), ages_of(table, columns)
     money = [*(columns[field] for field in MONEY if field in columns), *ages]
     amounts, decimals = (
         exact_amounts([table[name] for name in money], mapping.decimal, report) if money else ([], 2)
@@ -107,7 +107,7 @@ def read_parties(table: Table, mapping: PartyMapping) -> PartyList:
 
 
 def _own_rows(
-    table: Table, frame: pd.DataFrame, figures: pd.DataFrame, decimals: int, report: Report
+    table: Table, frame: pd.DataFrame, figures: pd.DataFrame, decimals: int, report: ReadingReport
 ) -> np.ndarray:
     """False for totals, and for rows that name nobody."""
     label = frame[Field.KEY].where(frame[Field.KEY] != "", frame[Field.NAME])
@@ -115,7 +115,7 @@ def _own_rows(
     nothing = np.zeros(len(frame), int)
     totals = find_total_rows(pa.array(label), [pa.array(frame[Field.NAME])], nothing, values, nothing > 0)
     for at in np.flatnonzero(totals.rows).tolist():
-        report.add(Finding(Kind.TOTAL_ROW, f"Row {table.rows[at]} is a total.", int(table.rows[at])))
+        report.add(Remark(RemarkKind.TOTAL_ROW, f"Row {table.rows[at]} is a total.", int(table.rows[at])))
     for at, column, computed in totals.mismatches:
         stated = f"Row {table.rows[at]} gives {values[column][at]:,.2f} for {quoted(figures.columns[column])}"
         report.checks.append(Check(f"{stated}, but the parties add up to {computed:,.2f}.", False))
@@ -123,16 +123,18 @@ def _own_rows(
         report.checks.append(Check("The parties add up to the file's own totals.", True))
     nameless = matches(pa.array(label), r"[^\pL\pN]*") & ~totals.rows
     for row in table.rows[nameless].tolist():
-        report.add(Finding(Kind.UNUSED, f"Row {row} names no party.", row))
+        report.add(Remark(RemarkKind.UNUSED, f"Row {row} names no party.", row))
     return ~totals.rows & ~nameless
 
 
-def _by_party(frame: pd.DataFrame, ages: pd.DataFrame, report: Report) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _by_party(
+    frame: pd.DataFrame, ages: pd.DataFrame, report: ReadingReport
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     """An aged list may have a row for each invoice."""
     party = frame.groupby([Field.KEY, Field.NAME], sort=False).ngroup()
     if party.is_unique:
         return frame, ages
-    report.add(Finding(Kind.NOTE, "The rows of each party were added up."))
+    report.add(Remark(RemarkKind.NOTE, "The rows of each party were added up."))
     how = {name: "sum" if name == Field.BALANCE else "first" for name in frame}
     return frame.groupby(party).agg(how), ages.groupby(party).sum()
 
@@ -152,4 +154,4 @@ def _prove(found: PartyList, unused: list[str]) -> None:
             Check(differ if off.any() else "Each party's ages add up to its balance.", not off.any())
         )
     if unused:
-        report.add(Finding(Kind.LEFT_OUT, f"No test uses {listed(unused, 20)}."))
+        report.add(Remark(RemarkKind.LEFT_OUT, f"No test uses {listed(unused, 20)}."))

@@ -30,7 +30,7 @@ _INLINE = re.compile(rb"""xmlns(:[\w-]+)?\s*=\s*["']http://www\.xbrl\.org/20(08|
 _MARKUP = re.compile(rb"<(!doctype html|html|body|div|p)[\s>]", re.I)
 
 
-class Format(StrEnum):
+class DocumentFormat(StrEnum):
     TAGGED = "inline XBRL"
     PDF = "PDF"
     HTML = "HTML"
@@ -45,7 +45,7 @@ class Document:
     opener: Callable[[], IO[bytes]]
 
     @cached_property
-    def format(self) -> Format | None:
+    def format(self) -> DocumentFormat | None:
         with _unpacked(self.opener()) as stream:
             return format_of(stream.read(_START))
 
@@ -58,14 +58,14 @@ class Document:
 
     def read(self, answers: Answers, *, with_text: bool = True) -> "Content":
         data, tagged, unread_pages = self.data(), None, 0
-        if self.format is Format.TAGGED:
+        if self.format is DocumentFormat.TAGGED:
             tagged = read_tags(root := parse_xhtml(data))
             text = text_of(root) if with_text else ""
-        elif self.format is Format.PDF:
+        elif self.format is DocumentFormat.PDF:
             from finaudit.readers.reports.pdf_text import pdf_text
 
             text, unread_pages = pdf_text(data)
-        elif self.format is Format.HTML:
+        elif self.format is DocumentFormat.HTML:
             text = text_of(parse_html(data, answers))
         else:
             text = to_utf8(data, answers)[0].decode("utf-8-sig", "replace")
@@ -111,15 +111,23 @@ def _document(name: str, opener: Callable[[], IO[bytes]]) -> Document:
     return Document(PurePosixPath(name).name.removesuffix(".gz"), opener)
 
 
-def format_of(start: bytes) -> Format | None:
+def format_of(start: bytes) -> DocumentFormat | None:
     if b"%PDF-" in start[:1024]:
-        return Format.PDF
+        return DocumentFormat.PDF
     if start.startswith((b"\xff\xfe", b"\xfe\xff")):
         start = start.decode("utf-16", "ignore").encode()
     start = start.removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(b"<"):
-        return Format.TAGGED if _INLINE.search(start) else Format.HTML if _MARKUP.search(start) else None
-    return Format.TEXT if start and b"\0" not in start and _is_prose(start.decode("latin-1")) else None
+        return (
+            DocumentFormat.TAGGED
+            if _INLINE.search(start)
+            else DocumentFormat.HTML
+            if _MARKUP.search(start)
+            else None
+        )
+    return (
+        DocumentFormat.TEXT if start and b"\0" not in start and _is_prose(start.decode("latin-1")) else None
+    )
 
 
 def _is_prose(start: str) -> bool:

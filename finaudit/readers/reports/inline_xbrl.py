@@ -43,7 +43,7 @@ _COMMA_DECIMAL = {"numcommadecimal", "numcommadecimalapos", "numdotcomma", "nums
 _POINT_DECIMAL = {"", "numdotdecimal", "numdotdecimalapos", "numdotdecimalin", "numcommadot", "numspacedot"}
 
 
-class Figure(NamedTuple):
+class TaggedFigure(NamedTuple):
     """`months` is 0 for a balance, and `value` is in ones."""
 
     tag: str
@@ -63,7 +63,7 @@ class Tagged:
     form: str
     fiscal_period: str
     end: date
-    figures: list[Figure]
+    figures: list[TaggedFigure]
     unreadable: list[str]
     stated_end: str
 
@@ -147,7 +147,7 @@ def _contexts(root: etree._Element) -> Iterator[tuple[str, _Context]]:
 
 def _figures(
     root: etree._Element, numbers: list[tuple[etree._Element, _Context]]
-) -> tuple[list[Figure], list[str]]:
+) -> tuple[list[TaggedFigure], list[str]]:
     """Of a figure that is tagged twice, the more exact: the notes may repeat it rounded to billions."""
     currencies = {
         unit.get("id"): _local(measures[0].text).upper()
@@ -156,7 +156,7 @@ def _figures(
     }
     # In the UK, a figure with no dimension is the parent company's own.
     scope = {_GROUP} if any(_GROUP in context.members for _, context in numbers) else set()
-    found: dict[tuple, tuple[float, Figure]] = {}
+    found: dict[tuple, tuple[float, TaggedFigure]] = {}
     unreadable = []
     for element, context in numbers:
         prefix, _, name = element.get("name", "").rpartition(":")
@@ -173,7 +173,7 @@ def _figures(
         except ValueError:
             unreadable.append(name)
             continue
-        figure = Figure(tag, context.end, context.months, currencies[element.get("unitRef")], value)
+        figure = TaggedFigure(tag, context.end, context.months, currencies[element.get("unitRef")], value)
         if figure[:4] not in found or decimals > found[figure[:4]][0]:
             found[figure[:4]] = decimals, figure
     return [figure for _, figure in found.values()], unreadable

@@ -12,15 +12,15 @@ from finaudit.readers.files import reading
 from finaudit.readers.names import quoted
 from finaudit.readers.observations.reading import Observations
 from finaudit.readers.questions import Answers
-from finaudit.readers.report import Fact, Finding, Kind, Report
+from finaudit.readers.report import Fact, ReadingReport, Remark, RemarkKind
 from finaudit.readers.reports.documents import Document, documents_in
 from finaudit.readers.reports.inline_xbrl import Tagged
 from finaudit.readers.reports.readable_documents import contents_of
 from finaudit.readers.table import Table
 from scoring.errors import DataError
-from scoring.progress import Progress, unheard
-from scoring.text.profile import Profile
-from scoring.words import counted
+from scoring.results.words import counted
+from scoring.running.progress import Progress, unheard
+from scoring.text.profile import TextMeasures
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +38,7 @@ class Text:
     source: str
     sha256: str
     position: int
-    profile: Profile
+    profile: TextMeasures
 
 
 Keep = Callable[[str], object]
@@ -51,10 +51,10 @@ class Reports:
 
     texts: list[Text]
     filings: list[tuple[str, Tagged]]
-    findings: list[Finding]
+    findings: list[Remark]
 
     @property
-    def report(self) -> Report:
+    def report(self) -> ReadingReport:
         found = sum(text.profile.has_discussion for text in self.texts)
         short = sum(not text.profile.is_measured for text in self.texts)
         parts = {
@@ -63,7 +63,7 @@ class Reports:
             "too short to measure": short,
         }
         how = ", ".join(f"{count:,} {words}" for words, count in parts.items() if count)
-        report = Report.starting_with(self.findings)
+        report = ReadingReport.starting_with(self.findings)
         report.facts.append(Fact("Texts", f"{counted(len(self.texts), 'report')}{how and f': {how}'}"))
         return report
 
@@ -82,7 +82,7 @@ def read_documents(
 ) -> Reports:
     """Of two reports for one company and period, the text of the original is kept, or else of the first."""
     texts: dict[tuple, Text] = {}
-    amendments, filings, findings = set[str](), [], list[Finding]()
+    amendments, filings, findings = set[str](), [], list[Remark]()
     contents = contents_of(documents, answers, findings, progress=progress)
     for position, (document, content) in enumerate(contents):
         keep(content.text)
@@ -94,18 +94,18 @@ def read_documents(
                 amendments.add(content.sha256)
             if not tagged.is_annual:
                 note = f"{quoted(document.name)} is an interim report, so only its figures are read."
-                findings.append(Finding(Kind.NOTE, note))
+                findings.append(Remark(RemarkKind.NOTE, note))
                 continue
-        text = Text(key, name, end, document.name, content.sha256, position, Profile.of(content.text))
+        text = Text(key, name, end, document.name, content.sha256, position, TextMeasures.of(content.text))
         if not tagged and not text.profile.words:
             findings.append(
-                Finding(Kind.UNUSED, f"{quoted(document.name)} has no sentences, and is set aside.")
+                Remark(RemarkKind.UNUSED, f"{quoted(document.name)} has no sentences, and is set aside.")
             )
         elif (other := texts.setdefault((key, end or position), text)) is not text:
             kept, spare = sorted((other, text), key=lambda one: one.sha256 in amendments)
             texts[key, end] = kept
             note = f"The text of {quoted(spare.source)} is set aside for that of {quoted(kept.source)}."
-            findings.append(Finding(Kind.UNUSED, f"{note} They are for one company and period."))
+            findings.append(Remark(RemarkKind.UNUSED, f"{note} They are for one company and period."))
     if not texts and not filings:
         raise DataError("The file has no sentences to read.")
     return Reports(list(texts.values()), filings, findings)
@@ -126,7 +126,15 @@ def read_column(
         if body:
             sha256 = hashlib.sha256(body.encode()).hexdigest()
             texts.append(
-                Text(key, names[position], ends[position], f"Row {row}", sha256, position, Profile.of(body))
+                Text(
+                    key,
+                    names[position],
+                    ends[position],
+                    f"Row {row}",
+                    sha256,
+                    position,
+                    TextMeasures.of(body),
+                )
             )
     if not any(text.profile.words for text in texts):
         raise DataError(f"The column {quoted(cells.name)} holds no sentences.")

@@ -9,12 +9,12 @@ import numpy as np
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import quoted
 from finaudit.readers.observations.layouts import arrange
-from finaudit.readers.observations.mapping import Layout, Role
+from finaudit.readers.observations.mapping import ColumnRole, Layout
 from finaudit.readers.observations.roles import names_entities
 from finaudit.readers.observations.signs import deducted_liabilities
 from finaudit.readers.questions import Answers, concerning
-from finaudit.readers.report import Finding, Kind, Report
-from finaudit.readers.sheets.sheet import Sheet, meanings
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
+from finaudit.readers.sheets.sheet import FileSheet, meanings
 from finaudit.readers.statements.titles import year_end_of_title
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import scan_figures
@@ -31,28 +31,28 @@ _MOVING = ("receivables", "inventory", "payables")
 class Accounts:
     """`table` has no column of periods; `periods` gives each row's as it is written, or ""."""
 
-    sheet: Sheet
+    sheet: FileSheet
     table: Table
     periods: list[str]
 
     @classmethod
-    def on(cls, sheet: Sheet, answers: Answers) -> Self | None:
+    def on(cls, sheet: FileSheet, answers: Answers) -> Self | None:
         """None for a sheet that holds something else, such as a list of companies."""
         if sheet.load or any(map(names_entities, sheet.head.names[1:])):
             return None
         if sheet.shape.layout == Layout.OBSERVATIONS:
-            if len(ITEMS.keys() & sheet.columns.keys()) < 2 or {*sheet.roles} - {Role.OUTCOME} != {
-                Role.PERIOD
+            if len(ITEMS.keys() & sheet.columns.keys()) < 2 or {*sheet.roles} - {ColumnRole.OUTCOME} != {
+                ColumnRole.PERIOD
             }:
                 return None
-            table, period = sheet.head, sheet.roles[Role.PERIOD]
+            table, period = sheet.head, sheet.roles[ColumnRole.PERIOD]
         else:
             decimal = next(iter(answers.get("decimal", ())), None)
             with concerning(f"Sheet {quoted(sheet.name)}"):
                 table = arrange(sheet.head, replace(sheet.shape, decimal=decimal, answers=answers))
-                if any(finding.kind == Kind.NOTE and finding.column for finding in table.findings):
+                if any(finding.kind == RemarkKind.NOTE and finding.column for finding in table.findings):
                     # A total was added up, which a decimal mark that is chosen later could not change.
-                    scan_figures(table.columns[1:], decimal, Report())
+                    scan_figures(table.columns[1:], decimal, ReadingReport())
             period = PERIOD
         periods = table[period].text().to_pylist() if period in table.names else [sheet.period] * len(table)
         if len(set(periods)) < len(periods) or any(map(names_entities, table.names)):
@@ -102,7 +102,9 @@ class Accounts:
             return self
         columns = [_unsigned(cells) if cells.name in turned else cells for cells in self.table.columns]
         columns = [replace(c, name=f"Change in {c.name.lower()}") if c.name in moving else c for c in columns]
-        notes = [Finding(Kind.NOTE, "Its negative creditors were read as amounts owed.")] if turned else []
+        notes = (
+            [Remark(RemarkKind.NOTE, "Its negative creditors were read as amounts owed.")] if turned else []
+        )
         table = replace(self.table, columns=tuple(columns), findings=(*self.table.findings, *notes))
         return replace(self, table=table)
 

@@ -4,7 +4,7 @@ from finaudit.readers.names import listed, quoted
 from finaudit.readers.observations.mapping import Layout
 from finaudit.readers.questions import Answers, Unsettled, ask
 from finaudit.readers.sheets.accounts import Accounts
-from finaudit.readers.sheets.sheet import Sheet, meanings
+from finaudit.readers.sheets.sheet import FileSheet, meanings
 from finaudit.readers.sheets.statements import join_accounts
 from finaudit.readers.sheets.tables import join_tables
 from finaudit.readers.table import Table
@@ -12,7 +12,7 @@ from scoring.errors import DataError
 from scoring.statements.items import ITEMS, item_named, recognise
 
 
-def read_together(sheets: list[Sheet], answers: Answers) -> tuple[Table, list[str]]:
+def read_together(sheets: list[FileSheet], answers: Answers) -> tuple[Table, list[str]]:
     """The first, most promising sheet and those that belong with it: their table, and their names."""
     sheets = [sheet for sheet in sheets if not sheet.aside or sheet is sheets[0]]
     if sheets[0].aside and any(sheet.has_items for sheet in sheets[1:]):
@@ -54,13 +54,13 @@ def read_together(sheets: list[Sheet], answers: Answers) -> tuple[Table, list[st
     return table, [sheet.name for sheet in used]
 
 
-def _items(sheet: Sheet) -> set[str]:
+def _items(sheet: FileSheet) -> set[str]:
     if column := sheet.shape.item_column:
         return set(recognise(sheet.head[column].spellings()[0][:2000]))
     return ITEMS.keys() & meanings(sheet.head).keys()
 
 
-def _adds(sheet: Sheet, known: set[str], rows: int, used: list[Sheet]) -> bool:
+def _adds(sheet: FileSheet, known: set[str], rows: int, used: list[FileSheet]) -> bool:
     """Whether the sheet may hold line items or observations that were not read, as a summary does not."""
     items = _items(sheet)
     if known and item_named(sheet.head.names[0]) and sheet.head.names[-1].isdigit():

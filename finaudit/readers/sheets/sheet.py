@@ -10,8 +10,8 @@ from finaudit.readers.journal.columns import named_columns
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold
 from finaudit.readers.observations.layouts import detect_layout
-from finaudit.readers.observations.mapping import ColumnMapping, Role
-from finaudit.readers.observations.profiles import SAMPLE_ROWS, Profile, sample
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole
+from finaudit.readers.observations.profiles import SAMPLE_ROWS, ColumnSample, sample
 from finaudit.readers.observations.roles import identify
 from finaudit.readers.statements.titles import name_in, period_in, period_of_title, scale_texts, unit_in
 from finaudit.readers.table import Table
@@ -30,7 +30,7 @@ def is_aside(text: str) -> bool:
 
 
 @dataclass(frozen=True, eq=False)
-class Sheet:
+class FileSheet:
     """A sheet that is not empty.
 
     Attributes:
@@ -78,9 +78,9 @@ class Sheet:
         return detect_layout(self.head.take(slice(0, SAMPLE_ROWS)))
 
     @cached_property
-    def roles(self) -> dict[Role, str]:
+    def roles(self) -> dict[ColumnRole, str]:
         """The columns that say which observation a row is, if the sheet has one on each row."""
-        found = identify([Profile(cells) for cells in sample(self.head).columns], {})
+        found = identify([ColumnSample(cells) for cells in sample(self.head).columns], {})
         return {role: name for name, (role, _) in found.items()}
 
     @cached_property

@@ -9,15 +9,15 @@ import numpy as np
 from finaudit.readers import limits
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import distinct, quoted
-from finaudit.readers.report import Finding, Kind
-from finaudit.readers.sheets.sheet import Sheet, meanings
+from finaudit.readers.report import Remark, RemarkKind
+from finaudit.readers.sheets.sheet import FileSheet, meanings
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import scan, settle
 from scoring.statements.items import ITEMS, NO_AMOUNTS
 from scoring.statements.units import UNIT_WORDS
 
 
-def stack(tables: Sequence[tuple[Sheet, Table]]) -> Table:
+def stack(tables: Sequence[tuple[FileSheet, Table]]) -> Table:
     """Under the first one's titles. A column that a sheet lacks is blank for its rows."""
     named = [meanings(table) for _, table in tables]
     names: dict[str, str] = {}
@@ -59,7 +59,7 @@ def coalesce(table: Table, observations: Sequence[Hashable]) -> Table:
     return replace(table, columns=tuple(columns))
 
 
-def usual_unit(sheets: Sequence[Sheet]) -> float | None:
+def usual_unit(sheets: Sequence[FileSheet]) -> float | None:
     return next((unit for unit, _ in Counter(s.unit for s in sheets if s.unit).most_common(1)), None)
 
 
@@ -79,7 +79,7 @@ def in_unit(table: Table, own: float | None, unit: float | None, decimal: str | 
                 plain &= True if marked is None else ~marked
             cells = cells.holding((numbers.values * own / unit).round(9), plain)
         columns.append(cells)
-    note = Finding(Kind.NOTE, f"Its amounts were brought from {UNIT_WORDS[own]} to {UNIT_WORDS[unit]}.")
+    note = Remark(RemarkKind.NOTE, f"Its amounts were brought from {UNIT_WORDS[own]} to {UNIT_WORDS[unit]}.")
     return replace(table, columns=tuple(columns), findings=(*table.findings, note))
 
 

@@ -10,10 +10,10 @@ import numpy as np
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import amount, listed, quoted
 from finaudit.readers.questions import Answers, ask, concerning
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.sheets.accounts import PERIOD, Accounts
 from finaudit.readers.sheets.companies import companies_of
-from finaudit.readers.sheets.sheet import Sheet
+from finaudit.readers.sheets.sheet import FileSheet
 from finaudit.readers.sheets.stacking import coalesce, in_unit, scale_titles, stack, usual_unit
 from finaudit.readers.table import Table
 from finaudit.readers.values.conventions import scan_figures
@@ -54,7 +54,7 @@ class _Company:
         ]
 
 
-def join_accounts(sheets: list[Accounts], answers: Answers) -> tuple[Table, list[Sheet]]:
+def join_accounts(sheets: list[Accounts], answers: Answers) -> tuple[Table, list[FileSheet]]:
     """The table and the sheets used. Raises `Unsettled` where two sheets disagree."""
     sheets = sorted(sheets, key=lambda one: one.sheet.place)
     names = companies_of(sheets)
@@ -126,7 +126,7 @@ def _in_one_unit(
             own = words[ask(answers, f"unit of {one.sheet.name}", text, {w: w.capitalize() for w in words})]
         if own and own != unit:
             with concerning(f"Sheet {quoted(one.sheet.name)}"):
-                scanned = scan_figures(list(one.items.values()), decimal, Report())
+                scanned = scan_figures(list(one.items.values()), decimal, ReadingReport())
                 mark = decimal or next(filter(None, (numbers.mark for numbers in scanned.values())), None)
                 one = replace(one, table=in_unit(one.table, own, unit, mark, lines=True))
         result.append(one)
@@ -169,7 +169,7 @@ def _admit(one: Accounts, name: str, companies: dict[str, _Company], answers: An
                 del companies[name]
         return
     if found := [text for other in company.sheets for text in _differences(one, other, company)]:
-        unused = Finding(Kind.UNUSED, f"An earlier sheet counts where the two differ: {found[0]}.")
+        unused = Remark(RemarkKind.UNUSED, f"An earlier sheet counts where the two differ: {found[0]}.")
         one = replace(one, table=replace(one.table, findings=(*one.table.findings, unused)))
     company.sheets.append(one)
 

@@ -7,9 +7,9 @@ from finaudit.readers.cells import Cells
 from finaudit.readers.journal.columns import named_columns
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold, listed, quoted
-from finaudit.readers.observations.mapping import Role
+from finaudit.readers.observations.mapping import ColumnRole
 from finaudit.readers.questions import Answers, ask
-from finaudit.readers.sheets.sheet import Sheet
+from finaudit.readers.sheets.sheet import FileSheet
 from finaudit.readers.sheets.stacking import coalesce, in_unit, scale_titles, stack, usual_unit
 from finaudit.readers.statements.columns import period_columns
 from finaudit.readers.table import Table
@@ -19,14 +19,16 @@ from scoring.statements.items import ITEMS
 
 
 def join_tables(
-    first: Sheet, others: list[Sheet], answers: Answers
-) -> tuple[Table, list[Sheet], list[Sheet]]:
+    first: FileSheet, others: list[FileSheet], answers: Answers
+) -> tuple[Table, list[FileSheet], list[FileSheet]]:
     """The first sheet with those that belong to it; the sheets used; and those that were ruled out."""
     alike = [sheet for sheet in others if _alike(first, sheet)]
     dated = (
-        Role.PERIOD in first.roles or Field.DATE in named_columns(first.head.names, {}) if alike else False
+        ColumnRole.PERIOD in first.roles or Field.DATE in named_columns(first.head.names, {})
+        if alike
+        else False
     )
-    periods: dict[dt.date | None, Sheet] = {}
+    periods: dict[dt.date | None, FileSheet] = {}
     for sheet in (first, *alike):
         if not period_columns(sheet.head) and _same_money(first, sheet):
             periods.setdefault(_end(sheet, dated), sheet)
@@ -50,7 +52,7 @@ def join_tables(
     unit, tables = usual_unit(used), []
     for sheet in used:
         table = in_unit(sheet.table, sheet.unit, unit, next(iter(answers.get("decimal", ())), None), False)
-        if by_period and not beside and Role.PERIOD not in first.roles and (sheet.period or not dated):
+        if by_period and not beside and ColumnRole.PERIOD not in first.roles and (sheet.period or not dated):
             table = replace(
                 table, columns=(*table.columns, Cells.repeating("period", sheet.period, table.rows))
             )
@@ -63,19 +65,19 @@ def join_tables(
     return replace(joined, titles=tuple(titles)), used, alike
 
 
-def _alike(first: Sheet, other: Sheet) -> bool:
+def _alike(first: FileSheet, other: FileSheet) -> bool:
     shared = len(first.columns.keys() & other.columns.keys())
     return shared > 1 and shared >= 0.6 * max(len(first.columns), len(other.columns))
 
 
-def _same_money(first: Sheet, other: Sheet) -> bool:
+def _same_money(first: FileSheet, other: FileSheet) -> bool:
     """Line items can be brought to another unit, and nothing to another currency."""
     convertible = bool(ITEMS.keys() & other.columns.keys())
     currencies, units = {first.currency, other.currency} - {None}, {first.unit, other.unit} - {None}
     return len(currencies) < 2 and (convertible or len(units) < 2)
 
 
-def _end(sheet: Sheet, dated: bool) -> dt.date | None:
+def _end(sheet: FileSheet, dated: bool) -> dt.date | None:
     """ "March" has no year, so it will do only for rows that have their own dates."""
     if period := parse_period(sheet.period):
         return period.end
@@ -84,11 +86,11 @@ def _end(sheet: Sheet, dated: bool) -> dt.date | None:
     )
 
 
-def _rows(sheet: Sheet, meanings: list[str]) -> list[tuple[str, ...]]:
+def _rows(sheet: FileSheet, meanings: list[str]) -> list[tuple[str, ...]]:
     return list(zip(*(sheet.table[sheet.columns[m]].text().to_pylist() for m in meanings), strict=True))
 
 
-def _repeats(sheet: Sheet, used: list[Sheet]) -> bool:
+def _repeats(sheet: FileSheet, used: list[FileSheet]) -> bool:
     """Whether the sheet only shows rows of the others again, as a filtered copy does."""
     if sheet.load:
         return False
@@ -96,20 +98,20 @@ def _repeats(sheet: Sheet, used: list[Sheet]) -> bool:
     return set(_rows(sheet, shared)) <= {row for other in used for row in _rows(other, shared)}
 
 
-def _observations(sheet: Sheet, first: Sheet) -> list[tuple[str, ...]]:
-    roles = (Role.KEY, Role.PERIOD, Role.PERIOD_PART)
+def _observations(sheet: FileSheet, first: FileSheet) -> list[tuple[str, ...]]:
+    roles = (ColumnRole.KEY, ColumnRole.PERIOD, ColumnRole.PERIOD_PART)
     return _rows(sheet, [f" {fold(first.roles[role])}" for role in roles if role in first.roles])
 
 
-def _completes(sheet: Sheet, first: Sheet) -> bool:
+def _completes(sheet: FileSheet, first: FileSheet) -> bool:
     """Whether the sheet gives other line items, and only others, for the first one's observations."""
     items, known = ITEMS.keys() & sheet.columns.keys(), ITEMS.keys() & first.columns.keys()
-    if len(items) < 2 or not known or items & known or Role.KEY not in first.roles:
+    if len(items) < 2 or not known or items & known or ColumnRole.KEY not in first.roles:
         return False
     needed = {f" {fold(name)}" for role, name in first.roles.items() if role.startswith(("key", "period"))}
     if not needed <= sheet.columns.keys() & first.columns.keys() or not _same_money(first, sheet):
         return False
-    if (Role.PERIOD in sheet.roles) != (Role.PERIOD in first.roles) or _end(sheet, False) != _end(
+    if (ColumnRole.PERIOD in sheet.roles) != (ColumnRole.PERIOD in first.roles) or _end(sheet, False) != _end(
         first, False
     ):
         return False

@@ -30,43 +30,43 @@ _NO_SUBJECT = re.compile(
 
 
 @dataclass(frozen=True)
-class Head:
+class ColumnHead:
     """A column's header. `subject` is what it says beside the period: "Group", or "Revenue"."""
 
     period: str
     subject: str = ""
 
 
-def period_columns(table: Table) -> dict[str, Head]:
+def period_columns(table: Table) -> dict[str, ColumnHead]:
     """The columns that a period alone heads."""
     written = dict(zip(table.names, table.header or table.names, strict=True))
-    heads = {name: Head(_in_full(cell, table)) for name, cell in written.items() if heads_period(cell)}
+    heads = {name: ColumnHead(_in_full(cell, table)) for name, cell in written.items() if heads_period(cell)}
     serials = {name: parse_period(name) for name in written if re.fullmatch(r"[345]\d{4}", name)}
     # Account numbers have five digits too, but are not all month ends when read as Excel dates.
     if len(serials) > 1 and all(p and p.end == month_end(p.end.year, p.end.month) for p in serials.values()):
-        heads |= {name: Head(period.label) for name, period in serials.items() if period}
+        heads |= {name: ColumnHead(period.label) for name, period in serials.items() if period}
     months = [name for name in written if fold(name) in MONTHS]
     numbers = [MONTHS[fold(name)] for name in months]
     years = set(re.findall(YEAR, " ".join(table.titles)))
     # Months that run into a new year leave open which year the title names.
     if not heads and len(months) > 1 and len(years) == 1 and numbers == sorted(numbers):
-        return {name: Head(f"{name} {min(years)}") for name in months}
+        return {name: ColumnHead(f"{name} {min(years)}") for name in months}
     return heads
 
 
-def paired_columns(table: Table) -> dict[str, Head]:
+def paired_columns(table: Table) -> dict[str, ColumnHead]:
     """The columns headed by a subject and a period in either order, as in "Revenue 2024"."""
     heads = {name: head for name in table.names if re.search(r"\d\d", name) and (head := _split(name))}
     return heads if len({head.period for head in heads.values()}) > 1 else {}
 
 
-def actual_columns(table: Table, names: list[str]) -> dict[str, Head]:
+def actual_columns(table: Table, names: list[str]) -> dict[str, ColumnHead]:
     """Headers that say no more than what state a period's figures are in: "Actual 2025", "2024 audited"."""
     heads = {name: head for name in names if (head := _split(name))}
     subjects = {phrase(head.subject) for head in heads.values()}
     if subjects != {"total"} and not all(map(_is_state, subjects)):
         return {}
-    return {name: Head(head.period) for name, head in heads.items()}
+    return {name: ColumnHead(head.period) for name, head in heads.items()}
 
 
 def _is_state(subject: str) -> bool:
@@ -79,25 +79,25 @@ def is_plan(name: str) -> bool:
     return rest != phrase(name) and only_describes(rest)
 
 
-def company_columns(table: Table, names: list[str]) -> dict[str, Head]:
+def company_columns(table: Table, names: list[str]) -> dict[str, ColumnHead]:
     """Those of the named columns that a company heads. Their period is the title's, if it gives one."""
     period = period_of_title(table)
-    return {name: Head(period, name) for name in names if not _NO_SUBJECT.search(name)}
+    return {name: ColumnHead(period, name) for name in names if not _NO_SUBJECT.search(name)}
 
 
-def titled_columns(table: Table, names: list[str]) -> dict[str, Head]:
+def titled_columns(table: Table, names: list[str]) -> dict[str, ColumnHead]:
     """One column of amounts, or this year's beside last year's, whose period stands in the title."""
     period = period_of_title(table)
     if len(names) == 1:
-        return {names[0]: Head(period)}
+        return {names[0]: ColumnHead(period)}
     now, before = ([name for name in names if re.match(word, name, re.I)] for word in _RELATIVE_YEARS)
     if len(now) == len(before) == 1 and re.search(YEAR, period):
         earlier = re.sub(YEAR, lambda year: str(int(year[0]) - 1), period)
-        return {now[0]: Head(period), before[0]: Head(earlier)}
+        return {now[0]: ColumnHead(period), before[0]: ColumnHead(earlier)}
     return {}
 
 
-def with_inner_columns(table: Table, across: dict[str, Head]) -> Table:
+def with_inner_columns(table: Table, across: dict[str, ColumnHead]) -> Table:
     """Join each period's amounts where some stand in a column without a header beside it.
 
     Accountants put details inside their totals, and currency signs before the amounts.
@@ -120,8 +120,8 @@ def with_inner_columns(table: Table, across: dict[str, Head]) -> Table:
     )
 
 
-def _split(text: str) -> Head | None:
-    return Head(*found) if (found := period_in(text)) else None
+def _split(text: str) -> ColumnHead | None:
+    return ColumnHead(*found) if (found := period_in(text)) else None
 
 
 def _in_full(header: str, table: Table) -> str:

@@ -7,11 +7,11 @@ import numpy as np
 
 from finaudit.readers.headings import phrase
 from finaudit.readers.names import quoted
-from finaudit.readers.observations.profiles import Profile
+from finaudit.readers.observations.profiles import ColumnSample
 from finaudit.readers.observations.roles import names_entities
 from finaudit.readers.questions import Answers, ask
-from finaudit.readers.report import Finding, Kind
-from finaudit.readers.statements.columns import NOTES, PLANNED, Head
+from finaudit.readers.report import Remark, RemarkKind
+from finaudit.readers.statements.columns import NOTES, PLANNED, ColumnHead
 from finaudit.readers.statements.titles import YEAR
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import scan
@@ -24,7 +24,9 @@ _BESIDE = re.compile(
 _LEAVE = "leave"
 
 
-def settle_columns(table: Table, across: dict[str, Head], answers: Answers) -> tuple[Table, dict[str, Head]]:
+def settle_columns(
+    table: Table, across: dict[str, ColumnHead], answers: Answers
+) -> tuple[Table, dict[str, ColumnHead]]:
     """One column for each period. Raises `Unsettled` where the file leaves open which."""
     meanings: dict[object, list[str]] = {}
     for name, head in across.items():
@@ -44,7 +46,7 @@ def settle_columns(table: Table, across: dict[str, Head], answers: Answers) -> t
             kept, replaced = _placed(table, name, kept, answers)
             dropped += replaced
     unused = (
-        Finding(Kind.UNUSED, f"The column {quoted(n)} gives a period again.", column=n) for n in dropped
+        Remark(RemarkKind.UNUSED, f"The column {quoted(n)} gives a period again.", column=n) for n in dropped
     )
     places = [at for at, name in enumerate(table.names) if name not in dropped]
     return replace(
@@ -67,7 +69,7 @@ def _like_periods(table: Table, periods: list[str], dropped: list[str]) -> list[
         for cells in top.columns
         if cells.name not in (*periods, *dropped)
         and not (_BESIDE.search(phrase(cells.name)) or "%" in cells.name or names_entities(cells.name))
-        and Profile(cells).numeric
+        and ColumnSample(cells).numeric
     ]
     if not others:
         return []
@@ -86,8 +88,8 @@ def _like_periods(table: Table, periods: list[str], dropped: list[str]) -> list[
 
 
 def _placed(
-    table: Table, name: str, across: dict[str, Head], answers: Answers
-) -> tuple[dict[str, Head], list[str]]:
+    table: Table, name: str, across: dict[str, ColumnHead], answers: Answers
+) -> tuple[dict[str, ColumnHead], list[str]]:
     """The periods once the user has said what this column is, and the column that it replaces."""
     periods = {head.period: column for column, head in across.items()}
     choices = {_LEAVE: "Leave it out"}
@@ -102,4 +104,4 @@ def _placed(
     if chosen == _LEAVE:
         return across, []
     kept = {column: head for column, head in across.items() if head.period != chosen}
-    return {**kept, name: Head(chosen)}, [periods[chosen]] if chosen in periods else []
+    return {**kept, name: ColumnHead(chosen)}, [periods[chosen]] if chosen in periods else []

@@ -9,14 +9,14 @@ from finaudit.readers.cells import Cells
 from finaudit.readers.formats.header_row import any_filled
 from finaudit.readers.headings import called
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.observations.mapping import ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, Layout
 from finaudit.readers.observations.pivoting import pivot, without
-from finaudit.readers.observations.profiles import Profile
+from finaudit.readers.observations.profiles import ColumnSample
 from finaudit.readers.observations.roles import is_industry, names_entities
-from finaudit.readers.report import Finding, Kind
+from finaudit.readers.report import Remark, RemarkKind
 from finaudit.readers.statements.columns import (
     NOTES,
-    Head,
+    ColumnHead,
     actual_columns,
     company_columns,
     is_plan,
@@ -36,7 +36,7 @@ from scoring.statements.items import item_named, recognise
 _ENTITY, _PERIOD = "entity", "period"
 
 
-def with_subjects(sample: Table, columns: list[Profile]) -> ColumnMapping | None:
+def with_subjects(sample: Table, columns: list[ColumnSample]) -> ColumnMapping | None:
     """A statement whose headers name companies over its lines, or line items over its companies."""
     lines = next((c for c in columns[:3] if not c.numeric and len(recognise(c.distinct[:300])) > 2), None)
     if lines:
@@ -64,11 +64,11 @@ def with_subjects(sample: Table, columns: list[Profile]) -> ColumnMapping | None
     return None
 
 
-def _subjects_across(table: Table, item_column: str | None) -> dict[str, Head]:
+def _subjects_across(table: Table, item_column: str | None) -> dict[str, ColumnHead]:
     if not item_column:
         return paired_columns(table)
     beside = table.take(slice(0, 300)).columns[table.names.index(table[item_column].name) + 1 :]
-    names = [c.name for c in map(Profile, beside) if c.numeric and not c.called(NOTES)]
+    names = [c.name for c in map(ColumnSample, beside) if c.numeric and not c.called(NOTES)]
     names = [name for name in names if not is_plan(name)]
     names = [name for name in names if not called(name, "ytd|(year)?todate")] or names
     paired = {name: head for name, head in paired_columns(table).items() if not is_plan(name)}
@@ -89,7 +89,7 @@ def from_statement(table: Table, mapping: ColumnMapping) -> Table:
     signs = dict.fromkeys(re.findall(r"[A-Z]*[£$]", " ".join(across)))
     table = with_inner_columns(replace(table, titles=(*table.titles, *signs)), across)
     table, across = settle_columns(table, across, answers)
-    key_name = mapping.name_of(Role.KEY)
+    key_name = mapping.name_of(ColumnRole.KEY)
     valued = any_filled([table[name] for name in across])
     if mapping.item_column:
         table, valued = _labelled(table, mapping.item_column, across, valued)
@@ -104,9 +104,9 @@ def from_statement(table: Table, mapping: ColumnMapping) -> Table:
         owner = Cells.from_values(key_name or _ENTITY, table.rows, stacked)
     keys = [] if owner is None else [owner]
     for cells in (cells for cells in named if owner is None or cells.name != owner.name):
-        if (profile := Profile(cells)).numeric:
-            kind = Kind.LEFT_OUT if profile.called(NOTES) else Kind.UNUSED
-            unused = Finding(kind, f"The column {quoted(cells.name)} is not one period.", column=cells.name)
+        if (profile := ColumnSample(cells)).numeric:
+            kind = RemarkKind.LEFT_OUT if profile.called(NOTES) else RemarkKind.UNUSED
+            unused = Remark(kind, f"The column {quoted(cells.name)} is not one period.", column=cells.name)
             table = replace(table, findings=(*table.findings, unused))
         else:
             keys.append(cells)
@@ -118,9 +118,11 @@ def from_statement(table: Table, mapping: ColumnMapping) -> Table:
         proved = prove(items, amounts, valued, owners, mapping.decimal)
         items = Cells.from_values(items.name, items.rows, proved.names)
         nameless = ~items.filled()[valued]
-        noted = without(noted, nameless & proved.totals[valued], "is a total with no label", Kind.TOTAL_ROW)
+        noted = without(
+            noted, nameless & proved.totals[valued], "is a total with no label", RemarkKind.TOTAL_ROW
+        )
         left = ~(nameless & proved.totals[valued])
-        noted = without(noted, nameless[left], "has amounts but no label", Kind.UNUSED)
+        noted = without(noted, nameless[left], "has amounts but no label", RemarkKind.UNUSED)
         noted = replace(noted, findings=(*noted.findings, *proved.findings), sound_totals=proved.sound_totals)
         items, amounts, lines = _with_added(items, proved, lines[~nameless])
         items = _numbered(items, [cells.take(lines) for cells in keys[: owner is not None]])
@@ -139,7 +141,9 @@ def from_statement(table: Table, mapping: ColumnMapping) -> Table:
     elif subjects[0]:
         identity.append(headed(key_name or _ENTITY, subjects))
     if heads[0].period:
-        identity.append(headed(mapping.name_of(Role.PERIOD) or _PERIOD, [head.period for head in heads]))
+        identity.append(
+            headed(mapping.name_of(ColumnRole.PERIOD) or _PERIOD, [head.period for head in heads])
+        )
     others += identity[owner is not None :]
     return pivot(noted, identity, others, items, Cells.join(amounts))
 
@@ -161,7 +165,7 @@ def _with_added(items: Cells, proved: Proved, lines: np.ndarray) -> tuple[Cells,
 
 
 def _labelled(
-    table: Table, item_column: str, across: dict[str, Head], valued: np.ndarray
+    table: Table, item_column: str, across: dict[str, ColumnHead], valued: np.ndarray
 ) -> tuple[Table, np.ndarray]:
     """The statement with each line's label in the item column, and the rows that hold amounts."""
     items = table[item_column]
@@ -169,7 +173,7 @@ def _labelled(
     indented = [
         cells
         for cells, header in zip(table.columns, table.header or table.names, strict=True)
-        if not header and not (cells.filled() & items.filled()).any() and not Profile(cells).numeric
+        if not header and not (cells.filled() & items.filled()).any() and not ColumnSample(cells).numeric
     ]
     texts = zip(*(cells.text().to_pylist() for cells in (items, *indented)), strict=True)
     labels = [next(filter(None, row), "") for row in texts]

@@ -47,7 +47,7 @@ class AddedLine:
 
 
 @dataclass(eq=False)
-class Lines:
+class StatementLines:
     """Labels with their amounts by period. A line that is not `valued` is a heading or a remark.
 
     Attributes:

@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from finaudit.readers.statements.lines import AddedLine, Lines, says_total, subject
+from finaudit.readers.statements.lines import AddedLine, StatementLines, says_total, subject
 from finaudit.readers.statements.sections import CURRENT_ASSETS, Section, find_sections
 from scoring.statements.items import ITEMS, item_named
 
@@ -36,7 +36,7 @@ _FAMILIES = {
 _NOT_SALES = re.compile(r"\b(?:other|interest|grants?|sundry)\b", re.IGNORECASE)
 
 
-def complete_labels(lines: Lines) -> None:
+def complete_labels(lines: StatementLines) -> None:
     """Join a label to the heading that begins it: "Creditors", then "Amounts falling due within one year"."""
     heading = side = ""
     for line, label in enumerate(lines.labels):
@@ -49,7 +49,7 @@ def complete_labels(lines: Lines) -> None:
             side = next(iter(re.findall(r"^(?:assets|liabilities)", label.casefold())), side)
 
 
-def name_lines(lines: Lines) -> list[Section]:
+def name_lines(lines: StatementLines) -> list[Section]:
     """Give the lines their full names, and add the totals that are not printed, in place."""
     _name_movements(lines)
     sections = find_sections(lines)
@@ -73,24 +73,24 @@ def _total_label(item: str) -> str:
     return label if label.startswith("Total") else f"Total {label[0].lower()}{label[1:]}"
 
 
-def _set_apart(lines: Lines, line: int, within: str) -> None:
+def _set_apart(lines: StatementLines, line: int, within: str) -> None:
     """So that the line is not taken for the line item that its label alone would be."""
     lines.names[line] = f"{lines.names[line]} (in {within.rstrip(':')})"
 
 
-def _add(lines: Lines, item: str, parts: list[int], within: str) -> None:
+def _add(lines: StatementLines, item: str, parts: list[int], within: str) -> None:
     lines.added.append(AddedLine(_total_label(item), lines.total_of(parts), tuple(parts)))
     for line in range(lines.spans.get(parts[0], parts[0]), parts[-1] + 1):
         if lines.valued[line] and lines.item(line) == item:
             _set_apart(lines, line, within)
 
 
-def _has(lines: Lines, item: str) -> bool:
+def _has(lines: StatementLines, item: str) -> bool:
     stated = any(lines.valued[line] and lines.item(line) == item for line in range(len(lines)))
     return stated or any(item_named(added.label) == item for added in lines.added)
 
 
-def _name_movements(lines: Lines) -> None:
+def _name_movements(lines: StatementLines) -> None:
     """Receivables in a cash flow statement are their change."""
     movements = False
     for line, label in enumerate(lines.names):
@@ -104,7 +104,7 @@ def _name_movements(lines: Lines) -> None:
             movements &= item not in ("operating_cash_flow", "total_assets")
 
 
-def _name_within(lines: Lines, line: int, section: Section) -> None:
+def _name_within(lines: StatementLines, line: int, section: Section) -> None:
     """Tax among the creditors is no expense, and stock in the cost of sales no balance."""
     if not (item := lines.item(line)) or section.item == "operating_cash_flow":
         return
@@ -114,7 +114,7 @@ def _name_within(lines: Lines, line: int, section: Section) -> None:
         _set_apart(lines, line, lines.names[section.heading])
 
 
-def _name_total(lines: Lines, section: Section) -> None:
+def _name_total(lines: StatementLines, section: Section) -> None:
     heading, item = lines.names[section.heading], section.item
     own = [line for line in section.lines if lines.valued[line] and lines.item(line) == item]
     if own and item in ("receivables", "payables"):  # Trade debtors say more than all debtors.
@@ -132,7 +132,7 @@ def _name_total(lines: Lines, section: Section) -> None:
             _add(lines, item, list(section.parts), heading)
 
 
-def _gather_family(lines: Lines, section: Section) -> None:
+def _gather_family(lines: StatementLines, section: Section) -> None:
     item, pattern = _FAMILIES[section.item]
     heading = lines.names[section.heading]
     if any(item_named(added.label) == item and added.parts[0] in section.lines for added in lines.added):
@@ -153,7 +153,7 @@ def _gather_family(lines: Lines, section: Section) -> None:
         lines.names[members[0]] = alone.get(item, ITEMS[item].label)
 
 
-def _name_by_parts(lines: Lines) -> None:
+def _name_by_parts(lines: StatementLines) -> None:
     """A total with no heading and no known label, whose parts say what it is."""
     for total, found in lines.sums.items():
         parts = {lines.item(part) for part in found.parts} - {None}
@@ -173,7 +173,7 @@ def _name_by_parts(lines: Lines) -> None:
             lines.names[total] = _total_label(item)
 
 
-def _name_sales(lines: Lines) -> None:
+def _name_sales(lines: StatementLines) -> None:
     """Revenue is what the gross profit adds before it deducts, under whatever labels."""
     for total, found in lines.sums.items():
         if lines.item(total) not in ("gross_profit", "gross_loss") or len(found.parts) < 2:
@@ -199,7 +199,7 @@ def _name_sales(lines: Lines) -> None:
         _add(lines, "revenue", parts, "revenue")
 
 
-def _count_bank_as_current(lines: Lines) -> None:
+def _count_bank_as_current(lines: StatementLines) -> None:
     """Xero prints the bank accounts beside the current assets, and leaves them out of that total."""
     for total, found in lines.sums.items():
         items = {lines.item(part): part for part in found.parts}

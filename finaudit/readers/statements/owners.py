@@ -8,7 +8,7 @@ import numpy as np
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import fold
-from finaudit.readers.observations.profiles import Profile
+from finaudit.readers.observations.profiles import ColumnSample
 from finaudit.readers.observations.roles import names_entities
 from finaudit.readers.statements.columns import NOTES
 from finaudit.readers.statements.titles import company_in
@@ -25,7 +25,7 @@ def owner_column(columns: list[Cells], items: Cells, key: str | None) -> Cells |
         if repeated
         and 1 < len(c.spellings()[0]) <= len(items) / 2 + 1
         and c.filled()[0]
-        and not Profile(c).called(f"{NOTES}|section|statement|units?|currency")
+        and not ColumnSample(c).called(f"{NOTES}|section|statement|units?|currency")
     )
     return next(chain(chosen, named, telling), None)
 

@@ -8,8 +8,8 @@ import numpy as np
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.formats.formulas import UNCALCULATED
 from finaudit.readers.names import amount, quoted
-from finaudit.readers.report import Finding, Kind
-from finaudit.readers.statements.lines import AddedLine, Lines, says_total
+from finaudit.readers.report import Remark, RemarkKind
+from finaudit.readers.statements.lines import AddedLine, StatementLines, says_total
 from finaudit.readers.statements.naming import complete_labels, name_lines
 from finaudit.readers.statements.sections import Section
 from finaudit.readers.statements.sums import allowance, last_digit, mark_that_adds_up
@@ -28,7 +28,7 @@ class Proved:
     columns: list[Cells]
     totals: np.ndarray
     added: list[AddedLine] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    findings: list[Remark] = field(default_factory=list)
     sound_totals: int = 0
 
 
@@ -40,13 +40,15 @@ def prove(
     order = np.argsort(owners, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(owners[order])) + 1)
 
-    def lines_of(group: np.ndarray, values: np.ndarray) -> Lines:
-        return Lines([labels[at] for at in group], values[group], valued[group].tolist(), items.rows[group])
+    def lines_of(group: np.ndarray, values: np.ndarray) -> StatementLines:
+        return StatementLines(
+            [labels[at] for at in group], values[group], valued[group].tolist(), items.rows[group]
+        )
 
     values, settled = _amounts(columns, decimal, valued, np.concatenate(groups[:10])[:500])
     uncalculated = np.column_stack([matches(cells.trimmed(), UNCALCULATED) for cells in columns])
     proved = Proved(list(labels), columns, np.zeros(len(labels), bool))
-    seen: dict[tuple[str, ...], Lines] = {}
+    seen: dict[tuple[str, ...], StatementLines] = {}
     done = 0
     for group in groups:
         lines = lines_of(group, values)
@@ -86,27 +88,27 @@ def _amounts(
     return values, np.zeros(values.shape, bool)
 
 
-def _restored(lines: Lines, changed: np.ndarray) -> Iterator[Finding]:
+def _restored(lines: StatementLines, changed: np.ndarray) -> Iterator[Remark]:
     for line in np.flatnonzero(changed.any(axis=1)).tolist():
         known = np.isfinite(lines.values[line, changed[line]]).all()
         how = "was worked out from its lines" if known else "is left blank"
         row = int(lines.rows[line])
-        yield Finding(
-            Kind.NOTE, f"Row {row}: {quoted(lines.labels[line])} was not calculated, and {how}.", row
+        yield Remark(
+            RemarkKind.NOTE, f"Row {row}: {quoted(lines.labels[line])} was not calculated, and {how}.", row
         )
 
 
-def _added(added: AddedLine, lines: Lines) -> Finding:
+def _added(added: AddedLine, lines: StatementLines) -> Remark:
     rows = [str(lines.rows[part]) for part in added.parts]
     source = f"row {rows[0]}" if len(rows) == 1 else f"rows {', '.join(rows[:-1][:12])} and {rows[-1]}"
-    return Finding(
-        Kind.NOTE,
+    return Remark(
+        RemarkKind.NOTE,
         f"{quoted(added.label)} is not printed, and was added up from {source}.",
         column=added.label,
     )
 
 
-def _compare(lines: Lines, sections: list[Section], periods: list[str], proved: Proved) -> None:
+def _compare(lines: StatementLines, sections: list[Section], periods: list[str], proved: Proved) -> None:
     """Count the totals that are the sum of their lines, and report those that are not."""
     digit = last_digit(lines.values)
     sums = {line: (found.of(lines.values), len(found.parts)) for line, found in lines.sums.items()}
@@ -123,4 +125,4 @@ def _compare(lines: Lines, sections: list[Section], periods: list[str], proved: 
                 f"Row {row}: {quoted(lines.names[line] or 'Total')} is {amount(stated[at])} under "
                 f"{quoted(periods[at])}, but its lines come to {amount(computed[at])}."
             )
-            proved.findings.append(Finding(Kind.TOTAL_MISMATCH, message, row))
+            proved.findings.append(Remark(RemarkKind.TOTAL_MISMATCH, message, row))

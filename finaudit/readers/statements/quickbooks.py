@@ -8,7 +8,7 @@ import pandas as pd
 
 from finaudit.readers.cells import Cells
 from finaudit.readers.names import fold, quoted
-from finaudit.readers.report import Finding, Kind
+from finaudit.readers.report import Remark, RemarkKind
 from finaudit.readers.statements.table import statement_table
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import decimal_mark, parse_numbers
@@ -72,7 +72,7 @@ def read_quickbooks_statement(table: Table) -> Table | None:
     indents = next((n for n, heading in enumerate(table.header) if n and heading.strip()), 1)
     labels = zip(*(cells.text().to_pylist() for cells in table.columns[:indents]), strict=True)
     lines = [fold(" ".join(parts)) for parts in labels]
-    footers = [fold(finding.message) for finding in table.findings if finding.kind == Kind.FOOTER]
+    footers = [fold(finding.message) for finding in table.findings if finding.kind == RemarkKind.FOOTER]
     if not any(map(_SIGNATURE.fullmatch, lines)) and not any(
         re.search("(accrual|cash) basis", f) for f in footers
     ):
@@ -100,8 +100,8 @@ def read_quickbooks_statement(table: Table) -> Table | None:
         note = 'Read as a QuickBooks balance sheet. Its "Net Income" is equity: part of retained earnings.'
     else:
         note = "Read as a QuickBooks profit and loss."
-    kept = [finding for finding in table.findings if finding.kind in (Kind.NOTE, Kind.UNUSED)]
-    return statement_table(about, amounts, None, [Finding(Kind.NOTE, note), *kept, *findings])
+    kept = [finding for finding in table.findings if finding.kind in (RemarkKind.NOTE, RemarkKind.UNUSED)]
+    return statement_table(about, amounts, None, [Remark(RemarkKind.NOTE, note), *kept, *findings])
 
 
 def _read_titles(table: Table) -> tuple[str | None, Period | None]:
@@ -121,7 +121,7 @@ def _period(text: str) -> Period | None:
 
 def _period_columns(
     columns: tuple[Cells, ...], covered: Period | None
-) -> tuple[list[tuple[Cells, Period]], list[Finding]]:
+) -> tuple[list[tuple[Cells, Period]], list[Remark]]:
     dated = [(cells, period) for cells in columns if (period := _period(cells.name))]
     if not dated:
         totals = [cells for cells in columns if fold(cells.name) == "total" or len(columns) == 1]
@@ -133,8 +133,8 @@ def _period_columns(
         dated = [(totals[0], covered)]
     used = {cells.name for cells, _ in dated}
     return dated, [
-        Finding(
-            Kind.UNUSED,
+        Remark(
+            RemarkKind.UNUSED,
             f"Column {quoted(cells.name)} is not one period, and is left out.",
             column=cells.name,
         )

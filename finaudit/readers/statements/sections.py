@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from finaudit.readers.statements.lines import TOTALS, Lines, says_total, subject
+from finaudit.readers.statements.lines import TOTALS, StatementLines, says_total, subject
 from scoring.statements.items import ITEMS, item_named
 
 CURRENT_ASSETS = {"cash", "short_term_investments", "receivables", "inventory"}
@@ -71,7 +71,7 @@ def heading_item(label: str) -> str | None:
     return _OTHER if _OTHERS.fullmatch(subject(label)) else None
 
 
-def find_sections(lines: Lines) -> list[Section]:
+def find_sections(lines: StatementLines) -> list[Section]:
     """Inner sections before those that hold them."""
     headed = {line: heading_item(lines.names[line]) for line in range(len(lines)) if not lines.valued[line]}
     finder = _Finder(lines, headed)
@@ -86,7 +86,7 @@ def find_sections(lines: Lines) -> list[Section]:
 
 
 class _Finder:
-    def __init__(self, lines: Lines, headed: dict[int, str | None]) -> None:
+    def __init__(self, lines: StatementLines, headed: dict[int, str | None]) -> None:
         self.lines, self.headed, self.claimed = lines, headed, set[int]()
         self.subjects = {subject(lines.names[line]) for line in headed} - {""}
         self.starting = defaultdict(list)

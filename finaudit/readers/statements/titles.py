@@ -8,7 +8,7 @@ from finaudit.readers.table import Table
 from finaudit.readers.values.currencies import stated_currencies
 from finaudit.readers.values.dates import MONTHS
 from finaudit.readers.values.periods import heads_period, parse_period
-from scoring.currencies import CURRENCY_CODES
+from scoring.statements.currencies import CURRENCY_CODES
 from scoring.statements.items import item_named
 from scoring.statements.units import stated_unit
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from finaudit.readers.statements.lines import Lines, says_total, subject
+from finaudit.readers.statements.lines import StatementLines, says_total, subject
 from finaudit.readers.statements.sections import heading_item
-from scoring.statements.items import ITEMS, Kind
+from scoring.statements.items import ITEMS, ItemKind
 
 _PROFITS = ("gross_profit", "ebit", "pretax_income", "net_income")
 _SIDES = {
@@ -13,7 +13,7 @@ _SIDES = {
 }
 
 
-def restore_totals(lines: Lines, uncalculated: np.ndarray) -> np.ndarray:
+def restore_totals(lines: StatementLines, uncalculated: np.ndarray) -> np.ndarray:
     """Add such totals up from their lines, or else blank them, in place. Returns the cells that changed."""
     values, totals = lines.values, np.array(lines.labelled) & np.array(lines.counted)
     named = totals & np.array([bool(label) for label in lines.labels])
@@ -44,7 +44,9 @@ def restore_totals(lines: Lines, uncalculated: np.ndarray) -> np.ndarray:
     return changed
 
 
-def _restore_profits(lines: Lines, closed: dict[int, int], changed: np.ndarray, nil: np.ndarray) -> None:
+def _restore_profits(
+    lines: StatementLines, closed: dict[int, int], changed: np.ndarray, nil: np.ndarray
+) -> None:
     """A profit is the income above it less the costs, as long as each line is known to be one of the two."""
     running, line = np.zeros(lines.values.shape[1]), 0
     suspect = changed.any(axis=0)
@@ -60,7 +62,7 @@ def _restore_profits(lines: Lines, closed: dict[int, int], changed: np.ndarray, 
             running = lines.values[line].copy()
         elif lines.counted[line]:
             cost = item == "income_tax" or (
-                item is not None and item in ITEMS and ITEMS[item].kind is Kind.COST
+                item is not None and item in ITEMS and ITEMS[item].kind is ItemKind.COST
             )
             side = -1 if cost else 1 if item == "revenue" else _SIDES.get(subject(label), np.nan)
             amounts = lines.values[line]

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
 
-from finaudit.readers.report import Report
+from finaudit.readers.report import ReadingReport
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class TrialBalance:
 
     periods: tuple[BalanceDate, ...]
     accounts: tuple[Account, ...]
-    report: Report
+    report: ReadingReport
 
     def totals(self, period: int) -> tuple[Decimal, Decimal]:
         """Debits and credits in the period at that position."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from finaudit.readers.headings import fitting
 from finaudit.readers.names import find_name, listed, quoted
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.trial_balance.fields import AmountColumn, Field, Holds, TrialBalanceMapping
 from finaudit.readers.trial_balance.series import PLAIN, Series, amounts_of
@@ -16,7 +16,7 @@ _ALL, _ADDED = "[all]", "added"
 
 
 def one_company(
-    table: Table, columns: Mapping[Field, str], mapping: TrialBalanceMapping, report: Report
+    table: Table, columns: Mapping[Field, str], mapping: TrialBalanceMapping, report: ReadingReport
 ) -> Table:
     """The rows of the chosen company, where the file has several."""
     for name in fitting([name for name in table.names if name not in columns.values()], _COMPANY):
@@ -33,7 +33,9 @@ def one_company(
             choices = {company: company for company in named} | {_ALL: "All of them, added together"}
             if (chosen := mapping.answer("company", text, choices)) != _ALL:
                 named.remove(chosen)
-                report.add(Finding(Kind.UNUSED, f"The rows of {listed(named)} are not used.", column=name))
+                report.add(
+                    Remark(RemarkKind.UNUSED, f"The rows of {listed(named)} are not used.", column=name)
+                )
                 return table.take(code == companies.index(chosen))
     return table
 

@@ -24,7 +24,7 @@ class Holds(FieldName):
     UNUSED = "unused", "Not used"
 
 
-class Side(FieldName):
+class AmountSide(FieldName):
     SIGNED = "signed", "Debits and credits"
     DEBIT = "debit", "Debits"
     CREDIT = "credit", "Credits"
@@ -35,12 +35,14 @@ class AmountColumn:
     """`period` dates a closing balance, as a heading would ("FY2024"); "" is the trial balance's own date."""
 
     holds: str = Holds.CLOSING.value
-    side: str = Side.SIGNED.value
+    side: str = AmountSide.SIGNED.value
     period: str = ""
 
     def __post_init__(self) -> None:
-        if self.holds not in set(Holds) or self.side not in set(Side):
-            raise DataError(f"A column holds one of {', '.join(Holds)}, and its side is {', '.join(Side)}.")
+        if self.holds not in set(Holds) or self.side not in set(AmountSide):
+            raise DataError(
+                f"A column holds one of {', '.join(Holds)}, and its side is {', '.join(AmountSide)}."
+            )
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from finaudit.readers.accounts.groups import contradicts, telling_type
 from finaudit.readers.names import fold
 from finaudit.readers.totals import TOTAL_WORD
 from finaudit.readers.trial_balance.fields import Field
-from finaudit.readers.trial_balance.rows import RESULT, Reading, Rows
+from finaudit.readers.trial_balance.rows import RESULT, BalanceRows, Reading
 
 _TOTAL = re.compile(rf"(?i)^\W*(?:{TOTAL_WORD})\b\W*(?:for |of )?|\W(?:{TOTAL_WORD})\W*$")
 _MIXED = re.compile(rf"(?i){RESULT}|.*\bless\b.*")
@@ -25,7 +25,7 @@ def names_section(label: str) -> bool:
     return _SECTION.fullmatch(label[:200]) is not None
 
 
-def kinds_of(rows: Rows, reading: Reading) -> list[str]:
+def kinds_of(rows: BalanceRows, reading: Reading) -> list[str]:
     """For each row. A group counts unless the names of most of its accounts speak against it."""
     is_account = rows.priced & ~reading.totals
     sides = np.sign(rows.values[:, -1]) * (rows.values < 0).any()
@@ -46,7 +46,7 @@ def kinds_of(rows: Rows, reading: Reading) -> list[str]:
     return [chosen[tuple(kinds)] or kind for kinds, kind in zip(around, own, strict=True)]
 
 
-def _headings(rows: Rows) -> Iterator[tuple[str, range]]:
+def _headings(rows: BalanceRows) -> Iterator[tuple[str, range]]:
     """Rows without amounts that head others. An account with no balance looks the same, and heads none."""
     labels, count = [label[:200] for label in rows.labels], len(rows.labels)
     bare = np.flatnonzero(~rows.priced).tolist()

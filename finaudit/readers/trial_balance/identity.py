@@ -9,10 +9,10 @@ from finaudit.readers.names import fold
 from finaudit.readers.trial_balance.balances import Account
 from finaudit.readers.trial_balance.fields import Field
 from finaudit.readers.trial_balance.groups import kinds_of
-from finaudit.readers.trial_balance.rows import Reading, Rows
+from finaudit.readers.trial_balance.rows import BalanceRows, Reading
 
 
-def accounts_of(rows: Rows, reading: Reading) -> tuple[list[Account], np.ndarray]:
+def accounts_of(rows: BalanceRows, reading: Reading) -> tuple[list[Account], np.ndarray]:
     """The accounts, as yet without balances, and that of each row which is no total or heading.
 
     Rows are one account where they share a number, or differ only in a column such as the department.

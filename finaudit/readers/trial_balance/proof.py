@@ -6,13 +6,13 @@ from decimal import Decimal
 import numpy as np
 
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.report import Check, Fact, Finding, Kind, Report
+from finaudit.readers.report import Check, Fact, ReadingReport, Remark, RemarkKind
 from finaudit.readers.totals import adds_up
 from finaudit.readers.trial_balance.balances import BalanceDate, TrialBalance
 from finaudit.readers.trial_balance.fields import AmountColumn, Holds, TrialBalanceMapping
-from finaudit.readers.trial_balance.rows import Reading, Rows
+from finaudit.readers.trial_balance.rows import BalanceRows, Reading
 from finaudit.readers.values.days import day_in_words
-from scoring.words import counted
+from scoring.results.words import counted
 
 _SHOWN_PERIODS = 3
 
@@ -27,11 +27,11 @@ def state_balances(trial: TrialBalance) -> None:
             message = (
                 f"The trial balance ({when.label}) has debits of {debits:,f} and credits of {credits:,f}."
             )
-            report.add(Finding(Kind.TOTAL_MISMATCH, message, period=when.label))
+            report.add(Remark(RemarkKind.TOTAL_MISMATCH, message, period=when.label))
             report.checks.append(Check(message, holds=False))
         elif len(dates) <= _SHOWN_PERIODS or at == len(dates) - 1:
             report.checks.append(Check(f"Debits equal credits ({dates[at]}): {debits:,f} each.", holds=True))
-    if len(dates) > _SHOWN_PERIODS and not any(f.period for f in report.of(Kind.TOTAL_MISMATCH)):
+    if len(dates) > _SHOWN_PERIODS and not any(f.period for f in report.of(RemarkKind.TOTAL_MISMATCH)):
         report.checks.append(Check(f"Debits equal credits on all {len(dates)} dates.", holds=True))
 
 
@@ -39,36 +39,38 @@ def _in_words(when: BalanceDate) -> str:
     return day_in_words(when.end) if when.end else when.label
 
 
-def state_columns(amounts: Mapping[str, AmountColumn], stored: Collection[str], report: Report) -> None:
+def state_columns(
+    amounts: Mapping[str, AmountColumn], stored: Collection[str], report: ReadingReport
+) -> None:
     held = {Holds.MOVEMENT: "holds movements, and ", Holds.OPENING: "holds opening balances, and "}
     for name, each in amounts.items():
         if name not in stored:
             message = f"Column {quoted(name)} {held.get(Holds(each.holds), '')}is not used as a balance."
-            report.add(Finding(Kind.UNUSED, message, column=name))
+            report.add(Remark(RemarkKind.UNUSED, message, column=name))
 
 
-def state_totals(rows: Rows, reading: Reading, report: Report) -> None:
+def state_totals(rows: BalanceRows, reading: Reading, report: ReadingReport) -> None:
     proven = reading.summed
     for at in np.flatnonzero(reading.totals).tolist():
         row, label = int(rows.table.rows[at]), rows.labels[at]
         named = f"Row {row}, {quoted(label)}," if label else f"Row {row}"
         if proven[at] or rows.sure[at] or not rows.values[at].any():
-            report.add(Finding(Kind.TOTAL_ROW, f"{named} is a total.", row))
+            report.add(Remark(RemarkKind.TOTAL_ROW, f"{named} is a total.", row))
         else:
             message = f"{named} was taken for a total, though the rows next to it do not add up to it."
-            report.add(Finding(Kind.UNUSED, message, row))
+            report.add(Remark(RemarkKind.UNUSED, message, row))
     if proven.any():
         message = f"The accounts add up to the {counted(int(proven.sum()), 'total')} above or below them."
         report.checks.append(Check(message, holds=True))
 
 
 def check_grand_total(
-    rows: Rows,
+    rows: BalanceRows,
     reading: Reading,
     money: Mapping[str, np.ndarray],
     places: int,
     mapping: TrialBalanceMapping,
-    report: Report,
+    report: ReadingReport,
 ) -> None:
     """Books that balance may still lack an account on each side. `money` has the debit and credit columns."""
     accounts = rows.priced & ~reading.totals
@@ -103,7 +105,7 @@ def _outermost(reading: Reading, accounts: np.ndarray) -> np.ndarray:
 
 
 def check_movements(
-    change: np.ndarray, movements: Sequence[np.ndarray], labels: list[str], report: Report
+    change: np.ndarray, movements: Sequence[np.ndarray], labels: list[str], report: ReadingReport
 ) -> None:
     """By account. A file may give each month's movement, or the same movement in two ways."""
     wrong = min((change != moved for moved in (sum(movements), *movements)), key=np.sum)

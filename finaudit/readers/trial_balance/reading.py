@@ -7,17 +7,17 @@ import numpy as np
 
 from finaudit.readers.journal.amounts import exact_amounts
 from finaudit.readers.names import listed
-from finaudit.readers.report import Fact, Report
+from finaudit.readers.report import Fact, ReadingReport
 from finaudit.readers.table import Table
 from finaudit.readers.trial_balance import proof
 from finaudit.readers.trial_balance.balances import OPENING, BalanceDate, TrialBalance
 from finaudit.readers.trial_balance.choices import one_company, settled_amounts
 from finaudit.readers.trial_balance.columns import field_columns, with_headings
 from finaudit.readers.trial_balance.dating import column_dates, own_date, row_dates
-from finaudit.readers.trial_balance.fields import Field, Holds, Side, TrialBalanceMapping
+from finaudit.readers.trial_balance.fields import AmountSide, Field, Holds, TrialBalanceMapping
 from finaudit.readers.trial_balance.identity import accounts_of, by_account
 from finaudit.readers.trial_balance.netting import net_balances, net_movements
-from finaudit.readers.trial_balance.rows import Reading, Rows
+from finaudit.readers.trial_balance.rows import BalanceRows, Reading
 from finaudit.readers.trial_balance.series import amount_series, amounts_of
 from finaudit.readers.trial_balance.signs import by_usual_sides, sides_of
 from finaudit.readers.trial_balance.subtotals import choose_rows
@@ -36,7 +36,7 @@ def propose_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBa
 def read_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalance:
     """Periods may run across the columns or down one. Raises `DataError`, or `Unsettled` with a question."""
     table.refuse_audit_file()
-    report = Report.starting_with(table.findings)
+    report = ReadingReport.starting_with(table.findings)
     table, headings = with_headings(table)
     columns = field_columns(table, mapping)
     if not {Field.NAME, Field.NUMBER} & set(columns):
@@ -55,9 +55,9 @@ def read_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalan
     nets, unsigned = net_balances(table, columns.get(Field.SIDE), amounts, dates, written)
     others = [name for name in table.names if name not in (*amounts, *columns.values())]
     priced = np.any([table[name].filled() for name in dates], axis=0)
-    rows = Rows(table, columns, others, priced, np.column_stack(list(nets.values())))
+    rows = BalanceRows(table, columns, others, priced, np.column_stack(list(nets.values())))
 
-    pairs = {name: values for name, values in written.items() if amounts[name].side != Side.SIGNED}
+    pairs = {name: values for name, values in written.items() if amounts[name].side != AmountSide.SIGNED}
     reading = choose_rows(rows, lambda each: _balances(rows, each, unsigned), list(pairs.values()), mapping)
     if not (kept := priced & ~reading.totals).any():
         raise DataError("The trial balance has no account with a balance.")
@@ -95,7 +95,7 @@ def read_trial_balance(table: Table, mapping: TrialBalanceMapping) -> TrialBalan
     return trial
 
 
-def _balances(rows: Rows, reading: Reading, unsigned: np.ndarray) -> bool:
+def _balances(rows: BalanceRows, reading: Reading, unsigned: np.ndarray) -> bool:
     """Whether the accounts of this reading balance at the last date, as written or by their usual sides."""
     values = rows.values[rows.priced & ~reading.totals]
     if not values[:, -1].sum():
@@ -118,7 +118,7 @@ def _worth_keeping(periods: list[BalanceDate], balances: np.ndarray) -> list[int
     return held[1:] if len(held) > 2 and periods[0] == OPENING else held
 
 
-def _unit(texts: list[str], report: Report) -> int:
+def _unit(texts: list[str], report: ReadingReport) -> int:
     units = {int(unit) for text in texts if (unit := stated_unit(text))}
     if len(units) > 1:
         raise DataError("The titles and headings name several units. Keep the balances in one.")

@@ -25,7 +25,7 @@ _SURE = rf"\W*(?:report )?(?:{TOTAL_WORD})\W*|total for .*"
 
 
 @dataclass(frozen=True, eq=False)
-class Rows:
+class BalanceRows:
     """`values` has a column of net balances for each date, and `others` names the unmapped columns."""
 
     table: Table

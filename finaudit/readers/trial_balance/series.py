@@ -21,7 +21,7 @@ from finaudit.readers.sides import (
 )
 from finaudit.readers.table import Table
 from finaudit.readers.trial_balance.dating import title_is_later
-from finaudit.readers.trial_balance.fields import AmountColumn, Field, Holds, Side, TrialBalanceMapping
+from finaudit.readers.trial_balance.fields import AmountColumn, AmountSide, Field, Holds, TrialBalanceMapping
 from finaudit.readers.values.currencies import CURRENCY
 from finaudit.readers.values.numbers import scan
 from finaudit.readers.values.periods import heads_period
@@ -68,7 +68,7 @@ class Series:
     holds: Holds
     rank: float
     period: str = ""
-    sides: dict[str, Side] = field(default_factory=dict)
+    sides: dict[str, AmountSide] = field(default_factory=dict)
     net: np.ndarray = field(default_factory=lambda: np.zeros(0))
     explained: bool = True
 
@@ -105,7 +105,7 @@ def amount_series(
     table: Table, headings: Mapping[str, str], columns: Mapping[Field, str], mapping: TrialBalanceMapping
 ) -> list[Series]:
     """Every set of amounts, with what it holds. Asks nothing."""
-    grouped: dict[tuple[str, int], dict[str, Side]] = defaultdict(dict)
+    grouped: dict[tuple[str, int], dict[str, AmountSide]] = defaultdict(dict)
     seen: Counter[tuple[str, int]] = Counter()
     values = {}
     for name, heading in headings.items():
@@ -115,7 +115,7 @@ def amount_series(
         numeric = np.isfinite(numbers.values).sum() - numbers.stray.sum()
         if sign or (numeric + bool(heading_says(heading).rank) > 0 and not mentions(heading, _NO_AMOUNT)):
             seen[rest, sign] += 1  # A second "Debit" belongs with the second "Credit".
-            side = Side.SIGNED if not sign else Side.DEBIT if sign > 0 else Side.CREDIT
+            side = AmountSide.SIGNED if not sign else AmountSide.DEBIT if sign > 0 else AmountSide.CREDIT
             grouped[(rest, seen[rest, sign]) if sign else (name, 0)][name] = side
             amounts = np.nan_to_num(numbers.values)
             values[name] = -credits_positive(amounts) if sign < 0 else amounts

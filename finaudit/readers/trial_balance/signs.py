@@ -6,7 +6,7 @@ import numpy as np
 
 from finaudit.readers.accounts.unsigned import balancing_sides, usual_sides
 from finaudit.readers.questions import Question
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.trial_balance.balances import Account
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 
@@ -17,7 +17,7 @@ def by_usual_sides(accounts: Sequence[Account], values: np.ndarray) -> np.ndarra
 
 
 def sides_of(
-    accounts: Sequence[Account], values: np.ndarray, mapping: TrialBalanceMapping, report: Report
+    accounts: Sequence[Account], values: np.ndarray, mapping: TrialBalanceMapping, report: ReadingReport
 ) -> np.ndarray:
     """1 for each account whose balances stand as written, and -1 for the others. Raises `Unsettled`."""
     as_written = np.ones(len(values), "int64")
@@ -27,7 +27,7 @@ def sides_of(
         return as_written
     if (sides := by_usual_sides(accounts, values)) is not None:
         note = "The balances have no side. Each was given that of its type or name, and they then balance."
-        report.add(Finding(Kind.NOTE, note))
+        report.add(Remark(RemarkKind.NOTE, note))
         return sides
     text = (
         "The balances are not marked as debits or credits, and the accounts' names do not make them balance. "

@@ -11,14 +11,17 @@ from finaudit.readers.names import listed
 from finaudit.readers.totals import mentions_total
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 from finaudit.readers.trial_balance.groups import names_section
-from finaudit.readers.trial_balance.rows import RESULT, Reading, Rows
+from finaudit.readers.trial_balance.rows import RESULT, BalanceRows, Reading
 from finaudit.readers.trial_balance.sums import Sum, find_sums
 
 _MOST_RETRIED_ROWS, _MOST_RETRIES = 50_000, 40
 
 
 def choose_rows(
-    rows: Rows, balances: Callable[[Reading], bool], sides: list[np.ndarray], mapping: TrialBalanceMapping
+    rows: BalanceRows,
+    balances: Callable[[Reading], bool],
+    sides: list[np.ndarray],
+    mapping: TrialBalanceMapping,
 ) -> Reading:
     """Raises `Unsettled` where rows look like sums and the balance of the books does not decide.
 
@@ -49,7 +52,7 @@ def choose_rows(
 
 
 def _as_chosen(
-    rows: Rows, base: Reading, doubt: Reading, outcome: str, mapping: TrialBalanceMapping
+    rows: BalanceRows, base: Reading, doubt: Reading, outcome: str, mapping: TrialBalanceMapping
 ) -> Reading:
     labels = [rows.labels[at] for at in np.flatnonzero(doubt.totals & ~base.totals)]
     text = (
@@ -60,7 +63,7 @@ def _as_chosen(
     return doubt if mapping.answer("sum_rows", text, choices) == "totals" else base
 
 
-def _groups_of_one(rows: Rows, base: Reading, mapping: TrialBalanceMapping) -> Reading | None:
+def _groups_of_one(rows: BalanceRows, base: Reading, mapping: TrialBalanceMapping) -> Reading | None:
     """Where every balance stands twice running, one row of each pair is the other's group."""
     at = np.flatnonzero(rows.priced & ~base.totals & rows.values.any(axis=1))
     upper, lower = at[::2], at[1::2]
@@ -80,7 +83,7 @@ def _groups_of_one(rows: Rows, base: Reading, mapping: TrialBalanceMapping) -> R
     return _as_chosen(rows, base, reading, "balances with them", mapping)
 
 
-def _meets_grand_total(rows: Rows, reading: Reading, sides: list[np.ndarray]) -> bool:
+def _meets_grand_total(rows: BalanceRows, reading: Reading, sides: list[np.ndarray]) -> bool:
     last, accounts = np.flatnonzero(rows.priced)[-1], rows.priced & ~reading.totals
     stated = [values for values in sides if values[last] and reading.totals[last]]
     return len(stated) > 1 and all(values[last] == values[accounts].sum() for values in stated)
@@ -103,7 +106,7 @@ def _new_sums(reading: Reading, base: Reading) -> int:
     return sum(each.terms > 1 and not base.totals[each.at] for each in reading.sums)
 
 
-def _covers_most(rows: Rows, reading: Reading) -> bool:
+def _covers_most(rows: BalanceRows, reading: Reading) -> bool:
     covered = sum(each.terms for each in reading.sums if each.terms > 1)
     return (
         covered > 0.7 * (rows.priced & ~reading.totals).sum() and _adjoining(reading) > len(reading.sums) / 2
@@ -116,7 +119,7 @@ def _adjoining(reading: Reading) -> int:
     return sum(min(each.at, each.first) in ends for each in reading.sums)
 
 
-def _by_label(rows: Rows) -> Iterator[Reading]:
+def _by_label(rows: BalanceRows) -> Iterator[Reading]:
     """Readings that leave out only rows whose label or place suggests a total, the likeliest first."""
     worded = rows.priced & mentions_total(pa.array(rows.labels, pa.string()))
     unnamed, result = rows.priced & ~rows.named, rows.priced & rows.fitting(RESULT)
@@ -143,7 +146,7 @@ def _by_label(rows: Rows) -> Iterator[Reading]:
             yield Reading(reading.totals | nil | unproven, reading.sums)
 
 
-def _by_sums(rows: Rows, base: Reading) -> Iterator[Reading]:
+def _by_sums(rows: BalanceRows, base: Reading) -> Iterator[Reading]:
     """Readings in which any row that equals the rows above it, or below it, is their total."""
     places = np.arange(len(base.totals))
     for leading, anchored in product((False, True), (True, False)):

@@ -7,10 +7,10 @@ import numpy as np
 
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.observations.mapping import ColumnMapping, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole
 from finaudit.readers.observations.outcomes import parse_outcomes
 from finaudit.readers.questions import Question, Unsettled
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.statements.sums import mark_that_adds_up
 from finaudit.readers.table import Table
 from finaudit.readers.values.dates import date_order, settle_order
@@ -24,7 +24,7 @@ _MOST_COLUMNS, _TRIED_ROWS = 200, 12
 def scan_figures(
     columns: Sequence[Cells],
     decimal: str | None,
-    report: Report,
+    report: ReadingReport,
     progress: Callable[[float], None] = lambda fraction: None,
     titles: Sequence[str] = (),
 ) -> dict[str, Numbers]:
@@ -54,10 +54,10 @@ def scan_figures(
                 f'The decimal mark of {quoted(cells.name)} was taken to be "{numbers.mark}" from very few '
                 f"cells, such as {quoted(cells.at(numbers.witness))} in row {row}."
             )
-            report.add(Finding(Kind.NOTE, note, row, cells.name))
+            report.add(Remark(RemarkKind.NOTE, note, row, cells.name))
     if doubtful:
         note = f'The decimal mark of {listed([c.name for c in doubtful])} was taken to be "{mark}", {source}.'
-        report.add(Finding(Kind.NOTE, note))
+        report.add(Remark(RemarkKind.NOTE, note))
     return scanned
 
 
@@ -75,7 +75,7 @@ def _mark_by_totals(columns: Sequence[Cells], in_doubt: Cells) -> str | None:
 
 def file_order(table: Table, mapping: ColumnMapping) -> str | None:
     """The order of day and month for date columns that do not show it."""
-    columns = [table[column.name] for column in mapping.having(Role.PERIOD, Role.DATE)]
+    columns = [table[column.name] for column in mapping.having(ColumnRole.PERIOD, ColumnRole.DATE)]
     return mapping.date_order or (date_order(columns) if len(columns) > 1 else None)
 
 
@@ -93,21 +93,24 @@ def open_questions(table: Table, mapping: ColumnMapping) -> tuple[Question, ...]
 
 
 def _check_decimal(table: Table, mapping: ColumnMapping) -> None:
-    columns = [table[column.name] for column in mapping.having(Role.FIGURE, Role.LOSS)]
+    columns = [table[column.name] for column in mapping.having(ColumnRole.FIGURE, ColumnRole.LOSS)]
     try:
         scan_figures(
-            [cells.take(_FIRST_ROWS) for cells in columns], mapping.decimal, Report(), titles=table.titles
+            [cells.take(_FIRST_ROWS) for cells in columns],
+            mapping.decimal,
+            ReadingReport(),
+            titles=table.titles,
         )
     except Unsettled:
-        scan_figures(columns, mapping.decimal, Report(), titles=table.titles)
+        scan_figures(columns, mapping.decimal, ReadingReport(), titles=table.titles)
 
 
 def _check_order(table: Table, mapping: ColumnMapping) -> None:
     order = file_order(table, mapping)
-    for column in mapping.having(Role.PERIOD, Role.DATE):
+    for column in mapping.having(ColumnRole.PERIOD, ColumnRole.DATE):
         settle_order(table[column.name], table[column.name].spellings()[0], order)
 
 
 def _check_outcomes(table: Table, mapping: ColumnMapping) -> None:
-    if name := mapping.name_of(Role.OUTCOME):
+    if name := mapping.name_of(ColumnRole.OUTCOME):
         parse_outcomes(table[name], mapping)

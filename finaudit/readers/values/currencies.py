@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from scoring.currencies import CURRENCY_CODES
+from scoring.statements.currencies import CURRENCY_CODES
 
 # A bare $ is taken as the US dollar, which the user can correct; ¥ and kr could be any of several.
 _SIGNS = {

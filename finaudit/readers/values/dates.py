@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from finaudit.readers.cells import UNKNOWN, Cells, matches, to_mask
 from finaudit.readers.names import quoted
 from finaudit.readers.questions import Question, Unsettled
-from finaudit.readers.report import Report
+from finaudit.readers.report import ReadingReport
 
 # English, German, French, Spanish, Italian and Dutch. Any beginning of three letters or more will do.
 _MONTH_NAMES = (
@@ -113,7 +113,7 @@ def settle_order(cells: Cells, texts: list[str], order: str | None) -> str | Non
 
 
 def parse_dates(
-    cells: Cells, order: str | None = None, report: Report | None = None, *, utc: bool = False
+    cells: Cells, order: str | None = None, report: ReadingReport | None = None, *, utc: bool = False
 ) -> np.ndarray:
     """The column as `datetime64[s]`. A month alone is its first day.
 
@@ -138,7 +138,7 @@ def parse_dates(
     return values
 
 
-def parse_times(cells: Cells, report: Report | None = None) -> np.ndarray:
+def parse_times(cells: Cells, report: ReadingReport | None = None) -> np.ndarray:
     """A column of times of day (`14:05`, `2:05 PM`, a spreadsheet's fraction) as `timedelta64[s]`."""
     text = cells.text()
     distinct = text.dictionary_encode()

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from finaudit.readers.names import amount, listed, quoted
-from finaudit.readers.observations.mapping import Column, ColumnMapping, Role
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, MappedColumn
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.values.numbers import Numbers
 from scoring.statements.units import stated_unit
@@ -20,10 +20,10 @@ _IN_DOUBT = (
 
 
 def to_common_scale(
-    table: Table, figures: dict[str, Numbers], mapping: ColumnMapping, report: Report
+    table: Table, figures: dict[str, Numbers], mapping: ColumnMapping, report: ReadingReport
 ) -> None:
     """In place. Line items go into ratios together, so they must agree across their columns."""
-    columns = mapping.having(Role.FIGURE, Role.LOSS)
+    columns = mapping.having(ColumnRole.FIGURE, ColumnRole.LOSS)
     scaled = {c: cells for c in columns if (cells := figures[c.name].scaled) is not None}
     if not scaled:
         return
@@ -41,10 +41,10 @@ def to_common_scale(
         read[column.name] = f"{quoted(table[column.name].at(first))} as {amount(numbers.values[first])}"
     if read:
         note = f"Figures with a scale were read in {listed(list(read))}: {next(iter(read.values()))}."
-        report.add(Finding(Kind.NOTE, note))
+        report.add(Remark(RemarkKind.NOTE, note))
 
 
-def _is_amount(column: Column) -> bool:
+def _is_amount(column: MappedColumn) -> bool:
     return column.item not in (None, "share_price")
 
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from finaudit.readers.cells import UNKNOWN, Cells, matches, rewrite, to_mask
 from finaudit.readers.names import quoted
 from finaudit.readers.questions import Question, Unsettled
-from finaudit.readers.report import Finding, Kind, Report
+from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 from finaudit.readers.values.currencies import CURRENCY
 from finaudit.readers.values.number_marks import GAP, MINUS, Marks, split_marks
 from scoring.errors import DataError
@@ -110,13 +110,15 @@ def decimal_mark(columns: Iterable[Cells]) -> str | None:
     return marks.pop() if len(marks) == 1 else None
 
 
-def parse_numbers(cells: Cells, decimal: str | None = None, report: Report | None = None) -> np.ndarray:
+def parse_numbers(
+    cells: Cells, decimal: str | None = None, report: ReadingReport | None = None
+) -> np.ndarray:
     """The column as floats. Stray cells go blank into the report; without one they raise `RowErrors`."""
     return _parse(cells, decimal, report, with_sides=False)
 
 
 def parse_amounts(
-    cells: Cells, decimal: str | None = None, places: int = 2, report: Report | None = None
+    cells: Cells, decimal: str | None = None, places: int = 2, report: ReadingReport | None = None
 ) -> pd.arrays.IntegerArray:
     """The column exactly, in minor units (cents, with two `places`). `12 CR` is negative."""
     scaled = _parse(cells, decimal, report, with_sides=True) * 10**places
@@ -130,7 +132,7 @@ def parse_amounts(
             f"Column {quoted(cells.name)}: {finer.sum():,} amounts have more than {places} decimals and were "
             f"rounded, the first in row {cells.rows[finer][0]}."
         )
-        report.add(Finding(Kind.NOTE, message, column=cells.name))
+        report.add(Remark(RemarkKind.NOTE, message, column=cells.name))
     return pd.arrays.IntegerArray(np.nan_to_num(minor).astype(np.int64), np.isnan(minor))
 
 
@@ -143,7 +145,9 @@ def parse_number(text: str, decimal: str | None = ".") -> float | None:
     return None if np.isnan(numbers.values[0]) else float(numbers.values[0])
 
 
-def _parse(cells: Cells, decimal: str | None, report: Report | None, *, with_sides: bool) -> np.ndarray:
+def _parse(
+    cells: Cells, decimal: str | None, report: ReadingReport | None, *, with_sides: bool
+) -> np.ndarray:
     numbers = scan(cells, decimal)
     settle(cells, numbers, decimal)
     cells.reject(numbers.stray, NOT_A_NUMBER, report)

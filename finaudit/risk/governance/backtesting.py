@@ -13,13 +13,13 @@ from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.risk.models import Backtest, ModelRun, Ranking
 from finaudit.risk.stored_runs import load_model
 from finaudit.risk.stored_scores import load_scores, period_ends
-from scoring import backtest as statistics
-from scoring.archive import UnreadableModel
 from scoring.dataset import Dataset
-from scoring.events import Event
-from scoring.rows import certain_rows
+from scoring.evaluation import backtest as statistics
+from scoring.inputs.rows import certain_rows
+from scoring.outcomes.events import OutcomeEvent
+from scoring.outcomes.supervised import SupervisedRanker
 from scoring.settings import Settings
-from scoring.supervised import SupervisedRanker
+from scoring.storage.archive import UnreadableModel
 
 LATEST_RUNS = 12
 
@@ -62,7 +62,7 @@ def backtest(attempt: Attempt) -> None:
 def _cases(dataset: Dataset, run: ModelRun) -> np.ndarray:
     """1, 0 or NaN. Of several classes or a number, a case is what the run took it to be."""
     if not run.summary["event"]:
-        return Event.of(dataset, Settings()).outcome
+        return OutcomeEvent.of(dataset, Settings()).outcome
     try:
         ranker = load_model(run).ranker
     except UnreadableModel:

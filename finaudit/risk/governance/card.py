@@ -10,7 +10,7 @@ from django.utils.formats import date_format
 from finaudit import pdf
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Role
-from finaudit.risk.models import Backtest, ModelRun, Standing
+from finaudit.risk.models import Backtest, ModelRun, RunStanding
 from finaudit.risk.workbench import wording
 from finaudit.risk.workbench.sign_uses import sign_uses
 from finaudit.trail.services import head, record
@@ -48,7 +48,7 @@ def _data(run: ModelRun) -> dict[str, Any]:
         "title": f"{run}: {report['model']}",
         "subtitle": f"{run.portfolio} · trained {trained}",
         "reference": f"{run.portfolio} · {run}",
-        "stamp": None if run.standing == Standing.ACTIVE else Standing(run.standing).label,
+        "stamp": None if run.standing == RunStanding.ACTIVE else RunStanding(run.standing).label,
         "head": str(head()),
         "headline": wording.headline(validation)
         if validation

@@ -9,9 +9,9 @@ from finaudit.risk.models import ModelRun, Occasion, Ranking
 from finaudit.risk.stored_runs import store_run
 from scoring import comparison
 from scoring.dataset import Dataset
-from scoring.leaderboard import Verdict
-from scoring.progress import Progress, part_of
-from scoring.report import Report
+from scoring.evaluation.leaderboard import ChallengeVerdict
+from scoring.results.report import Report
+from scoring.running.progress import Progress, part_of
 from scoring.settings import Method, Settings
 
 
@@ -31,12 +31,12 @@ def challenge(attempt: Attempt) -> None:
 
 def _judge(
     dataset: Dataset, settings: Settings, report: Report, active: ModelRun, progress: Progress
-) -> Verdict:
+) -> ChallengeVerdict:
     if report.method != active.summary["method"]:
-        return Verdict(
+        return ChallengeVerdict(
             False, f"It ranks in another way than {str(active).lower()}, so they cannot be compared."
         )
     incumbent = replace(Settings(**active.settings), concern=settings.concern)
     if report.method != Method.SUPERVISED:
-        return Verdict(True, f"It ranks as {str(active).lower()} did, among the present peers.")
+        return ChallengeVerdict(True, f"It ranks as {str(active).lower()} did, among the present peers.")
     return comparison.challenge(dataset, settings, incumbent, progress)

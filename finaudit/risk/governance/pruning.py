@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from finaudit.jobs.attempt import Attempt
 from finaudit.portfolios.models import Portfolio, Snapshot
-from finaudit.risk.models import ModelRun, Standing
+from finaudit.risk.models import ModelRun, RunStanding
 from finaudit.risk.signals import collecting_references
 from finaudit.trail.models import Event
 from finaudit.trail.services import record
@@ -38,7 +38,7 @@ def prune(attempt: Attempt) -> None:
     runs = ModelRun.objects.filter(portfolio=portfolio, finished_at__isnull=False)
     old = runs.filter(finished_at__lt=_horizon()).exclude(pk__in=[pk for pk in cited if isinstance(pk, int)])
     old = old.exclude(pk__in=list(runs.order_by("-number").values_list("pk", flat=True)[:LATEST_RUNS]))
-    unused, retired = (list(old.in_standing(one)) for one in (Standing.UNUSED, Standing.RETIRED))
+    unused, retired = (list(old.in_standing(one)) for one in (RunStanding.UNUSED, RunStanding.RETIRED))
     models = [run for run in retired if default_storage.exists(str(run.model_file.name))]
     spans = portfolio.rankings.filter(run__in=retired, published_at__isnull=False).values("run")
     ends = [pk for span in spans.annotate(a=Min("pk"), z=Max("pk")).values_list("a", "z") for pk in span]

@@ -1,4 +1,4 @@
-from finaudit.risk.models.runs import ModelRun, ModelRunQuerySet, Occasion, Ranking, Standing
+from finaudit.risk.models.runs import ModelRun, ModelRunQuerySet, Occasion, Ranking, RunStanding
 from finaudit.risk.models.scores import ANY_BAND, BAND_CHOICES, Score, ScoreQuerySet, Tally
 from finaudit.risk.models.studies import Backtest, Comparison, Exploration
 
@@ -12,8 +12,8 @@ __all__ = [
     "ModelRunQuerySet",
     "Occasion",
     "Ranking",
+    "RunStanding",
     "Score",
     "ScoreQuerySet",
-    "Standing",
     "Tally",
 ]

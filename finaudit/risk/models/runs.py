@@ -14,7 +14,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 
 from finaudit.portfolios.models import MemberQuerySet, Portfolio, Snapshot
-from finaudit.risk.columns import COLUMNS, Column, Source
+from finaudit.risk.columns import COLUMNS, ColumnSource, ListColumn
 from finaudit.risk.scales import Scale, scale_of
 from finaudit.web import formats
 
@@ -26,7 +26,7 @@ class Occasion(models.TextChoices):
     REPAIR = "repair", "Replaced an unreadable model"
 
 
-class Standing(models.TextChoices):
+class RunStanding(models.TextChoices):
     ACTIVE = "active", "Active"
     RETIRED = "retired", "Was active"
     WAITING = "waiting", "Waits for a manager"
@@ -44,20 +44,22 @@ class ModelRunQuerySet(MemberQuerySet["ModelRun"]):
         later = published.filter(portfolio=OuterRef("portfolio"), run__number__gt=OuterRef("number"))
         return self.annotate(
             standing=models.Case(
-                models.When(Exists(own.filter(is_current=True)), then=models.Value(Standing.ACTIVE)),
-                models.When(Exists(own), then=models.Value(Standing.RETIRED)),
-                models.When(~Exists(later), occasion=Occasion.SCHEDULE, then=models.Value(Standing.WAITING)),
-                default=models.Value(Standing.UNUSED),
+                models.When(Exists(own.filter(is_current=True)), then=models.Value(RunStanding.ACTIVE)),
+                models.When(Exists(own), then=models.Value(RunStanding.RETIRED)),
+                models.When(
+                    ~Exists(later), occasion=Occasion.SCHEDULE, then=models.Value(RunStanding.WAITING)
+                ),
+                default=models.Value(RunStanding.UNUSED),
             )
         )
 
-    def in_standing(self, standing: Standing) -> Self:
+    def in_standing(self, standing: RunStanding) -> Self:
         return self.with_standing().filter(Q(standing=standing))
 
     def waiting(self) -> "ModelRun | None":
         """The latest scheduled run that waits for a manager."""
         scheduled = self.filter(occasion=Occasion.SCHEDULE, finished_at__isnull=False)
-        return scheduled.in_standing(Standing.WAITING).order_by("number").last()
+        return scheduled.in_standing(RunStanding.WAITING).order_by("number").last()
 
 
 class ModelRun(models.Model):
@@ -79,7 +81,7 @@ class ModelRun(models.Model):
 
     objects = ModelRunQuerySet.as_manager()
 
-    standing: Standing
+    standing: RunStanding
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["portfolio", "number"], name="one_run_per_number")]
@@ -96,7 +98,7 @@ class ModelRun(models.Model):
 
     @cached_property
     def report(self) -> dict[str, Any]:
-        """A `scoring.report.Report`, whose validation has the count `tested` in place of its rows."""
+        """A `scoring.results.report.Report`, whose validation has the count `tested` in place of its rows."""
         with self.report_file.open() as file:
             return json.load(file)
 
@@ -176,8 +178,8 @@ class Ranking(models.Model):
         return f"Ranking by {str(self.run).lower()}"
 
     @property
-    def columns(self) -> list[Column]:
-        return [c for c in COLUMNS if c.source is not Source.MODEL or c.name in self.model_columns]
+    def columns(self) -> list[ListColumn]:
+        return [c for c in COLUMNS if c.source is not ColumnSource.MODEL or c.name in self.model_columns]
 
     @property
     def listed(self) -> int:

@@ -7,11 +7,11 @@ from django.db import models
 from django.db.models import Q, Subquery
 
 from finaudit.portfolios.models import Entity, MemberQuerySet, Portfolio
-from finaudit.risk.case_states import Mark
+from finaudit.risk.case_states import CaseMark
 from finaudit.risk.columns import likeliest_of
 from finaudit.risk.models.runs import Ranking
-from scoring.bands import Band
 from scoring.concerns.signs import OF_STATEMENTS
+from scoring.results.bands import Band
 
 ANY_BAND = {band.value: band.label for band in Band}
 #: Those of a row that has a score.
@@ -63,7 +63,7 @@ class Score(models.Model):
     previous_score = models.FloatField(null=True)
     previous_band = models.CharField(max_length=12, choices=ANY_BAND, blank=True)
 
-    # As in `scoring.explanations.Beside`.
+    # As in `scoring.results.explanations.Beside`.
     industry = models.TextField(blank=True, default="")
     coverage = models.FloatField(null=True)
     distress = models.FloatField(null=True)
@@ -87,7 +87,7 @@ class Score(models.Model):
     objects = ScoreQuerySet.as_manager()
 
     # As the user who asked sees it. Set by `filters.with_cases`.
-    mark: Mark | None = None
+    mark: CaseMark | None = None
 
     class Meta:
         # The columns after the one that is sought let a filter pass over rows, and a sort order them,

@@ -8,7 +8,7 @@ from finaudit.risk.models.runs import ModelRun
 
 
 class Backtest(models.Model):
-    """A run's last ranking against the outcomes that arrived after it. See `scoring.backtest`."""
+    """A run's last ranking against the outcomes that arrived after it. See `scoring.evaluation.backtest`."""
 
     run = models.OneToOneField(ModelRun, models.CASCADE, primary_key=True, related_name="backtest")
     ranked_at = models.DateTimeField()
@@ -20,7 +20,7 @@ class Backtest(models.Model):
 
 
 class Comparison(models.Model):
-    """Models on the same folds of one snapshot. `result` is a `scoring.leaderboard.Leaderboard`."""
+    """Models on the same folds of one snapshot. `result` is a `Leaderboard`."""
 
     portfolio = models.ForeignKey(Portfolio, models.PROTECT, related_name="comparisons")
     author = models.ForeignKey(django_settings.AUTH_USER_MODEL, models.PROTECT, related_name="+")

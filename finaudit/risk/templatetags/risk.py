@@ -1,6 +1,6 @@
 from django import template
 
-from finaudit.risk.models import ModelRun, Ranking, Score, Standing
+from finaudit.risk.models import ModelRun, Ranking, RunStanding, Score
 from finaudit.risk.scales import Scale
 from finaudit.web.templatetags.ui import badge
 
@@ -30,5 +30,5 @@ def cutoff(ranking: Ranking, band: str) -> str:
 
 @register.simple_tag
 def standing(run: ModelRun) -> str:
-    tones = {Standing.ACTIVE: "good", Standing.WAITING: "warning"}
-    return badge(Standing(run.standing).label, tones.get(run.standing, "neutral"))
+    tones = {RunStanding.ACTIVE: "good", RunStanding.WAITING: "warning"}
+    return badge(RunStanding(run.standing).label, tones.get(run.standing, "neutral"))

@@ -10,7 +10,7 @@ from finaudit.risk import exports, services
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import Ranking
 from finaudit.risk.page_table import page_table
-from finaudit.risk.totals import Overview
+from finaudit.risk.totals import RankingOverview
 from finaudit.web.downloads import asked_format, sheet_response
 from finaudit.web.formats import BLANK
 from finaudit.web.paging import keyset_page
@@ -35,7 +35,7 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         context
         | {
             "ranking": current,
-            "overview": Overview.of(chosen),
+            "overview": RankingOverview.of(chosen),
             "waiting": portfolio.can_manage and portfolio.runs.waiting(),
             "summary": current.run.summary,
             "scale": current.run.scale,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from itertools import groupby
 from operator import itemgetter
 
-from finaudit.risk.workbench.wording import Json, Table
+from finaudit.risk.workbench.wording import FigureTable, Json
 from finaudit.web.formats import number
 from scoring.concerns.signs import Concern
 
@@ -12,7 +12,7 @@ from scoring.concerns.signs import Concern
 @dataclass(frozen=True)
 class Use:
     title: str
-    computed: Table
+    computed: FigureTable
     missing: list[str]
 
 
@@ -29,7 +29,7 @@ def _use(concern: Concern, signs: list[Json]) -> Use:
     ]
     return Use(
         f"{concern.label}: {len(rows)} of {len(signs)} signs computed",
-        Table(("Sign", "Rows computed", "Rows marked"), rows),
+        FigureTable(("Sign", "Rows computed", "Rows marked"), rows),
         [f"{_name(sign)} lacks {sign['lacks']}." for sign in signs if not sign["rows"]],
     )
 

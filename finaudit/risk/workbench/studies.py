@@ -16,11 +16,11 @@ from finaudit.risk import services
 from finaudit.risk.models import Exploration, ModelRun
 from finaudit.risk.stored_runs import load_model
 from finaudit.trail.services import record
-from scoring.archive import UnreadableModel
 from scoring.comparison import compare
 from scoring.details.boundary import boundary
 from scoring.exploration.overview import explore
-from scoring.progress import part_of
+from scoring.running.progress import part_of
+from scoring.storage.archive import UnreadableModel
 
 # A boundary shows a few hundred points, so a larger table gives only some of its entities.
 BOUNDARY_ROWS = 100_000

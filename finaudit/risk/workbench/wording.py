@@ -32,7 +32,7 @@ _CHANGES = {
 
 
 @dataclass(frozen=True)
-class Table:
+class FigureTable:
     """The first column names each row, and the others are figures."""
 
     header: tuple[str, ...]
@@ -40,7 +40,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Finding:
+class DriftFinding:
     """One column's drift of one kind, over all the periods that show it."""
 
     column: str
@@ -62,7 +62,7 @@ def headline(validation: Json) -> str:
     return f"Reviewing the top {top['share']:.0%} finds about {value:.0%} of cases.{doubt}{lost}"
 
 
-def captures(validation: Json) -> Table:
+def captures(validation: Json) -> FigureTable:
     rows = [
         (
             f"The top {percent(top['share'], 0)}",
@@ -74,10 +74,10 @@ def captures(validation: Json) -> Table:
         )
         for top in validation["top"]
     ]
-    return Table(("Review", "Rows", "Cases found", "Share", "Likely range", "Found by chance"), rows)
+    return FigureTable(("Review", "Rows", "Cases found", "Share", "Likely range", "Found by chance"), rows)
 
 
-def published(report: Json) -> Table | None:
+def published(report: Json) -> FigureTable | None:
     rows = [
         (
             score["label"],
@@ -90,23 +90,27 @@ def published(report: Json) -> Table | None:
         )
         for score in (report["details"] or {}).get("published", ())
     ]
-    return Table(("Published score", "Cases", "Top 1%", "Top 5%", "Top 10%", "AUC"), rows) if rows else None
+    return (
+        FigureTable(("Published score", "Cases", "Top 1%", "Top 5%", "Top 10%", "AUC"), rows)
+        if rows
+        else None
+    )
 
 
-def measures(validation: Json) -> Table:
+def measures(validation: Json) -> FigureTable:
     def row(label: str, found: Json) -> tuple[str, ...]:
         value, low, high, baseline = (number(found[n], 3) for n in ("value", "low", "high", "baseline"))
         return label, value, f"{low} to {high}", baseline
 
     rows = [row(label, validation[name]) for name, label, _ in _MEASURES]
-    return Table(("Measure", "This model", "95% interval", "Doing nothing"), rows)
+    return FigureTable(("Measure", "This model", "95% interval", "Doing nothing"), rows)
 
 
 def glossary() -> list[tuple[str, str]]:
     return [(label, meaning) for _, label, meaning in _MEASURES]
 
 
-def errors(validation: Json) -> Table | None:
+def errors(validation: Json) -> FigureTable | None:
     """Of the expected loss or the numeric outcome."""
     if not (found := validation["loss"] or validation["number"]):
         return None
@@ -116,10 +120,10 @@ def errors(validation: Json) -> Table | None:
         for guess, label in guesses.items()
         if f"rmse{guess}" in found
     ]
-    return Table(("Prediction", "RMSE", "MAE"), rows)
+    return FigureTable(("Prediction", "RMSE", "MAE"), rows)
 
 
-def classes(validation: Json) -> Table | None:
+def classes(validation: Json) -> FigureTable | None:
     if not (found := validation["classes"]):
         return None
     rows = [
@@ -132,10 +136,10 @@ def classes(validation: Json) -> Table | None:
         for each, counts in zip(found["classes"], found["confusion"], strict=True)
     ]
     names = (f"As {each['name']}" for each in found["classes"])
-    return Table(("Actual class", *names, "Recall", "Precision", "AUC"), rows)
+    return FigureTable(("Actual class", *names, "Recall", "Precision", "AUC"), rows)
 
 
-def slices(heading: str, found: Iterable[Json], names: Mapping[str, str]) -> Table | None:
+def slices(heading: str, found: Iterable[Json], names: Mapping[str, str]) -> FigureTable | None:
     rows = [
         (
             names.get(each["name"], each["name"]) or BLANK,
@@ -156,10 +160,10 @@ def slices(heading: str, found: Iterable[Json], names: Mapping[str, str]) -> Tab
         "Average precision",
         "Brier score",
     )
-    return Table(header, rows) if rows else None
+    return FigureTable(header, rows) if rows else None
 
 
-def drift(found: Iterable[Json], periods: Mapping[str, str]) -> list[Finding]:
+def drift(found: Iterable[Json], periods: Mapping[str, str]) -> list[DriftFinding]:
     """Columns that changed meaning first, then the largest shifts, and ordinary growth last."""
     grouped: dict[tuple[str, str], list[Json]] = {}
     for each in found:
@@ -169,7 +173,9 @@ def drift(found: Iterable[Json], periods: Mapping[str, str]) -> list[Finding]:
         labels = [periods.get(each["period"], each["period"]) for each in each_period]
         when = ", ".join(labels) if len(labels) < 4 else f"{len(labels)} from {labels[0]} to {labels[-1]}"
         stability, last = max(each["stability"] for each in each_period), each_period[-1]
-        findings.append(Finding(column, _CHANGES[change], when, stability, last["muted"], last["sentence"]))
+        findings.append(
+            DriftFinding(column, _CHANGES[change], when, stability, last["muted"], last["sentence"])
+        )
     return sorted(
         findings,
         key=lambda finding: (not finding.muted, finding.change == _CHANGES["growth"], -finding.stability),
@@ -217,7 +223,7 @@ def unread_columns(run: ModelRun) -> list[str]:
     return sentences
 
 
-def bands_tested(backtest: Backtest) -> Table:
+def bands_tested(backtest: Backtest) -> FigureTable:
     foresees = backtest.run.scale.meaning == "probability"
     rows = [
         (
@@ -228,6 +234,6 @@ def bands_tested(backtest: Backtest) -> Table:
         )
         for each in backtest.result["bands"]
     ]
-    return Table(
+    return FigureTable(
         ("Band at the time", "Outcomes since", "Cases", *["Foreseen"] * foresees, "Rate of cases"), rows
     )

@@ -7,7 +7,7 @@ import pytest
 
 from finaudit.cli import main
 from finaudit.readers.files import open_table
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 from scoring.concerns.distress import DISTRESS
 from scoring.concerns.readings import Readings
 from scoring.concerns.wording import sign_reason
@@ -85,7 +85,7 @@ def test_figures_are_as_first_reported_with_their_revisions_beside_them(read):
         ["net_income", 90, -10, True],
         ["revenue", 800, 790, False],
     ]
-    assert found.report.of(Kind.REVISED)[0].message.startswith(
+    assert found.report.of(RemarkKind.REVISED)[0].message.startswith(
         "COMPANY 1, year to 31 Dec 2023: net income of 90"
     )
 

@@ -1,7 +1,7 @@
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 
 
 def test_the_general_ledger_gives_the_journals_lines(shared_data):
@@ -24,4 +24,4 @@ def test_account_headings_among_the_dates_become_the_account(table):
         ["Payables", -5000],
     ]
     assert journal.lines["entry"].nunique() == 1
-    assert not journal.report.of(Kind.TOTAL_MISMATCH)
+    assert not journal.report.of(RemarkKind.TOTAL_MISMATCH)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 from finaudit.readers.table import Table
 from scoring.errors import DataError
 from tests.readers.saved import workbook
@@ -47,7 +47,7 @@ def test_a_vendor_called_total_stays_and_a_wrong_total_is_a_question(table):
         read_journal(table(text), JournalMapping())
     journal = read_journal(table(text), JournalMapping(answers={"stated_total": ["lines"]}))
     assert journal.lines["party"].tolist() == ["Total", "B"]
-    assert "gives 12 as the total" in journal.report.of(Kind.TOTAL_MISMATCH)[0].message
+    assert "gives 12 as the total" in journal.report.of(RemarkKind.TOTAL_MISMATCH)[0].message
 
 
 @pytest.mark.parametrize(
@@ -110,7 +110,7 @@ def test_a_sheet_for_each_month_gives_all_lines_with_rows_of_their_own(table, ye
     }
     journal = read_journal(table(workbook(**months)), JournalMapping())
     assert journal.lines[["row", "amount"]].values.tolist() == [[2, 500], [5, 600], [6, 700]]
-    assert not journal.report.of(Kind.TOTAL_MISMATCH)
+    assert not journal.report.of(RemarkKind.TOTAL_MISMATCH)
 
 
 def amounts(table, text, **answers):
@@ -168,7 +168,7 @@ def test_the_proof_has_the_totals_and_the_amounts_not_used(table):
     report = read_journal(table(text), JournalMapping()).report
     assert [fact.value for fact in report.facts] == ["2", "14 Mar 2025 to 15 Mar 2025", "12.00", "11.00"]
     assert [check.holds for check in report.checks] == [False]
-    assert [finding.column for finding in report.of(Kind.UNUSED)] == ["VAT"]
+    assert [finding.column for finding in report.of(RemarkKind.UNUSED)] == ["VAT"]
 
 
 def test_amounts_written_in_two_currencies_are_a_question(table):

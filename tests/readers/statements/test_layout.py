@@ -3,10 +3,10 @@
 import pytest
 
 from finaudit.readers.files import open_table
-from finaudit.readers.observations.mapping import Column, ColumnMapping, Layout, Role
+from finaudit.readers.observations.mapping import ColumnMapping, ColumnRole, Layout, MappedColumn
 from finaudit.readers.observations.proposal import propose
 from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Fact, Kind
+from finaudit.readers.report import Fact, RemarkKind
 from scoring.errors import DataError
 from tests.readers.views import items, keys
 
@@ -105,7 +105,7 @@ def test_companies_across_unless_the_lines_are_the_key(load, save):
         [3, 4],
         "2024",
     )
-    chosen = ColumnMapping((Column("Item", Role.KEY),))
+    chosen = ColumnMapping((MappedColumn("Item", ColumnRole.KEY),))
     assert propose(open_table(save(text)), chosen).layout == Layout.OBSERVATIONS
 
 
@@ -172,7 +172,9 @@ def test_column_like_a_period_under_another_header_is_a_question(load):
     with pytest.raises(Unsettled, match='"2O22" holds amounts like those of the periods'):
         load(text.format("2O22"))
     assert load(text.format("2O22"), {"column_2o22": ["2022"]}).period_labels.tolist()[-1] == "2022"
-    assert [finding.column for finding in load(text.format("Budget")).report.of(Kind.UNUSED)] == ["Budget"]
+    assert [finding.column for finding in load(text.format("Budget")).report.of(RemarkKind.UNUSED)] == [
+        "Budget"
+    ]
 
 
 @pytest.mark.parametrize(
@@ -187,10 +189,10 @@ def test_proof_says_what_was_read_and_which_totals_hold(load):
     text = ",2024,2023\nCurrent assets,,\nStocks,110,90\nDebtors,330,260\nTotal current assets,{},350\n,7,9\n"
     report = load("Year ended 31 March 2024\n" + text.format(440)).report
     assert Fact("Periods", "31 Mar 2023, 31 Mar 2024; 12 months each") in report.facts
-    assert ([check.holds for check in report.checks], report.of(Kind.UNUSED)[0].row) == ([True], 7)
+    assert ([check.holds for check in report.checks], report.of(RemarkKind.UNUSED)[0].row) == ([True], 7)
     report = load(text.format(470)).report
     assert [check.holds for check in report.checks] == [False]
-    assert "its lines come to 440" in report.of(Kind.TOTAL_MISMATCH)[0].message
+    assert "its lines come to 440" in report.of(RemarkKind.TOTAL_MISMATCH)[0].message
 
 
 @pytest.mark.parametrize("mark", ",.")
@@ -237,7 +239,7 @@ def test_foot_of_a_british_balance_sheet(load):
         "Share capital,100,100\nOther reserves,5007,3633\n,5107,3733\n"
     )
     assert (items(result)["long_term_creditors"], result.mapping.year_end) == ([2000, 2500], 3)
-    assert not result.report.of(Kind.UNUSED)
+    assert not result.report.of(RemarkKind.UNUSED)
 
 
 @pytest.mark.parametrize(
@@ -253,7 +255,7 @@ def test_actual_and_budget_are_no_companies(load, header, revenue):
     lines = "".join(f"{name},{now},{now + 7},-7,{before}\n" for name, now, before in FLOWS)
     result = load(f"Acme Ltd\nYear ended 31 December 2025\n,{header}\n{lines}")
     assert (set(keys(result)), items(result)["revenue"]) == ({"Acme Ltd"}, revenue)
-    assert len(result.report.of(Kind.UNUSED)) == 4 - len(revenue)
+    assert len(result.report.of(RemarkKind.UNUSED)) == 4 - len(revenue)
 
 
 def test_under_a_pound_sign_the_comma_groups_thousands(load):

@@ -4,7 +4,7 @@ import pytest
 
 from finaudit.readers.files import open_table
 from finaudit.readers.questions import Unsettled
-from finaudit.readers.report import Kind
+from finaudit.readers.report import RemarkKind
 from finaudit.readers.trial_balance import reading
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
 
@@ -17,7 +17,7 @@ def test_quickbooks_trial_balance(shared_data):
     trial = read_trial_balance(open_table(shared_data / "quickbooks/trial_balance.csv"))
     assert (len(trial.periods), str(trial.periods[0].end)) == (36, "2023-01-31")
     assert trial.totals(0) == (Decimal("694113.60"), Decimal("694113.60"))
-    assert not trial.report.of(Kind.TOTAL_MISMATCH)
+    assert not trial.report.of(RemarkKind.TOTAL_MISMATCH)
 
 
 @pytest.mark.parametrize(
@@ -35,7 +35,7 @@ def test_trial_balances_down_or_across(table, text):
         ("10 Bank", "Asset", (5, Decimal("7.5"))),
         ("40 Sales", "Income", (-5, 0)),
     ]
-    assert [finding.period for finding in trial.report.of(Kind.TOTAL_MISMATCH)] == ["2025-02"]
+    assert [finding.period for finding in trial.report.of(RemarkKind.TOTAL_MISMATCH)] == ["2025-02"]
 
 
 @pytest.mark.parametrize(
@@ -176,7 +176,7 @@ def test_the_proof_names_checks_that_fail_and_columns_not_used(table):
     ).report
     assert [check.holds for check in report.checks] == [False, True, False]
     assert '"Bank"' in report.checks[0].message
-    assert [finding.column for finding in report.of(Kind.UNUSED)] == ["Debit", "Credit"]
+    assert [finding.column for finding in report.of(RemarkKind.UNUSED)] == ["Debit", "Credit"]
     assert report.facts[0].value == "2"
 
 

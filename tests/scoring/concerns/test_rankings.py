@@ -7,11 +7,11 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import roc_auc_score
 
 from finaudit.demo.companies import generate_companies
-from scoring import archive
 from scoring.concerns.fit import fit_concern, fit_likeness
 from scoring.dataset import Dataset
 from scoring.errors import DataError
-from scoring.explanations import top_reasons
+from scoring.results.explanations import top_reasons
+from scoring.storage import archive
 from tests.scoring.statements.tables import statements, three_years
 
 COMPANIES = generate_companies()

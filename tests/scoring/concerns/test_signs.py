@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
-from scoring.bands import Band
 from scoring.concerns.distress import TWO_LOSSES, TWO_OUTFLOWS
 from scoring.concerns.readings import Readings
 from scoring.concerns.riskier import Riskier
 from scoring.dataset import Dataset
 from scoring.model import Model
 from scoring.ranking import rank
+from scoring.results.bands import Band
 from scoring.settings import Settings
 from tests.scoring.statements.tables import statements
 

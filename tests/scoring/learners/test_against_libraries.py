@@ -11,7 +11,7 @@ from sklearn import discriminant_analysis, ensemble, linear_model, naive_bayes, 
 from sklearn.decomposition import PCA
 
 from scoring.learners import forests, gaussian
-from scoring.learners.contract import Sample, Target
+from scoring.learners.contract import Target, TrainingRows
 from scoring.learners.imbalance import balanced
 from scoring.learners.linear import LeastSquares
 from scoring.learners.logistic import Logistic
@@ -25,7 +25,7 @@ RANDOM = np.random.default_rng(1)
 X = RANDOM.normal(size=(500, 6)) * [1, 2, 0.5, 1, 1, 1] + [0, 3, 0, 0, -1, 0]
 AMOUNT = 1.5 * X[:, 0] - 0.4 * X[:, 1] + X[:, 2] - RANDOM.logistic(size=500)
 Y = (AMOUNT > 0) * 1.0
-EVENT = Sample(X, Y, np.arange(500), 0)
+EVENT = TrainingRows(X, Y, np.arange(500), 0)
 NUMBER = replace(EVENT, target=AMOUNT, kind=Target.NUMBER)
 
 
@@ -108,7 +108,9 @@ def test_sampled_reasons_share_a_product_of_two_features_equally():
 
 def test_preparation_winsorises_imputes_scales_and_codes_by_the_training_rows():
     figure = np.array([-100, 1, 2, 3, 100, *[np.nan] * 5])
-    sample = Sample(np.column_stack([figure, [0] * 6 + [1] * 3 + [2]]), Y[:10], np.arange(10), 0, codes=(1,))
+    sample = TrainingRows(
+        np.column_stack([figure, [0] * 6 + [1] * 3 + [2]]), Y[:10], np.arange(10), 0, codes=(1,)
+    )
     recoding = Recoding.learn(Steps(winsorise=25, scaling="standard", imputing="flagged"), sample)
     expected = [[1 / 0.4**0.5, 0, 1, 0], [0, 1, 0, 1]]  # Pulled in to 1 and 3: mean 2, variance 0.4.
     assert recoding.apply(np.array([[1e9, 2], [np.nan, 1]])) == pytest.approx(np.array(expected))

@@ -5,13 +5,13 @@ import pytest
 import xgboost
 from sklearn.metrics import roc_auc_score
 
-from scoring import archive
 from scoring.catalogue import MODELS, REGRESSORS
 from scoring.learners.additive import Additive
-from scoring.learners.contract import Sample, Target
+from scoring.learners.contract import Target, TrainingRows
 from scoring.learners.recipes import recipe_for
 from scoring.learners.trees import Trees
 from scoring.settings import Settings
+from scoring.storage import archive
 
 RANDOM = np.random.default_rng(0)
 MATRIX = RANDOM.normal(size=(600, 5)).astype(np.float32)
@@ -19,7 +19,7 @@ TARGET = (2 * MATRIX[:, 0] - MATRIX[:, 1] > RANDOM.logistic(size=600)) * 1.0
 MATRIX[::7, 1] = np.nan
 MATRIX[:, 2] = MATRIX[:, 2] > 0
 MATRIX[:, 3] = np.nan
-SAMPLE = Sample(MATRIX[:400], TARGET[:400], np.arange(400), seed=0)
+SAMPLE = TrainingRows(MATRIX[:400], TARGET[:400], np.arange(400), seed=0)
 CODED = replace(SAMPLE, codes=(2,))
 CHOICES = [
     *({"model": name} for name in MODELS),
@@ -66,13 +66,13 @@ def test_tree_contributions_equal_xgboosts_treeshap(trees):
 def test_the_additive_model_recovers_a_curve():
     values = RANDOM.uniform(-2, 2, (20_000, 1)).astype(np.float32)
     target = (values[:, 0] ** 2 - 2 > RANDOM.logistic(size=20_000)) * 1.0
-    fitted = Additive().fit(Sample(values, target, np.arange(20_000), 0))
+    fitted = Additive().fit(TrainingRows(values, target, np.arange(20_000), 0))
     assert fitted.margins(np.float32([[-1.5], [0], [1]])) == pytest.approx([0.25, -2, -1], abs=0.2)
 
 
 def test_a_size_is_learnt_as_the_logarithm_of_its_mean():
     group = (np.arange(2000) % 2).astype(np.float32)
     target = RANDOM.exponential(100 + 400 * group)
-    fitted = Additive().fit(Sample(group[:, None], target, np.arange(2000), 0, Target.SIZE))
+    fitted = Additive().fit(TrainingRows(group[:, None], target, np.arange(2000), 0, Target.SIZE))
     means = [target[group == value].mean() for value in (0, 1)]
     assert np.exp(fitted.margins(np.float32([[0], [1]]))) == pytest.approx(means, rel=0.02)

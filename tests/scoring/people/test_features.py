@@ -4,11 +4,11 @@ import pytest
 
 from finaudit.readers.messages.reading import read_message_records
 from scoring.dataset import Dataset
-from scoring.families import Facts
+from scoring.inputs.families import Facts
+from scoring.inputs.rows import entity_ids
 from scoring.people.facts import Counted
 from scoring.people.mail import Mail, address_book, with_mail
 from scoring.people.pay import Pay
-from scoring.rows import entity_ids
 
 NAN = np.nan
 BOOK = {"a@x.org": "A", "a@home.net": "A", "b@x.org": "B", "c@x.org": "C", "d@x.org": "D"}

@@ -9,7 +9,7 @@ from finaudit.cli import main
 from finaudit.demo.people import generate_staff
 from finaudit.readers.messages.reading import read_message_records, read_messages
 from scoring.dataset import Dataset
-from scoring.families import Facts
+from scoring.inputs.families import Facts
 from scoring.model import Model
 from scoring.people.mail import address_book, with_mail
 from scoring.ranking import rank

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from scoring.text.profile import Profile
+from scoring.text.profile import TextMeasures
 
 MADE = {
     "going_concern_doubt": [
@@ -66,12 +66,12 @@ AROUND = "Sales rose in the year. {}\n\nWe thank our staff for their work."
 
 @pytest.mark.parametrize(("name", "sentence"), [(name, s) for name, made in MADE.items() for s in made])
 def test_a_disclosure_comes_with_its_sentence(name, sentence):
-    assert Profile.of(AROUND.format(sentence)).disclosures == {name: sentence}
+    assert TextMeasures.of(AROUND.format(sentence)).disclosures == {name: sentence}
 
 
 @pytest.mark.parametrize("sentence", NOT_MADE)
 def test_boilerplate_hypotheticals_and_denials_are_no_disclosure(sentence):
-    assert Profile.of(AROUND.format(sentence)).disclosures == {}
+    assert TextMeasures.of(AROUND.format(sentence)).disclosures == {}
 
 
 def test_passages_in_the_wording_of_us_and_uk_reports():
@@ -79,14 +79,14 @@ def test_passages_in_the_wording_of_us_and_uk_reports():
     rows = [
         line.split("\t") for line in Path(__file__).with_name("passages.tsv").read_text("utf-8").splitlines()
     ]
-    found = [[" ".join(Profile.of(passage).disclosures) or "none", passage] for _, passage in rows]
+    found = [[" ".join(TextMeasures.of(passage).disclosures) or "none", passage] for _, passage in rows]
     assert found == rows
 
 
 def test_a_denial_holds_across_wrapped_lines():
     text = "During the year under review, management has not at any time\nidentified a material weakness."
-    assert Profile.of(text).disclosures == {}
+    assert TextMeasures.of(text).disclosures == {}
 
 
 def test_a_ligature_hides_no_disclosure():
-    assert [*Profile.of("We identiﬁed a material weakness.").disclosures] == ["material_weakness"]
+    assert [*TextMeasures.of("We identiﬁed a material weakness.").disclosures] == ["material_weakness"]

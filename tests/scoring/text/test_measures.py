@@ -11,7 +11,7 @@ from scoring.text.change import passages
 from scoring.text.corpus import Corpus
 from scoring.text.factorising import factorise
 from scoring.text.industries import IndustryTopics
-from scoring.text.profile import Profile, prose_of
+from scoring.text.profile import TextMeasures, prose_of
 from scoring.text.sentences import discussion_in, sentences_in
 from scoring.text.tone import Tone
 from scoring.text.topics import Topics
@@ -32,7 +32,7 @@ def test_style_agrees_with_a_count_by_hand():
     # Ten words of 41 letters, of which "company" alone is complex; then five words of 19 letters.
     text = "The goods were not sold by the company last year. Our loss may grow weaker. " * 10
     text = text.replace("goods", "products").replace("weaker", "worse")
-    found = Corpus.of([("a", None, Profile.of(text))]).measures.iloc[0]
+    found = Corpus.of([("a", None, TextMeasures.of(text))]).measures.iloc[0]
     assert found[["words", "sentence_length", "sentence_length_spread"]].tolist() == [150, 7.5, 2.5]
     assert found["word_length"] == pytest.approx(61 / 15)
     assert found["fog"] == pytest.approx(0.4 * (7.5 + 100 / 15))
@@ -40,7 +40,7 @@ def test_style_agrees_with_a_count_by_hand():
     assert found["vocabulary_variety"] == 0.14
     assert found[["repetition", "passive_voice"]].tolist() == pytest.approx([0.9, 0.5])
     assert found[["negative_tone", "positive_tone", "uncertain_tone"]].tolist() == [2 / 15, 0, 1 / 15]
-    own = Corpus.of([("a", None, Profile.of(text))], Tone(("sold",), (), ())).measures.iloc[0]
+    own = Corpus.of([("a", None, TextMeasures.of(text))], Tone(("sold",), (), ())).measures.iloc[0]
     assert own["negative_tone"] == 1 / 15 and np.isnan(own["positive_tone"])
 
 
@@ -66,7 +66,7 @@ def test_new_amounts_are_no_change_and_new_passages_are_listed():
     kept = about("oil", 1) + " Revenue rose by {} in the year."
     old, new = "The mill in Leeds was closed.", "We are in talks with our lenders. They have not agreed yet."
     texts = [f"{kept.format('5%')} {old}", f"{kept.format('12%')} {old}", f"{kept.format('3%')} {new}"]
-    reports = [("a", date(2020 + year, 12, 31), Profile.of(text)) for year, text in enumerate(texts)]
+    reports = [("a", date(2020 + year, 12, 31), TextMeasures.of(text)) for year, text in enumerate(texts)]
     other = ("b", date(2023, 12, 31), reports[0][2])
     rewritten = Corpus.of([other, *reports[::-1]]).measures["rewritten"]
     assert rewritten.isna().tolist() == [True, False, False, True]
@@ -77,9 +77,9 @@ def test_new_amounts_are_no_change_and_new_passages_are_listed():
 
 def test_topics_are_named_by_their_words_and_show_who_is_unlike_their_industry():
     trades = [*TRADES] * 2
-    profiles = [Profile.of(about(trade, seed)) for seed, trade in enumerate(trades)]
+    profiles = [TextMeasures.of(about(trade, seed)) for seed, trade in enumerate(trades)]
     topics = Topics.learn(profiles, list("abcdef"))
-    shares = topics.shares([*profiles, Profile.of("Too short to tell.")])
+    shares = topics.shares([*profiles, TextMeasures.of("Too short to tell.")])
     assert np.isnan(shares[-1]).all() and shares[:-1].sum(axis=1) == pytest.approx(1)
     for trade, own in zip(trades, shares, strict=False):
         assert set(topics.names[own.argmax()].split(", ")) <= set(TRADES[trade].split())
@@ -103,7 +103,7 @@ def test_the_factorisation_fits_as_well_as_scikit_learns():
 
 @pytest.mark.parametrize("distinct", [1, 2])
 def test_copies_of_one_text_make_no_topics_of_their_own(distinct):
-    profiles = [Profile.of(about(trade, 0)) for trade in [*TRADES][:distinct]] * 6
+    profiles = [TextMeasures.of(about(trade, 0)) for trade in [*TRADES][:distinct]] * 6
     topics = Topics.learn(profiles, list(map(str, range(len(profiles)))))
     assert (
         topics is None if distinct == 1 else topics.shares(profiles).max(axis=1) == pytest.approx(1, abs=0.01)
@@ -113,8 +113,8 @@ def test_copies_of_one_text_make_no_topics_of_their_own(distinct):
 @settings(max_examples=60, derandomize=True, deadline=None)
 @given(st.text() | st.text("ab ’'.\n\x85A1İé•"))
 def test_any_text_has_a_profile_that_survives_storing(text):
-    profile = Profile.of(text * 40)
-    again = Profile.from_bytes(profile.to_bytes())
+    profile = TextMeasures.of(text * 40)
+    again = TextMeasures.from_bytes(profile.to_bytes())
     assert (again.style, again.words) == (profile.style, profile.words)
     assert len(again.words.split()) == len(again.counts) and again.counts.sum() == profile.style["words"]
     assert (again.fingerprint == profile.fingerprint).all()

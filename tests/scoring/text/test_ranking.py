@@ -13,7 +13,7 @@ from scoring.ranking import rank
 from scoring.settings import Settings
 from scoring.text.corpus import Corpus
 from scoring.text.family import Reported, with_reports
-from scoring.text.profile import Profile
+from scoring.text.profile import TextMeasures
 from tests.scoring.text.test_measures import TRADES, about
 
 DOUBT = "These losses raise substantial doubt about our ability to continue as a going concern."
@@ -38,7 +38,7 @@ def companies(count, years=(2023,), doubted=(), outcome=None):
     )
     texts = [FORM.format(about(TRADE[n % 3], n + year) * 2, DOUBT * (n in doubted)) for _, n, year in rows]
     reports = [
-        (key, date(year, 12, 28), Profile.of(t)) for (key, _, year), t in zip(rows, texts, strict=True)
+        (key, date(year, 12, 28), TextMeasures.of(t)) for (key, _, year), t in zip(rows, texts, strict=True)
     ]
     return dataset, reports
 
@@ -47,7 +47,9 @@ def test_a_row_reads_its_own_periods_report_or_the_last_but_never_a_later_one():
     ends = ["2023-09-30", "2023-12-31", "2024-03-31", "2024-12-31", "2023-12-31"]
     dataset = Dataset(pd.Series([*"aaaab"]), pd.DataFrame(index=range(5)), pd.Series(pd.to_datetime(ends)))
     reported = Reported(
-        Corpus.of([("a", date(2024, 1, 2), Profile.of("")), ("a", date(2021, 1, 2), Profile.of(""))])
+        Corpus.of(
+            [("a", date(2024, 1, 2), TextMeasures.of("")), ("a", date(2021, 1, 2), TextMeasures.of(""))]
+        )
     )
     assert reported.places(dataset).tolist() == [-1, 0, 0, -1, -1]
     assert reported.places(replace(dataset, period_end=None)).tolist() == [0, 0, 0, 0, -1]
@@ -104,7 +106,7 @@ def test_without_statements_disclosures_lead_the_ranking_and_each_is_quoted(coun
     dataset, reports = companies(count)
     weak = "We identified a material weakness in our controls."
     for n, said in ((2, f"{DOUBT} {weak}"), (5, weak)):
-        reports[n] = (*reports[n][:2], Profile.of(FORM.format(about(TRADE[n % 3], n) * 2, said)))
+        reports[n] = (*reports[n][:2], TextMeasures.of(FORM.format(about(TRADE[n % 3], n) * 2, said)))
     whole = with_reports(
         replace(dataset, columns=dataset.columns[["trade"]], items={}), Corpus.of(reports[1:])
     )

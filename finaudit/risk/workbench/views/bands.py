@@ -13,12 +13,12 @@ from finaudit.risk import places, services
 from finaudit.risk.case_states import hidden_by_default
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import ModelRun, Ranking
-from finaudit.risk.totals import Overview
+from finaudit.risk.totals import RankingOverview
 from finaudit.risk.workbench.cutoffs import BandsForm, CapacityForm, CutoffForm, ExposureForm
 from finaudit.risk.workbench.views.pages import get_run, run_page
 from finaudit.web.errors import refusals_on
 from scoring.details.curves import Curves
-from scoring.gains import LEAST_TESTED
+from scoring.evaluation.gains import LEAST_TESTED
 
 
 @require_http_methods(["GET", "POST"])
@@ -46,7 +46,7 @@ def bands(request: HttpRequest, portfolio_id: int, number: int) -> HttpResponse:
     context: dict[str, Any] = {"ranking": ranking, "form": form, "capacity": capacity, "exposure": exposure}
     share = 0.05
     if ranking:
-        overview = Overview.of(RankingFilter(ranking, request.user, {}))
+        overview = RankingOverview.of(RankingFilter(ranking, request.user, {}))
         context["overview"], share = overview, overview.high_share
     if details := run.report["details"]:
         curves, choice = Curves(**details["curves"]), CutoffForm(request.GET)

@@ -14,7 +14,7 @@ from finaudit.errors import MissingFile
 from finaudit.portfolios.access import get_portfolio
 from finaudit.portfolios.models import Role
 from finaudit.risk import services
-from finaudit.risk.models import Backtest, ModelRun, Standing
+from finaudit.risk.models import Backtest, ModelRun, RunStanding
 from finaudit.risk.workbench import report_charts, wording
 from finaudit.risk.workbench.sign_uses import sign_uses
 from finaudit.risk.workbench.views.pages import get_run, model_page, run_page, runs_of
@@ -23,7 +23,7 @@ from finaudit.risk.workbench.views.pages import get_run, model_page, run_page, r
 @require_GET
 def active(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
-    run = runs_of(request, portfolio).in_standing(Standing.ACTIVE).first()
+    run = runs_of(request, portfolio).in_standing(RunStanding.ACTIVE).first()
     if run is None:
         return model_page(request, "none", portfolio)
     run.portfolio = portfolio

@@ -1,0 +1,1 @@
+"""Ranking from known outcomes: what is learnt from, the folds, and their blend."""

@@ -1,0 +1,1 @@
+"""What a run gives its reader: bands, explanations and a report."""
