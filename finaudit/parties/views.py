@@ -47,7 +47,7 @@ def _get(request: HttpRequest, party_list_id: int, role: Role | None = None) -> 
 
 def _page(request: HttpRequest, template: str, listed: PartyList, **context: Any) -> HttpResponse:
     editable = listed.entity.portfolio.can_edit and not listed.engagement.sealed_at
-    context |= {"listed": listed, "entity": listed.entity, "editable": editable, "section": "parties:entity"}
+    context |= {"listed": listed, "entity": listed.entity, "editable": editable}
     return render(request, f"parties/{template}.html", context)
 
 

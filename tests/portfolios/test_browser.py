@@ -21,7 +21,7 @@ def test_from_a_new_portfolio_to_a_corrected_figure(page_for, auditor, tmp_path)
     page.get_by_role("button", name="Confirm and import").first.click()
     expect(page.get_by_role("link", name="See the ranking")).to_be_visible()
 
-    page.get_by_role("link", name="Imports").click()
+    page.get_by_role("link", name="Data", exact=True).click()
     page.get_by_role("link", name="12 entities").click()
     page.get_by_role("link", name="Figures of").first.click()
     expect(page.get_by_role("rowheader", name="Inventory", exact=True)).to_have_count(0)

@@ -30,6 +30,5 @@ def audit_page(request: HttpRequest, template: str, audit: ClientAudit, **more: 
         "editable": portfolio.can_edit and not engagement.sealed_at,
         "other_years": years.exclude(pk=audit.pk).select_related("engagement").order_by("-year_end"),
         "places": audit.decimals,
-        "section": "audits:open",
     }
     return render(request, template, context | more)

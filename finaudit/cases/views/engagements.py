@@ -28,7 +28,7 @@ def index(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     )
     context = {
         "portfolio": portfolio,
-        "engagements": visible.order_by("-pk"),
+        "engagements": visible.select_related("audit").order_by("-pk"),
         "self_review": SelfReview.objects.filter(portfolio=portfolio).exists(),
         "stranded": engagements.needing_a_manager(acting_user(request), portfolio).exists(),
         "alone": workers().filter(portfolio=portfolio).count() == 1,

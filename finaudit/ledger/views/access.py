@@ -28,7 +28,7 @@ def get_ledger(request: HttpRequest, ledger_id: int, role: Role = Role.VIEWER) -
 def ledger_context(ledger: Ledger, **more: Any) -> dict[str, Any]:
     editable = ledger.entity.portfolio.can_edit and not ledger.engagement.sealed_at
     own = {"ledger": ledger, "run": ledger.run, "entity": ledger.entity, "editable": editable}
-    return own | {"section": "ledger:entity"} | more
+    return own | more
 
 
 def open_cases(request: HttpRequest, engagement_id: int, entity_id: int | None) -> list[Case]:

@@ -41,7 +41,6 @@ def sample(request: HttpRequest, sample_id: int) -> HttpResponse:
     portfolio = sample.engagement.portfolio
     context = {
         "portfolio": portfolio,
-        "section": "ledger:list",
         "sample": sample,
         "narrative": narrate(sample, items),
         "page": page,
@@ -106,5 +105,4 @@ def withdraw(request: HttpRequest, sample_id: int) -> HttpResponse:
         intro="It will support no conclusion, and nothing more can be recorded in it. It stays on record "
         "with your reason and its results so far, so that a reviewer sees every draw. This cannot be undone.",
         back=sample.get_absolute_url(),
-        section="ledger:list",
     )

@@ -68,7 +68,7 @@ def _plan(request: HttpRequest, portfolio: Portfolio, ledger: Ledger | None) -> 
                         user=user, engagement=engagement, name=data["name"], plan=plan, figure=figure
                     )
                 )
-    context = {"portfolio": portfolio, "ledger": ledger, "form": form, "size": size, "section": "ledger:list"}
+    context = {"portfolio": portfolio, "ledger": ledger, "form": form, "size": size}
     return render(request, "ledger/plan.html", context | {"narrowed": replace(query, side="").words})
 
 

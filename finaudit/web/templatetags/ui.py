@@ -66,5 +66,5 @@ def sort_heading(context: Context, label: str, name: str, default: str = "", cla
 def tab(context: Context, label: str, view: str, *args: Any, exact: bool = False) -> str:
     """A link that is marked on its own page and, unless `exact`, on the pages below its address."""
     url, path = reverse(view, args=args), context["request"].path
-    current = context.get("section") == view or (path == url if exact else path.startswith(url))
+    current = path == url if exact else path.startswith(url)
     return format_html('<a href="{}" aria-current="{}">{}</a>', url, "page" if current else "false", label)

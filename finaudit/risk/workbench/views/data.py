@@ -134,7 +134,7 @@ def _page(
     request: HttpRequest, portfolio_id: int, name: str, context_of: Callable[[Portfolio, Json], Json]
 ) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
-    context: dict[str, Any] = {"portfolio": portfolio, "part": name}
+    context: dict[str, Any] = {"portfolio": portfolio}
     if portfolio.observation_count:
         found = Exploration.objects.visible_to(request.user).filter(portfolio=portfolio).first()
         if not found or found.version < portfolio.version:
