@@ -68,7 +68,9 @@ def follow_merger(entity: Entity, into: Entity, **_: Any) -> None:
 def follow_materiality(engagement: Engagement, **_: Any) -> None:
     if audit := ClientAudit.objects.filter(pk=engagement.pk).first():
         if audit.materiality:
-            raise UserError("This materiality rests on a benchmark. Revise it under Client audit, Materiality.")
+            raise UserError(
+                "This materiality rests on a benchmark. Revise it under Client audit, Materiality."
+            )
         rank_afresh(audit)
 
 
