@@ -8,6 +8,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from finaudit.operations import baseline
+
 Migration = tuple[str, str]  # the app's label, and the name
 
 
@@ -37,10 +39,12 @@ def models_after(migrations: Iterable[Migration]) -> list[Any]:
 
 def build(migrations: Iterable[Migration]) -> None:
     """Apply just these to an empty database."""
-    executor = MigrationExecutor(connection)
-    everything = executor.migration_plan(executor.loader.graph.leaf_nodes(), clean_start=True)
     wanted = set(migrations)
-    executor.migrate(None, [step for step in everything if (step[0].app_label, step[0].name) in wanted])
+    if wanted.issuperset(baseline.migrations()):
+        baseline.build()
+    executor = MigrationExecutor(connection)
+    pending = executor.migration_plan(executor.loader.graph.leaf_nodes())
+    executor.migrate(None, [step for step in pending if (step[0].app_label, step[0].name) in wanted])
 
 
 def drop() -> None:

@@ -23,7 +23,6 @@ def choose_password(page, link, **fields):
 
 
 def test_a_first_start_leads_from_the_printed_link_to_a_team(installation, new_page):
-    installation.migrates_itself = True
     up = installation.up()
     assert stat.S_IMODE(installation.home.stat().st_mode) == 0o700
     assert {c.laddr.ip for c in up.net_connections() if c.status == "LISTEN"} == {"127.0.0.1"}

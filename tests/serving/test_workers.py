@@ -57,7 +57,6 @@ def test_a_job_outlives_a_stop_and_two_kills_and_finishes_once(gated):
 def test_separate_processes_on_postgresql_survive_an_absent_redis_and_a_kill(gated, postgresql_url):
     redis_port = free_port()
     gated.env |= {"DATABASE_URL": postgresql_url, "REDIS_URL": f"redis://127.0.0.1:{redis_port}/0"}
-    gated.migrates_itself = True  # three processes, which must take turns
     scheduler = gated.start("scheduler")
     worker = gated.start("worker")
     web = gated.up("web")

@@ -31,14 +31,22 @@ def postgresql_port():
 
 
 @pytest.fixture
-def postgresql_url(postgresql_port):
-    """The URL of a new, empty database."""
+def new_postgresql_url(postgresql_port):
+    """Each call gives the URL of a new, empty database."""
     import psycopg
 
-    server, name = f"postgresql://postgres@127.0.0.1:{postgresql_port}", f"finaudit_{uuid4().hex}"
-    with psycopg.connect(server, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-    return f"{server}/{name}"
+    def create():
+        server, name = f"postgresql://postgres@127.0.0.1:{postgresql_port}", f"finaudit_{uuid4().hex}"
+        with psycopg.connect(server, autocommit=True) as admin:
+            admin.execute(f"CREATE DATABASE {name}")
+        return f"{server}/{name}"
+
+    return create
+
+
+@pytest.fixture
+def postgresql_url(new_postgresql_url):
+    return new_postgresql_url()
 
 
 @pytest.fixture

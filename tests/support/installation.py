@@ -10,13 +10,11 @@ from pathlib import Path
 import psutil
 import pytest
 
-from tests.support.blank_databases import fill_if_empty
 from tests.support.servers import free_port, wait_until
 
 ROOT = Path(__file__).parents[2]
 # Settings in the environment belong to a real installation, which must not be touched.
 REAL_SETTINGS = ("FINAUDIT_", "DATABASE_URL", "REDIS_URL", "S3_", "EMAIL_", "OIDC_")
-SERVERS = ("up", "web", "worker", "scheduler")
 
 
 class Installation:
@@ -33,7 +31,6 @@ class Installation:
             "PYTHONPATH": str(ROOT),
             "BROWSER": "true",
         }
-        self.migrates_itself = False  # or else its first start finds the tables made
         self._log = folder / "output.log"
         self._processes = []
 
@@ -48,15 +45,11 @@ class Installation:
 
     def shell(self, code):
         """Run Python in the installation, with its models imported, and return what it prints."""
-        if "start_up()" in code and not self.migrates_itself:
-            fill_if_empty(self)
         done = self.python("-m", "django", "shell", "-v0", "-c", code)
         assert done.returncode == 0, done.stderr
         return done.stdout.strip()
 
     def start(self, *arguments):
-        if arguments[0] in SERVERS and not self.migrates_itself:
-            fill_if_empty(self)
         with self._log.open("a") as log:
             command = [sys.executable, "-m", "finaudit", *arguments]
             process = psutil.Popen(command, env=self.env, cwd=self.folder, stdout=log, stderr=log)
