@@ -1,9 +1,9 @@
-"""Cursor paging along one unique, indexed field: any page costs the same, and no row comes twice."""
+"""The pages of the API's lists, each with a signed cursor to the next."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Protocol
+from typing import Any
 
 from django.core import signing
 from django.db.models import Q, QuerySet
@@ -13,14 +13,9 @@ from rest_framework.utils.urls import replace_query_param
 
 from finaudit.api.shapes import Shape, gives
 from finaudit.errors import Conflict
+from finaudit.web.keyset import Keyset, Seekable
 
 PAGE_SIZE, LARGEST_PAGE = 100, 1000
-
-
-class Pageable(Protocol):
-    """Rows that are not in the database."""
-
-    def after(self, last: Any, count: int, /) -> list[Any]: ...
 
 
 @dataclass(frozen=True)
@@ -32,20 +27,14 @@ class Listing:
         edition: Where a list is replaced whole, as a ranking is, the id of the one that is being read.
     """
 
-    rows: QuerySet[Any] | Pageable
-    order: str = "pk"
+    rows: QuerySet[Any] | Seekable
+    order: str | tuple[str, ...] = "pk"
     convert: Callable[[list[Any]], list[Any]] = list
     edition: int | None = None
 
     def narrowed(self, condition: Q) -> "Listing":
         assert isinstance(self.rows, QuerySet)
         return replace(self, rows=self.rows.filter(condition))
-
-    def after(self, last: Any, count: int) -> list[Any]:
-        if not isinstance(self.rows, QuerySet):
-            return self.rows.after(last, count)
-        rows = self.rows if last is None else self.rows.filter(**{f"{self.order}__gt": last})
-        return list(rows.order_by(self.order)[:count])
 
 
 def page_fields() -> dict[str, s.Field]:
@@ -66,7 +55,7 @@ def page_shape(item: Shape) -> Shape:
 
 
 def page_of(request: Request, listing: Listing, cursor: str | None, size: int) -> dict[str, Any]:
-    last, salt = None, request.path
+    last, salt = None, f"keyset {request.path}"
     if cursor:
         try:
             last, edition = signing.Signer(salt=salt).unsign_object(cursor)
@@ -74,9 +63,9 @@ def page_of(request: Request, listing: Listing, cursor: str | None, size: int) -
             raise s.ValidationError({"cursor": ["That is not a cursor of this list."]}) from None
         if edition != listing.edition:
             raise Conflict("This list was replaced while you were reading it. Begin again without a cursor.")
-    found, following, address = listing.after(last, size + 1), None, None
-    if len(found) > size:
-        place = [getattr(found[size - 1], listing.order), listing.edition]
-        following = signing.Signer(salt=salt).sign_object(place)
+    keyset = Keyset(listing.rows, [listing.order] if isinstance(listing.order, str) else listing.order)
+    (found, more), following, address = keyset.read(last, size), None, None
+    if more:
+        following = signing.Signer(salt=salt).sign_object([keyset.place_of(found[-1]), listing.edition])
         address = replace_query_param(request.build_absolute_uri(), "cursor", following)
-    return {"results": listing.convert(found[:size]), "next": address, "next_cursor": following}
+    return {"results": listing.convert(found), "next": address, "next_cursor": following}

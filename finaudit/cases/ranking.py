@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, Value
 
 from finaudit.accounts.models import User
 from finaudit.cases.models import Case, Dismissal, State
-from finaudit.planning import looked_up
+from finaudit.query_hints import looked_up
 from finaudit.risk.case_states import CaseMark
 
 CHOICES = [

@@ -12,7 +12,7 @@ from finaudit.ledger.lines.files import rows
 from finaudit.ledger.lines.line import COLUMNS, Line
 from finaudit.ledger.lines.query import QueryParameters
 from finaudit.ledger.models import Ledger, Mark, Run, Verdict
-from finaudit.planning import looked_up
+from finaudit.query_hints import looked_up
 
 UNMARKED = "none"
 

@@ -1,7 +1,7 @@
 from django.apps import AppConfig
 from django.db.backends.signals import connection_created
 
-from finaudit.planning import tune
+from finaudit.query_hints import tune
 
 
 class OperationsConfig(AppConfig):

@@ -3,16 +3,16 @@
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, Generic, TypeVar
 
 import orjson
 from django.core.exceptions import ValidationError
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from finaudit.errors import UserError
+from finaudit.web.keyset import Keyset
 
 T = TypeVar("T")
 
@@ -63,29 +63,18 @@ def numbered_page(request: HttpRequest, rows: Sequence[T] | QuerySet[Any], size:
 
 
 def keyset_page(request: HttpRequest, rows: QuerySet[Any], size: int = PAGE_SIZE) -> Page[Any]:
-    """For lists of any length: one query, at the same cost on every page.
-
-    `rows` must be ordered by `order_by` on fields that are never null, together unique, and indexed.
-    """
-    order = [str(name) for name in rows.query.order_by]
+    """For lists of any length, ordered as a `Keyset` needs: one query, at the same cost on every page."""
+    keyset = Keyset(rows, [str(name) for name in rows.query.order_by])
     backwards = "before" in request.GET
     cursor = request.GET.get("before" if backwards else "after", "")
-    if backwards:
-        rows = rows.reverse()
     try:
-        if cursor:
-            rows = rows.filter(_beyond(order, _values(cursor), backwards))
-        found = list(rows[: size + 1])
+        found, more = keyset.read(_values(cursor) if cursor else None, size, backwards=backwards)
     except (ValueError, TypeError, OverflowError, ValidationError):
         raise UserError("The address names a page that does not exist.") from None
-    more, found = len(found) > size, found[:size]
-    if backwards:
-        found.reverse()
     back, on = (more, bool(cursor)) if backwards else (bool(cursor), more)
 
     def place(row: Any) -> str:
-        values = [reduce(getattr, name.lstrip("-").split("__"), row) for name in order]
-        return json.dumps(values, default=str, separators=(",", ":"))
+        return json.dumps(keyset.place_of(row), separators=(",", ":"))
 
     return Page(
         found,
@@ -102,13 +91,3 @@ def _values(cursor: str) -> Any:
     if any("\0" in str(value) for value in values):
         raise ValueError
     return values
-
-
-def _beyond(order: list[str], values: list[Any], backwards: bool) -> Q:
-    """The rows after (or before) the given values, phrased so that an index can seek to them."""
-    condition = Q()
-    for name, value in reversed(list(zip(order, values, strict=True))):
-        lookup = f"{name.lstrip('-')}__{'lt' if name.startswith('-') != backwards else 'gt'}"
-        past = Q(**{lookup: value})
-        condition = Q(**{f"{lookup}e": value}) & (past | condition) if condition else past
-    return condition

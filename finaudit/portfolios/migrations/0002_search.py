@@ -4,7 +4,7 @@ from typing import Any
 
 from django.db import migrations
 
-from finaudit.planning import describe_table
+from finaudit.query_hints import describe_table
 
 _ADD = "INSERT INTO entity_search (rowid, folded) VALUES (NEW.id, NEW.folded);"
 _REMOVE = "INSERT INTO entity_search (entity_search, rowid, folded) VALUES ('delete', OLD.id, OLD.folded);"

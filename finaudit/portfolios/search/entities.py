@@ -6,9 +6,9 @@ from typing import Any, Self, TypeVar
 from django.db import connection
 from django.db.models import Q, QuerySet
 
-from finaudit.planning import looked_up
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.search.searchable_text import fold
+from finaudit.query_hints import looked_up
 
 Rows = TypeVar("Rows", bound=QuerySet[Any])
 

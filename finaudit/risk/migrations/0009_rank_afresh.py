@@ -3,7 +3,7 @@ from typing import Any
 from django.db import migrations
 from django.utils import timezone
 
-from finaudit.planning import describe_table
+from finaudit.query_hints import describe_table
 
 
 def describe(apps: Any, schema_editor: Any) -> None:
