@@ -5,10 +5,8 @@ from io import BytesIO
 from tempfile import TemporaryFile
 from typing import Any
 
-from django.http import QueryDict
 from django.urls import reverse
 
-from finaudit import spreadsheets
 from finaudit.accounts.models import User
 from finaudit.cases.archive import safe_name
 from finaudit.cases.models import Engagement
@@ -79,14 +77,3 @@ def write_archive(attempt: Attempt) -> None:
     with TemporaryFile() as file:
         exports.export_archive(user=user, engagement=engagement, target=file, progress=attempt.progress)
         attempt.attach(f"{safe_name(engagement.name)} archive.zip", file)
-
-
-@job_kind("cases.list", label="Exporting cases")
-def write_list(attempt: Attempt, *, query: str, extension: str) -> None:
-    job: Any = attempt.job
-    sheet = exports.export_cases(
-        user=job.user, portfolio=job.portfolio, query=QueryDict(query), kind=extension
-    )
-    with TemporaryFile() as file:
-        spreadsheets.write(file, extension, sheet)
-        attempt.attach(f"cases.{extension}", file)

@@ -4,7 +4,6 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from tempfile import TemporaryFile
 from typing import IO, Any
 from uuid import uuid4
 
@@ -16,8 +15,6 @@ from django.db.models.functions import Now
 from django.utils import timezone
 
 from finaudit.jobs.models import Job, JobState
-from finaudit.spreadsheets import Sheet, write_xlsx
-from finaudit.web.downloads import file_name
 
 PROGRESS_SECONDS = 0.5
 
@@ -89,8 +86,3 @@ class Attempt:
         self.job.result_file.name = default_storage.save(
             f"jobs/{self.job.pk}/{uuid4().hex}/{safe_name}", File(content), max_length=400
         )
-
-    def attach_workbook(self, sheet: Sheet, title: str) -> None:
-        with TemporaryFile() as file:
-            write_xlsx(file, sheet)
-            self.attach(file_name(title, "xlsx"), file)

@@ -4,10 +4,8 @@ from finaudit.books.sampling.plans import Plan
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
 from finaudit.ledger import importing  # noqa: F401  (declares its kind of file)
-from finaudit.ledger.exports import query_sheet, ranking_sheet
-from finaudit.ledger.lines.query import Query
-from finaudit.ledger.listing import Filters
 from finaudit.ledger.models import Ledger, Sample
+from finaudit.ledger.services import exports  # noqa: F401  (declares its jobs)
 from finaudit.ledger.services.ledgers import LOCK
 from finaudit.ledger.services.recording import record_work
 
@@ -17,18 +15,6 @@ def prune(attempt: Attempt, *, ledger_id: int) -> None:
     from finaudit.ledger.storing import prune_runs
 
     prune_runs(Ledger.objects.get(pk=ledger_id))
-
-
-@job_kind("ledger.export", label="Exporting a ledger's entries", lock=LOCK)
-def export(attempt: Attempt, *, ledger_id: int, filters: dict[str, str]) -> None:
-    ledger = Ledger.objects.get(pk=ledger_id)
-    attempt.attach_workbook(ranking_sheet(ledger, Filters(**filters)), f"{ledger} entries")
-
-
-@job_kind("ledger.export_lines", label="Exporting a ledger's lines", lock=LOCK)
-def export_lines(attempt: Attempt, *, ledger_id: int, query: dict[str, str], group: str, order: str) -> None:
-    ledger = Ledger.objects.get(pk=ledger_id)
-    attempt.attach_workbook(query_sheet(ledger, Query(**query), group, order), f"{ledger} lines")
 
 
 @job_kind("ledger.draw", label="Drawing a sample", lock=LOCK)

@@ -9,7 +9,9 @@ from django.db.models import QuerySet
 from finaudit.cases.archive import Files, safe_name
 from finaudit.cases.models import Engagement
 from finaudit.cases.names import names_in
+from finaudit.jobs.exporting import Export, export_kind
 from finaudit.parties.models import Party, PartyList
+from finaudit.parties.services import LOCK
 from finaudit.spreadsheets import Sheet, csv_chunks
 from finaudit.storage import chunks_of
 
@@ -28,6 +30,14 @@ def parties_sheet(listed: PartyList, parties: QuerySet[Party]) -> Sheet:
 
     header = ["Rank", "Row", "Key", "Name", "Bank account", *amounts, "Reasons", "Mark", "Note", "Marked by"]
     return Sheet("Parties", header, rows(), dict.fromkeys(amounts, "#,##0." + "0" * listed.decimals))
+
+
+@export_kind("parties.export", label="Exporting a list of parties", lock=LOCK)
+def ranking(user: Any, portfolio: Any, *, list_id: int, filters: dict[str, str]) -> Export:
+    listed = PartyList.objects.get(pk=list_id)
+    parties = listed.parties.matching(**filters)
+    event = {"action": "parties.exported", "summary": f"Exported parties of {listed}", "subject": listed}
+    return Export(f"{listed} ranking", parties_sheet(listed, parties), [event], parties, listed.engagement_id)
 
 
 def archive_files(engagement: Engagement) -> Files:

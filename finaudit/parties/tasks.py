@@ -3,9 +3,7 @@ from typing import Any
 from finaudit.books.sampling.plans import Plan
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import job_kind
-from finaudit.parties import importing  # noqa: F401  (declares its kind of file)
-from finaudit.parties.exports import parties_sheet
-from finaudit.parties.models import PartyList
+from finaudit.parties import exports, importing  # noqa: F401  (they declare a job and a kind of file)
 from finaudit.parties.services import LOCK
 
 
@@ -14,9 +12,3 @@ def draw(attempt: Attempt, *, list_id: int, name: str, plan: dict[str, Any]) -> 
     from finaudit.parties.drawing import draw_balances
 
     draw_balances(attempt, list_id, name, Plan.from_json(plan))
-
-
-@job_kind("parties.export", label="Exporting a list of parties", lock=LOCK)
-def export(attempt: Attempt, *, list_id: int, filters: dict[str, str]) -> None:
-    listed = PartyList.objects.get(pk=list_id)
-    attempt.attach_workbook(parties_sheet(listed, listed.parties.matching(**filters)), f"{listed} ranking")

@@ -17,17 +17,14 @@ from finaudit.cases.misstatements import recorded_sources
 from finaudit.cases.models import Case
 from finaudit.cases.views.pages import form_page, posted
 from finaudit.errors import NotPermitted, UserError
-from finaudit.jobs.services import enqueue
 from finaudit.ledger.models import Verdict
 from finaudit.ledger.views.access import case_to_attach_to, open_cases
-from finaudit.parties import findings, services
-from finaudit.parties.exports import parties_sheet
+from finaudit.parties import exports, findings, services
 from finaudit.parties.forms import BalanceSampleForm, MisstatementForm
 from finaudit.parties.models import PartyList
 from finaudit.portfolios.access import get_entity, require_role, role_for_method
 from finaudit.portfolios.models import Role
 from finaudit.spreadsheets import CONTENT_TYPES
-from finaudit.web.downloads import DIRECT_XLSX_ROWS, sheet_response
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import keyset_page, numbered_page
 from scoring.results.words import counted
@@ -93,7 +90,9 @@ def ranking(request: HttpRequest, party_list_id: int) -> HttpResponseBase:
     if request.method == "POST" and _act(request, listed):
         return redirect(request.get_full_path())
     if (kind := request.GET.get("format", "")) in CONTENT_TYPES:
-        return _export(request, listed, filters, kind)
+        return exports.ranking.download(
+            request.user, listed.entity.portfolio, kind, list_id=listed.pk, filters=filters
+        )
     return _page(
         request,
         "ranking",
@@ -104,22 +103,6 @@ def ranking(request: HttpRequest, party_list_id: int) -> HttpResponseBase:
         cases=open_cases(request, listed.engagement_id, listed.entity_id),
         picked=_picked(request),
     )
-
-
-def _export(request: HttpRequest, listed: PartyList, filters: dict[str, str], kind: str) -> HttpResponseBase:
-    user, parties = acting_user(request), listed.parties.matching(**filters)
-    services.record_work(user, listed, "exported", f"Exported parties of {listed}", after={"format": kind})
-    if kind == "csv" or not parties[DIRECT_XLSX_ROWS:].exists():
-        return sheet_response(parties_sheet(listed, parties), kind, f"{listed} ranking")
-    job = enqueue(
-        "parties.export",
-        user=user,
-        portfolio=listed.entity.portfolio,
-        arguments={"list_id": listed.pk, "filters": filters},
-        private=True,
-        engagement_id=listed.engagement_id,
-    )
-    return redirect(job)
 
 
 @require_http_methods(["GET", "POST"])

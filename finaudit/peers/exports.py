@@ -1,22 +1,21 @@
 """Peer groups and analytical reviews as tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
 from clustering.figure import Figure
 from finaudit.errors import Conflict
+from finaudit.jobs.exporting import Export, export_kind
 from finaudit.peers.amounts import ExpectedAmount
 from finaudit.peers.comparison import PeerComparison
 from finaudit.peers.models import Placement, Segmentation
 from finaudit.peers.packing import unpack
 from finaudit.portfolios.models import Portfolio
 from finaudit.spreadsheets import Sheet
-from finaudit.trail.services import record
 from scoring.statements.measure import Format
 
-EXPORT = "peers.export"
 _BATCH = 2_000
 
 
@@ -80,12 +79,26 @@ def _in_reading_units(figure: Figure, *values: float) -> list[Any]:
     return [figure.label, *values]
 
 
-def record_export(*, user: Any, portfolio: Portfolio, what: str, kind: str, subject: Any) -> None:
-    record(
-        user=user,
-        action="peers.exported",
-        summary=f"Exported {what}",
-        portfolio=portfolio,
-        subject=subject,
-        after={"format": kind},
-    )
+@export_kind("peers.export", label="Exporting peer groups")
+def members(
+    user: Any, portfolio: Portfolio, *, group_id: int | None, entity_ids: Sequence[int] = ()
+) -> Export:
+    """All members, one group's, or some entities."""
+    if (segmentation := Segmentation.objects.active_in(portfolio)) is None:
+        raise Conflict("The portfolio has no peer groups to export.")
+    group = None if group_id is None else portfolio.peer_groups.get(pk=group_id)
+    found, what = segmentation.members(group), f"the peer group “{group}”" if group else "the peer groups"
+    if entity_ids:
+        found, what = found.filter(entity__in=entity_ids), f"{len(entity_ids):,} entities from the map"
+    sheet = members_sheet(segmentation, found)
+    return Export(f"{portfolio} peer groups", sheet, [_event(what, segmentation)], found)
+
+
+def review(comparison: PeerComparison, threshold: float) -> Export:
+    entity = comparison.placement.entity
+    event = _event(f"the analytical review of {entity}", entity)
+    return Export(f"Analytical review {entity.key}", review_sheet(comparison, threshold), [event])
+
+
+def _event(what: str, subject: Any) -> dict[str, Any]:
+    return {"action": "peers.exported", "summary": f"Exported {what}", "subject": subject}

@@ -6,13 +6,12 @@ from typing import Any
 from django.db.models import F
 
 from clustering.settings import FEWEST_ROWS, ClusterMethod, MapProjection, Settings
-from finaudit.errors import Conflict
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import Queue, job_kind
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
-from finaudit.peers import exports, risks, services
-from finaudit.peers.models import PeerGroup, Segmentation
+from finaudit.peers import exports, risks, services  # noqa: F401  (`exports` declares its job)
+from finaudit.peers.models import Segmentation
 from finaudit.portfolios.models import Portfolio
 
 
@@ -59,13 +58,3 @@ def catch_up(attempt: Attempt) -> None:
     for portfolio in behind:
         if not Job.objects.active().filter(kind=services.SEGMENT, portfolio=portfolio).exists():
             enqueue(services.SEGMENT, portfolio=portfolio)
-
-
-@job_kind(exports.EXPORT, label="Exporting peer groups")
-def export(attempt: Attempt, *, group_id: int | None) -> None:
-    portfolio = Portfolio.objects.get(jobs=attempt.job)
-    active = Segmentation.objects.active_in(portfolio)
-    if active is None:
-        raise Conflict("The portfolio has no peer groups to export.")
-    sheet = exports.members_sheet(active, active.members(PeerGroup.objects.filter(pk=group_id or 0).first()))
-    attempt.attach_workbook(sheet, f"{portfolio} peer groups")

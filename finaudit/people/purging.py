@@ -20,7 +20,7 @@ from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.imports import uploads
 from finaudit.portfolios.models import Import, Role
 from finaudit.remnants import empty_journal
-from finaudit.risk.exports import EXPORT
+from finaudit.risk.exports import scores as ranking_export
 from finaudit.risk.models import Score
 from finaudit.trail.services import record
 from scoring.people.features import MAIL
@@ -38,7 +38,7 @@ def purge(attempt: Attempt) -> None:
         count = imports.aggregate(count=Sum("added", default=0))["count"]
         versions = portfolio.versions.filter(schema__messages__regex="[0-9a-f]{64}").values("number")
         runs = portfolio.runs.filter(snapshot__version__in=versions)
-        exports = Job.objects.filter(portfolio=portfolio, kind=EXPORT).exclude(result_file="")
+        exports = Job.objects.filter(portfolio=portfolio, kind=ranking_export.name).exclude(result_file="")
         models = list(filter(default_storage.exists, runs.values_list("model_file", flat=True)))
         files = [
             *imports.values_list("file", flat=True),

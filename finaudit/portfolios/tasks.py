@@ -8,7 +8,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from finaudit.jobs.attempt import Attempt
-from finaudit.jobs.kinds import Queue, job_kind
+from finaudit.jobs.kinds import job_kind
+from finaudit.portfolios import exports  # noqa: F401  (declares its job)
 from finaudit.portfolios.figures import importing  # noqa: F401  (declares its kind of file)
 from finaudit.portfolios.imports import running, uploads
 from finaudit.portfolios.imports.files import SCRATCH
@@ -37,15 +38,6 @@ def run_undo(attempt: Attempt, import_id: int) -> None:
     assert attempt.job.user
     publishing = partial(attempt.publish, url=upload.get_absolute_url())
     undo_import(user=attempt.job.user, upload=upload, progress=attempt.progress, publishing=publishing)
-
-
-@job_kind("portfolios.export", label="Export of the figures", queue=Queue.LONG)
-def run_export(attempt: Attempt) -> None:
-    from finaudit.portfolios.data.exporting import figures_sheet
-
-    portfolio = attempt.job.portfolio
-    assert portfolio
-    attempt.attach_workbook(figures_sheet(portfolio, attempt.progress), f"{portfolio} figures")
 
 
 @job_kind("portfolios.forget_drafts", label="Removing files that were never imported", every=HOUR)

@@ -7,8 +7,7 @@ from finaudit.errors import Conflict
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import Queue, job_kind
 from finaudit.jobs.services import enqueue
-from finaudit.risk import exports, services
-from finaudit.risk.filters import RankingFilter
+from finaudit.risk import exports, services  # noqa: F401  (`exports` declares its job)
 from finaudit.risk.governance import pruning
 from finaudit.risk.models import ModelRun, Occasion, Ranking
 from scoring.settings import Settings
@@ -131,14 +130,6 @@ def explore(attempt: Attempt, *, version: int) -> None:
     from finaudit.risk.workbench import studies
 
     studies.explore_data(attempt)
-
-
-@job_kind(exports.EXPORT, label="Export of the ranking")
-def export(attempt: Attempt, *, query: dict[str, str]) -> None:
-    job = attempt.job
-    assert job.portfolio
-    chosen = RankingFilter.of(job.portfolio, job.user, query)
-    attempt.attach_workbook(exports.ranking_sheet(chosen, attempt.progress), exports.title(job.portfolio))
 
 
 def _run(run_id: int) -> ModelRun:

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from finaudit.jobs.exporting import Export, export_kind
 from finaudit.spreadsheets import Sheet
 from finaudit.trail.forms import EventFilter
 from finaudit.trail.models import Event, EventQuerySet
@@ -13,11 +14,18 @@ HEADER = ["Event", "When", "Who", "What", "Summary", "Subject", "Before", "After
 HEADER += ["Erased in event"]
 
 
-def events_for(user: Any, portfolio: Any, filters: Mapping[str, str]) -> EventQuerySet:
-    return EventFilter(filters).apply(Event.objects.visible_to(user).filter(portfolio=portfolio))
+@export_kind("trail.export", label="Exporting the trail")
+def events(user: Any, portfolio: Any, *, filters: Mapping[str, str], last: int) -> Export:
+    found = EventFilter(filters).apply(
+        Event.objects.visible_to(user).filter(portfolio=portfolio, number__lte=last)
+    )
+    # The search words stay out of the event: they may name something in a closed engagement.
+    after = {"filtered": bool(filters), "up_to_event": last}
+    event = {"action": "trail.exported", "summary": "Exported the trail", "after": after}
+    return Export(f"{portfolio or 'Users and sign-in'} trail", _sheet(found), [event], found)
 
 
-def sheet(events: EventQuerySet) -> Sheet:
+def _sheet(events: EventQuerySet) -> Sheet:
     rows = (
         [
             event.number,
@@ -35,7 +43,3 @@ def sheet(events: EventQuerySet) -> Sheet:
         for event in events.order_by("number").iterator(chunk_size=2000)
     )
     return Sheet("Trail", HEADER, rows)
-
-
-def title(portfolio: Any) -> str:
-    return f"{portfolio or 'Users and sign-in'} trail"

@@ -1,18 +1,16 @@
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from finaudit.accounts.access import acting_user
 from finaudit.accounts.services import require_administrator
-from finaudit.jobs.services import enqueue
 from finaudit.portfolios.access import get_portfolio
 from finaudit.portfolios.models import Portfolio
 from finaudit.trail import exports
 from finaudit.trail.forms import EventFilter
 from finaudit.trail.models import Event
-from finaudit.trail.services import head, record
-from finaudit.web.downloads import DIRECT_XLSX_ROWS, asked_format, sheet_response
+from finaudit.trail.services import head
+from finaudit.web.downloads import asked_format
 from finaudit.web.paging import keyset_page
 
 
@@ -39,24 +37,4 @@ def events(request: HttpRequest, portfolio_id: int | None = None) -> HttpRespons
 def export(request: HttpRequest, portfolio_id: int | None = None) -> HttpResponseBase:
     portfolio, kind = _portfolio(request, portfolio_id), asked_format(request)
     filters = {name: request.GET[name] for name in EventFilter.base_fields if request.GET.get(name)}
-    last = head().number
-    found = exports.events_for(request.user, portfolio, filters).filter(number__lte=last)
-    large = kind == "xlsx" and found[DIRECT_XLSX_ROWS:].exists()
-    with transaction.atomic():
-        # The search words stay out of it: they may name something in a closed engagement.
-        after = {"format": kind, "filtered": bool(filters), "up_to_event": last}
-        record(
-            user=request.user,
-            action="trail.exported",
-            summary="Exported the trail",
-            portfolio=portfolio,
-            after=after,
-        )
-        if large:
-            arguments = {"filters": filters, "last": last}
-            return redirect(
-                enqueue(
-                    "trail.export", user=request.user, portfolio=portfolio, arguments=arguments, private=True
-                )
-            )
-    return sheet_response(exports.sheet(found), kind, exports.title(portfolio))
+    return exports.events.download(request.user, portfolio, kind, filters=filters, last=head().number)

@@ -15,17 +15,14 @@ from django.utils.text import slugify
 
 from finaudit.spreadsheets import CONTENT_TYPES, Sheet, csv_chunks, write_xlsx
 
-# An XLSX file is whole before its first byte is sent, so a longer one is made by a job.
-DIRECT_XLSX_ROWS = 20_000
-
 
 def file_name(title: str, kind: str) -> str:
     return f"{slugify(title, allow_unicode=True)[:100] or 'export'}.{kind}"
 
 
-def asked_format(request: HttpRequest) -> str:
-    """`csv`, unless the address asks for `xlsx`. Other kinds are 404."""
-    if (kind := request.GET.get("format", "csv")) not in CONTENT_TYPES:
+def asked_format(request: HttpRequest, default: str = "csv") -> str:
+    """`csv` or `xlsx`. Other kinds are 404."""
+    if (kind := request.POST.get("format") or request.GET.get("format", default)) not in CONTENT_TYPES:
         raise Http404
     return kind
 
@@ -36,9 +33,7 @@ def pdf_response(content: bytes, title: str) -> HttpResponse:
 
 
 def sheet_response(sheet: Sheet, kind: str, title: str) -> HttpResponseBase:
-    """The sheet as a `csv` (streamed) or `xlsx` download named after `title`. Other kinds are 404."""
-    if kind not in CONTENT_TYPES:
-        raise Http404
+    """The sheet as a `csv` (streamed) or `xlsx` download named after `title`."""
     response: HttpResponseBase
     if kind == "csv":
         response = StreamingHttpResponse(csv_chunks(sheet), content_type=CONTENT_TYPES[kind])

@@ -76,7 +76,7 @@ def test_lists_match_the_filters_on_screen(new_case, portfolio, auditor, client_
     )
     assert [(row["Entity"], row["Misstatement"]) for row in rows] == [("'=1+1", "-5.25"), ("Beta", "7.00")]
 
-    monkeypatch.setattr(exports, "LARGEST_LIST_WITHOUT_A_JOB", 1)
+    monkeypatch.setattr("finaudit.jobs.exporting.DIRECT_XLSX_CELLS", 1)
     client.get(url, query | {"format": "xlsx"})
     (job,) = run_jobs()
     with job.result_file.open("rb") as file:

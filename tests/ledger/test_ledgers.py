@@ -220,11 +220,11 @@ def test_the_lines_behind_a_bar_are_those_that_it_counts(ledger, viewer, client_
         assert all(str(line.amount).startswith(str(digit.digits)) for line in page)
 
 
-@pytest.mark.parametrize("direct_rows", [20_000, 2])
+@pytest.mark.parametrize("direct_cells", [20_000, 2])
 def test_the_export_matches_the_filter_at_once_or_as_a_job(
-    ledger, viewer, client_for, run_jobs, monkeypatch, direct_rows
+    ledger, viewer, client_for, run_jobs, monkeypatch, direct_cells
 ):
-    monkeypatch.setattr("finaudit.ledger.views.entries.DIRECT_XLSX_ROWS", direct_rows)
+    monkeypatch.setattr("finaudit.jobs.exporting.DIRECT_XLSX_CELLS", direct_cells)
     response = client_for(viewer).get(
         reverse("ledger:entries", args=[ledger.pk]), {"test": "duplicate", "format": "xlsx"}
     )

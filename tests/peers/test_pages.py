@@ -104,7 +104,7 @@ def test_exports_hold_each_member_once_and_are_recorded(
     assert len({row["Key"] for row in rows}) == len(rows) == profile.size
     assert {row["Peer group"] for row in rows} == {"'=1+1"}
 
-    monkeypatch.setattr("finaudit.peers.views.groups.DIRECT_XLSX_ROWS", 10)
+    monkeypatch.setattr("finaudit.jobs.exporting.DIRECT_XLSX_CELLS", 10)
     client_for(auditor).get(reverse("peers:export", args=[segmentation.portfolio_id]), {"format": "xlsx"})
     run_jobs()
     with Job.objects.get(kind="peers.export").result_file.open() as file:

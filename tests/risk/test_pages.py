@@ -11,7 +11,6 @@ from django.test.utils import CaptureQueriesContext
 from finaudit.cases.services.dismissals import dismiss_entities
 from finaudit.cases.services.opening import open_case
 from finaudit.portfolios.services import create_portfolio
-from finaudit.risk import exports
 from finaudit.risk.charts import waterfall
 from finaudit.risk.explaining import ScoreBreakdown, Step
 from finaudit.risk.models import Score
@@ -125,7 +124,7 @@ def test_the_export_has_the_outcome_change_and_case_that_the_page_has(get, portf
 
 
 def test_a_long_workbook_is_made_by_a_job(get, monkeypatch, run_jobs, table):
-    monkeypatch.setattr(exports, "DIRECT_XLSX_ROWS", 100)
+    monkeypatch.setattr("finaudit.jobs.exporting.DIRECT_XLSX_CELLS", 100)
     assert get("export/?period=all&format=xlsx").status_code == 302
     [job] = run_jobs()
     job.refresh_from_db()

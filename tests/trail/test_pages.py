@@ -78,7 +78,7 @@ def test_an_export_matches_the_filters_and_is_itself_an_event(url, client_for, v
 
 
 def test_a_long_workbook_is_made_by_a_job(url, client_for, viewer, run_jobs, monkeypatch):
-    monkeypatch.setattr("finaudit.trail.views.DIRECT_XLSX_ROWS", 0)
+    monkeypatch.setattr("finaudit.jobs.exporting.DIRECT_XLSX_CELLS", 0)
     client = client_for(viewer)
     job_page = client.get(f"{url}export/", {"action": "case.opened", "format": "xlsx"}).url
     run_jobs()

@@ -12,10 +12,9 @@ from finaudit.api.v1.jobs import ANY_FILE, attachment
 from finaudit.api.v1.ledgers import exact
 from finaudit.audits.models import ClientAudit
 from finaudit.audits.planning import areas_of
-from finaudit.audits.services import summary
+from finaudit.audits.services import exports
 from finaudit.audits.summary.effects import Summary
 from finaudit.cases.models import Engagement
-from finaudit.web.downloads import sheet_response
 
 Effect = gives(
     "Effect",
@@ -66,16 +65,17 @@ def list_areas(call: Call, engagement: Engagement) -> dict[str, Any]:
 @operation("GET engagements/{engagement}/summary/", Shown)
 def get_summary(call: Call, engagement: Engagement) -> Summary:
     """What a client audit's misstatements do to profit, net assets and each area."""
-    return summary.summary_for(call.user, _audit(engagement))
+    return exports.summary_for(call.user, _audit(engagement))
 
 
 @operation("GET engagements/{engagement}/summary.pdf", ANY_FILE)
 def export_summary(call: Call, engagement: Engagement) -> FileResponse:
-    paper = summary.export_summary(user=call.user, audit=_audit(engagement))
+    paper = exports.export_summary(user=call.user, audit=_audit(engagement))
     return attachment(BytesIO(paper), "Summary of misstatements.pdf")
 
 
 @operation("GET engagements/{engagement}/adjusted-balances.csv", "text/csv")
 def export_adjusted_balances(call: Call, engagement: Engagement) -> HttpResponseBase:
-    sheet = summary.export_adjusted(user=call.user, audit=_audit(engagement), kind="csv")
-    return sheet_response(sheet, "csv", "adjusted trial balance")
+    return exports.adjusted_balances(call.user, _audit(engagement)).download(
+        call.user, engagement.portfolio, "csv"
+    )

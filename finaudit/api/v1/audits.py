@@ -11,10 +11,9 @@ from finaudit.api.paging import Listing
 from finaudit.api.scope import require_may_create_portfolio
 from finaudit.api.shapes import OpenObject, choice, gives, takes, text, whole
 from finaudit.api.v1.jobs import ANY_FILE, attachment
-from finaudit.audits.exports import lead_workbook, working_paper
 from finaudit.audits.models import Account, Benchmark, ClientAudit, Materiality
 from finaudit.audits.schedules import Schedules
-from finaudit.audits.services import explanations, materiality, rolling, starting
+from finaudit.audits.services import explanations, exports, materiality, rolling, starting
 from finaudit.cases.models import Engagement
 from finaudit.portfolios.models import Import, Role
 from finaudit.readers.accounts.items import AccountItem
@@ -140,12 +139,14 @@ def get_lead_schedules(call: Call, engagement: Engagement) -> dict[str, Any]:
 
 @operation("GET engagements/{engagement}/lead-schedules/xlsx/", ANY_FILE)
 def export_lead_schedules(call: Call, engagement: Engagement) -> FileResponse:
-    return attachment(BytesIO(lead_workbook(_audit(engagement))), "lead-schedules.xlsx")
+    return attachment(
+        BytesIO(exports.export_schedules(user=call.user, audit=_audit(engagement))), "lead-schedules.xlsx"
+    )
 
 
 @operation("GET engagements/{engagement}/accounts/paper/", ANY_FILE)
 def export_accounts_paper(call: Call, engagement: Engagement) -> FileResponse:
-    return attachment(BytesIO(working_paper(_audit(engagement))), "accounts.pdf")
+    return attachment(BytesIO(exports.export_paper(user=call.user, audit=_audit(engagement))), "accounts.pdf")
 
 
 @operation("POST engagements/{engagement}/roll-forward/", Shown, NextYear, role=Role.MANAGER, status=201)

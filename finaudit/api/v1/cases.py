@@ -15,7 +15,6 @@ from finaudit.cases.services import dismissals, exports, opening, review, staffi
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Entity, Portfolio, Role
 from finaudit.risk.models import BAND_CHOICES
-from finaudit.web.downloads import sheet_response
 
 MOST_ENTITIES = 1000
 
@@ -127,18 +126,15 @@ def _with_entities(cases: list[Case]) -> list[Case]:
 @operation("GET portfolios/{portfolio}/cases.csv", "text/csv", query=_filters())
 def export_cases(call: Call, portfolio: Portfolio) -> HttpResponseBase:
     """All cases as one flat table, for Power BI and Excel."""
-    query = call.request.query_params
-    sheet = exports.export_cases(user=call.user, portfolio=portfolio, query=query, kind="csv")
-    return sheet_response(sheet, "csv", "cases")
+    return exports.case_list.download(
+        call.user, portfolio, "csv", query=call.request.query_params.urlencode()
+    )
 
 
 @operation("POST portfolios/{portfolio}/cases.xlsx", Started, query=_filters(), status=202, writes=False)
 def export_cases_workbook(call: Call, portfolio: Portfolio) -> Job:
     """The cases as a workbook, which the finished job offers for download."""
-    query = call.request.query_params.urlencode()
-    return exports.export_later(
-        user=call.user, kind="cases.list", about=portfolio, query=query, extension="xlsx"
-    )
+    return exports.case_list.later(call.user, portfolio, query=call.request.query_params.urlencode())
 
 
 @operation("POST portfolios/{portfolio}/cases/", Shown, NewCase, status=201)

@@ -17,9 +17,8 @@ from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.ledger.lines.query import Query, Side
 from finaudit.ledger.models import Ledger, Sample, SampleItem
-from finaudit.ledger.paper import working_paper
 from finaudit.ledger.services import results, samples
-from finaudit.ledger.services.recording import record_work
+from finaudit.ledger.services.exports import export_paper
 from finaudit.portfolios.models import Portfolio, Role
 
 _FIELDS = (
@@ -143,5 +142,4 @@ def withdraw_sample(call: Call, sample: Sample) -> Sample:
 
 @operation("GET samples/{sample}/working-paper.pdf", ANY_FILE)
 def export_sample(call: Call, sample: Sample) -> FileResponse:
-    record_work(call.user, sample, "sample.exported", f"Exported {sample}", after={"format": "pdf"})
-    return attachment(BytesIO(working_paper(sample)), f"Sample {sample.pk}.pdf")
+    return attachment(BytesIO(export_paper(user=call.user, sample=sample)), f"Sample {sample.pk}.pdf")

@@ -18,7 +18,6 @@ from finaudit.risk.explaining import explain
 from finaudit.risk.filters import RankingFilter, with_cases
 from finaudit.risk.models import ANY_BAND, Ranking, Score
 from finaudit.risk.totals import RankingOverview
-from finaudit.web.downloads import sheet_response
 
 MOST_ROWS = 1000
 
@@ -176,16 +175,15 @@ def get_totals(call: Call, portfolio: Portfolio) -> RankingOverview:
 @operation("GET portfolios/{portfolio}/scores.csv", "text/csv", query=_filters())
 def export_scores(call: Call, portfolio: Portfolio) -> HttpResponseBase:
     """The whole ranking as one flat table, for Power BI and Excel."""
-    chosen = RankingFilter.of(portfolio, call.user, call.query)
-    exports.begin_export(chosen=chosen, kind="csv")
-    return sheet_response(exports.ranking_sheet(chosen), "csv", exports.title(portfolio))
+    return exports.scores.download(call.user, portfolio, "csv", query=call.query)
 
 
 @operation("POST portfolios/{portfolio}/scores.xlsx", Started, query=_filters(), status=202, writes=False)
-def export_scores_workbook(call: Call, portfolio: Portfolio) -> Job | None:
+def export_scores_workbook(call: Call, portfolio: Portfolio) -> Job:
     """The ranking as a workbook, which the finished job offers for download."""
-    chosen = RankingFilter.of(portfolio, call.user, call.query)
-    return exports.begin_export(chosen=chosen, kind="xlsx", later=True)
+    return exports.scores.later(
+        call.user, portfolio, query=RankingFilter.of(portfolio, call.user, call.query).chosen
+    )
 
 
 @operation("GET entities/{entity}/score/", Explained, query={"period_end": s.DateField(required=False)})

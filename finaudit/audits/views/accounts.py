@@ -12,10 +12,10 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods
 
 from finaudit.accounts.access import acting_user
-from finaudit.audits.exports import ranking_sheet
 from finaudit.audits.forms import ExplanationForm
 from finaudit.audits.models import Account, ClientAudit
 from finaudit.audits.schedules import Schedules
+from finaudit.audits.services import exports
 from finaudit.audits.services.explanations import explain
 from finaudit.audits.views.access import audit_page, get_audit
 from finaudit.audits.views.books import under_way
@@ -25,7 +25,7 @@ from finaudit.ledger.lines.query import exactly
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
 from finaudit.readers.accounts.items import INCOME, AccountItem, usual_side
-from finaudit.web.downloads import asked_format, sheet_response
+from finaudit.web.downloads import asked_format
 from finaudit.web.errors import refusals_on
 from finaudit.web.paging import keyset_page
 
@@ -48,8 +48,8 @@ def accounts(request: HttpRequest, engagement_id: int) -> HttpResponse:
 @require_GET
 def export(request: HttpRequest, engagement_id: int) -> HttpResponseBase:
     audit = get_audit(request, engagement_id)
-    sheet = ranking_sheet(audit, _chosen(request, audit))
-    return sheet_response(sheet, asked_format(request), f"{audit.entity} {audit.engagement} accounts")
+    table = exports.ranked_accounts(audit, _chosen(request, audit))
+    return table.download(request.user, audit.engagement.portfolio, asked_format(request))
 
 
 @require_http_methods(["GET", "POST"])

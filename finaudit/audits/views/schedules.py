@@ -5,8 +5,9 @@ from io import BytesIO
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.views.decorators.http import require_GET
 
-from finaudit.audits.exports import lead_workbook, working_paper
+from finaudit.accounts.access import acting_user
 from finaudit.audits.schedules import Schedules
+from finaudit.audits.services import exports
 from finaudit.audits.views.access import audit_page, get_audit
 from finaudit.audits.views.accounts import PAGE_SIZE
 from finaudit.spreadsheets import CONTENT_TYPES
@@ -37,11 +38,12 @@ def schedule(request: HttpRequest, engagement_id: int, area: str) -> HttpRespons
 def workbook(request: HttpRequest, engagement_id: int) -> FileResponse:
     audit = get_audit(request, engagement_id)
     name = file_name(f"{audit.entity} {audit.engagement} lead schedules", "xlsx")
-    content = BytesIO(lead_workbook(audit))
+    content = BytesIO(exports.export_schedules(user=acting_user(request), audit=audit))
     return FileResponse(content, as_attachment=True, filename=name, content_type=CONTENT_TYPES["xlsx"])
 
 
 @require_GET
 def paper(request: HttpRequest, engagement_id: int) -> HttpResponse:
     audit = get_audit(request, engagement_id)
-    return pdf_response(working_paper(audit), f"{audit.entity} {audit.engagement} accounts")
+    content = exports.export_paper(user=acting_user(request), audit=audit)
+    return pdf_response(content, f"{audit.entity} {audit.engagement} accounts")

@@ -7,13 +7,13 @@ from django.views.decorators.http import require_GET, require_POST
 
 from finaudit.accounts.access import acting_user
 from finaudit.audits.models import Account
-from finaudit.audits.services.summary import export_adjusted, export_summary, summary_for
+from finaudit.audits.services.exports import adjusted_balances, export_summary, summary_for
 from finaudit.audits.summary.movements import perhaps_booked
 from finaudit.audits.views.access import audit_page, get_audit
 from finaudit.cases.models import Misstatement
 from finaudit.cases.services.misstatements import mark_booked
 from finaudit.portfolios.models import Role
-from finaudit.web.downloads import asked_format, pdf_response, sheet_response
+from finaudit.web.downloads import asked_format, pdf_response
 from finaudit.web.paging import Page, numbered_page
 
 
@@ -42,8 +42,9 @@ def summary(request: HttpRequest, engagement_id: int) -> HttpResponse:
 def adjusted(request: HttpRequest, engagement_id: int) -> HttpResponseBase:
     user, audit = acting_user(request), get_audit(request, engagement_id)
     if "format" in request.GET:
-        sheet = export_adjusted(user=user, audit=audit, kind=(kind := asked_format(request)))
-        return sheet_response(sheet, kind, f"{audit.engagement} adjusted trial balance")
+        return adjusted_balances(user, audit).download(
+            user, audit.engagement.portfolio, asked_format(request)
+        )
     own = summary_for(user, audit)
     page: Page[Account] = numbered_page(request, own.accounts)
     rows, total = own.of_accounts(page), own.all_accounts

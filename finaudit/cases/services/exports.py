@@ -1,6 +1,6 @@
 """Handing things out. Each export is an event in the trail, and a large one is a job."""
 
-from typing import IO, Any
+from typing import IO
 
 from django.core.files import File
 from django.db import transaction
@@ -17,16 +17,15 @@ from finaudit.cases.models import Case, Engagement, Evidence
 from finaudit.cases.services.evidence import describe
 from finaudit.cases.services.recording import record_in
 from finaudit.errors import Conflict
+from finaudit.jobs.exporting import Export, export_kind
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.models import Portfolio, Role
-from finaudit.spreadsheets import Sheet
 from finaudit.storage import sha256_of
 from scoring.running.progress import Progress
 
 LARGEST_REPORT_WITHOUT_A_JOB = 200
-LARGEST_LIST_WITHOUT_A_JOB = 2_000
 
 
 def open_evidence(*, user: User, evidence: Evidence) -> File:
@@ -61,24 +60,28 @@ def export_archive(*, user: User, engagement: Engagement, target: IO[bytes], pro
     record_in(engagement, user, "engagement.archive_exported", after={"manifest_sha256": manifest})
 
 
-def export_cases(*, user: User, portfolio: Portfolio, query: QueryDict, kind: str) -> Sheet:
-    """The case list under the filters in `query`, to be written as "csv" or "xlsx"."""
+@export_kind("cases.list", label="Exporting cases")
+def case_list(user: User, portfolio: Portfolio, *, query: str) -> Export:
+    """Under the filters of a query string."""
     require_role(user, portfolio, Role.VIEWER)
-    cases = CaseFilter(query, user=user, portfolio=portfolio).cases()
+    cases = CaseFilter(QueryDict(query), user=user, portfolio=portfolio).cases()
     # One event for each engagement: a common one would tell other members of a closed team's cases.
     counts = dict(cases.order_by().values_list("engagement").annotate(Count("pk")))
-    with transaction.atomic():
-        for engagement in portfolio.engagements.filter(pk__in=counts):
-            after = {"format": kind, "cases": counts[engagement.pk], "filters": query.urlencode()}
-            record_in(engagement, user, "engagement.cases_exported", after=after)
-    return case_sheet(cases)
+    events = [
+        {
+            "action": "engagement.cases_exported",
+            "subject": engagement,
+            "engagement_id": engagement.pk,
+            "after": {"cases": counts[engagement.pk], "filters": query},
+        }
+        for engagement in portfolio.engagements.filter(pk__in=counts)
+    ]
+    return Export("cases", case_sheet(cases), events, lambda: sum(counts.values()))
 
 
 @transaction.atomic
-def export_later(*, user: User, kind: str, about: Engagement | Portfolio, **arguments: Any) -> Job:
-    """Only its author sees the job and its file, which holds whatever they could see."""
-    if isinstance(about, Portfolio):
-        return enqueue(kind, user=user, portfolio=about, private=True, arguments=arguments)
+def export_later(*, user: User, kind: str, about: Engagement) -> Job:
+    """The report or the archive. Only its author sees the job and its file."""
     if kind == "cases.archive":
         _require_seal(user, about)
     return enqueue(kind, user=user, portfolio=about.portfolio, engagement_id=about.pk, private=True)

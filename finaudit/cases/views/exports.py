@@ -5,11 +5,10 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from finaudit.accounts.access import acting_user
-from finaudit.cases.filters import CaseFilter
 from finaudit.cases.services import exports
 from finaudit.cases.views.pages import get_case, get_engagement
 from finaudit.portfolios.access import get_portfolio
-from finaudit.web.downloads import pdf_response, sheet_response
+from finaudit.web.downloads import asked_format, pdf_response
 
 
 @require_GET
@@ -36,12 +35,5 @@ def archive(request: HttpRequest, engagement_id: int) -> HttpResponseBase:
 
 @require_GET
 def case_list(request: HttpRequest, portfolio_id: int) -> HttpResponseBase:
-    user, portfolio, query = acting_user(request), get_portfolio(request, portfolio_id), request.GET
-    kind = "csv" if query.get("format") == "csv" else "xlsx"
-    cases = CaseFilter(query, user=user, portfolio=portfolio).cases()
-    if kind == "xlsx" and cases.count() > exports.LARGEST_LIST_WITHOUT_A_JOB:
-        arguments = {"query": query.urlencode(), "extension": kind}
-        return redirect(exports.export_later(user=user, kind="cases.list", about=portfolio, **arguments))
-    return sheet_response(
-        exports.export_cases(user=user, portfolio=portfolio, query=query, kind=kind), kind, "cases"
-    )
+    portfolio, kind = get_portfolio(request, portfolio_id), asked_format(request, "xlsx")
+    return exports.case_list.download(request.user, portfolio, kind, query=request.GET.urlencode())

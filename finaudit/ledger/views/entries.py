@@ -13,21 +13,18 @@ from django.views.decorators.http import require_http_methods
 from finaudit.accounts.access import acting_user
 from finaudit.cases.misstatements import recorded_sources
 from finaudit.errors import Conflict, NotPermitted, UserError
-from finaudit.ledger.exports import ranking_sheet
 from finaudit.ledger.lines.answers import Found, lines_at
 from finaudit.ledger.lines.line import Line
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import Filters, Findings, FlaggedEntries, tested, with_marks
 from finaudit.ledger.misstatements import source_of_entry
 from finaudit.ledger.models import Ledger, Verdict
+from finaudit.ledger.services import exports
 from finaudit.ledger.services.entries import TESTED_AGAIN, attach_entries, mark_entries, mark_findings
-from finaudit.ledger.services.recording import record_work
 from finaudit.ledger.views.access import case_to_attach_to, get_ledger, ledger_context, open_cases
-from finaudit.ledger.views.lines import export_later
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
 from finaudit.spreadsheets import CONTENT_TYPES
-from finaudit.web.downloads import DIRECT_XLSX_ROWS, sheet_response
 from finaudit.web.paging import Page, numbered_page
 from scoring.results.words import counted
 
@@ -93,7 +90,8 @@ def entries(request: HttpRequest, ledger_id: int) -> HttpResponseBase:
     if request.method == "POST" and _act(request, ledger):
         return redirect(request.get_full_path())
     if request.GET.get("format") in CONTENT_TYPES:
-        return _export(request, ledger, filters, request.GET["format"])
+        asked = {"ledger_id": ledger.pk, "filters": asdict(filters)}
+        return exports.entries.download(request.user, ledger.entity.portfolio, request.GET["format"], **asked)
     ranked = FlaggedEntries(ledger, filters)
     listed: Any = ranked if filters.finding else Findings(ranked)
     same_run = request.POST.get("run") == str(ledger.run_id)
@@ -108,14 +106,6 @@ def entries(request: HttpRequest, ledger_id: int) -> HttpResponseBase:
         verdicts=Verdict.choices,
     )
     return render(request, "ledger/entries.html", context)
-
-
-def _export(request: HttpRequest, ledger: Ledger, filters: Filters, kind: str) -> HttpResponseBase:
-    user, after = acting_user(request), asdict(filters) | {"format": kind}
-    record_work(user, ledger, "ledger.exported", f"Exported entries of {ledger}", after=after)
-    if kind == "csv" or len(FlaggedEntries(ledger, filters)) <= DIRECT_XLSX_ROWS // 2:
-        return sheet_response(ranking_sheet(ledger, filters), kind, f"{ledger} entries")
-    return export_later(user, ledger, "ledger.export", filters=asdict(filters))
 
 
 @require_http_methods(["GET", "POST"])

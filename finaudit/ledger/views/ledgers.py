@@ -11,8 +11,8 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from finaudit.accounts.access import acting_user
 from finaudit.ledger.forms import SettingsForm
 from finaudit.ledger.models import Ledger, Sample
+from finaudit.ledger.services import exports
 from finaudit.ledger.services import ledgers as services
-from finaudit.ledger.services.recording import record_work
 from finaudit.ledger.views.access import get_ledger, ledger_context
 from finaudit.portfolios.access import get_entity, get_portfolio
 from finaudit.portfolios.models import Role
@@ -78,9 +78,9 @@ def overview(request: HttpRequest, ledger_id: int) -> HttpResponse:
 @require_safe
 def source(request: HttpRequest, ledger_id: int) -> FileResponse:
     ledger = get_ledger(request, ledger_id)
-    record_work(acting_user(request), ledger, "ledger.exported", f"Downloaded the file {ledger}")
+    file = exports.open_source(user=acting_user(request), ledger=ledger)
     return FileResponse(
-        ledger.file.open(), as_attachment=True, filename=ledger.name, content_type="application/octet-stream"
+        file, as_attachment=True, filename=ledger.name, content_type="application/octet-stream"
     )
 
 

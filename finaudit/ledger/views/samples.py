@@ -2,25 +2,22 @@
 
 from dataclasses import replace
 
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from finaudit.accounts.access import acting_user
-from finaudit.ledger.exports import sample_sheet
 from finaudit.ledger.lines.query import EVERY_LINE, Side
 from finaudit.ledger.listing import tested
 from finaudit.ledger.models import Ledger
-from finaudit.ledger.paper import working_paper
 from finaudit.ledger.query_forms import QueryForm
 from finaudit.ledger.sample_forms import SampleForm
+from finaudit.ledger.services import exports
 from finaudit.ledger.services import samples as services
-from finaudit.ledger.services.recording import record_work
 from finaudit.ledger.views.access import get_ledger, get_sample
 from finaudit.portfolios.access import get_portfolio
 from finaudit.portfolios.models import Portfolio, Role
-from finaudit.spreadsheets import CONTENT_TYPES
-from finaudit.web.downloads import file_name, pdf_response, sheet_response
+from finaudit.web.downloads import asked_format, file_name, pdf_response
 from finaudit.web.errors import refusals_on
 
 
@@ -74,18 +71,19 @@ def _plan(request: HttpRequest, portfolio: Portfolio, ledger: Ledger | None) -> 
 
 @require_safe
 def export(request: HttpRequest, sample_id: int) -> HttpResponseBase:
-    sample, kind = get_sample(request, sample_id), request.GET.get("format", "pdf")
-    if kind not in ("pdf", "population", *CONTENT_TYPES):
-        raise Http404
-    record_work(acting_user(request), sample, "sample.exported", f"Exported {sample}", after={"format": kind})
+    user, sample, kind = (
+        acting_user(request),
+        get_sample(request, sample_id),
+        request.GET.get("format", "pdf"),
+    )
     if kind == "population":
         name = file_name(f"{sample} population", "txt")
-        return FileResponse(sample.population_file.open(), as_attachment=True, filename=name)
+        return FileResponse(
+            exports.open_population(user=user, sample=sample), as_attachment=True, filename=name
+        )
     if kind == "pdf":
-        return pdf_response(working_paper(sample), sample.name)
-    return sheet_response(
-        sample_sheet(sample), kind, f"{sample} withdrawn" if sample.withdrawn_at else sample.name
-    )
+        return pdf_response(exports.export_paper(user=user, sample=sample), sample.name)
+    return exports.items(sample).download(user, sample.engagement.portfolio, asked_format(request))
 
 
 @require_POST

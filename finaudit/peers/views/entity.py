@@ -9,7 +9,7 @@ from finaudit.peers.comparison import compare
 from finaudit.peers.forms import comparison_asked_for
 from finaudit.peers.models import PeerBasis
 from finaudit.portfolios.access import get_entity
-from finaudit.web.downloads import sheet_response
+from finaudit.web.downloads import asked_format
 
 SUMMARY_FIGURES = 4
 
@@ -47,11 +47,6 @@ def summary(request: HttpRequest, entity_id: int) -> HttpResponse:
 
 @require_GET
 def review(request: HttpRequest, entity_id: int) -> HttpResponseBase:
-    entity, kind = get_entity(request, entity_id), request.GET.get("format", "xlsx")
-    comparison, threshold = evidence.requested_review(entity, request.GET)
-    response = sheet_response(
-        exports.review_sheet(comparison, threshold), kind, f"Analytical review {entity.key}"
-    )
-    what = f"the analytical review of {entity}"
-    exports.record_export(user=request.user, portfolio=entity.portfolio, what=what, kind=kind, subject=entity)
-    return response
+    entity, kind = get_entity(request, entity_id), asked_format(request, "xlsx")
+    export = exports.review(*evidence.requested_review(entity, request.GET))
+    return export.download(request.user, entity.portfolio, kind)

@@ -1,20 +1,18 @@
 """One peer group, and the export of members."""
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
 from finaudit.errors import Conflict, UserError
-from finaudit.jobs.services import enqueue
 from finaudit.peers import charts, exports, risks, services
 from finaudit.peers.forms import GroupForm
 from finaudit.peers.models import PeerGroup, Segmentation
 from finaudit.peers.views.portfolio import frame
 from finaudit.portfolios.access import get_portfolio, role_for_method, selected_ids
 from finaudit.portfolios.models import Role
-from finaudit.spreadsheets import CONTENT_TYPES
-from finaudit.web.downloads import DIRECT_XLSX_ROWS, sheet_response
+from finaudit.web.downloads import asked_format
 from finaudit.web.paging import keyset_page
 
 MEMBERS_PER_PAGE = 25
@@ -62,28 +60,12 @@ def group(request: HttpRequest, portfolio_id: int, group_id: int) -> HttpRespons
 @require_http_methods(["GET", "POST"])
 def export(request: HttpRequest, portfolio_id: int, group_id: int | None = None) -> HttpResponseBase:
     """All members, one group's, or those posted as `entity`."""
-    portfolio = get_portfolio(request, portfolio_id)
+    portfolio, ids = get_portfolio(request, portfolio_id), list(selected_ids(request.POST))
     segmentation = get_object_or_404(Segmentation.objects.visible_to(request.user), portfolio=portfolio)
-    kind = request.POST.get("format") or request.GET.get("format", "csv")
-    if kind not in CONTENT_TYPES:
-        raise Http404
-    members, count, what = segmentation.members(), segmentation.entity_count, "the peer groups"
     if group_id is not None:
-        profile = get_object_or_404(segmentation.profiles, group=group_id)
-        members, count, what = (
-            segmentation.members(profile.group),
-            profile.size,
-            f"the peer group “{profile.group}”",
-        )
-    if request.method == "POST":
-        ids = selected_ids(request.POST)
-        if not ids:
-            raise UserError("Select at least one entity first.")
-        members, count, what = members.filter(entity__in=ids), len(ids), f"{len(ids):,} entities from the map"
-    exports.record_export(user=request.user, portfolio=portfolio, what=what, kind=kind, subject=segmentation)
-    if kind == "xlsx" and count > DIRECT_XLSX_ROWS:
-        arguments = {"group_id": group_id}
-        return redirect(
-            enqueue(exports.EXPORT, user=request.user, portfolio=portfolio, arguments=arguments, private=True)
-        )
-    return sheet_response(exports.members_sheet(segmentation, members), kind, f"{portfolio} peer groups")
+        get_object_or_404(segmentation.profiles, group=group_id)
+    if request.method == "POST" and not ids:
+        raise UserError("Select at least one entity first.")
+    return exports.members.download(
+        request.user, portfolio, asked_format(request), group_id=group_id, entity_ids=ids
+    )

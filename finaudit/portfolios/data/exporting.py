@@ -1,6 +1,6 @@
 """A portfolio's figures as a table that imports again."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ from finaudit.readers.values.periods import parse_period
 from finaudit.spreadsheets import Sheet
 
 
-def figures_sheet(portfolio: Portfolio, progress: Callable[[float], None] = lambda fraction: None) -> Sheet:
+def figures_sheet(portfolio: Portfolio) -> Sheet:
     """Every observation of the published version, read a batch at a time."""
     schema, version = portfolio.schema, portfolio.version
     cells = sorted(cells_of(schema), key=lambda cell: cell.column is None)
@@ -38,8 +38,7 @@ def figures_sheet(portfolio: Portfolio, progress: Callable[[float], None] = lamb
     def lines() -> Iterator[tuple[Any, ...]]:
         entities = portfolio.entities.published(version).order_by("pk").values_list("pk", "key")
         size = max(1, BATCH_ROWS * portfolio.entity_count // max(1, portfolio.observation_count))
-        for i, keys in enumerate(map(dict, chunks(list(entities), size))):
-            progress(i * size / portfolio.entity_count)
+        for keys in map(dict, chunks(list(entities), size)):
             rows = stored_rows(portfolio, list(keys), schema, version).in_order()
             period = [rows.labels] if plain else [rows.ends, rows.months]
             yield from zip(

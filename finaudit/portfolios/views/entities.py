@@ -5,7 +5,6 @@ from itertools import groupby
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
 from django.db.models import Count, Max
 from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
@@ -15,16 +14,14 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from finaudit.accounts.access import acting_user
 from finaudit.errors import Conflict, UserError
-from finaudit.jobs.services import enqueue
-from finaudit.portfolios import services
+from finaudit.portfolios import exports, services
 from finaudit.portfolios.access import get_entity, get_portfolio
 from finaudit.portfolios.data import corrections
 from finaudit.portfolios.forms import CorrectionForm
 from finaudit.portfolios.models import Observation, Role
 from finaudit.portfolios.search.entities import narrow
 from finaudit.readers.filings.wording import CAUTION
-from finaudit.trail.services import record
-from finaudit.web.downloads import DIRECT_XLSX_ROWS, asked_format, sheet_response
+from finaudit.web.downloads import asked_format
 from finaudit.web.paging import keyset_page
 from scoring.errors import DataError
 
@@ -48,27 +45,7 @@ def entities(request: HttpRequest, portfolio_id: int) -> HttpResponse:
 
 @require_GET
 def export(request: HttpRequest, portfolio_id: int) -> HttpResponseBase:
-    from finaudit.portfolios.data.exporting import figures_sheet
-
-    portfolio, kind = get_portfolio(request, portfolio_id), asked_format(request)
-    if not portfolio.observation_count:
-        raise UserError("There are no figures to export yet. Import a file first.")
-    with transaction.atomic():
-        record(
-            user=request.user,
-            action="figures.exported",
-            summary=f"Exported the figures as {kind.upper()}",
-            portfolio=portfolio,
-            after={"version": portfolio.version, "observations": portfolio.observation_count},
-        )
-        if (
-            kind == "xlsx"
-            and portfolio.observation_count * len(portfolio.schema.columns) > DIRECT_XLSX_ROWS * 10
-        ):
-            return redirect(
-                enqueue("portfolios.export", user=request.user, portfolio=portfolio, private=True)
-            )
-    return sheet_response(figures_sheet(portfolio), kind, f"{portfolio} figures")
+    return exports.figures.download(request.user, get_portfolio(request, portfolio_id), asked_format(request))
 
 
 @require_GET

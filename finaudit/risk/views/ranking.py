@@ -11,7 +11,7 @@ from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import Ranking
 from finaudit.risk.page_table import page_table
 from finaudit.risk.totals import RankingOverview
-from finaudit.web.downloads import asked_format, sheet_response
+from finaudit.web.downloads import asked_format
 from finaudit.web.formats import BLANK
 from finaudit.web.paging import keyset_page
 
@@ -52,10 +52,8 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
 @require_GET
 def export(request: HttpRequest, portfolio_id: int) -> HttpResponseBase:
     portfolio, kind = get_portfolio(request, portfolio_id), asked_format(request)
-    chosen = RankingFilter.of(portfolio, request.user, request.GET)
-    if job := exports.begin_export(chosen=chosen, kind=kind):
-        return redirect(job)
-    return sheet_response(exports.ranking_sheet(chosen), kind, exports.title(portfolio))
+    query = RankingFilter.of(portfolio, request.user, request.GET).chosen
+    return exports.scores.download(request.user, portfolio, kind, query=query)
 
 
 @require_POST
