@@ -14,7 +14,6 @@ from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
-from requests import RequestException
 
 from finaudit.accounts import links, services
 from finaudit.accounts.access import acting_user
@@ -73,7 +72,7 @@ def via_provider(view: Callable[..., HttpResponse]) -> Callable[..., HttpRespons
     def guarded(request: HttpRequest, provider_id: str) -> HttpResponse:
         try:
             return view(request, provider_id)
-        except RequestException:
+        except OSError:  # as every error of the requests library is
             reason = "Your firm’s sign-in service cannot be reached."
             return render(request, "socialaccount/authentication_error.html", {"reason": reason}, status=502)
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import django_filters as filters
 from django import forms
 from django.db.models import F, OuterRef, Q, Subquery, Sum
 from django.db.models.functions import Abs, Coalesce
@@ -13,7 +12,6 @@ from finaudit.cases.models import (
     Case,
     CaseQuerySet,
     Conclusion,
-    Engagement,
     Misstatement,
     Priority,
     State,
@@ -33,56 +31,59 @@ SORTS = {
     "amount": ["size"],
     "updated": ["updated_at"],
 }
+NOBODY = "null"
 
 
-class CaseFilter(filters.FilterSet):
-    q = filters.CharFilter(
+def _choice(choices: Any = (), *, narrow: bool = False) -> forms.ChoiceField:
+    """The narrow ones let all filters fit on one row."""
+    widget = forms.Select({"style": "max-width:8em"} if narrow else {})
+    return forms.ChoiceField(choices=[("", "Any"), *choices], required=False, widget=widget)
+
+
+class CaseFilter(forms.Form):
+    q = forms.CharField(
         label="Search",
-        method="search",
+        required=False,
         widget=forms.SearchInput({"placeholder": "Entity or number", "size": 14, "data-key": "/"}),
     )
-    engagement = filters.ModelChoiceFilter(
-        label="Engagement", queryset=Engagement.objects.none(), empty_label="Any"
-    )
-    state = filters.ChoiceFilter(
-        label="State",
-        method="in_state",
-        choices=[("unfinished", "Not closed"), ("overdue", "Overdue"), *State.choices],
-        empty_label="Any",
-    )
-    assignee = filters.ModelChoiceFilter(
-        label="Assignee", queryset=User.objects.none(), empty_label="Any", null_label="Nobody"
-    )
-    priority = filters.ChoiceFilter(label="Priority", choices=Priority.choices, empty_label="Any")
-    band = filters.ChoiceFilter(label="Band", choices=[b for b in BANDS.items() if b[0]], empty_label="Any")
-    conclusion = filters.ChoiceFilter(label="Conclusion", choices=Conclusion.choices, empty_label="Any")
-    age = filters.ChoiceFilter(label="Age", method="of_age", choices=[a[:2] for a in AGES], empty_label="Any")
-    tag = filters.CharFilter(label="Tag", method="tagged", widget=forms.TextInput({"size": 6}))
+    engagement = _choice()
+    state = _choice([("unfinished", "Not closed"), ("overdue", "Overdue"), *State.choices])
+    assignee = _choice()
+    priority = _choice(Priority.choices)
+    band = _choice([band for band in BANDS.items() if band[0]])
+    conclusion = _choice(Conclusion.choices)
+    age = _choice([age[:2] for age in AGES], narrow=True)
+    tag = forms.CharField(required=False, widget=forms.TextInput({"size": 6}))
 
     def __init__(self, data: Any, *, user: User, portfolio: Portfolio) -> None:
-        super().__init__(data, Case.objects.visible_to(user).filter(engagement__portfolio=portfolio))
+        super().__init__(data)
         self.portfolio = portfolio
-        self.filters["engagement"].queryset = portfolio.engagements.visible_to(user)
-        self.filters["assignee"].queryset = User.objects.filter(memberships__portfolio=portfolio)
-        for name in ("engagement", "assignee", "age"):  # so that the filters fit on one row
-            self.filters[name].extra["widget"] = forms.Select({"style": "max-width:8em"})
+        self.visible = Case.objects.visible_to(user).filter(engagement__portfolio=portfolio)
+        engagements = [(each.pk, str(each)) for each in portfolio.engagements.visible_to(user)]
+        members = [(each.pk, str(each)) for each in User.objects.filter(memberships__portfolio=portfolio)]
+        self.fields["engagement"] = _choice(engagements, narrow=True)
+        self.fields["assignee"] = _choice([(NOBODY, "Nobody"), *members], narrow=True)
 
-    def search(self, cases: CaseQuerySet, _: str, text: str) -> CaseQuerySet:
-        if text.isdecimal() and len(text) < 10:  # Part of a key would match far too much.
-            keyed = self.portfolio.entities.filter(key=text)
-            return cases.filter(Q(number=int(text)) | Q(entity__in=keyed) | Q(entity_name__contains=text))
-        return cases.filter(folded__contains=fold(text))
-
-    def in_state(self, cases: CaseQuerySet, _: str, state: str) -> CaseQuerySet:
-        if state == "overdue":
-            return cases.overdue()
-        return cases.unfinished() if state == "unfinished" else cases.filter(state=state)
-
-    def of_age(self, cases: CaseQuerySet, _: str, age: str) -> CaseQuerySet:
-        return cases.filter(aged(age))
-
-    def tagged(self, cases: CaseQuerySet, _: str, name: str) -> CaseQuerySet:
-        return cases.filter(pk__in=Tag.objects.filter(name=name.lower()).values("case"))
+    def _narrowed(self, cases: CaseQuerySet, name: str, value: str) -> CaseQuerySet:
+        match name, value:
+            case "q", _ if value.isdecimal() and len(value) < 10:  # Part of a key would match far too much.
+                keyed = self.portfolio.entities.filter(key=value)
+                return cases.filter(
+                    Q(number=int(value)) | Q(entity__in=keyed) | Q(entity_name__contains=value)
+                )
+            case "q", _:
+                return cases.filter(folded__contains=fold(value))
+            case "state", "overdue":
+                return cases.overdue()
+            case "state", "unfinished":
+                return cases.unfinished()
+            case "assignee", _ if value == NOBODY:
+                return cases.filter(assignee=None)
+            case "age", _:
+                return cases.filter(aged(value))
+            case "tag", _:
+                return cases.filter(pk__in=Tag.objects.filter(name=value.lower()).values("case"))
+        return cases.filter(**{name: value})
 
     def cases(self) -> CaseQuerySet:
         """Filtered and sorted. A filter that cannot be read matches nothing, rather than everything."""
@@ -91,5 +92,7 @@ class CaseFilter(filters.FilterSet):
         order = [c.desc(nulls_last=True) if sort.startswith("-") else c.asc(nulls_last=True) for c in columns]
         own = Misstatement.objects.filter(case=OuterRef("pk")).order_by().values("case")
         gross = Subquery(own.annotate(gross=Sum(Abs("amount"))).values("gross"))
-        cases = self.qs if self.is_valid() else self.queryset.none()
+        cases = self.visible if self.is_valid() else self.visible.none()
+        for name, value in self.cleaned_data.items():
+            cases = self._narrowed(cases, name, value) if value else cases
         return cases.alias(size=Coalesce(gross + Abs("amount"), gross, "amount")).order_by(*order, "-pk")

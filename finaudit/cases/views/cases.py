@@ -29,7 +29,7 @@ def index(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
     chosen = CaseFilter(request.GET, user=acting_user(request), portfolio=portfolio)
     cases = chosen.cases().prefetch_related("engagement", "assignee", "tags", "misstatements")
-    context = {"portfolio": portfolio, "filters": chosen.form, "page": numbered_page(request, cases)}
+    context = {"portfolio": portfolio, "filters": chosen, "page": numbered_page(request, cases)}
     return render(request, "cases/list.html", context)
 
 
@@ -45,7 +45,7 @@ def overview(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     uncovered = by_case(Score.objects.listed_in(portfolio).filter(band="high"), acting_user(request), "none")
     context = {
         "portfolio": portfolio,
-        "filters": chosen.form,
+        "filters": chosen,
         "states": dashboard.by_state(cases),
         "ages": dashboard.by_age(cases),
         "unfinished": cases.unfinished().count(),
