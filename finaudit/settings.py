@@ -66,6 +66,7 @@ INSTALLED_APPS = [
     "finaudit.erasure",
     "finaudit.api",
     "finaudit.operations",
+    "finaudit.demo",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",

@@ -21,7 +21,7 @@ from finaudit.api.tokens.services import create_service_account, issue_token
 from finaudit.bulk import analyse
 from finaudit.cases.models import Basis, Case, Engagement, Priority, Procedure, State
 from finaudit.cases.services.engagements import create_engagement
-from finaudit.demo import cases, ledger
+from finaudit.demo import cases
 from finaudit.demo.companies import generate_companies
 from finaudit.demo.journal import generate_journal, trial_balance
 from finaudit.demo.people import generate_staff
@@ -104,7 +104,7 @@ def _copy_cases(engagement: Engagement, pairs: list[tuple[Score, Case]]) -> None
 def test_ledger(size: int) -> None:
     """The demo's small ledger with its samples, and then one with as many lines as there are observations."""
     demo = team()
-    ledger.seed(demo)
+    demo.add("ledger")
     case = Case.objects.filter(state=State.IN_PROGRESS).earliest("pk")
     with write_table(generate_journal(size // 2), "journal.csv").open("rb") as file:
         upload = ledgers.upload_ledger(

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pandas as pd
 from django.core.files.base import ContentFile
 
-from finaudit.audits.models import Benchmark
+from finaudit.audits.models import Benchmark, ClientAudit
 from finaudit.audits.services.areas import open_areas
 from finaudit.audits.services.explanations import explain
 from finaudit.audits.services.materiality import set_materiality
@@ -29,15 +29,25 @@ def seed(demo: Demo) -> None:
     set_member(user=manager, portfolio=audit.engagement.portfolio, member=auditor, role=Role.AUDITOR)
     draft = client_books.trial_balance(journal[journal["Description"] != client_books.CAPITALISED[0]])
     add_books(user=auditor, audit=audit, trial_balance=_file(draft, "Generated draft.csv"), confirm=True)
-    demo.run_jobs()
+
+
+def _audit() -> ClientAudit:
+    return ClientAudit.objects.filter(engagement__portfolio__generated=True).earliest("pk")
+
+
+def seed_final_books(demo: Demo) -> None:
+    journal = client_books.journal()
     add_books(
-        user=auditor,
-        audit=audit,
+        user=demo.auditor,
+        audit=_audit(),
         trial_balance=_file(client_books.trial_balance(journal), "Generated trial balance.csv"),
         journal=_file(journal, "Generated journal.csv"),
         confirm=True,
     )
-    demo.run_jobs()
+
+
+def seed_work(demo: Demo) -> None:
+    manager, auditor, audit = demo.manager, demo.auditor, _audit()
     set_materiality(
         user=manager,
         audit=audit,

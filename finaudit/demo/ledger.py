@@ -12,7 +12,7 @@ from finaudit.demo.runner import Demo
 from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import tested
-from finaudit.ledger.models import Verdict
+from finaudit.ledger.models import Ledger, Verdict
 from finaudit.ledger.services import entries, ledgers, results, rules, samples
 
 _MARKS = {
@@ -27,6 +27,18 @@ _MARKS = {
 
 def _file(table: pd.DataFrame, name: str) -> ContentFile:
     return ContentFile(table.to_csv(index=False).encode(), name)
+
+
+def ledger_of(demo: Demo) -> Ledger:
+    return Ledger.objects.filter(engagement__portfolio=demo.portfolio).earliest("pk")
+
+
+def case_of(demo: Demo, ledger: Ledger) -> Case | None:
+    return (
+        Case.objects.editable_by(demo.auditor)
+        .filter(engagement=ledger.engagement, entity=ledger.entity)
+        .first()
+    )
 
 
 def seed(demo: Demo) -> None:
@@ -54,13 +66,14 @@ def seed(demo: Demo) -> None:
     ledgers.run_tests(
         user=user, ledger=ledger, upload=upload, settings={"approval_limits": "5,000", "country": "US"}
     )
-    demo.run_jobs()
 
-    ledger.refresh_from_db()
+
+def seed_work(demo: Demo) -> None:
+    user, ledger = demo.auditor, ledger_of(demo)
     rows = {line.reference: line.entry_row for line in Found(tested(ledger))}
     for reference, (verdict, note) in _MARKS.items():
         entries.mark_entries(user=user, ledger=ledger, seen={rows[reference]: 0}, verdict=verdict, note=note)
-    if case:
+    if case := case_of(demo, ledger):
         entries.attach_entries(
             user=user, ledger=ledger, entry_rows=[rows["INV-90417"], rows["C-101"]], case=case
         )
@@ -71,13 +84,15 @@ def seed(demo: Demo) -> None:
     )
     samples.sample_entities(
         user=user,
-        engagement=engagement,
+        engagement=ledger.engagement,
         name="Signed statements on file",
         plan=Plan(Method.RANDOM, 2025, tolerable=0.1),
     )
-    demo.run_jobs()
-    sample = ledger.samples.get()
+
+
+def seed_results(demo: Demo) -> None:
+    sample = ledger_of(demo).samples.earliest("pk")
     showed = {item.number: results.Showed(False, 0) for item in sample.items.all()}
     short = round(sample.items.get(number=4).book_value * Decimal("0.9"), 2)
     showed[4] = results.Showed(True, 0, short, "A trade discount of 10% was not deducted.")
-    results.record_items(user=user, sample=sample, showed=showed)
+    results.record_items(user=demo.auditor, sample=sample, showed=showed)

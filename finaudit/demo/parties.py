@@ -6,9 +6,9 @@ import pandas as pd
 from django.core.files.base import ContentFile
 
 from finaudit.books.sampling.plans import Method, Plan
-from finaudit.cases.models import Case
+from finaudit.demo.ledger import case_of, ledger_of
 from finaudit.demo.runner import Demo
-from finaudit.ledger.models import Ledger, Verdict
+from finaudit.ledger.models import Verdict
 from finaudit.parties import findings, services
 
 _PLACES = ("Alder", "Birch", "Cedar", "Dale", "Elm", "Fen", "Glen", "Heath")
@@ -29,16 +29,19 @@ def _aged_list() -> ContentFile:
 
 
 def seed(demo: Demo) -> None:
-    user, ledger = demo.auditor, Ledger.objects.filter(engagement__portfolio=demo.portfolio).earliest("pk")
+    user, ledger = demo.auditor, ledger_of(demo)
     engagement, entity = ledger.engagement, ledger.entity
     services.upload_list(
         user=user, engagement=engagement, entity_key=entity.key, file=_aged_list(), confirm=True
     )
-    demo.run_jobs()
-    listed, note = engagement.party_lists.get(), "In dispute since the spring, and nothing is provided."
+
+
+def seed_work(demo: Demo) -> None:
+    user, ledger = demo.auditor, ledger_of(demo)
+    listed = ledger.engagement.party_lists.earliest("pk")
+    note = "In dispute since the spring, and nothing is provided."
     findings.mark_parties(user=user, listed=listed, seen={1: 0}, verdict=Verdict.EXCEPTION, note=note)
-    if case := Case.objects.editable_by(user).filter(engagement=engagement, entity=entity).first():
+    if case := case_of(demo, ledger):
         findings.attach_parties(user=user, listed=listed, ranks=[1], case=case)
     plan = Plan(Method.MONETARY_UNIT, seed=2025, tolerable=0.2)
     services.sample_balances(user=user, listed=listed, name="Receivables: confirmations", plan=plan)
-    demo.run_jobs()

@@ -18,6 +18,9 @@ def seed(demo: Demo) -> None:
         name="Generated companies: going concern",
         description="Made-up companies with some planted distress and manipulation. None of them exists.",
     )
+
+
+def seed_misstatement(demo: Demo) -> None:
     table = generate_companies(companies=120, years=3, seed=1).table.drop(columns=OUTCOME)
     _imported(
         demo,

@@ -7,7 +7,6 @@ from scoring.settings import Settings
 
 def seed(demo: Demo) -> None:
     user, portfolio = demo.auditor, demo.portfolio
-    portfolio.refresh_from_db()
     services.train(user=user, portfolio=portfolio, settings=Settings(model="logistic", best_k=12))
     services.compare(user=user, portfolio=portfolio, models=["auto", "logistic", "lda", "tree"])
     services.ensure_job(services.EXPLORE, portfolio, version=portfolio.version)

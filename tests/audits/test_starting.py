@@ -143,9 +143,10 @@ def test_the_api_goes_from_nothing_to_next_year(manager):
     assert api.post(f"{at}roll-forward/", {}, 201)["year_end"] == str(datetime.date(2026, 12, 31))
 
 
-def test_the_demos_client_shows_what_was_planted(auditor, manager, monkeypatch):
-    monkeypatch.setattr(Demo, "run_jobs", lambda _: settle())
-    demo_client.seed(Demo(auditor, manager))
+def test_the_demos_client_shows_what_was_planted(auditor, manager):
+    for step in (demo_client.seed, demo_client.seed_final_books, demo_client.seed_work):
+        step(Demo(auditor, manager))
+        settle()
     audit = ClientAudit.objects.get()
     assert {"1390", "1200", "6210"} <= set(
         audit.accounts.filter(rank__lte=5).values_list("number", flat=True)

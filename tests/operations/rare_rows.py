@@ -46,7 +46,7 @@ def fill():
         patch.object(companies, "generate_companies", lambda **_: few),
         patch.object(journal, "generate_journal", partial(journal.generate_journal, 300)),
     ):
-        runner.seed()
+        runner.begin().add()
         run_pending()
     seed(few.table)
     run_pending()
