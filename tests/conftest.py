@@ -1,10 +1,13 @@
 """Fixtures for all tests. See docs/contributing.md."""
 
+import gc
 import os
 from pathlib import Path
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+
+import tests.support.site.sitecustomize  # noqa: F401
 
 pytest_plugins = ["tests.support.databases", "tests.support.browser", "tests.support.installation"]
 
@@ -12,6 +15,14 @@ hypothesis_settings.register_profile("finaudit", derandomize=True, deadline=None
 hypothesis_settings.load_profile("finaudit")
 
 ROOT = Path(__file__).parent.parent
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Files that start processes take longest. They go first, so that all workers end together."""
+    long = {item.path for item in items if {"installation", "new_installation"} & {*item.fixturenames}}
+    items.sort(key=lambda item: item.path not in long)
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

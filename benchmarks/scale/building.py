@@ -50,9 +50,7 @@ def write_companies(size: int, name: str = "companies.csv") -> Path:
 
 
 def team() -> Demo:
-    demo = Demo(User.objects.get(email=AUDITOR), User.objects.get(email=MANAGER))
-    demo.portfolio = Portfolio.objects.earliest("pk")
-    return demo
+    return Demo.stored()
 
 
 def import_companies(size: int) -> None:

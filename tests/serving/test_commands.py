@@ -48,7 +48,9 @@ def test_a_first_start_leads_from_the_printed_link_to_a_team(installation, new_p
 
 
 @pytest.mark.slow
-def test_the_demo_keeps_its_data_and_its_workers_do_not_outlive_it(installation, new_page):
+def test_an_interrupted_demo_finishes_at_the_next_start_and_its_workers_do_not_outlive_it(
+    installation, new_page
+):
     demo = installation.up("demo")
     first_password, workers = installation.printed(r"Auditor: .* password: (\S+)"), demo.children()
     assert len(workers) == 2
@@ -65,6 +67,9 @@ def test_the_demo_keeps_its_data_and_its_workers_do_not_outlive_it(installation,
     assert "Generating" not in installation.output
     page = new_page(installation.url)
     sign_in(page, "auditor@example.com", password)
+    expect(page.locator("#demo-to-come")).to_be_visible()
+    wait_until(lambda: "Still to come" not in page.request.get("/").text(), "the rest", seconds=600)
+    assert installation.shell("print(Portfolio.objects.count(), *Job.objects.filter(state='failed'))") == "4"
     page.goto("/portfolios/1/trail/")
     expect(page.get_by_text("Generated data").first).to_be_visible()
 

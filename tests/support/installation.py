@@ -28,7 +28,7 @@ class Installation:
             **{name: value for name, value in os.environ.items() if not name.startswith(REAL_SETTINGS)},
             "FINAUDIT_HOME": str(self.home),
             "DJANGO_SETTINGS_MODULE": "finaudit.settings",
-            "PYTHONPATH": str(ROOT),
+            "PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests/support/site")]),
             "BROWSER": "true",
         }
         self._log = folder / "output.log"
