@@ -1,12 +1,17 @@
 """Models that take each outcome's rows for a bell-shaped cloud."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.naive_bayes import GaussianNB
 
 from scoring.learners.contract import TrainingRows
-from scoring.learners.linear import FittedLinear
+from scoring.learners.linear import FittedLinear, standardised
+
+# Without any, columns that are sums of others would get arbitrary weights.
+_LEAST_SHRINKAGE = 1e-9
 
 
 @dataclass(frozen=True)
@@ -16,15 +21,10 @@ class Discriminant:
     shrinkage: float
 
     def fit(self, sample: TrainingRows) -> FittedLinear:
-        means = np.array([sample.matrix[sample.target == answer].mean(axis=0) for answer in (0, 1)])
-        within = sample.matrix - means[sample.target.astype(int)]
-        scale = _spreads(sample.matrix)
-        shape = (within / scale).T @ (within / scale) / len(within)
-        shape = (1 - self.shrinkage) * shape + np.diag(self.shrinkage * np.diag(shape) + 1e-9)
-        weights = np.linalg.solve(shape, (means[1] - means[0]) / scale) / scale
-        centre = sample.matrix.mean(axis=0)
-        level = special.logit(sample.mean) + (centre - means.mean(axis=0)) @ weights
-        return FittedLinear(float(level), weights, centre, log_odds=True)
+        columns, centre, scale = standardised(sample.matrix)
+        model = LinearDiscriminantAnalysis(solver="lsqr", shrinkage=max(self.shrinkage, _LEAST_SHRINKAGE))
+        model.fit(columns, sample.target)
+        return FittedLinear(float(model.intercept_[0]), model.coef_[0] / scale, centre, log_odds=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,15 +51,8 @@ class NaiveBayes:
     smoothing: float
 
     def fit(self, sample: TrainingRows) -> FittedBayes:
-        sides = [sample.matrix[sample.target == answer] for answer in (0, 1)]
-        means = np.array([rows.mean(axis=0) for rows in sides])
-        variances = (
-            np.array([rows.var(axis=0) for rows in sides]) + self.smoothing * _spreads(sample.matrix) ** 2
-        )
-        prior = float(special.logit(sample.mean))
-        evidence = FittedBayes(prior, means, variances, np.zeros(means.shape[1])).contributions(sample.matrix)
-        return FittedBayes(prior, means, variances, evidence.mean(axis=0))
-
-
-def _spreads(matrix: np.ndarray) -> np.ndarray:
-    return np.where(np.ptp(matrix, axis=0) > 0, matrix.std(axis=0), 1)
+        columns, centre, scale = standardised(sample.matrix)
+        model = GaussianNB(var_smoothing=0).fit(columns, sample.target)
+        means, variances = centre + scale * model.theta_, scale**2 * (model.var_ + self.smoothing)
+        fitted = FittedBayes(float(special.logit(sample.mean)), means, variances, np.zeros(len(centre)))
+        return replace(fitted, usual=fitted.contributions(sample.matrix).mean(axis=0))

@@ -1,21 +1,22 @@
-"""Logistic regression: plain, with an L1 or L2 penalty, or stepwise."""
+"""Logistic regression: plain, with an L1 or L2 penalty, or stepwise.
+
+scikit-learn fits the weights. It has no standard errors and no selection by AIC, so those are here.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
+from sklearn.linear_model import LogisticRegression
 
 from scoring.learners.contract import TrainingRows
-from scoring.learners.linear import FittedLinear, Problem
+from scoring.learners.linear import FREE_INTERCEPT, LIBLINEAR, FittedLinear, coefficients_of, standardised
 
 _MOVES_TRIED = 3
 _MOST_MOVES = 100
 _RARE_FLAG = 0.1
-
-
-def _deviance(margins: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    chances = special.expit(margins)
-    return np.logaddexp(0, margins) - target * margins, chances - target, chances * (1 - chances)
+# Too little to move a weight that the rows determine. It keeps finite one that separates the outcomes.
+_NO_PENALTY = 1e-6
 
 
 @dataclass(frozen=True)
@@ -27,35 +28,34 @@ class Logistic:
     stepwise: bool = False
 
     def fit(self, sample: TrainingRows) -> FittedLinear:
-        problem = Problem.of(sample, _deviance)
-        start = np.append(special.logit(sample.mean), np.zeros(len(problem.scale)))
         if self.penalty == "none":
-            return self._plain(problem, start)
-        solve = _lasso if self.penalty == "l1" else Problem.solve
-        return replace(problem.fitted(solve(problem, self.strength, start)), log_odds=True)
+            return self._plain(sample)
+        if self.penalty == "l2":
+            return replace(coefficients_of(_ridge(self.strength), sample), log_odds=True)
+        lasso = LogisticRegression(
+            C=1 / self.strength,
+            l1_ratio=1,
+            solver="liblinear",
+            intercept_scaling=FREE_INTERCEPT,
+            random_state=sample.seed,
+        )
+        with LIBLINEAR:
+            return replace(coefficients_of(lasso, sample), log_odds=True)
 
-    def _plain(self, problem: Problem, start: np.ndarray) -> FittedLinear:
-        used = np.setdiff1d(_independent(problem.design), _flags_without_cases(problem))
+    def _plain(self, sample: TrainingRows) -> FittedLinear:
+        columns, centre, scale = standardised(sample.matrix)
+        design = replace(sample, matrix=np.column_stack([np.ones(len(columns)), columns]))
+        used = np.setdiff1d(_independent(design.matrix), _flags_without_cases(design))
         if self.stepwise:
-            used, start = _stepwise(problem, used, start)
-        terms, aic = _refit(problem, used, start)
+            used = _stepwise(design, used)
+        terms, aic = _refit(design, used)
         errors = np.zeros(len(terms))
-        errors[used] = np.diag(_inverse(problem.hessian(problem.evaluate(terms)[2]), used)) ** 0.5
-        return replace(problem.fitted(terms), log_odds=True, errors=errors[1:] / problem.scale, aic=aic)
+        errors[used] = np.diag(_inverse(_derivatives(design, terms)[1], used)) ** 0.5
+        return FittedLinear(float(terms[0]), terms[1:] / scale, centre, True, errors[1:] / scale, aic)
 
 
-def _lasso(problem: Problem, strength: float, start: np.ndarray) -> np.ndarray:
-    """Each term is split into a positive and a negative part, whose bounds give exact zeros."""
-    penalty = np.tile(np.append(0, strength / problem.scale), 2)
-
-    def cost(parts: np.ndarray) -> tuple[float, np.ndarray]:
-        value, gradient, _ = problem.evaluate(np.subtract(*parts.reshape(2, -1)))
-        return value + penalty @ parts, np.append(gradient, -gradient) + penalty
-
-    parts, options = np.append(start, -start).clip(0), {"maxiter": 400, "ftol": 1e-11}
-    bounds = optimize.Bounds(0, np.inf)
-    found = optimize.minimize(cost, parts, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
-    return np.subtract(*found.x.reshape(2, -1))
+def _ridge(strength: float) -> LogisticRegression:
+    return LogisticRegression(C=1 / strength, solver="newton-cholesky", tol=1e-7)
 
 
 def _independent(design: np.ndarray) -> np.ndarray:
@@ -68,45 +68,61 @@ def _independent(design: np.ndarray) -> np.ndarray:
     return np.array(kept)
 
 
-def _flags_without_cases(problem: Problem) -> np.ndarray:
+def _flags_without_cases(design: TrainingRows) -> np.ndarray:
     """Rare flags that no case has. Without a penalty their weights run to minus infinity, and swamp all."""
-    design = problem.design
-    raised = design == design.max(axis=0)
-    is_flag = (raised | (design == design.min(axis=0))).all(axis=0) & (raised.mean(axis=0) < _RARE_FLAG)
-    return np.flatnonzero(is_flag & ~raised[problem.target == 1].any(axis=0))
+    matrix = design.matrix
+    raised = matrix == matrix.max(axis=0)
+    is_flag = (raised | (matrix == matrix.min(axis=0))).all(axis=0) & (raised.mean(axis=0) < _RARE_FLAG)
+    return np.flatnonzero(is_flag & ~raised[design.target == 1].any(axis=0))
 
 
-def _refit(problem: Problem, used: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, float]:
-    """All terms, zero unless used, and the AIC."""
-    terms = np.zeros(len(start))
-    terms[used] = problem.only(used).solve(0, start[used])
-    return terms, 2 * problem.evaluate(terms)[0] + 2 * len(used)
+def _refit(
+    design: TrainingRows, used: np.ndarray, start: np.ndarray | None = None
+) -> tuple[np.ndarray, float]:
+    """All terms, zero unless used, and the AIC. The first column of the design is the intercept's."""
+    terms = np.zeros(design.matrix.shape[1])
+    terms[0] = special.logit(design.mean)
+    if len(slopes := used[1:]):
+        start = terms if start is None else start
+        model = _ridge(_NO_PENALTY).set_params(warm_start=True)
+        model.intercept_, model.coef_ = start[:1], start[None, slopes]
+        model.fit(design.matrix[:, slopes], design.target, sample_weight=design.weights)
+        terms[used] = np.append(model.intercept_, model.coef_)
+    margins = design.matrix @ terms
+    deviance = 2 * design.row_weights @ (np.logaddexp(0, margins) - design.target * margins)
+    return terms, float(deviance + 2 * len(used))
+
+
+def _derivatives(design: TrainingRows, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The gradient and the Hessian of the log loss."""
+    chances, weights = special.expit(design.matrix @ terms), design.row_weights
+    rooted = design.matrix * np.sqrt(weights * chances * (1 - chances))[:, None]
+    return (weights * (chances - design.target)) @ design.matrix, rooted.T @ rooted
 
 
 def _inverse(hessian: np.ndarray, used: np.ndarray) -> np.ndarray:
     return np.linalg.inv(hessian[np.ix_(used, used)] + 1e-8 * np.eye(len(used)))
 
 
-def _stepwise(problem: Problem, allowed: np.ndarray, terms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _stepwise(design: TrainingRows, allowed: np.ndarray) -> np.ndarray:
     """From the intercept alone, add or drop one term at a time while the AIC falls.
 
     Refitting every move would take minutes, so score and Wald tests name the few that are worth it.
     """
     used = allowed[:1]
-    terms, aic = _refit(problem, used, terms)
+    terms, aic = _refit(design, used)
     for _ in range(_MOST_MOVES):
-        _, gradient, curvatures = problem.evaluate(terms)
-        hessian = problem.hessian(curvatures)
+        gradient, hessian = _derivatives(design, terms)
         inverse = _inverse(hessian, used)
         unexplained = np.diag(hessian) - ((hessian[:, used] @ inverse) * hessian[:, used]).sum(axis=1)
         gains = gradient**2 / np.maximum(unexplained, 1e-8) - 2
         gains[used] = 2 - terms[used] ** 2 / np.diag(inverse)
         for move in sorted(allowed[1:], key=lambda term: -gains[term])[:_MOVES_TRIED]:
             tried = np.setxor1d(used, [move])
-            reached, lower = _refit(problem, tried, terms)
+            reached, lower = _refit(design, tried, terms)
             if lower < aic:
                 used, terms, aic = tried, reached, lower
                 break
         else:
             break
-    return used, terms
+    return used

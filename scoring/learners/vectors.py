@@ -4,27 +4,16 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
+from sklearn.svm import LinearSVC, LinearSVR
 
 from scoring.catalogue import LANDMARKS
 from scoring.learners.contract import Target, TrainingRows
 from scoring.learners.imbalance import class_weights
-from scoring.learners.linear import FittedLinear, fit_linear
+from scoring.learners.linear import FREE_INTERCEPT, LIBLINEAR, FittedLinear, coefficients_of
 from scoring.learners.neighbours import Landmarks, spread_over_outcomes
 
 # In standard deviations of the target.
 _IGNORED_ERROR = 0.1
-
-
-def _hinge(margins: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    side = 2 * target - 1
-    slack = np.maximum(1 - side * margins, 0)
-    return slack**2, -2 * side * slack, 2.0 * (slack > 0)
-
-
-def _tube(margins: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    errors = margins - target
-    slack = errors - errors.clip(-_IGNORED_ERROR, _IGNORED_ERROR)
-    return slack**2, 2 * slack, 2.0 * (slack != 0)
 
 
 @dataclass(frozen=True)
@@ -34,9 +23,13 @@ class LinearVectors:
     strength: float
 
     def fit(self, sample: TrainingRows) -> FittedLinear:
-        if sample.kind is Target.NUMBER:
-            return fit_linear(sample, _tube, self.strength)
-        fitted = fit_linear(replace(sample, weights=class_weights(sample)), _hinge, self.strength)
+        options = {"C": 1 / self.strength, "dual": False, "intercept_scaling": FREE_INTERCEPT}
+        options["random_state"] = sample.seed
+        with LIBLINEAR:
+            if sample.kind is Target.NUMBER:
+                tube = LinearSVR(epsilon=_IGNORED_ERROR, loss="squared_epsilon_insensitive", **options)
+                return coefficients_of(tube, sample)
+            fitted = coefficients_of(LinearSVC(**options), replace(sample, weights=class_weights(sample)))
         return replace(fitted, level=fitted.level + float(special.logit(sample.mean)))
 
 

@@ -1,5 +1,6 @@
-"""Each model beside an independent implementation of it."""
+"""Each model beside a library's own predictions, which checks what we keep of a fit."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from itertools import combinations
 
@@ -32,10 +33,23 @@ NUMBER = replace(EVENT, target=AMOUNT, kind=Target.NUMBER)
 def test_the_penalties_equal_statsmodels_and_scikit_learn():
     expected = sm.Logit(Y, sm.add_constant(X)).fit_regularized(alpha=[0] + [12] * 6, disp=0, acc=1e-10).params
     lasso = Logistic(12, "l1").fit(EVENT).weights
-    assert lasso == pytest.approx(expected[1:], abs=1e-4)
+    assert lasso == pytest.approx(expected[1:], rel=0.01)  # liblinear penalises the intercept a little.
     assert (lasso == 0).sum() == (expected == 0).sum() > 0
     ridge = linear_model.LogisticRegression(C=1 / 12, tol=1e-10).fit(X, Y)
     assert Logistic(12).fit(EVENT).margins(X) == pytest.approx(ridge.decision_function(X), abs=1e-5)
+
+
+def test_raw_amounts_beside_ratios_get_their_weights():
+    units = np.array([1e9, 1, 1, 1, 1, 1e-1])
+    fitted = Logistic(0.001).fit(replace(EVENT, matrix=X * units))
+    expected = sm.Logit(Y, sm.add_constant(X)).fit(disp=0).params[1:]
+    assert fitted.weights * units == pytest.approx(expected, abs=1e-3)
+
+
+def test_lassos_that_are_fitted_side_by_side_are_repeatable():
+    with ThreadPoolExecutor(4) as pool:
+        fits = pool.map(Logistic(1, "l1").fit, [EVENT.take(np.arange(5000) % 500)] * 12)
+    assert len({fitted.weights.tobytes() for fitted in fits}) == 1
 
 
 def test_stepwise_selection_finds_the_subset_with_the_least_aic():
