@@ -1,5 +1,6 @@
 """Runs a file command in a child process, so that a reader which aborts still leaves a sentence."""
 
+import gc
 import mmap
 import os
 import sys
@@ -12,6 +13,8 @@ from finaudit.readers.limits import MAX_UPLOAD_BYTES
 from finaudit.readers.memory import TOO_MUCH, memory_cap
 
 _NAME_BYTES = 4096
+# Loading the libraries makes objects that all stay. At the default of 700 they are searched again and again.
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # Shared with the child, which writes there the name of the file that it is reading.
 _being_read = mmap.mmap(-1, _NAME_BYTES)
 
@@ -24,7 +27,10 @@ def run_isolated(command: Callable[[], int]) -> int:
     if not (child := os.fork()):
         os.close(held)
         threading.Thread(target=_end_with_parent, args=[watched], daemon=True).start()
-        return command()
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        code = command()
+        gc.freeze()  # or Python would search all objects for garbage as it exits
+        return code
     try:
         code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
     except KeyboardInterrupt:

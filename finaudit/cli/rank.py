@@ -3,6 +3,7 @@
 import sys
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -55,6 +56,8 @@ def run(args: Namespace) -> None:
     settings = replace(settings, include=tuple(find_name(name, names) for name in args.include))
     settings = replace(settings, riskier=own_signs.Subjects.of_dataset(dataset).signs(typed))
     settings = replace(settings, exposure=None if args.exposure is None else find_name(args.exposure, names))
+    if settings.use_outcomes and dataset.outcome is not None:
+        _load_xgboost_alone()
     result = rank(dataset, settings, _tell, Worklist(capacity=args.capacity))
 
     known = known_rows(dataset) if settings.use_outcomes else np.zeros(len(dataset), bool)
@@ -71,6 +74,17 @@ def run(args: Namespace) -> None:
 
         print("", *leaderboard(compare(dataset, settings, _tell)), "", sep="\n")
     print(f"Wrote {len(table):,} rows to {args.out}. A score is a reason to look, not a finding.")
+
+
+def _load_xgboost_alone() -> None:
+    """It would load scikit-learn for wrappers that are never used, which takes a fifth of a small run."""
+    if "sklearn" in sys.modules:
+        return
+    sys.modules["sklearn"] = None  # type: ignore[assignment]
+    try:
+        import_module("xgboost")
+    finally:
+        del sys.modules["sklearn"]
 
 
 def _tell(fraction: float, words: str) -> None:
