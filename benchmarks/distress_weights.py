@@ -17,6 +17,7 @@ from scoring.concerns.fit import fit_concern
 from scoring.concerns.peers import rows_by_set
 from scoring.concerns.readings import Readings
 from scoring.dataset import Dataset
+from scoring.statements.catalogue import items_in
 from scoring.statements.items import recognise
 
 # One country's listed companies must not silence an indicator that the standard names.
@@ -60,7 +61,7 @@ def main() -> None:
     points = unweighted_points(ranker, dataset)
     signs = [sign for sign, shown in zip(ranker.signs, points.any(axis=0), strict=True) if shown]
     points, weights = points[:, points.any(axis=0)], np.zeros(len(signs))
-    market = np.array(["market_value" in sign.measure.inputs for sign in signs])
+    market = np.array(["market_value" in items_in(sign.measure.expression) for sign in signs])
     weights[~market] = fit(points[:, ~market], failed)
     rescales, *of_market = fit(np.column_stack([points @ weights, points[:, market]]), failed)
     weights[market] = np.array(of_market) / rescales

@@ -23,7 +23,6 @@ from finaudit.readers.observations.reading import read
 from scoring.dataset import Dataset
 from scoring.inputs.families import Facts
 from scoring.inputs.rows import entity_ids
-from scoring.people.facts import Counted
 from scoring.people.mail import Mail, address_book, with_mail
 
 SEEDS, DRAWS, SHUFFLES = 5, 10, 20
@@ -56,7 +55,7 @@ def peer_scores(dataset: Dataset, outcome: np.ndarray, seed: int) -> np.ndarray:
     everyone = np.arange(len(ids))
     folds = StratifiedKFold(10, shuffle=True, random_state=seed)
     for train, test in [(everyone, everyone)] if np.isnan(outcome).any() else folds.split(ids, target):
-        links = Counted.links(mail, ids[train][target[train]]).at(ids)
+        links = mail.from_cases(ids[train][target[train]]).at(ids)
         ranks = pd.DataFrame(np.hstack([dataset.columns, links])).rank(pct=True).fillna(0).to_numpy()
         scores[test] = LogisticRegression().fit(ranks[train], target[train]).predict_proba(ranks[test])[:, 1]
     return scores

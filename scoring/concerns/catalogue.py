@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from scoring.concerns.distress import DISTRESS
 from scoring.concerns.misstatement import MISSTATEMENT
 from scoring.concerns.signs import Concern, Sign
-from scoring.statements.catalogue import can_compute
+from scoring.statements.catalogue import can_compute, items_in
 
 SIGNS: Mapping[Concern, tuple[Sign, ...]] = {Concern.DISTRESS: DISTRESS, Concern.MISSTATEMENT: MISSTATEMENT}
 
@@ -18,4 +18,4 @@ def signs_for(concern: Concern, items: Iterable[str]) -> tuple[Sign, ...]:
 
 def are_statements(items: Iterable[str]) -> bool:
     """Whether the line items make a statement. A lone column named "Sales" does not."""
-    return any(len(sign.measure.inputs) > 1 for sign in signs_for(Concern.DISTRESS, items))
+    return any(len(items_in(sign.measure.expression)) > 1 for sign in signs_for(Concern.DISTRESS, items))

@@ -10,7 +10,7 @@ from scoring.concerns.signs import PRESSURE, TRACES, Concern, Financial, Shape, 
 from scoring.ranker import Coverage
 from scoring.results.report import SignUse
 from scoring.results.words import in_a_row
-from scoring.statements.catalogue import in_sentence, lacking_for
+from scoring.statements.catalogue import in_sentence, items_in, lacking_for
 from scoring.statements.figures import stated_item
 from scoring.statements.formula import parse
 from scoring.statements.items import ITEMS
@@ -36,7 +36,7 @@ def coverage_of(ranker: "SignRanker", readings: Readings, values: np.ndarray) ->
     groups = np.sum([telling[own].any(axis=0) for own in grouped([sign.group for sign in signs])], axis=0)
     short = {"": groups < ranker.fewest_groups}
     if ranker.fewest_groups and any(
-        "total_assets" in sign.measure.inputs for sign in signs if sign.has_limits
+        "total_assets" in items_in(sign.measure.expression) for sign in signs if sign.has_limits
     ):
         short[""] |= np.isnan(readings.figures["total_assets"])  # Results without a balance sheet say little.
     for part, own in ranker.parts.items():
@@ -103,7 +103,8 @@ def _why_blank_throughout(sign: Sign, readings: Readings) -> str:
         return "values"
     if sign.financial is Financial.NOTHING and readings.financial.all():
         return "meaning for banks and insurers"
-    blank = [in_sentence(item) for item in sign.measure.inputs if np.isnan(readings.figures[item]).all()]
+    read = items_in(sign.measure.expression)
+    blank = [in_sentence(item) for item in read if np.isnan(readings.figures[item]).all()]
     if sign.measure.name == "ohlson_o" and np.isnan(readings.figures["dollars"]).all():
         blank.append("amounts in US dollars of a known unit")
     return in_a_row(blank) or "earlier years' figures"

@@ -16,7 +16,6 @@ from scoring.features.record import EarlierOutcomes, Record
 from scoring.inputs.exposure import exposures
 from scoring.inputs.families import Facts, Family
 from scoring.inputs.rows import entity_ids, find, period_days, period_name, previous_rows, row_ids
-from scoring.people.facts import echoes
 from scoring.people.features import Derived
 from scoring.ranker import Muted
 from scoring.results.report import DriftKind
@@ -108,10 +107,10 @@ class Design:
             columns, items, tuple(features), np.sort(row_ids(entities, days)[rows]), facts, record, exposure
         )
         table = draft.table(dataset, {})
-        echo, chosen = echoes(features, table.values, rows), list[Feature]()
+        chosen: list[Feature] = []
         cells = {name: getattr(table, name) for name in ("values", "muted", "causes")}
         for place, feature in enumerate(features):
-            if varies(known := table.values[:, place][rows]) and not echo[place]:
+            if varies(known := table.values[:, place][rows]):
                 # Closing the gaps in place saves a second copy of the table.
                 for array in cells.values():
                     array[:, len(chosen)] = array[:, place]

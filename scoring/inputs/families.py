@@ -6,19 +6,17 @@ To add one, give a `Family` to `Dataset.families`, and tag what it freezes in `s
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Protocol, Self
+from typing import Protocol, Self
 
 import numpy as np
 
+from scoring.concerns.signs import Concern, Sign
 from scoring.dataset import Dataset
 from scoring.inputs.rows import entity_ids
+from scoring.people.facts import Counted
 from scoring.people.features import Derived
 from scoring.people.pay import Pay
 from scoring.ranker import Assessment, Attribution, Reason
-
-if TYPE_CHECKING:
-    from scoring.concerns.signs import Concern, Sign
-    from scoring.people.facts import Counted
 
 
 class Frozen(Protocol):
@@ -41,13 +39,17 @@ class Family(ABC):
         Unless they will be `selected` by a model, give only features that are worth a reason in themselves.
         """
 
-    def from_cases(self, cases: np.ndarray) -> "Counted | None":
+    def from_cases(self, cases: np.ndarray) -> Counted | None:
         """Features that depend on outcomes, given the `entity_ids` of one fold's cases."""
         return None
 
-    def signs(self, concern: "Concern", dataset: Dataset) -> "tuple[Sign, ...]":
+    def signs(self, concern: Concern, dataset: Dataset) -> tuple[Sign, ...]:
         """What warns of a concern without outcomes."""
         return ()
+
+    def shown(self, code: str, dataset: Dataset) -> np.ndarray | None:
+        """Each row's value of the sign with this code. None from a family that has no signs."""
+        return None
 
     def evidence(self, code: str, dataset: Dataset, row: int) -> str:
         """Words to quote after the reason with this code."""
@@ -94,7 +96,7 @@ class Facts:
         return found
 
 
-def from_cases(families: Iterable[Family], cases: np.ndarray) -> "list[Counted]":
+def from_cases(families: Iterable[Family], cases: np.ndarray) -> list[Counted]:
     return [found for family in families if (found := family.from_cases(cases))]
 
 

@@ -11,6 +11,7 @@ from scoring.dataset import Dataset
 from scoring.inputs.families import Family
 from scoring.inputs.rows import entity_ids, period_days, row_ids
 from scoring.people.facts import Counted
+from scoring.people.features import ACTIVITY, LINKS
 from scoring.people.messages import Messages
 from scoring.people.names import contact_counts
 from scoring.people.network import Network
@@ -37,10 +38,11 @@ class Mail(Family):
     replaces: tuple[str, ...]
 
     def freeze(self, dataset: Dataset, rows: np.ndarray, *, selected: bool) -> Counted:
-        return Counted.activity(self)
+        return Counted.of(ACTIVITY, self.rows, self.by_row(Network.activity))
 
     def from_cases(self, cases: np.ndarray) -> Counted:
-        return Counted.links(self, cases)
+        known = np.isin(self.people, cases)
+        return Counted.of(LINKS, self.rows, self.by_row(lambda network: network.links(known)))
 
     def supersedes(self, column: str) -> bool:
         return column in self.replaces

@@ -13,12 +13,11 @@ from scoring.people.names import spaced
 
 _SALARY = re.compile(r"\b(salary|salaries|wages?|(base|basic|regular) pay|gehalt)\b")
 _TOTAL = re.compile(r"\b(total|gross) (pay|payments?|comp|compensation|remuneration|earnings)\b|^total$")
+# The headings of any payroll, and whatever calls itself a kind of pay.
 _PART = re.compile(
-    r"\b(bonus|overtime|commission|allowance|incentive|expense|reimbursement|benefit|severance|fee|"
-    r"deferr|advance|stock|option|pension|other)"
+    r"\b(bonus|overtime|commission|allowance|incentive|expense|reimbursement|benefit|severance|pension)"
+    r"|(?<!\bnet) (pay|payments?|compensation|remuneration|awards?)$"
 )
-# Awards of shares are valued apart from what was paid out.
-_APART = re.compile(r"\b(stock|option)")
 _NO_AMOUNT = re.compile(r"\b(hours?|rate|grade|band|percent|pct|count|number|days?)\b")
 _TEAM = re.compile(r"\b(grade|title|position|role|job|department|dept|division)\b")
 _FEWEST_COLLEAGUES = 5
@@ -34,6 +33,7 @@ class Pay:
 
     Attributes:
         team: A category such as grade or department. `usual` has the median pay at each of its levels.
+        every_share: False in models stored up to 0.2.0.dev0, which read no share of stock or options.
     """
 
     salary: str
@@ -41,6 +41,7 @@ class Pay:
     parts: tuple[str, ...]
     team: str | None
     usual: dict[str, float]
+    every_share: bool = False
 
     @classmethod
     def find(cls, frame: pd.DataFrame, names: Iterable[str], rows: np.ndarray) -> Self | None:
@@ -49,7 +50,9 @@ class Pay:
         amounts = [name for name in kinds if kinds[name] == "f" and not _NO_AMOUNT.search(spaced(name))]
         total = next(iter(_named(amounts, _TOTAL)), None)
         salary = next((name for name in _named(amounts, _SALARY) if name != total), None)
-        parts = tuple(name for name in _named(amounts, _PART) if name not in (salary, total))
+        parts = tuple(
+            name for name in _named(amounts, _PART) if name != salary and not _TOTAL.search(spaced(name))
+        )
         if not salary or not (parts or total):
             return None
         team, usual = next((name for name in _named(kinds, _TEAM) if kinds[name] == "O"), None), {}
@@ -59,7 +62,7 @@ class Pay:
             usual = {
                 str(k): float(v) for k, v in groups.median()[groups.size() >= _FEWEST_COLLEAGUES].items()
             }
-        return cls(salary, total, parts, team, usual)
+        return cls(salary, total, parts, team, usual, every_share=True)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -69,7 +72,9 @@ class Pay:
     def features(self) -> tuple[Derived, ...]:
         found = [_against(part, self.salary, share=False) for part in self.parts]
         if self.total:
-            paid = [name for name in (self.salary, *self.parts) if not _APART.search(spaced(name))]
+            paid = [self.salary, *self.parts]
+            if not self.every_share:
+                paid = [name for name in paid if not re.search(r"\b(stock|option)", spaced(name))]
             found += [_against(part, self.total, share=True) for part in paid]
         if self.team:
             name = self.total or self.salary

@@ -159,17 +159,3 @@ class Measure:
     def zone(self, value: float) -> Zone | None:
         """The published reading of a value, where there is one."""
         return next((zone for zone in self.zones if value < zone.upper), None)
-
-    @property
-    def formula(self) -> str:
-        """The definition as users read it."""
-        from scoring.statements.catalogue import describe
-
-        return describe(self.expression)
-
-    @property
-    def inputs(self) -> tuple[str, ...]:
-        """The line items that it reads."""
-        from scoring.statements.catalogue import items_in
-
-        return items_in(self.expression)

@@ -90,7 +90,7 @@ def working_of(figures: Figures, name: str, row: int) -> Working:
         measure=measure,
         value=None if blank else value,
         shown=measure.show(value),
-        formula=measure.formula,
+        formula=describe(measure.expression),
         inputs=tuple(dict.fromkeys(_inputs(figures, tree, row, 0))),
         terms=terms,
         reading=reading,

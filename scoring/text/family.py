@@ -2,22 +2,20 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from scoring.concerns.signs import Concern, Sign
 from scoring.dataset import Dataset
 from scoring.inputs.families import Family
 from scoring.inputs.rows import period_days
 from scoring.text.corpus import Corpus
 from scoring.text.features import DISTANCE, MEASURED, REPORT, TextFeature, topic_features
 from scoring.text.industries import IndustryTopics, industry_names
+from scoring.text.signs import SIGNS
 from scoring.text.tone import Tone
 from scoring.text.topics import Topics
-
-if TYPE_CHECKING:
-    from scoring.concerns.signs import Concern, Sign
 
 #: One period's end may be given as a Saturday in a report, and as the end of that month in a table.
 SLACK_DAYS = 15
@@ -66,10 +64,12 @@ class Reported(Family):
             usual = IndustryTopics.learn(shares, training.keys.tolist(), industry_names(training))
         return FrozenText(self.corpus.tone, topics, usual, with_shares=selected)
 
-    def signs(self, concern: "Concern", dataset: Dataset) -> "tuple[Sign, ...]":
-        from scoring.text.signs import SIGNS
-
+    def signs(self, concern: Concern, dataset: Dataset) -> tuple[Sign, ...]:
         return SIGNS.get(concern, ()) if (self.places(dataset) >= 0).any() else ()
+
+    def shown(self, code: str, dataset: Dataset) -> np.ndarray:
+        made = [code.removeprefix(REPORT) in profile.disclosures for profile in self.corpus.profiles]
+        return np.array([*made, np.nan])[self.places(dataset)]
 
     def evidence(self, code: str, dataset: Dataset, row: int) -> str:
         if not code.startswith(REPORT) or (place := self.places(dataset, slice(row, row + 1))[0]) < 0:

@@ -7,7 +7,6 @@ import numpy as np
 from scoring.concerns.readings import Readings
 from scoring.concerns.signs import PRESSURE, TRACES, Concern, Financial, Shape, Sign, measure
 from scoring.text.disclosures import DISCLOSURES
-from scoring.text.family import Reported
 from scoring.text.features import REPORT
 
 
@@ -18,11 +17,9 @@ class DisclosureSign(Sign):
         return True
 
     def read(self, readings: Readings) -> np.ndarray:
-        dataset, name = readings.dataset, self.measure.name.removeprefix(REPORT)
-        if not (reported := dataset.family(Reported)):
-            return np.full(len(dataset), np.nan)
-        made = [name in profile.disclosures for profile in reported.corpus.profiles]
-        return np.array([*made, np.nan])[reported.places(dataset)]
+        dataset = readings.dataset
+        answers = (family.shown(self.measure.name, dataset) for family in dataset.families)
+        return next((found for found in answers if found is not None), np.full(len(dataset), np.nan))
 
 
 def _sign(name: str, part: str = "", *, weight: float = 0, suffices: bool = True) -> DisclosureSign:

@@ -6,7 +6,6 @@ from finaudit.readers.messages.reading import read_message_records
 from scoring.dataset import Dataset
 from scoring.inputs.families import Facts
 from scoring.inputs.rows import entity_ids
-from scoring.people.facts import Counted
 from scoring.people.mail import Mail, address_book, with_mail
 from scoring.people.pay import Pay
 
@@ -62,9 +61,7 @@ def test_links_never_depend_on_the_persons_own_outcome(others):
     mail, ids = staff().family(Mail), entity_ids(staff())
     for person in range(4):
         rest = [other for other in others if other != person]
-        without, within = (
-            Counted.links(mail, ids[cases]).at(ids[[person]]) for cases in (rest, [*rest, person])
-        )
+        without, within = (mail.from_cases(ids[cases]).at(ids[[person]]) for cases in (rest, [*rest, person]))
         np.testing.assert_array_equal(without, within)
 
 
@@ -94,3 +91,17 @@ def test_pay_against_salary_total_and_colleagues():
     ]
     np.testing.assert_array_equal(values["pay:Bonus/Base salary"], [0.5, 0, NAN, 0.5, NAN])
     assert Pay.find(frame, ["Bonus", "TotalPay"], np.arange(5)) is None
+
+
+def test_parts_of_pay_are_told_by_a_payrolls_words_and_not_by_any_amount():
+    parts = ["Overtime", "HolidayPay", "Stock awards", "All other compensation"]
+    frame = pd.DataFrame(1.0, [0], ["Salary", *parts, "Net pay", "Other trips", "Stock count", "Gross pay"])
+    pay = Pay.find(frame, frame.columns, np.arange(1))
+    assert list(pay.parts) == parts
+    assert [f.columns[0] for f in pay.features if f.is_share] == ["Salary", *parts]
+
+
+def test_pay_as_a_release_stored_it_keeps_its_features_in_their_places():
+    stored = Pay("Salary", "Total", ("Stock options", "Bonus"), None, {})
+    codes = ["pay:Stock options/Salary", "pay:Bonus/Salary", "pay:Salary/Total", "pay:Bonus/Total"]
+    assert [feature.code for feature in stored.features] == codes
