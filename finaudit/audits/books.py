@@ -7,14 +7,20 @@ from dataclasses import dataclass
 from django.db.models import Q
 
 from finaudit.audits.models import Account, ClientAudit
-from finaudit.books.accounts.signs import Sign
+from finaudit.books.accounts.signs import AccountSign
 from finaudit.cases.books import BookAccount
 from finaudit.cases.models import OVERRIDE
 from finaudit.readers.accounts.meaning import code_in
 from finaudit.readers.names import fold
 
 MOST_OFFERED, MOST_REASONS = 200, 8
-OF_OVERRIDE = {Sign.MANUAL, Sign.FLAGGED, Sign.SPIKE, Sign.SUSPENSE, Sign.RELATED}
+OF_OVERRIDE = {
+    AccountSign.MANUAL,
+    AccountSign.FLAGGED,
+    AccountSign.SPIKE,
+    AccountSign.SUSPENSE,
+    AccountSign.RELATED,
+}
 
 
 @dataclass(frozen=True)
@@ -46,10 +52,12 @@ class ClientBooks:
         ranked = self.audit.accounts.exclude(rank=None).order_by("rank").only("label", "reasons", "audit")
         if area == OVERRIDE:
             return reasons_of(ranked[:MOST_OFFERED], OF_OVERRIDE)
-        return reasons_of(ranked.filter(area=area)[:MOST_REASONS], set(Sign))
+        return reasons_of(ranked.filter(area=area)[:MOST_REASONS], set(AccountSign))
 
 
-def reasons_of(accounts: Iterable[Account], signs: set[Sign], sentences: int = 3) -> list[dict[str, str]]:
+def reasons_of(
+    accounts: Iterable[Account], signs: set[AccountSign], sentences: int = 3
+) -> list[dict[str, str]]:
     """One for each account that shows any of the signs."""
     reasons = []
     for account in accounts:

@@ -5,7 +5,7 @@ from decimal import Decimal
 
 from finaudit.audits.books import reasons_of
 from finaudit.audits.models import ClientAudit
-from finaudit.books.accounts.signs import Sign
+from finaudit.books.accounts.signs import AccountSign
 from finaudit.cases.basis import distress_signs
 from finaudit.cases.models import AREAS, GOING_CONCERN, OVERRIDE, Case
 from finaudit.cases.programmes import PRESUMED
@@ -48,7 +48,9 @@ def areas_of(audit: ClientAudit) -> list[Area]:
             ]
         if threshold and abs(balances.get(area, 0)) >= threshold:
             reasons.append("Its balance reaches performance materiality.")
-        reasons += [each["text"] for each in reasons_of((a for a in top if a.area == area), set(Sign), 1)]
+        reasons += [
+            each["text"] for each in reasons_of((a for a in top if a.area == area), set(AccountSign), 1)
+        ]
         found.append(
             Area(area, AREAS[area], balances.get(area), reasons, [c for c in cases if c.area == area])
         )

@@ -11,7 +11,7 @@ from typing import Any
 
 import pandas as pd
 
-from finaudit.books.accounts.books import Figures, Journal
+from finaudit.books.accounts.books import AccountFigures, SummedJournal
 from finaudit.books.accounts.deriving import NO_OPENING, derive
 from finaudit.books.accounts.expectations import assumed_materiality
 from finaudit.books.accounts.files import figures_of, is_a_journal
@@ -90,7 +90,9 @@ def run(args: Namespace) -> None:
     print(f"{counted(len(accounts), 'account')} written to {args.out}.")
 
 
-def _summed(args: Namespace, path: Path, table: Table, mapping: JournalMapping, end: date | None) -> Journal:
+def _summed(
+    args: Namespace, path: Path, table: Table, mapping: JournalMapping, end: date | None
+) -> SummedJournal:
     read = read_journal(table, mapping)
     print_proof(path, read.report)
     lines = Lines(read.lines, read.decimals)
@@ -98,8 +100,8 @@ def _summed(args: Namespace, path: Path, table: Table, mapping: JournalMapping, 
     return sum_journal(lines, end, {"materiality": args.materiality}, args.from_nil)
 
 
-def _frame(accounts: list[Figures], ranking: list[Ranked]) -> pd.DataFrame:
-    def row(account: Figures, ranked: Ranked) -> list[str | Decimal | int | None]:
+def _frame(accounts: list[AccountFigures], ranking: list[Ranked]) -> pd.DataFrame:
+    def row(account: AccountFigures, ranked: Ranked) -> list[str | Decimal | int | None]:
         reasons = [reason.text for reason in ranked.reasons] + [""] * _REASONS
         names = account.number or account.name, account.name, account.area.value if account.area else ""
         return [*names, account.balance, account.prior, account.change, ranked.rank, *reasons[:_REASONS]]

@@ -15,7 +15,7 @@ from finaudit.books.entry_tests import catalogue
 from finaudit.books.examining.examination import examine
 from finaudit.books.examining.flagged import cells_of, finding_table, flagged_lines
 from finaudit.books.journal.lines import Lines
-from finaudit.books.journal.summary import Summary
+from finaudit.books.journal.summary import JournalSummary
 from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import Field, JournalMapping
@@ -85,7 +85,7 @@ def _set_aside(journal: Journal, file: IO[bytes]) -> None:
     file.seek(0)
 
 
-def _summary(summary: Summary) -> Iterator[str]:
+def _summary(summary: JournalSummary) -> Iterator[str]:
     yield "Control totals"
     for label, value in summary.totals.facts():
         yield f"  {label:<24}{value}"

@@ -5,7 +5,7 @@ from decimal import Decimal
 import pandas as pd
 from django.core.files.base import ContentFile
 
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.models import Case, Engagement, State
 from finaudit.demo.journal import generate_journal, trial_balance
 from finaudit.demo.runner import Demo
@@ -78,7 +78,7 @@ def seed_work(demo: Demo) -> None:
             user=user, ledger=ledger, entry_rows=[rows["INV-90417"], rows["C-101"]], case=case
         )
 
-    plan = Plan(Method.MONETARY_UNIT, seed=2025, tolerable=0.08, expected=0.01)
+    plan = Plan(SamplingMethod.MONETARY_UNIT, seed=2025, tolerable=0.08, expected=0.01)
     samples.sample_lines(
         user=user, ledger=ledger, name="Materials bought: accuracy", plan=plan, account="1400 Inventory"
     )
@@ -86,7 +86,7 @@ def seed_work(demo: Demo) -> None:
         user=user,
         engagement=ledger.engagement,
         name="Signed statements on file",
-        plan=Plan(Method.RANDOM, 2025, tolerable=0.1),
+        plan=Plan(SamplingMethod.RANDOM, 2025, tolerable=0.1),
     )
 
 

@@ -5,7 +5,7 @@ from random import Random
 import pandas as pd
 from django.core.files.base import ContentFile
 
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.demo.ledger import case_of, ledger_of
 from finaudit.demo.runner import Demo
 from finaudit.ledger.models import Verdict
@@ -43,5 +43,5 @@ def seed_work(demo: Demo) -> None:
     findings.mark_parties(user=user, listed=listed, seen={1: 0}, verdict=Verdict.EXCEPTION, note=note)
     if case := case_of(demo, ledger):
         findings.attach_parties(user=user, listed=listed, ranks=[1], case=case)
-    plan = Plan(Method.MONETARY_UNIT, seed=2025, tolerable=0.2)
+    plan = Plan(SamplingMethod.MONETARY_UNIT, seed=2025, tolerable=0.2)
     services.sample_balances(user=user, listed=listed, name="Receivables: confirmations", plan=plan)

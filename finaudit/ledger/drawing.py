@@ -7,7 +7,7 @@ from typing import Any
 
 from django.core.files.base import ContentFile
 
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.books.sampling.selection import Population, select
 from finaudit.cases.models import Engagement
 from finaudit.errors import UserError
@@ -55,7 +55,7 @@ def draw_from(
         population=source.words,
         decimals=source.decimals,
     )
-    stratified = plan.method in (Method.BY_BAND, Method.BY_PEER_GROUP)
+    stratified = plan.method in (SamplingMethod.BY_BAND, SamplingMethod.BY_PEER_GROUP)
     chosen = zip(
         selection.at.tolist(), selection.weights.tolist(), source.describe(selection.at), strict=True
     )

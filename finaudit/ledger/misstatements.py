@@ -8,7 +8,7 @@ from django.db.models import Exists, F, OuterRef
 from django.urls import reverse
 
 from finaudit.accounts.models import User
-from finaudit.books.sampling.plans import Method
+from finaudit.books.sampling.plans import SamplingMethod
 from finaudit.cases.guard import lock_engagement
 from finaudit.cases.misstatements import LooseEnd, recorded_sources
 from finaudit.cases.models import Case, Engagement, Misstatement, State
@@ -58,7 +58,7 @@ def misstate_sample(*, user: User, sample: Sample, case: Case | None = None) -> 
     engagement = lock_engagement(user=user, engagement_id=sample.engagement_id)
     sample = engagement.samples.get(pk=sample.pk)
     items = list(sample.items.all())
-    projection, targeted = sample.projection(items), sample.plan.method is Method.TOP
+    projection, targeted = sample.projection(items), sample.plan.method is SamplingMethod.TOP
     wrong = [item for item in items if item.misstated]
     if sample.withdrawn_at or not (sample.has_amounts and wrong):
         raise UserError("Only a standing sample with a misstated amount can give a misstatement.")

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from finaudit.books.sampling.plans import Method
+from finaudit.books.sampling.plans import SamplingMethod
 from finaudit.cases.exports.papers import render_paper
 from finaudit.cases.names import names_in, portfolio_name
 from finaudit.ledger.models import Sample, SampleItem
@@ -41,7 +41,7 @@ def narrate(sample: Sample, items: list[SampleItem]) -> Narrative:
     def money(minor: float) -> str:
         return number(sample.exact(round(minor)), sample.decimals)
 
-    targeted, by_value = plan.method is Method.TOP, plan.method is Method.MONETARY_UNIT
+    targeted, by_value = plan.method is SamplingMethod.TOP, plan.method is SamplingMethod.MONETARY_UNIT
     facts = [("Method", plan.method.label), ("Items in the population", f"{design.count:,}")]
     facts += [("Book value", money(design.book_value))] if sample.has_amounts else []
     if not targeted:

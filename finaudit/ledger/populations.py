@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from finaudit.books.sampling.plans import Method
+from finaudit.books.sampling.plans import SamplingMethod
 from finaudit.books.sampling.selection import Population
 from finaudit.errors import UserError
 from finaudit.ledger.lines.answers import Found, lines_at
@@ -26,7 +26,7 @@ from scoring.results.bands import Band
 
 _HIGH, _MEDIUM = 0.05, 0.15
 # The other methods' populations hold no ranks, so their hashes outlive a new ranking.
-_BY_RISK = (Method.BY_BAND, Method.TOP)
+_BY_RISK = (SamplingMethod.BY_BAND, SamplingMethod.TOP)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,7 +39,7 @@ class PopulationSource:
     describe: Callable[[np.ndarray], list[dict[str, Any]]]
 
 
-def ledger_lines(ledger: Ledger, method: Method, query: Query) -> PopulationSource:
+def ledger_lines(ledger: Ledger, method: SamplingMethod, query: Query) -> PopulationSource:
     """Lines in the file's order, at their amounts without sign. Their band is that of their entry's rank."""
     run = tested(ledger)
     where, values = Found(run, query).where()
@@ -76,7 +76,7 @@ def _label(line: Line) -> str:
     )
 
 
-def portfolio_entities(portfolio: Portfolio, method: Method, figure: str) -> PopulationSource:
+def portfolio_entities(portfolio: Portfolio, method: SamplingMethod, figure: str) -> PopulationSource:
     """Entities that are not excluded, in the order of their keys, each at its latest observation."""
     if not portfolio.entity_count:
         raise UserError("The portfolio has no entities yet. Import some first.")
@@ -109,9 +109,9 @@ def portfolio_entities(portfolio: Portfolio, method: Method, figure: str) -> Pop
     return PopulationSource(population, words + ".", 2 if figure else None, describe)
 
 
-def _strata(portfolio: Portfolio, method: Method) -> tuple[dict[int, str], dict[int, int]]:
+def _strata(portfolio: Portfolio, method: SamplingMethod) -> tuple[dict[int, str], dict[int, int]]:
     """Each entity's stratum and rank, as far as the method needs them."""
-    if method is Method.BY_PEER_GROUP:
+    if method is SamplingMethod.BY_PEER_GROUP:
         if not (segmentation := Segmentation.objects.active_in(portfolio)):
             raise UserError("The portfolio has no peer groups yet.")
         names = segmentation.group_names()

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 
 from finaudit.accounts.models import User
-from finaudit.books.sampling.plans import LARGEST_SAMPLE, Method, Plan
+from finaudit.books.sampling.plans import LARGEST_SAMPLE, Plan, SamplingMethod
 from finaudit.cases.forms import AmountField
 from finaudit.cases.models import Engagement
 from finaudit.cases.signals import tolerable_error_sought
@@ -64,11 +64,11 @@ class SamplePlanForm(forms.Form):
 
     def _used(self) -> list[str]:
         """The figures that the chosen method reads. The others may be blank, or hold anything."""
-        if self.cleaned_data.get("method") == Method.TOP:
+        if self.cleaned_data.get("method") == SamplingMethod.TOP:
             return ["top"]
         amount = self.cleaned_data.get("tolerable_amount")
         if (
-            self.cleaned_data.get("method") != Method.MONETARY_UNIT
+            self.cleaned_data.get("method") != SamplingMethod.MONETARY_UNIT
             and amount == self["tolerable_amount"].initial
         ):
             amount = None  # Nobody typed it.
@@ -94,15 +94,17 @@ class SamplePlanForm(forms.Form):
         given: dict[str, Any] = {name: data[name] for name in self._used() if data[name] is not None}
         given |= {name: given[name] / 100 for name in given.keys() & {"confidence", "tolerable", "expected"}}
         given |= {name: float(value) for name, value in given.items() if name.endswith("_amount")}
-        return Plan(Method(data["method"]), seed, **given)
+        return Plan(SamplingMethod(data["method"]), seed, **given)
 
 
 class SampleForm(SamplePlanForm):
     def __init__(self, user: User, portfolio: Portfolio, ledger: Ledger | None, *args: Any) -> None:
         super().__init__(*args)
-        methods = [(m.value, m.label) for m in Method if not (ledger and m is Method.BY_PEER_GROUP)]
+        methods = [
+            (m.value, m.label) for m in SamplingMethod if not (ledger and m is SamplingMethod.BY_PEER_GROUP)
+        ]
         self.fields["method"] = forms.ChoiceField(
-            choices=methods, initial=Method.MONETARY_UNIT if ledger else Method.RANDOM
+            choices=methods, initial=SamplingMethod.MONETARY_UNIT if ledger else SamplingMethod.RANDOM
         )
         if ledger:
             sides = zip(

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow.compute as pc
 
 from finaudit.books.journal.lines import Lines
-from finaudit.books.journal.summary import Control, State
+from finaudit.books.journal.summary import Control, ControlState
 from finaudit.books.parties import aged, likeness
 from finaudit.books.parties.ranking import rank_parties
 from finaudit.cases.models import Engagement
@@ -123,7 +123,7 @@ def _age(
         control, short = aged.agreement(ageing, accounts), aged.shortfall(ageing, accounts)
         difference = f"{short:f}" if short else ""
     except DataError as error:
-        control = Control(aged.AGREEMENT, State.NOT_RUN, str(error))
+        control = Control(aged.AGREEMENT, ControlState.NOT_RUN, str(error))
     target.ageing = {
         "period_end": end and end.isoformat(),
         "trial_balance": books.name if books else "",

@@ -6,7 +6,7 @@ from django import forms
 from django.core.exceptions import ValidationError
 from django.http import QueryDict
 
-from finaudit.books.sampling.plans import Method
+from finaudit.books.sampling.plans import SamplingMethod
 from finaudit.cases.forms import AmountField, prose
 from finaudit.cases.models import Misstatement
 from finaudit.ledger.forms import LedgerUpload
@@ -70,7 +70,9 @@ class ListPreview(FieldsForm):
 
 
 class BalanceSampleForm(SamplePlanForm):
-    method = forms.ChoiceField(choices=[(m.value, m.label) for m in METHODS], initial=Method.MONETARY_UNIT)
+    method = forms.ChoiceField(
+        choices=[(m.value, m.label) for m in METHODS], initial=SamplingMethod.MONETARY_UNIT
+    )
     field_order = ["name", "method"]
 
 

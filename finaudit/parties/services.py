@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 
 from finaudit.accounts.models import User
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.guard import lock_engagement, lock_engagement_of
 from finaudit.cases.models import Engagement
 from finaudit.cases.services.changes import checked
@@ -26,7 +26,7 @@ from finaudit.trail.services import record
 from scoring.results.words import counted
 
 KIND = LOCK = "parties"
-METHODS = (Method.MONETARY_UNIT, Method.RANDOM, Method.SYSTEMATIC, Method.TOP)
+METHODS = (SamplingMethod.MONETARY_UNIT, SamplingMethod.RANDOM, SamplingMethod.SYSTEMATIC, SamplingMethod.TOP)
 
 
 def lock_list(user: User, listed: PartyList) -> PartyList:

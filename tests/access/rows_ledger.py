@@ -1,4 +1,4 @@
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.models import Case
 from finaudit.cases.services.opening import open_case
 from finaudit.jobs.runner import run_pending
@@ -22,7 +22,9 @@ def build(world):
     )
     run_tests(user=world.auditor, ledger=ledger)
     run_pending()
-    sample_lines(user=world.auditor, ledger=ledger, name=CONFIDENTIAL, plan=Plan(Method.TOP, 1, top=2))
+    sample_lines(
+        user=world.auditor, ledger=ledger, name=CONFIDENTIAL, plan=Plan(SamplingMethod.TOP, 1, top=2)
+    )
     run_pending()
     world.ids |= {"ledger_id": ledger.pk, "draft_ledger_id": draft.pk, "sample_id": ledger.samples.get().pk}
 

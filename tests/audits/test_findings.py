@@ -6,7 +6,7 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.misstatements import sum_misstatements
 from finaudit.cases.models import Misstatement
 from finaudit.cases.services.opening import open_case
@@ -71,7 +71,9 @@ def test_without_accounts_an_entry_gives_a_lone_amount(portfolio, auditor):
 
 
 def test_a_projection_becomes_a_misstatement_and_is_watched_afterwards(ledger, auditor, run_jobs, client_for):
-    sample_lines(user=auditor, ledger=ledger, name="Debtors", plan=Plan(Method.RANDOM, 7, tolerable=0.1))
+    sample_lines(
+        user=auditor, ledger=ledger, name="Debtors", plan=Plan(SamplingMethod.RANDOM, 7, tolerable=0.1)
+    )
     run_jobs()
     sample = ledger.samples.get()
     first, *others = sample.items.all()

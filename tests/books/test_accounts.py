@@ -3,9 +3,9 @@ from decimal import Decimal as D
 
 import pytest
 
-from finaudit.books.accounts.books import Figures, Posted
+from finaudit.books.accounts.books import AccountFigures, Posted
 from finaudit.books.accounts.ranking import rank_accounts
-from finaudit.books.accounts.signs import Sign
+from finaudit.books.accounts.signs import AccountSign
 from finaudit.readers.accounts.items import AccountItem
 
 # Everything grew by half, and the depreciation and last year's profit went where they should.
@@ -25,7 +25,7 @@ QUIET = Posted("", "", "", D(0), (D(100),) * 12, D(0), (), 12, 0, D(1200), D(0),
 
 def ranked(changes, posted=None):
     books = [
-        Figures("", name, area, D(now), D(prior), posted if name == "Wages" else None)
+        AccountFigures("", name, area, D(now), D(prior), posted if name == "Wages" else None)
         for name, (area, prior, now) in (GROWN | changes).items()
     ]
     return {books[each.place].name: each for each in rank_accounts(books, D(200))}
@@ -36,36 +36,46 @@ def signs(each):
 
 
 def test_growth_in_step_is_no_sign():
-    assert set().union(*map(signs, ranked({}).values())) <= {Sign.MOVEMENT, Sign.SIZE}
+    assert set().union(*map(signs, ranked({}).values())) <= {AccountSign.MOVEMENT, AccountSign.SIZE}
 
 
 @pytest.mark.parametrize(
     ("name", "figures", "sign", "words"),
     [
-        ("Debtors", (AccountItem.RECEIVABLES, 2000, 5000), Sign.DRIVER, "revenue rose 50%: 2,000 above"),
-        ("Interest", (AccountItem.INTEREST_EXPENSE, 200, 20), Sign.DRIVER, "debt rose 50%: 180 below"),
+        (
+            "Debtors",
+            (AccountItem.RECEIVABLES, 2000, 5000),
+            AccountSign.DRIVER,
+            "revenue rose 50%: 2,000 above",
+        ),
+        ("Interest", (AccountItem.INTEREST_EXPENSE, 200, 20), AccountSign.DRIVER, "debt rose 50%: 180 below"),
         (
             "Depreciation",
             (AccountItem.DEPRECIATION, 400, 100),
-            Sign.DRIVER,
+            AccountSign.DRIVER,
             "fixed assets rose 50%: 300 below",
         ),
         (
             "Retained earnings",
             (AccountItem.RETAINED_EARNINGS, -1000, -4000),
-            Sign.DRIVER,
+            AccountSign.DRIVER,
             "5,400: 2,400 below",
         ),
-        ("Creditors", (AccountItem.PAYABLES, 0, 30), Sign.WRONG_SIDE, "a debit of 30, where a credit"),
-        ("Advisers", (AccountItem.OPERATING_EXPENSES, 0, 300), Sign.NEW, "now has 300"),
+        ("Creditors", (AccountItem.PAYABLES, 0, 30), AccountSign.WRONG_SIDE, "a debit of 30, where a credit"),
+        ("Advisers", (AccountItem.OPERATING_EXPENSES, 0, 300), AccountSign.NEW, "now has 300"),
         (
             "Accruals",
             (AccountItem.OTHER_CURRENT_LIABILITIES, -300, -300),
-            Sign.DORMANT,
+            AccountSign.DORMANT,
             "exactly last year's",
         ),
-        ("Suspense", (None, 0, 15), Sign.SUSPENSE, "15 is left"),
-        ("Due from shareholder", (AccountItem.OTHER_CURRENT_ASSETS, 20, 20), Sign.RELATED, "related party"),
+        ("Suspense", (None, 0, 15), AccountSign.SUSPENSE, "15 is left"),
+        (
+            "Due from shareholder",
+            (AccountItem.OTHER_CURRENT_ASSETS, 20, 20),
+            AccountSign.RELATED,
+            "related party",
+        ),
     ],
 )
 def test_each_sign_says_its_figures_and_lifts_the_account(name, figures, sign, words):
@@ -77,9 +87,9 @@ def test_each_sign_says_its_figures_and_lifts_the_account(name, figures, sign, w
 @pytest.mark.parametrize(
     ("changes", "sign"),
     [
-        ({"months": (D(100),) * 11 + (D(900),)}, Sign.SPIKE),
-        ({"manual": D(600)}, Sign.MANUAL),
-        ({"flagged": D(600), "finding": 1}, Sign.FLAGGED),
+        ({"months": (D(100),) * 11 + (D(900),)}, AccountSign.SPIKE),
+        ({"manual": D(600)}, AccountSign.MANUAL),
+        ({"flagged": D(600), "finding": 1}, AccountSign.FLAGGED),
     ],
 )
 def test_the_journal_adds_its_signs(changes, sign):
@@ -96,4 +106,4 @@ def test_the_journal_adds_its_signs(changes, sign):
     ],
 )
 def test_depreciation_and_input_tax_need_no_known_name_to_be_on_their_own_side(figures, wrong):
-    assert (Sign.WRONG_SIDE in signs(ranked({"Konto": figures})["Konto"])) is wrong
+    assert (AccountSign.WRONG_SIDE in signs(ranked({"Konto": figures})["Konto"])) is wrong

@@ -2,12 +2,17 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from finaudit.books.sampling.plans import Method, Plan, poisson_factor
-from finaudit.books.sampling.projection import Design, Examined, project
+from finaudit.books.sampling.plans import Plan, SamplingMethod, poisson_factor
+from finaudit.books.sampling.projection import Examined, SampleDesign, project
 from finaudit.books.sampling.selection import Population, select
 from scoring.errors import DataError
 
-PROJECTED = [Method.MONETARY_UNIT, Method.RANDOM, Method.SYSTEMATIC, Method.BY_BAND]
+PROJECTED = [
+    SamplingMethod.MONETARY_UNIT,
+    SamplingMethod.RANDOM,
+    SamplingMethod.SYSTEMATIC,
+    SamplingMethod.BY_BAND,
+]
 
 
 def population(count=1000):
@@ -20,7 +25,7 @@ def population(count=1000):
     ("tolerable", "expected", "size"), [(5, 0, 59), (5, 1, 93), (5, 2, 181), (10, 0, 29), (2, 0, 149)]
 )
 def test_sizes_equal_the_published_table(tolerable, expected, size):
-    assert Plan(Method.RANDOM, 0, 0.95, tolerable / 100, expected / 100).size == size
+    assert Plan(SamplingMethod.RANDOM, 0, 0.95, tolerable / 100, expected / 100).size == size
 
 
 def test_poisson_factors_equal_the_published_ones():
@@ -29,7 +34,9 @@ def test_poisson_factors_equal_the_published_ones():
 
 def test_stringer_bound_by_hand():
     items = [Examined(400, 200, 2.5), Examined(100, 0, 10), Examined(5000, 4700, 1), Examined(50, 60, 20)]
-    result = project(Plan(Method.MONETARY_UNIT, 0), Design(60, 500, 60_000, 1000, [(440, 40_000)]), items)
+    result = project(
+        Plan(SamplingMethod.MONETARY_UNIT, 0), SampleDesign(60, 500, 60_000, 1000, [(440, 40_000)]), items
+    )
     assert result.projected == 500 + 1000 + 300 - 200
     assert result.upper == pytest.approx(300 + 1000 * (2.996 + 1.748 * 1 + 1.552 * 0.5), abs=1)
     assert not result.within_tolerable
@@ -75,7 +82,9 @@ def test_the_upper_limit_covers_the_truth(method, errors):
 
 def test_an_equal_chance_sample_in_money_by_hand():
     items = [Examined(400, 200, 100), *[Examined(100, 100, 100)] * 58]
-    result = project(Plan(Method.RANDOM, 0), Design(59, 5_900, 1_240_000, 0, [(5_841, 1_233_800)]), items)
+    result = project(
+        Plan(SamplingMethod.RANDOM, 0), SampleDesign(59, 5_900, 1_240_000, 0, [(5_841, 1_233_800)]), items
+    )
     assert (result.projected, result.by_ratio) == (200 * 100, 200 / 6_200 * 1_240_000)
     # The published upper rates for 59 items are 4.95% with no error and 7.79% with one.
     assert result.upper_if_even == pytest.approx(1_240_000 * (0.0495 + 0.5 * (0.0779 - 0.0495)), rel=0.001)
@@ -85,7 +94,7 @@ def test_an_equal_chance_sample_in_money_by_hand():
 def test_the_even_limit_covers_errors_that_are_unrelated_to_size(rate):
     items, covered = population(), []
     for seed in range(200):
-        plan = Plan(Method.RANDOM, seed)
+        plan = Plan(SamplingMethod.RANDOM, seed)
         audited = items.values * (np.random.default_rng(seed).random(1000) > rate)
         drawn = select(items, plan)
         seen = map(Examined, items.values[drawn.at].tolist(), audited[drawn.at].tolist(), drawn.weights)
@@ -96,7 +105,7 @@ def test_the_even_limit_covers_errors_that_are_unrelated_to_size(rate):
 
 
 def test_when_every_item_is_seen_the_limit_is_what_was_found():
-    plan, items = Plan(Method.RANDOM, 0), population(20)
+    plan, items = Plan(SamplingMethod.RANDOM, 0), population(20)
     drawn = select(items, plan)
     result = project(
         plan, drawn.design, [Examined(v, v - (n == 0) * 7, 1) for n, v in enumerate(items.values)]
@@ -105,7 +114,7 @@ def test_when_every_item_is_seen_the_limit_is_what_was_found():
 
 
 def test_the_top_by_risk_is_never_projected():
-    plan = Plan(Method.TOP, 0, top=3)
+    plan = Plan(SamplingMethod.TOP, 0, top=3)
     drawn = select(population(), plan)
     assert drawn.at.tolist() == [999, 998, 997]
     with pytest.raises(DataError, match="targeted selection"):

@@ -15,7 +15,7 @@ from django.db.models import F
 
 from finaudit.accounts import services as accounts
 from finaudit.accounts.models import User
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.exports import papers
 from finaudit.cases.guard import people_of
 from finaudit.cases.models import Case, Dismissal, Engagement, Evidence, Procedure, ReviewNote, State
@@ -292,7 +292,9 @@ def test_no_sequence_of_actions_breaks_the_record(
     rank, run_jobs, portfolio, engagement, auditor, administrator, settings, tmp_path
 ):
     rank()
-    samples.sample_entities(user=auditor, engagement=engagement, name="Top", plan=Plan(Method.TOP, 1, top=2))
+    samples.sample_entities(
+        user=auditor, engagement=engagement, name="Top", plan=Plan(SamplingMethod.TOP, 1, top=2)
+    )
     run_jobs()
     done, files = set(), shutil.copytree(settings.MEDIA_ROOT, tmp_path / "files")
     for seed in range(3 * SEQUENCES):

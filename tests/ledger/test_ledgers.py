@@ -11,7 +11,7 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 from django.utils import timezone
 
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.models import Case, Engagement
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.exports import archive_files
@@ -142,7 +142,7 @@ def test_discarding_removes_the_lines(ledger, auditor, run_jobs, django_capture_
 
 
 def test_the_seal_stops_every_change_and_the_archive_holds_the_work(ledger, auditor, manager, run_jobs):
-    plan, engagement = Plan(Method.RANDOM, 1), ledger.engagement
+    plan, engagement = Plan(SamplingMethod.RANDOM, 1), ledger.engagement
     samples.sample_lines(user=auditor, ledger=ledger, name="Before", plan=plan)
     run_jobs()
     ledgers.run_tests(user=auditor, ledger=ledger)
@@ -184,7 +184,7 @@ def test_the_seal_warns_of_unfinished_work_and_verify_notices_changes_after_it(
 ):
     for version, verdict in enumerate(Verdict):
         mark(auditor, ledger, 2, version, verdict)
-    samples.sample_lines(user=auditor, ledger=ledger, name="Sales", plan=Plan(Method.RANDOM, 1))
+    samples.sample_lines(user=auditor, ledger=ledger, name="Sales", plan=Plan(SamplingMethod.RANDOM, 1))
     run_jobs()
     sample = Sample.objects.get()
     results.record_items(user=auditor, sample=sample, showed={1: results.Showed(True, 0, Decimal("0.1"))})

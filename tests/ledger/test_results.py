@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from finaudit.accounts.services import rename
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.services.engagements import seal_engagement
 from finaudit.cases.services.evidence import withdraw_evidence
 from finaudit.cases.services.opening import open_case
@@ -22,7 +22,9 @@ from tests.support.forms import form_in
 
 @pytest.fixture
 def sample(ledger, auditor, run_jobs):
-    sample_lines(user=auditor, ledger=ledger, name="Sales", plan=Plan(Method.RANDOM, 1, tolerable=0.4))
+    sample_lines(
+        user=auditor, ledger=ledger, name="Sales", plan=Plan(SamplingMethod.RANDOM, 1, tolerable=0.4)
+    )
     run_jobs()
     return Sample.objects.get()
 
@@ -109,7 +111,12 @@ def test_an_entry_says_when_its_evidence_is_withdrawn_and_attaching_keeps_its_no
 
 
 def test_amounts_replace_the_percentages(portfolio, ledger, auditor):
-    given = {"name": "Sales", "method": Method.MONETARY_UNIT.value, "side": "debits", "confidence": "95"}
+    given = {
+        "name": "Sales",
+        "method": SamplingMethod.MONETARY_UNIT.value,
+        "side": "debits",
+        "confidence": "95",
+    }
     assert list(SampleForm(auditor, portfolio, ledger, given).errors) == ["tolerable"]
     form = SampleForm(auditor, portfolio, ledger, given | {"tolerable_amount": "5000"})
     assert form.is_valid() and form.plan().tolerable_amount == 5000

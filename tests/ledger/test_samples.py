@@ -5,7 +5,7 @@ import pytest
 from django.urls import reverse
 from pypdf import PdfReader
 
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.ledger.lines.answers import Found
 from finaudit.ledger.models import Sample
@@ -38,7 +38,9 @@ def paper_text(sample):
     )
 
 
-@pytest.mark.parametrize("method", [method for method in Method if method is not Method.BY_PEER_GROUP])
+@pytest.mark.parametrize(
+    "method", [method for method in SamplingMethod if method is not SamplingMethod.BY_PEER_GROUP]
+)
 def test_a_sample_of_lines_can_be_drawn_again(ledger, auditor, draw, run_jobs, method):
     first, second = (draw(sample_lines, method, ledger=ledger) for _ in range(2))
     assert (keys(first), first.population_sha256) == (keys(second), second.population_sha256)
@@ -52,18 +54,21 @@ def test_a_sample_of_lines_can_be_drawn_again(ledger, auditor, draw, run_jobs, m
 
 def test_an_account_that_the_ledger_lacks_is_refused_at_once(ledger, draw):
     with pytest.raises(UserError, match="Write the account in full"):
-        draw(sample_lines, Method.RANDOM, ledger=ledger, account="1000")
+        draw(sample_lines, SamplingMethod.RANDOM, ledger=ledger, account="1000")
 
 
 def test_an_outsider_cannot_have_a_sample_drawn_again(ledger, outsider, draw):
-    sample = draw(sample_lines, Method.MONETARY_UNIT, ledger=ledger)
+    sample = draw(sample_lines, SamplingMethod.MONETARY_UNIT, ledger=ledger)
     with pytest.raises(NotPermitted):
         draw_again(user=outsider, sample=sample)
 
 
 def test_the_projection_waits_for_every_item_and_reaches_the_paper(entity, no_training, auditor, draw):
     sample = draw(
-        sample_entities, Method.MONETARY_UNIT, engagement=entity.portfolio.engagements.get(), figure="loans"
+        sample_entities,
+        SamplingMethod.MONETARY_UNIT,
+        engagement=entity.portfolio.engagements.get(),
+        figure="loans",
     )
     items = list(sample.items.all())
     record_items(user=auditor, sample=sample, showed={1: Showed(True, 0, items[0].book_value / 2, "Half")})
@@ -92,7 +97,7 @@ def test_the_tolerable_error_may_be_an_amount(ledger, auditor, client_for, run_j
 def test_entities_are_sampled_by_band_by_peer_group_and_from_the_top(entity, draw, run_jobs):
     run_jobs()
     engagement = entity.portfolio.engagements.get()
-    methods = (Method.BY_BAND, Method.BY_PEER_GROUP, Method.TOP)
+    methods = (SamplingMethod.BY_BAND, SamplingMethod.BY_PEER_GROUP, SamplingMethod.TOP)
     by_band, by_group, top = (draw(sample_entities, method, engagement=engagement) for method in methods)
     assert {item.stratum for item in by_band.items.all()} == {"high", "medium", "low"}
     assert sum(item.weight for item in by_group.items.all()) == pytest.approx(40)
@@ -110,7 +115,7 @@ def test_entities_are_sampled_by_band_by_peer_group_and_from_the_top(entity, dra
     ],
 )
 def test_a_refused_item_saves_none(ledger, auditor, draw, showed, error):
-    sample = draw(sample_lines, Method.TOP, ledger=ledger)
+    sample = draw(sample_lines, SamplingMethod.TOP, ledger=ledger)
     with pytest.raises(error, match=r"(?i)item 2"):
         record_items(user=auditor, sample=sample, showed={1: Showed(False, 0), 2: showed})
     assert not sample.items.exclude(audited=None).exists()

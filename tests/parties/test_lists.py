@@ -5,7 +5,7 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 from django.utils import timezone
 
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.fingerprints import seal_fingerprints
 from finaudit.cases.misstatements import sum_misstatements
 from finaudit.cases.models import Engagement, Evidence
@@ -87,7 +87,9 @@ def test_an_exception_is_a_loose_end_until_it_is_a_misstatement(examined, audito
 
 def test_a_sample_takes_the_balances_on_the_usual_side(examined, auditor, run_jobs, client_for):
     listed = examined(AGED)
-    services.sample_balances(user=auditor, listed=listed, name="Confirm", plan=Plan(Method.MONETARY_UNIT, 1))
+    services.sample_balances(
+        user=auditor, listed=listed, name="Confirm", plan=Plan(SamplingMethod.MONETARY_UNIT, 1)
+    )
     run_jobs()
     sample = listed.samples.get()
     assert sorted(sample.items.values_list("label", "book")) == [("Box", 25000), ("Fir", 80000)]
@@ -160,7 +162,7 @@ def test_erasure_takes_the_list_with_its_sample_and_evidence(examined, auditor, 
     listed = examined(AGED)
     case = open_case(user=auditor, engagement=listed.engagement, entity=listed.entity)
     findings.attach_parties(user=auditor, listed=listed, ranks=[1], case=case)
-    services.sample_balances(user=auditor, listed=listed, name="Confirm", plan=Plan(Method.RANDOM, 1))
+    services.sample_balances(user=auditor, listed=listed, name="Confirm", plan=Plan(SamplingMethod.RANDOM, 1))
     run_jobs()
     erase(manager, listed.entity if what == "entity" else Import.objects.get(pk=listed.import_id))
     run_jobs()

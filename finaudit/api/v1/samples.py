@@ -12,7 +12,7 @@ from finaudit.api.v1.case_work import Attached
 from finaudit.api.v1.cases import Reason
 from finaudit.api.v1.jobs import ANY_FILE, Started, attachment
 from finaudit.api.v1.ledgers import exact, line_filters
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.ledger.lines.query import Query, Side
@@ -40,7 +40,7 @@ Shown = gives(
 )
 Planned = takes(
     "SamplePlan",
-    method=s.ChoiceField([method.value for method in Method]),
+    method=s.ChoiceField([method.value for method in SamplingMethod]),
     seed=whole(max_value=2**32 - 1),
     **{
         name: s.FloatField(required=False, help_text="A share of 1.")
@@ -81,7 +81,7 @@ ForCase = takes("SampleForCase", case=IdField("case"))
 
 
 def _plan(call: Call) -> Plan:
-    return Plan(**call.data["plan"] | {"method": Method(call.data["plan"]["method"])})
+    return Plan(**call.data["plan"] | {"method": SamplingMethod(call.data["plan"]["method"])})
 
 
 @listing("portfolios/{portfolio}/samples/", Listed, "created_at", ledger=whole(required=False))

@@ -13,7 +13,7 @@ from django.utils import timezone
 
 from finaudit.accounts.models import User
 from finaudit.audits.models.money import MoneyField
-from finaudit.books.accounts.signs import Sign
+from finaudit.books.accounts.signs import AccountSign
 from finaudit.books.accounts.statements import statement_of
 from finaudit.cases.models import Engagement
 from finaudit.ledger.models import Ledger
@@ -190,8 +190,8 @@ class Account(models.Model):
         return None if self.prior_balance is None else self.balance - self.prior_balance
 
     @property
-    def signs(self) -> list[tuple[Sign, str]]:
-        return [(Sign(sign), sentence) for sign, sentence in self.reasons]
+    def signs(self) -> list[tuple[AccountSign, str]]:
+        return [(AccountSign(sign), sentence) for sign, sentence in self.reasons]
 
 
 class BalanceChange(models.Model):

@@ -9,7 +9,7 @@ from finaudit.audits.models import ClientAudit, Postings
 from finaudit.audits.services.balances import lock_audit
 from finaudit.audits.services.ranks import journal_of, rank_afresh
 from finaudit.audits.services.starting import open_imports
-from finaudit.books.accounts.books import NIL, Journal, Posted, month_end
+from finaudit.books.accounts.books import NIL, Posted, SummedJournal, month_end
 from finaudit.books.accounts.deriving import derive, proposed_area
 from finaudit.cases.services.recording import record_in
 from finaudit.errors import Conflict, UserError
@@ -23,7 +23,7 @@ from finaudit.trial_balances.models import MOST_ACCOUNTS, TrialBalance
 
 
 @transaction.atomic
-def take_journal(*, user: User, audit: ClientAudit, ledger: Ledger, journal: Journal) -> None:
+def take_journal(*, user: User, audit: ClientAudit, ledger: Ledger, journal: SummedJournal) -> None:
     """Of the engagement's ledgers, the audit's journal is the one with the most lines in the year."""
     audit = lock_audit(user, audit)
     current = journal_of(audit)
@@ -70,7 +70,7 @@ def begin_from_nil(*, user: User, audit: ClientAudit) -> None:
     derive_balances(user, audit, journal)
 
 
-def derive_balances(user: User, audit: ClientAudit, journal: Journal) -> None:
+def derive_balances(user: User, audit: ClientAudit, journal: SummedJournal) -> None:
     """Import the journal's trial balance, unless the audit has just that. Unknown accounts wait to be mapped.
 
     Which accounts are closed each year depends on the mapping, so call it again once that is confirmed.

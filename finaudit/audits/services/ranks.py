@@ -1,15 +1,15 @@
 """Ranking an audit's accounts afresh, whenever their balances, the journal or materiality change."""
 
 from finaudit.audits.models import Account, ClientAudit, Postings
-from finaudit.books.accounts.books import Figures, Journal
+from finaudit.books.accounts.books import AccountFigures, SummedJournal
 from finaudit.books.accounts.expectations import assumed_materiality
 from finaudit.books.accounts.ranking import rank_accounts
 from finaudit.readers.accounts.items import AccountItem
 
 
-def journal_of(audit: ClientAudit) -> Journal | None:
+def journal_of(audit: ClientAudit) -> SummedJournal | None:
     stored = Postings.objects.filter(audit=audit).first()
-    return Journal.from_json(stored.accounts) if stored else None
+    return SummedJournal.from_json(stored.accounts) if stored else None
 
 
 def rank_afresh(audit: ClientAudit) -> None:
@@ -19,7 +19,9 @@ def rank_afresh(audit: ClientAudit) -> None:
     accounts, journal = list(audit.accounts.order_by("place")), journal_of(audit)
     found = journal.of([(each.number, each.name) for each in accounts]) if journal else [None] * len(accounts)
     figures = [
-        Figures(a.number, a.name, AccountItem(a.area), a.balance, a.prior_balance, posted, a.stated_prior)
+        AccountFigures(
+            a.number, a.name, AccountItem(a.area), a.balance, a.prior_balance, posted, a.stated_prior
+        )
         for a, posted in zip(accounts, found, strict=True)
     ]
     audit.ranked_against = audit.engagement.materiality or assumed_materiality(figures)[0]

@@ -73,7 +73,7 @@ class Posted:
 
 
 @dataclass(frozen=True)
-class Journal:
+class SummedJournal:
     """A journal's year, summed by account.
 
     Attributes:
@@ -121,7 +121,7 @@ def _unique(pairs: Iterable[tuple[str, int]]) -> dict[str, int]:
 
 
 @dataclass(frozen=True)
-class Figures:
+class AccountFigures:
     """An account. A balance that is not known is None.
 
     Attributes:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from decimal import Decimal
 
-from finaudit.books.accounts.books import NIL, Figures, Journal, Posted
+from finaudit.books.accounts.books import NIL, AccountFigures, Posted, SummedJournal
 from finaudit.readers.accounts.items import INCOME, AccountItem
 from finaudit.readers.accounts.meaning import code_in, item_of
 from finaudit.readers.headings import mentions
@@ -18,8 +18,8 @@ def proposed_area(posted: Posted) -> AccountItem | None:
 
 
 def derive(
-    journal: Journal, area_of: Callable[[Posted], AccountItem | None] = proposed_area
-) -> list[Figures]:
+    journal: SummedJournal, area_of: Callable[[Posted], AccountItem | None] = proposed_area
+) -> list[AccountFigures]:
     """Income of earlier years goes to retained earnings, which many packages do without an entry.
 
     Without opening entries, only the income accounts have balances.
@@ -39,7 +39,7 @@ def derive(
             balance = prior = None
         number = code_in(posted.account) if posted.name == posted.account else posted.account
         name = posted.name.removeprefix(number).strip(" ·:–-")
-        accounts.append(Figures(number, name, area, balance, prior, posted))
+        accounts.append(AccountFigures(number, name, area, balance, prior, posted))
     if journal.from_the_start and (earned or earned_before):
         _retain(accounts, earned, earned_before)
     if not any(each.prior for each in accounts):
@@ -47,14 +47,14 @@ def derive(
     return accounts
 
 
-def _retain(accounts: list[Figures], earned: Decimal, earned_before: Decimal) -> None:
+def _retain(accounts: list[AccountFigures], earned: Decimal, earned_before: Decimal) -> None:
     named = (
         at
         for at, each in enumerate(accounts)
         if each.area == AccountItem.RETAINED_EARNINGS and mentions(each.name, "retained|accumulated")
     )
     if (at := next(named, len(accounts))) == len(accounts):
-        accounts.append(Figures("", "Retained earnings", AccountItem.RETAINED_EARNINGS, NIL, NIL))
+        accounts.append(AccountFigures("", "Retained earnings", AccountItem.RETAINED_EARNINGS, NIL, NIL))
     own = accounts[at]
     accounts[at] = replace(
         own, balance=(own.balance or NIL) + earned, prior=(own.prior or NIL) + earned_before

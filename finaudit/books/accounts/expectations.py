@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
 
-from finaudit.books.accounts.books import NIL, Figures
+from finaudit.books.accounts.books import NIL, AccountFigures
 from finaudit.books.accounts.statements import statement_of
 from finaudit.readers.accounts.items import INCOME, AccountItem, between
 from finaudit.readers.accounts.meaning import is_contra
@@ -15,7 +15,7 @@ _FIXED = (AccountItem.PPE, AccountItem.INTANGIBLES)
 _DEDUCTED = r"dep(?:reciation|n)?|amorti\w+|impair\w+|provisions?|allowances?|reserves?|closing"
 
 
-def is_deduction(account: Figures) -> bool:
+def is_deduction(account: AccountFigures) -> bool:
     """Whether it is taken off its area, as accumulated depreciation is."""
     if account.area in _FIXED and (account.balance or 0) < 0 and (account.prior or 0) <= 0:
         return True
@@ -69,11 +69,11 @@ _OWED = _Driver("the amount owed by customers", [AccountItem.RECEIVABLES], gross
 
 
 class Expectations:
-    def __init__(self, accounts: Sequence[Figures]) -> None:
+    def __init__(self, accounts: Sequence[AccountFigures]) -> None:
         self.accounts = accounts
         self._growth: dict[int, Decimal | None] = {}
 
-    def of(self, account: Figures) -> Expectation | None:
+    def of(self, account: AccountFigures) -> Expectation | None:
         if account.area is None or not account.prior or account.balance is None:
             return None
         if account.area == AccountItem.RETAINED_EARNINGS:
@@ -98,7 +98,7 @@ class Expectations:
             self._growth[id(driver)] = now / prior if now * prior > 0 else None
         return self._growth[id(driver)]
 
-    def _retained(self, account: Figures, prior: Decimal) -> Expectation | None:
+    def _retained(self, account: AccountFigures, prior: Decimal) -> Expectation | None:
         """Last year's result arrives in one of the accounts, so the one that moved nearest to it answers."""
         result, receiving = self._last_result
         if account is not receiving:
@@ -107,7 +107,7 @@ class Expectations:
         return Expectation(prior + result, prior + result, because)
 
     @cached_property
-    def _last_result(self) -> tuple[Decimal, Figures | None]:
+    def _last_result(self) -> tuple[Decimal, AccountFigures | None]:
         result = self._sums(lambda each: each.area in INCOME)[1]
         own = [each for each in self.accounts if result and each.area == AccountItem.RETAINED_EARNINGS]
         return result, min(own, key=lambda each: abs((each.change or NIL) - result), default=None)
@@ -125,12 +125,12 @@ class Expectations:
         now, prior = self._sums(lambda each: each.area in _FIXED and is_deduction(each))
         return self._sums(lambda each: each.area == AccountItem.DEPRECIATION)[0], now - prior
 
-    def _sums(self, counts: Callable[[Figures], bool]) -> tuple[Decimal, Decimal]:
+    def _sums(self, counts: Callable[[AccountFigures], bool]) -> tuple[Decimal, Decimal]:
         own = [*filter(counts, self.accounts)]
         return sum((each.balance or NIL for each in own), NIL), sum((each.prior or NIL for each in own), NIL)
 
 
-def assumed_materiality(accounts: Sequence[Figures]) -> tuple[Decimal, str]:
+def assumed_materiality(accounts: Sequence[AccountFigures]) -> tuple[Decimal, str]:
     """A customary figure to rank against until the auditor sets one, with what it rests on."""
     statement = statement_of((each.area or "", each.balance or NIL) for each in accounts)
     candidates = [

@@ -4,7 +4,7 @@ from calendar import month_name
 from dataclasses import replace
 from datetime import date
 
-from finaudit.books.accounts.books import Figures, month_end
+from finaudit.books.accounts.books import AccountFigures, month_end
 from finaudit.readers.accounts.items import INCOME, AccountItem
 from finaudit.readers.accounts.meaning import code_in, proposal
 from finaudit.readers.journal.columns import propose_journal
@@ -30,7 +30,7 @@ def is_a_journal(table: Table, mapping: JournalMapping) -> bool:
     )
 
 
-def figures_of(trial: TrialBalance, month: int | None) -> tuple[list[Figures], date | None]:
+def figures_of(trial: TrialBalance, month: int | None) -> tuple[list[AccountFigures], date | None]:
     """The balances at the last year end, or else the last of all, and their date."""
     ends = [when.end for when in trial.periods]
     fitting = [at for at, end in enumerate(ends) if end and month_end(end).month == month]
@@ -46,7 +46,9 @@ def figures_of(trial: TrialBalance, month: int | None) -> tuple[list[Figures], d
         prior = None if before is None else each.balances[before]
         number = each.number or code_in(each.name)
         name = each.name.removeprefix(number).strip(" ·:–-") if each.name != number else ""
-        accounts.append(Figures(number, name, AccountItem(area) if area else None, each.balances[now], prior))
+        accounts.append(
+            AccountFigures(number, name, AccountItem(area) if area else None, each.balances[now], prior)
+        )
     if not any(each.prior for each in accounts if each.area in INCOME):  # Last year's books were closed.
         accounts = [replace(each, prior=None) if each.area in INCOME else each for each in accounts]
     return accounts, ends[now]

@@ -3,7 +3,7 @@
 from finaudit.readers.mapping import FieldName
 
 
-class Sign(FieldName):
+class AccountSign(FieldName):
     MOVEMENT = "movement", "Movement"
     DRIVER = "driver", "Out of step"
     WRONG_SIDE = "wrong_side", "Wrong side"

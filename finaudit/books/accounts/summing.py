@@ -5,7 +5,7 @@ from datetime import date
 
 import numpy as np
 
-from finaudit.books.accounts.books import FIRST_FINDINGS, Journal, Posted, month_end
+from finaudit.books.accounts.books import FIRST_FINDINGS, Posted, SummedJournal, month_end
 from finaudit.books.entry_tests.hits import LedgerTest, Routine
 from finaudit.books.examining.examination import examine
 from finaudit.books.examining.routine import routine_of
@@ -37,7 +37,7 @@ def last_year_end(lines: Lines, month: int | None) -> date:
 
 def sum_journal(
     lines: Lines, year_end: date, settings: Settings, from_nil: bool = False, rules: Sequence[LedgerTest] = ()
-) -> Journal:
+) -> SummedJournal:
     """`settings` and `rules` are those of the journal tests. With `from_nil`, the books begin here."""
     _require_a_journal(lines)
     settings = {"period_end": str(year_end), **settings}
@@ -106,7 +106,7 @@ def sum_journal(
         )
         for at in np.unique(account[(month < 24) & ((account > 0) | (lines.size > 0))]).tolist()
     )
-    return Journal(year_end, accounts, from_the_start)
+    return SummedJournal(year_end, accounts, from_the_start)
 
 
 def has_year(lines: Lines, year_end: date) -> bool:

@@ -9,7 +9,7 @@ from finaudit.books.journal.grouping import sum_by
 from finaudit.books.journal.lines import Lines, day_number, day_words
 from finaudit.books.journal.periods import period_ends
 from finaudit.books.journal.settings import Settings
-from finaudit.books.journal.summary import LISTED, Control, State
+from finaudit.books.journal.summary import LISTED, Control, ControlState
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.names import fold
 from finaudit.readers.trial_balance.reading import TrialBalance
@@ -24,9 +24,9 @@ _QUIET_DAYS = 20
 def agreement(lines: Lines, trial: TrialBalance | None, settings: Settings) -> Control:
     """Between two balances of an account, the ledger's lines must add up to their difference."""
     if trial is None:
-        return Control(_NAME, State.NOT_RUN, "No trial balance was given.")
+        return Control(_NAME, ControlState.NOT_RUN, "No trial balance was given.")
     if not lines.has(Field.ACCOUNT):
-        return Control(_NAME, State.NOT_RUN, "There is no column for the account.")
+        return Control(_NAME, ControlState.NOT_RUN, "There is no column for the account.")
     names, account = _matched(lines, trial)
     balances = np.zeros((len(trial.periods), len(names)), "int64")
     balances[:, : len(trial.accounts)] = np.array(
@@ -61,15 +61,17 @@ def agreement(lines: Lines, trial: TrialBalance | None, settings: Settings) -> C
             items.append(f"{names[at]}{when}: the ledger moves {ledger} and the trial balance {stated}.")
     if not checked:
         return Control(
-            _NAME, State.NOT_RUN, "The ledger does not cover the time between any two of its balances."
+            _NAME,
+            ControlState.NOT_RUN,
+            "The ledger does not cover the time between any two of its balances.",
         )
     start, end = checked[0][0], checked[-1][1]
     span = f" from {day_words(start + 1)}" if start != _BEFORE_ALL else ""
     span += f" to {day_words(end)}" if end != _AFTER_ALL else ""
     if not differing:
-        return Control(_NAME, State.AGREES, f"All {counted(len(names), 'account')} agree{span}.")
+        return Control(_NAME, ControlState.AGREES, f"All {counted(len(names), 'account')} agree{span}.")
     finding = f"{len(differing):,} of {counted(len(names), 'account')} differ{span}.{note}"
-    return Control(_NAME, State.DIFFERS, finding, items[:LISTED])
+    return Control(_NAME, ControlState.DIFFERS, finding, items[:LISTED])
 
 
 def _matched(lines: Lines, trial: TrialBalance) -> tuple[list[str], np.ndarray]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from finaudit.books.journal.grouping import distinct, mix, sum_by
 from finaudit.books.journal.lines import Lines, day_words, text_of
-from finaudit.books.journal.summary import LISTED, Control, State, Totals
+from finaudit.books.journal.summary import LISTED, Control, ControlState, Totals
 from finaudit.readers.journal.fields import WORDS, Field
 from scoring.results.words import counted
 
@@ -40,23 +40,25 @@ def _one_sided(lines: Lines) -> str:
 def balance(lines: Lines) -> Control:
     name, net = "Debits against credits", int(lines.amount.sum())
     if not lines.double_entry:
-        return Control(name, State.NOT_RUN, _one_sided(lines))
+        return Control(name, ControlState.NOT_RUN, _one_sided(lines))
     if not net:
-        return Control(name, State.AGREES, "Debits equal credits.")
+        return Control(name, ControlState.AGREES, "Debits equal credits.")
     more, less = ("Debits", "credits") if net > 0 else ("Credits", "debits")
-    return Control(name, State.DIFFERS, f"{more} exceed {less} by {lines.exact(abs(net)):,f}.")
+    return Control(name, ControlState.DIFFERS, f"{more} exceed {less} by {lines.exact(abs(net)):,f}.")
 
 
 def unbalanced_entries(lines: Lines) -> Control:
     name = "Unbalanced entries"
     if not lines.double_entry or not lines.has(Field.ENTRY):
         return Control(
-            name, State.NOT_RUN, "There is no entry number." if lines.double_entry else _one_sided(lines)
+            name,
+            ControlState.NOT_RUN,
+            "There is no entry number." if lines.double_entry else _one_sided(lines),
         )
     net = sum_by(lines.entry, lines.amount)
     out = np.flatnonzero(net)
     if not len(out):
-        return Control(name, State.AGREES, "Every entry balances.")
+        return Control(name, ControlState.AGREES, "Every entry balances.")
     largest = out[np.argsort(-np.abs(net[out]), kind="stable")[:LISTED]]
     heads = lines.head[largest]
     labels = text_of(lines.frame[Field.ENTRY].iloc[heads]).fillna("without a number")
@@ -65,5 +67,5 @@ def unbalanced_entries(lines: Lines) -> Control:
         for label, row, amount in zip(labels, lines.row[heads], net[largest], strict=True)
     ]
     return Control(
-        name, State.DIFFERS, f"{counted(len(out), 'entry does', 'entries do')} not balance.", items
+        name, ControlState.DIFFERS, f"{counted(len(out), 'entry does', 'entries do')} not balance.", items
     )

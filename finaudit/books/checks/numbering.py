@@ -9,7 +9,7 @@ import pandas as pd
 
 from finaudit.books.journal.grouping import firsts, group, sizes
 from finaudit.books.journal.lines import Lines, text_of
-from finaudit.books.journal.summary import LISTED, Control, State
+from finaudit.books.journal.summary import LISTED, Control, ControlState
 from finaudit.readers.journal.fields import Field
 from scoring.results.words import counted
 
@@ -60,17 +60,19 @@ class _Numbering:
 def numbering_gaps(lines: Lines) -> Control:
     """Of the ways in which books number their entries, the one that explains most is taken."""
     if not lines.has(Field.ENTRY):
-        return Control(_NAME, State.NOT_RUN, "There is no entry number.")
+        return Control(_NAME, ControlState.NOT_RUN, "There is no entry number.")
     best = None
     for reading in _readings(lines):
         best = reading if best is None or reading.doubt < best.doubt else best
         if best.doubt <= 3:
             break
     if best is None or (len(lines.head) > 1 and 2 * (len(best.steps[1]) + 1) < len(lines.head)):
-        return Control(_NAME, State.NOT_RUN, "The entry numbers do not form series.")
+        return Control(_NAME, ControlState.NOT_RUN, "The entry numbers do not form series.")
     where = f" of each of the {best.series:,} series" if best.series > 1 else ""
     if not best.missing:
-        return Control(_NAME, State.AGREES, f"No number is missing between the first and the last{where}.")
+        return Control(
+            _NAME, ControlState.AGREES, f"No number is missing between the first and the last{where}."
+        )
     gaps = [part[best.steps[1] > 1] for part in best.steps]
     items = [
         _gap_words(lines, best, at, step) for at, step in zip(*(part[:LISTED] for part in gaps), strict=True)
@@ -78,7 +80,7 @@ def numbering_gaps(lines: Lines) -> Control:
     missing = counted(best.missing, "number is", "numbers are")
     where = f" within {best.series:,} series" if best.series > 1 else ""
     return Control(
-        _NAME, State.DIFFERS, f"{missing} missing, in {counted(len(gaps[0]), 'gap')}{where}.", items
+        _NAME, ControlState.DIFFERS, f"{missing} missing, in {counted(len(gaps[0]), 'gap')}{where}.", items
     )
 
 

@@ -14,13 +14,13 @@ from finaudit.books.entry_tests import catalogue
 from finaudit.books.entry_tests.amounts import LIMITS
 from finaudit.books.entry_tests.dates import COUNTRY
 from finaudit.books.entry_tests.hits import LedgerTest
-from finaudit.books.examining.ranking import LineHits, Ranking, rank_entries, run_test
+from finaudit.books.examining.ranking import EntryRanking, LineHits, rank_entries, run_test
 from finaudit.books.examining.routine import routine_of, routine_words
 from finaudit.books.journal.grouping import distinct
 from finaudit.books.journal.lines import Lines, day_words
 from finaudit.books.journal.periods import PERIOD_END, period_ends
 from finaudit.books.journal.settings import Settings
-from finaudit.books.journal.summary import Summary, Tally
+from finaudit.books.journal.summary import JournalSummary, TallyOfTest
 from finaudit.readers.journal.fields import TEXTS, Field
 from finaudit.readers.journal.proof import posted_lines
 from finaudit.readers.trial_balance.reading import TrialBalance
@@ -31,9 +31,9 @@ _TWO_AT_ONCE = 3_000_000
 
 @dataclass(frozen=True, eq=False)
 class Examination:
-    summary: Summary
+    summary: JournalSummary
     hits: list[LineHits]
-    ranking: Ranking
+    ranking: EntryRanking
 
 
 def examine(
@@ -83,7 +83,7 @@ def examine(
     ranking = rank_entries(hits, lines, materiality)
     checks = [controls.balance(posted), controls.unbalanced_entries(posted), gaps.result()]
     moving = posted if trial and len(trial.periods) > 1 else lines
-    summary = Summary(
+    summary = JournalSummary(
         totals=counts.result(),
         controls=[*checks, agreement(moving.both_sides, trial, settings)],
         tests=[_tally(found) for found in hits],
@@ -98,6 +98,6 @@ def examine(
     return Examination(summary, hits, ranking)
 
 
-def _tally(found: LineHits) -> Tally:
+def _tally(found: LineHits) -> TallyOfTest:
     test = found.test
-    return Tally(test.key, test.name, test.purpose, len(found.at), len(found.entries), found.not_run)
+    return TallyOfTest(test.key, test.name, test.purpose, len(found.at), len(found.entries), found.not_run)

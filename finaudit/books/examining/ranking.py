@@ -59,7 +59,7 @@ class LineHits:
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class EntryRanking:
     """`entries` has the flagged ones: the riskiest finding first, and within it the riskiest entry.
 
     By entry, and 0 if unflagged: its place in that order (`rank`), the rank of its `finding`, which is scored
@@ -140,7 +140,7 @@ def _points(
     return at[best], np.log10(1 + test.weight * len(lines.entry_size) / as_telling)
 
 
-def rank_entries(results: list[LineHits], lines: Lines, materiality: int) -> Ranking:
+def rank_entries(results: list[LineHits], lines: Lines, materiality: int) -> EntryRanking:
     count = len(lines.entry_size)
     total, amount, earned, most = (np.zeros(count) for _ in range(4))
     test, lead, rank, finding = (np.zeros(count, "int64") for _ in range(4))
@@ -163,4 +163,4 @@ def rank_entries(results: list[LineHits], lines: Lines, materiality: int) -> Ran
     score[flagged] = own[order][firsts(together[order])][finding[flagged] - 1]
     entries = flagged[order][in_order(finding[flagged[order]])]
     rank[entries] = np.arange(1, len(entries) + 1)
-    return Ranking(entries, rank, finding, test, lead, score, given)
+    return EntryRanking(entries, rank, finding, test, lead, score, given)

@@ -7,7 +7,7 @@ from typing import Any, Self
 LISTED = 100
 
 
-class State(StrEnum):
+class ControlState(StrEnum):
     AGREES = "agrees"
     DIFFERS = "differs"
     NOT_RUN = "not run"
@@ -18,7 +18,7 @@ class Control:
     """One check. `items` names the first hundred differences."""
 
     name: str
-    state: State
+    state: ControlState
     finding: str
     items: list[str] = field(default_factory=list)
 
@@ -78,7 +78,7 @@ class DigitTest:
 
 
 @dataclass(frozen=True)
-class Tally:
+class TallyOfTest:
     key: str
     name: str
     purpose: str
@@ -88,7 +88,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Summary:
+class JournalSummary:
     """What fits on a page. `assumed` says what stood in for settings that were not given.
 
     `flagged` counts entries, which make up `findings`. `habits` are findings about the books as a whole.
@@ -96,7 +96,7 @@ class Summary:
 
     totals: Totals
     controls: list[Control]
-    tests: list[Tally]
+    tests: list[TallyOfTest]
     digits: list[DigitTest]
     flagged: int
     materiality: str
@@ -107,11 +107,11 @@ class Summary:
 
     @property
     def differences(self) -> list[Control]:
-        return [control for control in self.controls if control.state is State.DIFFERS]
+        return [control for control in self.controls if control.state is ControlState.DIFFERS]
 
     @property
     def any_control_run(self) -> bool:
-        return any(control.state is not State.NOT_RUN for control in self.controls)
+        return any(control.state is not ControlState.NOT_RUN for control in self.controls)
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -119,9 +119,9 @@ class Summary:
         parts: dict[str, Any] = {
             "totals": Totals(**data["totals"]),
             "controls": [
-                Control(**control | {"state": State(control["state"])}) for control in data["controls"]
+                Control(**control | {"state": ControlState(control["state"])}) for control in data["controls"]
             ],
-            "tests": [Tally(**test) for test in data["tests"]],
+            "tests": [TallyOfTest(**test) for test in data["tests"]],
             "digits": [
                 DigitTest(
                     **test | {part: [Digit(**digit) for digit in test[part]] for part in ("table", "spikes")}

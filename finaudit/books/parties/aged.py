@@ -8,7 +8,7 @@ from decimal import Decimal
 import pandas as pd
 
 from finaudit.books.journal.lines import Lines, day_number, day_words
-from finaudit.books.journal.summary import Control, State
+from finaudit.books.journal.summary import Control, ControlState
 from finaudit.books.parties.dealings import cash_moves
 from finaudit.readers.accounts.items import AccountItem, usual_side
 from finaudit.readers.accounts.meaning import is_contra, item_of
@@ -120,7 +120,7 @@ def shortfall(ageing: Ageing, accounts: Sequence[Account]) -> Decimal:
 def agreement(ageing: Ageing, accounts: Sequence[Account]) -> Control:
     names, short = " and ".join(each.label for each in accounts), shortfall(ageing, accounts)
     if not short:
-        return Control(AGREEMENT, State.AGREES, f"The list adds up to {names}: {ageing.total:,f}.")
+        return Control(AGREEMENT, ControlState.AGREES, f"The list adds up to {names}: {ageing.total:,f}.")
     way = "short of" if short > 0 else "above"
     finding = f"The list's {ageing.total:,f} is {abs(short):,f} {way} {names}, at {ageing.total + short:,f}."
-    return Control(AGREEMENT, State.DIFFERS, finding)
+    return Control(AGREEMENT, ControlState.DIFFERS, finding)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from finaudit.books.journal.lines import Lines
 from finaudit.books.parties.dealings import cash_moves
-from finaudit.books.parties.signs import Evidence, Sign, signs_of
+from finaudit.books.parties.signs import PartyFacts, PartySign, signs_of
 from finaudit.readers.parties.fields import Field
 from finaudit.readers.parties.reading import PartyList
 from scoring.errors import DataError
@@ -31,7 +31,7 @@ def rank_parties(
 ) -> PartyRanking:
     notes: list[str] = []
     payments = _payments(listed, ledger, notes)
-    evidence = Evidence(listed, staff, payments, notes)
+    evidence = PartyFacts(listed, staff, payments, notes)
     parties = listed.parties[["row", Field.KEY, Field.NAME]].assign(amount=evidence.size)
     signs = signs_of(evidence)
     if payments is not None:
@@ -39,7 +39,7 @@ def rank_parties(
         unlisted.index += len(parties)
         parties = pd.concat([parties, unlisted.assign(key="")]).astype({"row": "Int64"})
         said = "Was paid " + evidence.money(unlisted["amount"]) + " and is not on the list."
-        signs.append(Sign("Not on the list", _UNLISTED, said))
+        signs.append(PartySign("Not on the list", _UNLISTED, said))
     tables = [
         pd.DataFrame({"sign": each.name, "weight": each.weight, "reason": each.sentences}) for each in signs
     ]

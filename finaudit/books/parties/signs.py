@@ -22,7 +22,7 @@ _HABIT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Sign:
+class PartySign:
     """`sentences` is indexed by the positions of the parties that show it."""
 
     name: str
@@ -31,7 +31,7 @@ class Sign:
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class PartyFacts:
     """`payments` are as `cash_moves` gives them. Signs add what they say of the whole list to `notes`."""
 
     listed: PartyList
@@ -84,7 +84,7 @@ _DETAILS: list[tuple[str, set[Field], _Spelling, float]] = [
 ]
 
 
-def _shared(evidence: Evidence) -> Iterator[Sign]:
+def _shared(evidence: PartyFacts) -> Iterator[PartySign]:
     parties, staff = evidence.parties, evidence.staff
     employed = parties[Field.KIND].str.contains(_STAFF) if Field.KIND in parties else parties["row"] < 0
     for what, fields, spell, weight in _DETAILS:
@@ -95,7 +95,7 @@ def _shared(evidence: Evidence) -> Iterator[Sign]:
         other, count = _another(values[~employed])
         more = (count - 2).map(lambda rest: f" and {rest:,} more" if rest else "").astype("str")
         said = f"Same {what}" + shown + " as " + other.map(evidence.titles).astype("str") + more + "."
-        yield Sign(
+        yield PartySign(
             f"Shared {what}", weight * np.minimum(1, (_FEW / count) ** 2), pd.Series(said)[other.index]
         )
         people = pd.Series(evidence.titles[employed].array, values[employed])
@@ -105,7 +105,7 @@ def _shared(evidence: Evidence) -> Iterator[Sign]:
             values[~employed & (values != "")].map(people[~people.index.duplicated()]).dropna().astype("str")
         )
         said = f"Same {what}" + shown + " as " + person + ", who is on the staff."
-        yield Sign(f"Staff {what}", 2 * weight, pd.Series(said)[person.index])
+        yield PartySign(f"Staff {what}", 2 * weight, pd.Series(said)[person.index])
 
 
 def _another(values: pd.Series) -> tuple[pd.Series, pd.Series]:
@@ -116,33 +116,33 @@ def _another(values: pd.Series) -> tuple[pd.Series, pd.Series]:
     return first.where(first != first.index, groups.transform("last")), groups.transform("size")
 
 
-def _names(evidence: Evidence) -> Iterator[Sign]:
+def _names(evidence: PartyFacts) -> Iterator[PartySign]:
     words = likeness.name_words(evidence.parties[Field.NAME])
     same, count = _another(words.str.split().map(sorted).str.join("").astype("str"))
     near = likeness.near_names(words).drop(same.index, errors="ignore")
     for other, weight in ((same, 5 * np.minimum(1, (_FEW / count) ** 2)), (near, 4)):
-        yield Sign(
+        yield PartySign(
             "Similar name",
             weight,
             "The name is all but that of " + other.map(evidence.titles).astype("str") + ".",
         )
 
 
-def _missing(evidence: Evidence) -> Iterator[Sign]:
+def _missing(evidence: PartyFacts) -> Iterator[PartySign]:
     parties = evidence.parties
     for what, fields, _, _ in _DETAILS[:3]:
         if present := [field for field in fields if field in parties]:
             hit = evidence.unless_habit(
                 (parties[present] == "").all(axis="columns"), len(parties), f"have no {what}"
             )
-            yield Sign(f"No {what}", 1.5, pd.Series(f"No {what} is recorded.", parties.index[hit]))
+            yield PartySign(f"No {what}", 1.5, pd.Series(f"No {what} is recorded.", parties.index[hit]))
     if Field.ADDRESS in parties:
         boxed = likeness.plain(parties[Field.ADDRESS]).str.contains(likeness.POST_BOX)
         hit = evidence.unless_habit(boxed, len(parties), "give a post box")
-        yield Sign("Post box", 2, pd.Series("The address is a post box.", parties.index[hit]))
+        yield PartySign("Post box", 2, pd.Series("The address is a post box.", parties.index[hit]))
 
 
-def _new(evidence: Evidence) -> Iterator[Sign]:
+def _new(evidence: PartyFacts) -> Iterator[PartySign]:
     parties, payments = evidence.parties, evidence.payments
     if Field.CREATED not in parties or parties[Field.CREATED].isna().all():
         return
@@ -156,16 +156,18 @@ def _new(evidence: Evidence) -> Iterator[Sign]:
         when = wait[hit].map(
             lambda n: f"{counted(int(abs(n)), 'day')} {'later' if n >= 0 else 'before that'}"
         )
-        yield Sign("Quickly paid", 3, since[hit[hit].index] + " and first paid " + when.astype("str") + ".")
+        yield PartySign(
+            "Quickly paid", 3, since[hit[hit].index] + " and first paid " + when.astype("str") + "."
+        )
     large = (latest - created <= _NEW_DAYS) & (evidence.size > evidence.size.quantile(0.75))
     at = parties.index[evidence.unless_habit(large, len(parties), "are new")]
     amounts = evidence.money(evidence.size[at])
-    yield Sign(
+    yield PartySign(
         "New and large", 2, since[at] + ", and already among the largest quarter, with " + amounts + "."
     )
 
 
-def _one_user(evidence: Evidence) -> Iterator[Sign]:
+def _one_user(evidence: PartyFacts) -> Iterator[PartySign]:
     parties, payments = evidence.parties, evidence.payments
     if payments is None or Field.CREATED_BY not in parties:
         return
@@ -177,26 +179,26 @@ def _one_user(evidence: Evidence) -> Iterator[Sign]:
         evidence.unless_habit(hit, payments["party"].nunique(), "were created and paid by one user")
     ]
     said = parties[Field.CREATED_BY][at] + " created this party and posted " + evidence.money(paid[at])
-    yield Sign("Created and paid by one user", 4, said + " of its payments.")
+    yield PartySign("Created and paid by one user", 4, said + " of its payments.")
 
 
-def _balances(evidence: Evidence) -> Iterator[Sign]:
+def _balances(evidence: PartyFacts) -> Iterator[PartySign]:
     parties, ages = evidence.parties, evidence.listed.ages
     if Field.BALANCE not in parties:
         return
     balance = parties[Field.BALANCE] * evidence.listed.usual_sign
     share = balance / max(balance.clip(0).sum(), 1)
-    yield Sign(
+    yield PartySign(
         "Wrong side", 3, "The balance is on the wrong side, by " + evidence.money(-balance[balance < 0]) + "."
     )
     hit = share > max(0.05, 3 / len(parties))
     said = "The balance is " + share[hit].map("{:.0%}".format).astype("str") + " of the list."
-    yield Sign("Concentration", 2, said)
+    yield PartySign("Concentration", 2, said)
     if (limits := evidence.listed.limits) is not None:
         over = (balance - limits)[balance > limits]
         limit = evidence.money(limits[over.index])
         said = "The balance is " + evidence.money(over) + " over its limit of " + limit + "."
-        yield Sign("Over its limit", 1 + 3 * over / balance[over.index], said)
+        yield PartySign("Over its limit", 1 + 3 * over / balance[over.index], said)
     if len(ages.columns):
         oldest = ages.iloc[:, -1] * evidence.listed.usual_sign
         part = (oldest / balance)[(balance > 0) & (oldest >= balance / 2)].clip(upper=1)
@@ -204,10 +206,10 @@ def _balances(evidence: Evidence) -> Iterator[Sign]:
             evidence.money(oldest[part.index])
             + f" of the balance is in the oldest column, “{ages.columns[-1]}”."
         )
-        yield Sign("Old balance", 3 * part, said)
+        yield PartySign("Old balance", 3 * part, said)
 
 
-def signs_of(evidence: Evidence) -> list[Sign]:
+def signs_of(evidence: PartyFacts) -> list[PartySign]:
     found = (
         sign for find in (_shared, _names, _missing, _new, _one_user, _balances) for sign in find(evidence)
     )

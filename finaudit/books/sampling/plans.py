@@ -10,7 +10,7 @@ from scoring.errors import DataError
 LARGEST_SAMPLE = 5_000
 
 
-class Method(StrEnum):
+class SamplingMethod(StrEnum):
     MONETARY_UNIT = "monetary_unit"
     RANDOM = "random"
     SYSTEMATIC = "systematic"
@@ -24,12 +24,12 @@ class Method(StrEnum):
 
 
 _LABELS = {
-    Method.MONETARY_UNIT: "Monetary-unit",
-    Method.RANDOM: "Random",
-    Method.SYSTEMATIC: "Systematic",
-    Method.BY_BAND: "Stratified by risk band",
-    Method.BY_PEER_GROUP: "Stratified by peer group",
-    Method.TOP: "Top by risk (targeted)",
+    SamplingMethod.MONETARY_UNIT: "Monetary-unit",
+    SamplingMethod.RANDOM: "Random",
+    SamplingMethod.SYSTEMATIC: "Systematic",
+    SamplingMethod.BY_BAND: "Stratified by risk band",
+    SamplingMethod.BY_PEER_GROUP: "Stratified by peer group",
+    SamplingMethod.TOP: "Top by risk (targeted)",
 }
 
 
@@ -40,7 +40,7 @@ class Plan:
     A monetary-unit plan may give its errors as amounts, which `for_book_value` turns into its rates.
     """
 
-    method: Method
+    method: SamplingMethod
     seed: int
     confidence: float = 0.95
     tolerable: float = 0.05
@@ -57,7 +57,7 @@ class Plan:
         if self.tolerable_amount is None:
             if self.expected_amount:
                 raise DataError("Give the tolerable error as an amount too, or both as percentages.")
-        elif self.method is not Method.MONETARY_UNIT:
+        elif self.method is not SamplingMethod.MONETARY_UNIT:
             raise DataError("Only a monetary-unit sample can be planned on amounts. Give percentages.")
         elif not 0 <= self.expected_amount < self.tolerable_amount:
             raise DataError("The tolerable amount must be above the expected amount.")
@@ -68,7 +68,7 @@ class Plan:
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        fields: dict[str, Any] = data | {"method": Method(data["method"])}
+        fields: dict[str, Any] = data | {"method": SamplingMethod(data["method"])}
         return cls(**fields)
 
     def for_book_value(self, book_value: float) -> Self:
@@ -83,10 +83,10 @@ class Plan:
     @property
     def size(self) -> int:
         """The fewest draws whose upper limit stays tolerable when they show the expected errors."""
-        if self.method is Method.TOP:
+        if self.method is SamplingMethod.TOP:
             return self.top
         for size in range(1, LARGEST_SAMPLE + 1):
-            if self.method is Method.MONETARY_UNIT:
+            if self.method is SamplingMethod.MONETARY_UNIT:
                 limit = poisson_factor(size * self.expected, self.confidence) / size
             else:
                 limit = upper_rate(math.ceil(round(size * self.expected, 9)), size, self.confidence)

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from finaudit.books.sampling.plans import Method, Plan, poisson_factor, upper_rate
+from finaudit.books.sampling.plans import Plan, SamplingMethod, poisson_factor, upper_rate
 from scoring.errors import DataError
 
 
 @dataclass(frozen=True)
-class Design:
+class SampleDesign:
     """All that a projection must know of the population. Amounts are minor units.
 
     `largest_unseen` pairs a number of unselected items with the most that so many of them are worth.
@@ -56,13 +56,13 @@ class Projection:
     upper_if_even: int | None = None
 
 
-def project(plan: Plan, design: Design, items: Sequence[Examined]) -> Projection:
-    if plan.method is Method.TOP:
+def project(plan: Plan, design: SampleDesign, items: Sequence[Examined]) -> Projection:
+    if plan.method is SamplingMethod.TOP:
         raise DataError("A targeted selection is not a sample, so it cannot be projected.")
     wrong = [item for item in items if item.audited != item.book]
     found = sum(item.book - item.audited for item in wrong)
     projected = round(sum(item.weight * (item.book - item.audited) for item in wrong))
-    if plan.method is Method.MONETARY_UNIT:
+    if plan.method is SamplingMethod.MONETARY_UNIT:
         upper, under = (_stringer(plan, design, wrong, sign) for sign in (1, -1))
         within = max(upper, under) <= plan.tolerable * design.book_value
         understated = any(item.audited > item.book for item in wrong)
@@ -79,7 +79,7 @@ def project(plan: Plan, design: Design, items: Sequence[Examined]) -> Projection
     return Projection(len(wrong), found, projected, upper, None, within, rate, highest, by_ratio, even)
 
 
-def _stringer(plan: Plan, design: Design, wrong: Sequence[Examined], sign: int) -> int:
+def _stringer(plan: Plan, design: SampleDesign, wrong: Sequence[Examined], sign: int) -> int:
     """The Stringer bound on overstatement (sign 1) or understatement (-1), with the large items' errors."""
     errors = [(sign * (item.book - item.audited), item.book) for item in wrong]
     certain = sum(error for error, book in errors if error > 0 and book >= design.interval)
@@ -93,7 +93,7 @@ def _stringer(plan: Plan, design: Design, wrong: Sequence[Examined], sign: int) 
     return certain + math.ceil(bound * design.interval)
 
 
-def _worst_case(plan: Plan, design: Design, wrong: Sequence[Examined]) -> int:
+def _worst_case(plan: Plan, design: SampleDesign, wrong: Sequence[Examined]) -> int:
     """The Stringer bound for items that all had the same chance, whatever their amount.
 
     Such a sample limits how many items are misstated, and by what share, but cannot tell which ones. So the
@@ -106,12 +106,12 @@ def _worst_case(plan: Plan, design: Design, wrong: Sequence[Examined]) -> int:
     return math.ceil(limit)
 
 
-def _even_case(plan: Plan, design: Design, wrong: Sequence[Examined]) -> int:
+def _even_case(plan: Plan, design: SampleDesign, wrong: Sequence[Examined]) -> int:
     """The same with the errors in items of average amount: the upper error rate applied to the book value."""
     return math.ceil(design.book_value * sum(taint * rate for taint, rate in _layers(plan, design, wrong)))
 
 
-def _layers(plan: Plan, design: Design, wrong: Sequence[Examined]) -> list[tuple[float, float]]:
+def _layers(plan: Plan, design: SampleDesign, wrong: Sequence[Examined]) -> list[tuple[float, float]]:
     """Slices of an item's value, from the top, each with the upper rate of the items overstated that far."""
     taints = sorted(
         (1 - item.audited / item.book for item in wrong if item.audited < item.book), reverse=True

@@ -8,8 +8,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from finaudit.books.sampling.plans import Method, Plan
-from finaudit.books.sampling.projection import Design
+from finaudit.books.sampling.plans import Plan, SamplingMethod
+from finaudit.books.sampling.projection import SampleDesign
 from scoring.errors import DataError
 
 _FEWEST_IN_A_STRATUM = 3
@@ -48,7 +48,7 @@ class Selection:
 
     at: np.ndarray
     weights: np.ndarray
-    design: Design
+    design: SampleDesign
 
 
 def select(population: Population, plan: Plan) -> Selection:
@@ -58,29 +58,29 @@ def select(population: Population, plan: Plan) -> Selection:
     # NumPy promises that this generator's numbers never change, which its newer ones do not.
     chance = np.random.RandomState(plan.seed)
     size, interval = plan.size, 0.0
-    if plan.method is Method.TOP:
+    if plan.method is SamplingMethod.TOP:
         ranked = np.flatnonzero(population.ranks)
         if not len(ranked):
             raise DataError("No item has a rank yet, so there is no top to select.")
         at = ranked[np.argsort(population.ranks[ranked], kind="stable")[:size]]
         weights = np.ones(len(at))
-    elif plan.method is Method.MONETARY_UNIT:
+    elif plan.method is SamplingMethod.MONETARY_UNIT:
         interval = float(values.sum()) / size
         at = _monetary_units(values, interval, chance)
         weights = np.maximum(interval / values[at], 1)
     else:
         size = min(size, count)
-        if plan.method is Method.SYSTEMATIC:
+        if plan.method is SamplingMethod.SYSTEMATIC:
             at = (chance.randint(count) + np.arange(size) * count) // size
             weights = np.full(size, count / size)
         else:
-            strata = np.zeros(count) if plan.method is Method.RANDOM else population.strata
+            strata = np.zeros(count) if plan.method is SamplingMethod.RANDOM else population.strata
             at, weights = _stratified(strata, size, chance)
     unseen = np.cumsum(np.sort(np.delete(values, at))[::-1])
     # Steps of 1% keep this list short at any size, and rounding up to the next one errs on the safe side.
     steps = np.unique(np.minimum(np.ceil(1.01 ** np.arange(math.log(count + 1, 1.01) + 1)), len(unseen)))
     largest = [(int(step), int(unseen[int(step) - 1])) for step in steps if step]
-    return Selection(at, weights, Design(size, count, int(values.sum()), interval, largest))
+    return Selection(at, weights, SampleDesign(size, count, int(values.sum()), interval, largest))
 
 
 def _monetary_units(values: np.ndarray, interval: float, chance: np.random.RandomState) -> np.ndarray:

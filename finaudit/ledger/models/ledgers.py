@@ -12,7 +12,7 @@ from django.db.models import Q
 from django.urls import reverse
 
 from finaudit.accounts.models import User
-from finaudit.books.journal.summary import Summary
+from finaudit.books.journal.summary import JournalSummary
 from finaudit.cases.models import Engagement, Evidence
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Entity, Import
@@ -122,8 +122,8 @@ class Run(models.Model):
         return f"Tests of {self.ledger}"
 
     @cached_property
-    def summary(self) -> Summary:
-        return Summary.from_json(self.summary_json)
+    def summary(self) -> JournalSummary:
+        return JournalSummary.from_json(self.summary_json)
 
     @property
     def report(self) -> ReadingReport:

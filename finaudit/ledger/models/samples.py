@@ -8,8 +8,8 @@ from django.db.models import Q
 from django.urls import reverse
 
 from finaudit.accounts.models import User
-from finaudit.books.sampling.plans import Method, Plan
-from finaudit.books.sampling.projection import Design, Examined, Projection, project
+from finaudit.books.sampling.plans import Plan, SamplingMethod
+from finaudit.books.sampling.projection import Examined, Projection, SampleDesign, project
 from finaudit.cases.models import Engagement
 from finaudit.ledger.models.ledgers import EngagementWork, Ledger
 from finaudit.portfolios.models import Entity
@@ -63,8 +63,8 @@ class Sample(models.Model):
         return Plan.from_json(self.plan_json)
 
     @property
-    def design(self) -> Design:
-        return Design(**self.design_json)
+    def design(self) -> SampleDesign:
+        return SampleDesign(**self.design_json)
 
     @property
     def has_amounts(self) -> bool:
@@ -76,7 +76,7 @@ class Sample(models.Model):
     def projection(self, items: list["SampleItem"]) -> Projection | None:
         """None if it is targeted or withdrawn, and until every item is recorded: unseen is not correct."""
         seen = [Examined(item.book, item.audited, item.weight) for item in items if item.audited is not None]
-        if self.plan.method is Method.TOP or self.withdrawn_at or len(seen) < len(items):
+        if self.plan.method is SamplingMethod.TOP or self.withdrawn_at or len(seen) < len(items):
             return None
         return project(self.plan, self.design, seen)
 

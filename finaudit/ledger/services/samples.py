@@ -6,7 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from finaudit.accounts.models import User
-from finaudit.books.sampling.plans import Method, Plan
+from finaudit.books.sampling.plans import Plan, SamplingMethod
 from finaudit.cases.guard import lock_engagement, require_access
 from finaudit.cases.models import Engagement
 from finaudit.cases.services.changes import checked
@@ -38,7 +38,7 @@ def sample_lines(
     if not Found(tested(ledger), to_sample(query, side, account)):
         hint = " Write the account in full, as the ledger's lines show it." if account else ""
         raise UserError(f"The ledger has no such lines, so there is nothing to sample.{hint}")
-    if plan.method is Method.BY_PEER_GROUP:
+    if plan.method is SamplingMethod.BY_PEER_GROUP:
         raise UserError("Ledger lines have no peer groups. Stratify them by risk band.")
     return _draw(
         user,
@@ -58,7 +58,7 @@ def sample_entities(*, user: User, engagement: Engagement, name: str, plan: Plan
     engagement = lock_engagement(user=user, engagement_id=engagement.pk)
     if figure and figure not in figures_of(engagement.portfolio):
         raise UserError(f"The portfolio has no figure called {figure}.")
-    if plan.method is Method.MONETARY_UNIT and not figure:
+    if plan.method is SamplingMethod.MONETARY_UNIT and not figure:
         raise UserError("A monetary-unit sample needs a figure as each entity's book value.")
     return _draw(user, engagement, name, plan, figure=figure)
 

@@ -12,7 +12,7 @@ register = template.Library()
 
 
 @dataclass(frozen=True)
-class Page:
+class TabPage:
     """It is marked at and below its address, and below the addresses that it `owns`."""
 
     label: str
@@ -24,7 +24,7 @@ class Page:
         return max((len(start) for start in (self.url, *self.owns) if path.startswith(start)), default=0)
 
 
-def _tabs(path: str, name: str, tabs: dict[str, list[Page | None]]) -> dict[str, Any]:
+def _tabs(path: str, name: str, tabs: dict[str, list[TabPage | None]]) -> dict[str, Any]:
     """A tab opens its first page, and is left out if it has none."""
     shown = {label: pages for label, given in tabs.items() if (pages := [page for page in given if page])}
     here = max((page for pages in shown.values() for page in pages), key=lambda page: page.match(path))
@@ -42,8 +42,8 @@ def _tabs(path: str, name: str, tabs: dict[str, list[Page | None]]) -> dict[str,
 def portfolio_tabs(context: Any, portfolio: Portfolio, audit: Any) -> dict[str, Any]:
     """`audit` is the portfolio's latest client audit, if it has one."""
 
-    def page(label: str, view: str, *owns: str, when: Any = True) -> Page | None:
-        return Page(label, reverse(view, args=[portfolio.pk]), owns) if when else None
+    def page(label: str, view: str, *owns: str, when: Any = True) -> TabPage | None:
+        return TabPage(label, reverse(view, args=[portfolio.pk]), owns) if when else None
 
     many, schema = portfolio.entity_count != 1, portfolio.schema
     ledgers = page(
@@ -53,7 +53,7 @@ def portfolio_tabs(context: Any, portfolio: Portfolio, audit: Any) -> dict[str, 
         "/samples/",
         f"{portfolio.get_absolute_url()}samples/",
     )
-    parties = audit and Page("Vendors and customers", reverse("parties:entity", args=[audit.entity_id]))
+    parties = audit and TabPage("Vendors and customers", reverse("parties:entity", args=[audit.entity_id]))
     reports = page("Reports", "reports:list", when=schema.reports)
     network = page("Network", "people:network", when=portfolio.entity_kind == "person")
     ranking = [page("Ranking", "risk:ranking"), page("Peers", "peers:overview"), reports, network]
@@ -91,8 +91,8 @@ def portfolio_tabs(context: Any, portfolio: Portfolio, audit: Any) -> dict[str, 
 
 @register.inclusion_tag("portfolios/_tabs.html", takes_context=True)
 def entity_tabs(context: Any, entity: Entity) -> dict[str, Any]:
-    def page(label: str, view: str, *owns: str, when: Any = True) -> Page | None:
-        return Page(label, reverse(view, args=[entity.pk]), owns) if when else None
+    def page(label: str, view: str, *owns: str, when: Any = True) -> TabPage | None:
+        return TabPage(label, reverse(view, args=[entity.pk]), owns) if when else None
 
     portfolio = entity.portfolio
     company, person = portfolio.entity_kind == "company", portfolio.entity_kind == "person"
