@@ -4,24 +4,16 @@ import os
 
 from celery import Celery
 from django.conf import settings
-from django.db import close_old_connections
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "finaudit.settings")
 os.environ.setdefault("CELERY_SKIP_CHECKS", "1")  # they would import every view into each worker
 
 app = Celery("finaudit")
 app.config_from_object("django.conf:settings", namespace="CELERY")
-
-
-@app.task(name="finaudit.work")
-def work(queue: str) -> None:
-    from finaudit.jobs import runner
-
-    close_old_connections()
-    runner.work(queue)
+WAKE_UP = "finaudit.work"
 
 
 def send_wake_up(queue: str) -> None:
     # No retries: a request must not wait for a broker that is down, and the scheduler repeats the call.
     with app.connection_for_write(transport_options=settings.WAKE_UP_TRANSPORT_OPTIONS) as broker:
-        work.apply_async([queue], queue=queue, connection=broker, retry=False)
+        app.send_task(WAKE_UP, [queue], queue=queue, connection=broker, retry=False, ignore_result=True)

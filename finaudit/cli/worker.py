@@ -24,7 +24,7 @@ def run(args: argparse.Namespace) -> None:
     from finaudit.serving import supervisor, worker
 
     if args.isolated:
-        worker.serve_isolated()
+        worker.serve_isolated(Queue(args.queue))
     elif args.queue:
         worker.serve(Queue(args.queue), stop, supervised=args.supervised)
     else:

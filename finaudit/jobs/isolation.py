@@ -1,5 +1,6 @@
-"""Runs the jobs that parse users' files in processes of their own, so that a crash takes only its job.
+"""Runs long jobs, and those that parse users' files, in processes of their own.
 
+So a crash takes only its job, no job waits for another's interpreter, and one can have less of the CPU.
 A worker hands such a process one job at a time, as a line on its standard input, and reads a line back
 when the job has ended. The process ends with that input, and so with its worker.
 """
@@ -14,9 +15,12 @@ from contextlib import suppress
 from pathlib import Path
 from queue import SimpleQueue
 
+from finaudit.jobs.kinds import Queue
 from finaudit.jobs.models import Job
 
 IDLE_SECONDS = 60
+# After this long, a job has only the CPU that newer ones leave.
+HEAD_START_SECONDS, NICENESS = 10, 15
 # A process that has grown past this is replaced, which gives its memory back.
 LARGEST_KEPT_BYTES = 600 * 1024**2
 _READY, _LAST = b"ready\n", b"last\n"
@@ -37,10 +41,21 @@ class Died(Exception):
 
 
 class _Process:
-    def __init__(self) -> None:
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen(worker_command("--isolated"), stdin=pipe, stdout=pipe, bufsize=0)
-        self.ready, self.idle_since = False, time.monotonic()
+    def __init__(self, queue: str) -> None:
+        pipe, command = subprocess.PIPE, worker_command("--isolated", "--queue", queue)
+        self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0)
+        self.ready, self.stepped_back, self.idle_since = False, False, time.monotonic()
+
+    def step_back(self) -> None:
+        """This cannot be undone, so the process ends with its job. On Linux each thread has a priority."""
+        if self.stepped_back or sys.platform == "win32":
+            return
+        self.stepped_back, pid = True, self.process.pid
+        with suppress(OSError):
+            tasks = Path(f"/proc/{pid}/task")
+            for thread in [int(each.name) for each in tasks.iterdir()] if tasks.exists() else [pid]:
+                with suppress(ProcessLookupError):
+                    os.setpriority(os.PRIO_PROCESS, thread, NICENESS)
 
     def answer(self, each_second: Callable[[], None]) -> bytes:
         """The next line, or nothing if the process has ended."""
@@ -60,16 +75,24 @@ class _Process:
 
 
 _idle: list[_Process] = []
+_busy: dict[_Process, float] = {}  # with the moment until which it goes first
 _lock = threading.Lock()
 
 
-def run_isolated(job: Job, each_second: Callable[[], None]) -> None:
-    """Return when the job has ended. If `each_second` raises, the process is killed."""
+def run_isolated(job: Job, watch: Callable[[], None]) -> None:
+    """Return when the job has ended. `watch` is called each second; if it raises, the process is killed."""
     with _lock:
         _end_idle(lambda one: one.process.poll() is not None)
-        helper = _idle.pop() if _idle else _Process()
+        helper = _idle.pop(0) if _idle else _Process(job.queue)
+        _busy[helper] = time.monotonic() + (0 if job.upkeep else HEAD_START_SECONDS)
+
+    def each_second() -> None:
+        watch()
+        _share_the_cores(job.queue)
+
     answer = b""
     try:
+        _share_the_cores(job.queue)
         if not helper.ready and not helper.answer(each_second):
             raise NotStarted
         helper.ready = True
@@ -79,21 +102,32 @@ def run_isolated(job: Job, each_second: Callable[[], None]) -> None:
         if not (answer := helper.answer(each_second)):
             raise Died
     finally:
-        if answer == _READY:
-            helper.idle_since = time.monotonic()
-            with _lock:
-                _idle.append(helper)
-        else:
-            helper.end()
+        with _lock:
+            del _busy[helper]
+            if answer == _READY and not helper.stepped_back:
+                helper.idle_since = time.monotonic()
+                _idle.insert(0, helper)  # the warmest is used first
+            else:
+                helper.end()
 
 
-def keep_one_ready() -> None:
-    """So that a small file need not wait for the libraries to load. Further idle ones are ended."""
+def _share_the_cores(queue: str) -> None:
+    """Not among imports: one that is slowed would hold the database for longer."""
     with _lock:
-        unneeded = [one for one in _idle[:-1] if one.idle_since < time.monotonic() - IDLE_SECONDS]
+        if queue == Queue.LONG and len(_busy) > 1:
+            for one, until in _busy.items():
+                if until <= time.monotonic():
+                    one.step_back()
+
+
+def keep_ready(queue: Queue, wanted: int) -> None:
+    """Have so many processes, busy or idle, so that a small job need not wait for the libraries to load."""
+    with _lock:
+        spare = _idle[max(1, wanted - len(_busy)) :]
+        unneeded = [one for one in spare if one.idle_since < time.monotonic() - IDLE_SECONDS]
         _end_idle(lambda one: one in unneeded or one.process.poll() is not None)
-        if not _idle:
-            _idle.append(_Process())
+        if len(_idle) + len(_busy) < wanted:
+            _idle.append(_Process(queue))
 
 
 def end_all_idle() -> None:

@@ -32,6 +32,10 @@ def is_due() -> Q:
     return Q(state=JobState.QUEUED) & (Q(run_after__lte=now) | no_pause | set_back)
 
 
+def _is_deferred() -> Q:
+    return Q(state=JobState.QUEUED, upkeep=True, attempts=0) & ~is_due()
+
+
 class JobQuerySet(models.QuerySet["Job"]):
     def visible_to(self, user: Any) -> Self:
         """Jobs in the user's portfolios, unless private to someone else, and the user's own outside any."""
@@ -41,6 +45,13 @@ class JobQuerySet(models.QuerySet["Job"]):
 
     def active(self) -> Self:
         return self.filter(state__in=ACTIVE)
+
+    def deferred(self) -> Self:
+        """Upkeep that is gathering changes, and has been put off until `run_after`."""
+        return self.filter(_is_deferred())
+
+    def under_way(self) -> Self:
+        return self.active().exclude(_is_deferred())
 
 
 class Job(models.Model):
@@ -55,6 +66,7 @@ class Job(models.Model):
     engagement_id = models.BigIntegerField(null=True)
     private = models.BooleanField(default=False, help_text="Only its author sees it.")
     lock = models.CharField(max_length=80, blank=True)
+    upkeep = models.BooleanField(default=False, help_text="Nobody waits for it, so other jobs go first.")
 
     state = models.CharField(max_length=9, choices=JobState, default=JobState.QUEUED)
     progress = models.FloatField(default=0)
@@ -80,6 +92,7 @@ class Job(models.Model):
         indexes = [
             models.Index(fields=["state", "queue"], name="job_state"),
             models.Index(fields=["kind", "portfolio"], name="job_kind"),
+            models.Index(fields=["portfolio", "state", "kind"], name="job_of_portfolio"),
         ]
         constraints = [
             models.CheckConstraint(condition=Q(state__in=JobState.values), name="job_state_known"),
@@ -97,6 +110,11 @@ class Job(models.Model):
     @property
     def is_active(self) -> bool:
         return self.state in ACTIVE
+
+    @property
+    def is_deferred(self) -> bool:
+        waits = self.state == JobState.QUEUED and self.upkeep and not self.attempts
+        return waits and self.created_at <= timezone.now() < self.run_after
 
     @property
     def percent(self) -> int:

@@ -7,22 +7,20 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from functools import partial
-from uuid import uuid4
 
 from django.db import Error as DatabaseError
-from django.db import IntegrityError, close_old_connections, connection, transaction
-from django.db.models import Exists, F, OuterRef, Q
+from django.db import close_old_connections, connection, transaction
 from django.db.models.functions import Now
-from django.utils import timezone
 
 from finaudit.errors import UserError
 from finaudit.jobs.attempt import Attempt, Stopped, shutting_down
 from finaudit.jobs.isolation import Died, NotStarted, run_isolated
 from finaudit.jobs.kinds import KINDS, Queue
-from finaudit.jobs.models import Job, JobState, is_due
-from finaudit.jobs.recovery import hand_back, retry_or_fail
-from finaudit.jobs.services import stop, wake
-from finaudit.jobs.workers import SILENCE, worker_name
+from finaudit.jobs.models import Job, JobState
+from finaudit.jobs.recovery import KILLED, hand_back, retry_or_fail
+from finaudit.jobs.services import stop, wake_for_due_jobs
+from finaudit.jobs.turns import claim, claim_a_place, is_in_the_way
+from finaudit.jobs.workers import SILENCE
 from finaudit.outages import outage
 from finaudit.readers.memory import TOO_MUCH
 from scoring.errors import DataError
@@ -35,51 +33,32 @@ OUTAGE_PAUSE = timedelta(seconds=3)
 _TRY_AGAIN = "The job was tried several times. Start it again when that is mended."
 
 
-def work(queue: str) -> None:
+class _GiveWay(Exception):
+    """Upkeep stops for a job that someone waits for, and starts again after it."""
+
+
+def work(queue: Queue) -> None:
     """Run the queue's jobs until none is left. A wake-up that comes twice finds nothing the second time."""
-    while not shutting_down.is_set() and (job := claim(queue)):
+    while not shutting_down.is_set() and (job := claim_a_place(queue)):
         run_as_worker(job)
-        if job.lock:
-            # A job of the other queue may be waiting for the same lock.
-            for other in set(Queue.values) - {queue}:
-                wake(other)
-
-
-def claim(queue: str | None = None) -> Job | None:
-    """Take the oldest job that is due and whose lock is free. Of workers that race, one wins."""
-    due, retry = is_due(), Q(state=JobState.QUEUED, attempts__gt=0)
-    earlier = (due | retry) & Q(pk__lt=OuterRef("pk"))  # a retry keeps its place
-    ahead = Job.objects.filter(Q(state=JobState.RUNNING) | earlier, lock=OuterRef("lock"))
-    ready = Job.objects.filter(due, Q(lock="") | ~Exists(ahead)).order_by("pk")
-    for pk in (ready.filter(queue=queue) if queue else ready).values_list("pk", flat=True)[:20]:
-        try:
-            with transaction.atomic():
-                if Job.objects.filter(pk=pk, state=JobState.QUEUED).update(
-                    state=JobState.RUNNING,
-                    token=uuid4(),
-                    worker=worker_name(),
-                    attempts=F("attempts") + 1,
-                    started_at=timezone.now(),
-                    heartbeat_at=Now(),
-                ):
-                    return Job.objects.get(pk=pk)
-        except IntegrityError:
-            continue  # another worker took the same lock first
-    return None
+        wake_for_due_jobs()  # others may have waited for its lock or its place
 
 
 def run_as_worker(job: Job) -> None:
-    if job.kind not in KINDS or not KINDS[job.kind].isolated:
+    reads_a_file = job.kind in KINDS and KINDS[job.kind].isolated
+    if not reads_a_file and job.queue == Queue.SHORT:
         return run(job)
     attempt = Attempt(job)
 
     def watch() -> None:
-        """A compiled reader may keep its own process from beating, and from noticing a cancel."""
+        """A compiled library may keep its own process from beating, and from noticing a cancel."""
         with suppress(DatabaseError):
             connection.close_if_unusable_or_obsolete()
             attempt.row().update(heartbeat_at=Now())
             if attempt.row().filter(cancel_requested=True).exists():
                 raise Stopped
+            if is_in_the_way(job):
+                raise _GiveWay
         if shutting_down.is_set():
             raise Stopped
 
@@ -87,12 +66,17 @@ def run_as_worker(job: Job) -> None:
         run_isolated(job, watch)
     except Stopped:
         _insist(partial(_end, attempt, None))
+    except _GiveWay:
+        _insist(partial(retry_or_fail, attempt.row(), KILLED))
     except NotStarted:
-        reason = f"The worker could not start a process to read the file. {_TRY_AGAIN}"
+        reason = f"The worker could not start a process for this job. {_TRY_AGAIN}"
         _insist(partial(retry_or_fail, attempt.row(), reason, pause=OUTAGE_PAUSE))
     except Died:
         logger.warning("The process of a job died.", extra={"job": job.pk, "kind": job.kind})
-        _insist(partial(_end, attempt, TOO_MUCH))
+        if reads_a_file:
+            _insist(partial(_end, attempt, TOO_MUCH))
+        else:
+            _insist(partial(retry_or_fail, attempt.row(), KILLED))
 
 
 def run_handed_over(pk: int, token: str) -> None:

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-from collections.abc import Iterable
 from contextlib import suppress
 
 from django.db import Error as DatabaseError
@@ -10,10 +9,10 @@ from django.db import close_old_connections
 from django.db.models import Q
 from django.utils import timezone
 
-from finaudit.jobs.kinds import KINDS, Queue
-from finaudit.jobs.models import ACTIVE, Job, JobState, is_due
+from finaudit.jobs.kinds import KINDS
+from finaudit.jobs.models import ACTIVE, Job, JobState
 from finaudit.jobs.recovery import sweep
-from finaudit.jobs.services import enqueue, wake
+from finaudit.jobs.services import enqueue, wake_for_due_jobs
 from finaudit.jobs.workers import SCHEDULER, report_alive, report_stopped
 from finaudit.trail.verification import witness
 
@@ -49,9 +48,3 @@ def enqueue_periodic() -> None:
             ).exists():
                 earlier.filter(state=JobState.SUCCEEDED).delete()
                 enqueue(name)
-
-
-def wake_for_due_jobs(queues: Iterable[str] = Queue) -> None:
-    due = Job.objects.filter(is_due(), queue__in=list(queues))
-    for queue in due.values_list("queue", flat=True).distinct():
-        wake(queue)

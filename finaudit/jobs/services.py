@@ -2,8 +2,8 @@
 
 import logging
 import time
-from collections.abc import Mapping
-from datetime import timedelta
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 
@@ -11,8 +11,8 @@ from django.db import transaction
 from django.utils import timezone
 
 from finaudit.errors import Conflict, NotPermitted
-from finaudit.jobs.kinds import KINDS
-from finaudit.jobs.models import Job, JobState
+from finaudit.jobs.kinds import KINDS, Queue
+from finaudit.jobs.models import Job, JobState, is_due
 from finaudit.trail.services import record
 
 logger = logging.getLogger(__name__)
@@ -31,10 +31,12 @@ def enqueue(
     engagement_id: int | None = None,
     delay: timedelta = timedelta(),
     lock: str = "",
+    upkeep: bool = False,
 ) -> Job:
     """Add a job in the caller's transaction; a worker is woken when that commits.
 
     `arguments` are JSON, and reach the handler as keywords. `label` and `lock` replace the kind's own.
+    `upkeep` is work that nobody waits for. A job that requests share is as urgent as the most urgent.
     """
     declared = KINDS[kind]
     lock = lock or declared.lock
@@ -45,6 +47,7 @@ def enqueue(
         "engagement_id": engagement_id,
         "private": private,
     }
+    now = timezone.now()
     with transaction.atomic(savepoint=False):
         if declared.coalesce:
             # The row lock holds workers off until the caller's change is there for them to read.
@@ -52,20 +55,41 @@ def enqueue(
                 state=JobState.QUEUED
             )
             if job := waiting.filter(**identity, **({"user": user} if private else {})).first():
-                transaction.on_commit(partial(wake, job.queue))
+                _hasten(job, now + delay, upkeep=upkeep)
                 return job
-        now = timezone.now()
         job = Job.objects.create(
             **identity,
             user=user,
             label=label or declared.label,
             queue=declared.queue,
             lock=lock and f"{lock}:{portfolio.pk if portfolio else ''}",
+            upkeep=upkeep,
             created_at=now,
             run_after=now + delay,
         )
-        transaction.on_commit(partial(wake, job.queue))
+        _wake_if_due(job)
     return job
+
+
+def _hasten(job: Job, at: datetime, *, upkeep: bool) -> None:
+    if job.upkeep and (at < job.run_after or not upkeep):
+        job.run_after, job.upkeep = min(job.run_after, at), upkeep
+        job.save(update_fields=["run_after", "upkeep"])
+    _wake_if_due(job)
+
+
+def _wake_if_due(job: Job) -> None:
+    if not job.is_deferred:
+        transaction.on_commit(partial(wake, job.queue))
+
+
+@transaction.atomic
+def start_now(*, user: Any, job: Job) -> None:
+    """Someone wants the result of deferred upkeep, so it is upkeep no longer."""
+    if not may_cancel(user, job):
+        raise NotPermitted("Only auditors and managers can start this job.")
+    for waiting in Job.objects.deferred().select_for_update(no_key=True).filter(pk=job.pk):
+        _hasten(waiting, timezone.now(), upkeep=False)
 
 
 def wake(queue: str) -> None:
@@ -76,6 +100,12 @@ def wake(queue: str) -> None:
         send_wake_up(queue)
     except Exception as error:
         logger.warning("The broker could not be reached (%s). Jobs wait for it.", type(error).__name__)
+
+
+def wake_for_due_jobs(queues: Iterable[str] = Queue) -> None:
+    due = Job.objects.filter(is_due(), queue__in=list(queues))
+    for queue in due.values_list("queue", flat=True).distinct():
+        wake(queue)
 
 
 def wait_for(job: Job, seconds: float) -> bool:

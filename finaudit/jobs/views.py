@@ -38,6 +38,16 @@ def progress(request: HttpRequest, job_id: int) -> HttpResponse:
 def cancel(request: HttpRequest, job_id: int) -> HttpResponse:
     job = services.cancel(user=request.user, job=_job(request, job_id))
     messages.success(request, f"Cancelled: {job}.")
+    return _back(request, job)
+
+
+@require_POST
+def start(request: HttpRequest, job_id: int) -> HttpResponse:
+    services.start_now(user=request.user, job=(job := _job(request, job_id)))
+    return _back(request, job)
+
+
+def _back(request: HttpRequest, job: Job) -> HttpResponse:
     back = request.POST.get("next", "")
     return redirect(back if back.startswith("/") and url_has_allowed_host_and_scheme(back, None) else job)
 

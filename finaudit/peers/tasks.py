@@ -57,4 +57,4 @@ def catch_up(attempt: Attempt) -> None:
     )
     for portfolio in behind:
         if not Job.objects.active().filter(kind=services.SEGMENT, portfolio=portfolio).exists():
-            enqueue(services.SEGMENT, portfolio=portfolio)
+            enqueue(services.SEGMENT, portfolio=portfolio, upkeep=True)

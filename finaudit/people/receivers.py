@@ -2,7 +2,9 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from finaudit.people.services import request_directory
+from finaudit.jobs.services import enqueue
+from finaudit.people.services import DIRECTORY
+from finaudit.portfolios.gathering import pause_for
 from finaudit.portfolios.models import Entity, EntityKind, Portfolio
 from finaudit.portfolios.signals import data_changed, entities_merged
 
@@ -10,7 +12,8 @@ from finaudit.portfolios.signals import data_changed, entities_merged
 @receiver(data_changed)
 def follow_data(portfolio: Portfolio, **_: Any) -> None:
     if portfolio.entity_kind == EntityKind.PERSON:
-        request_directory(portfolio)
+        pause = pause_for(portfolio, DIRECTORY)
+        enqueue(DIRECTORY, portfolio=portfolio, upkeep=bool(pause), delay=pause)
 
 
 @receiver(entities_merged)

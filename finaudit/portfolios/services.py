@@ -9,6 +9,7 @@ from django.utils import timezone
 from finaudit.accounts.models import User
 from finaudit.errors import Conflict, NotPermitted, UserError
 from finaudit.jobs.models import Job
+from finaudit.jobs.services import call_off
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.models import Concern, Entity, EntityKind, EntityNote, Membership, Portfolio, Role
@@ -89,8 +90,10 @@ def set_archived(*, user: User, portfolio: Portfolio, archived: bool) -> Portfol
     require_role(user, portfolio, Role.MANAGER, archived_too=True)
     if archived == bool(portfolio.archived_at):
         return portfolio
-    if archived and Job.objects.active().filter(portfolio=portfolio, private=False).exists():
+    if archived and Job.objects.under_way().filter(portfolio=portfolio, private=False).exists():
         raise Conflict("Some work on this portfolio is still running or waiting. Let it end, or cancel it.")
+    for job in portfolio.jobs.deferred() if archived else ():
+        call_off(job.pk)
     portfolio.archived_at = timezone.now() if archived else None
     portfolio.save(update_fields=["archived_at"])
     action = "portfolio.archived" if archived else "portfolio.restored"

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from finaudit.jobs.services import enqueue
+from finaudit.portfolios.gathering import follow_change
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.signals import data_changed
 
@@ -12,4 +12,4 @@ COMPARE = "reports.compare"
 @receiver(data_changed)
 def follow_data(portfolio: Portfolio, version: int, **_: Any) -> None:
     if portfolio.schema.reports or portfolio.schema_at(version - 1).reports:
-        enqueue(COMPARE, portfolio=portfolio)
+        follow_change(portfolio, COMPARE)

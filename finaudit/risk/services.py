@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, replace
+from datetime import timedelta
 from math import isfinite
 from typing import Any
 
@@ -13,6 +14,7 @@ from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.access import require_role
+from finaudit.portfolios.gathering import follow_change, pause_for
 from finaudit.portfolios.models import Concern, Import, Portfolio, Role
 from finaudit.portfolios.ranking_questions import FOR_THE_RANKING
 from finaudit.risk.models import ModelRun, Ranking
@@ -41,7 +43,7 @@ def follow_data(
     """Retrain when what a model learns from has changed. Otherwise the active one scores the new rows."""
     enqueue(TRAIN if outcomes_changed or settings_changed else REFRESH, user=user, portfolio=portfolio)
     if outcomes_changed and portfolio.rankings.exists():
-        enqueue(BACKTEST, user=user, portfolio=portfolio)
+        follow_change(portfolio, BACKTEST)
 
 
 def follow_answers(upload: Import, **_: Any) -> None:
@@ -217,6 +219,23 @@ def draw_boundary(*, user: Any, run: ModelRun, x: str, y: str) -> Job:
 def describe_data(*, user: Any, portfolio: Portfolio) -> Job:
     _require_data(user, portfolio, Role.AUDITOR)
     return enqueue(EXPLORE, user=user, portfolio=portfolio, arguments={"version": portfolio.version})
+
+
+def update_description(portfolio: Portfolio, described: int | None) -> Job:
+    """For a page that finds no description, or one of the earlier version `described`."""
+    pause = timedelta() if described is None else pause_for(portfolio, EXPLORE, since=described)
+    if job := portfolio.jobs.active().filter(kind=EXPLORE).first():
+        if job.is_deferred and not pause:
+            return enqueue(EXPLORE, portfolio=portfolio, arguments=job.arguments)
+        return job
+    if pause:
+        version = {"version": portfolio.version}
+        return enqueue(EXPLORE, portfolio=portfolio, arguments=version, upkeep=True, delay=pause)
+    return ensure_job(EXPLORE, portfolio, version=portfolio.version)
+
+
+def backtest_to_come(portfolio: Portfolio) -> Job | None:
+    return portfolio.jobs.active().filter(kind=BACKTEST).first()
 
 
 def job_to_show(portfolio: Portfolio, *kinds: str) -> Job | None:

@@ -105,9 +105,9 @@ def schedule(attempt: Attempt) -> None:
     )
     with attempt.publish():
         for ranking in behind.filter(portfolio__archived_at=None).select_related("portfolio"):
-            enqueue(services.CHALLENGE, portfolio=ranking.portfolio)
+            enqueue(services.CHALLENGE, portfolio=ranking.portfolio, upkeep=True)
         for portfolio in pruning.portfolios_with_a_past().filter(archived_at=None):
-            enqueue(PRUNE, portfolio=portfolio)
+            enqueue(PRUNE, portfolio=portfolio, upkeep=True)
 
 
 @job_kind(services.COMPARE, label="Comparing models", queue=Queue.LONG, coalesce=True, lock="comparison")

@@ -64,7 +64,7 @@ ROWS = [
         "portfolio-jobs portfolio-entities portfolio-scores portfolio-scores-csv portfolio-cases-csv "
         "portfolio-events portfolio-ledgers portfolio-samples job entity entity-score entity-peers run "
         "segmentation segmentation-peer-groups segmentation-members trial-balance case-timeline "
-        "portfolio-totals case-review-notes case-working-paper-pdf",
+        "portfolio-totals portfolio-ranking case-review-notes case-working-paper-pdf",
         get=VIEWER,
     ),
     *v1("entity-contacts run-card-pdf portfolio-revisions portfolio-reports", get=VIEWER),

@@ -24,5 +24,6 @@ ROWS = [
     Row("jobs:job", get=VIEWER),
     Row("jobs:progress", get=VIEWER),
     Row("jobs:cancel", post=AUDITOR),
+    Row("jobs:start", post=AUDITOR),
     Row("jobs:download", get=VIEWER, args={"job_id": "finished_job_id"}),
 ]

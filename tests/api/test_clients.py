@@ -39,6 +39,7 @@ def test_the_walk_in_the_manual_reaches_a_score_and_a_submitted_case(served, tmp
         command, env=os.environ | given, cwd=tmp_path, capture_output=True, text=True, timeout=300
     )
     assert done.returncode == 0, done.stdout + done.stderr
+    assert '"state":"ranked"' in done.stdout
     assert re.search(r'"key":"NEW",.*"band":"high",.*"reasons":\[\{"text"', done.stdout)
     assert re.search(r'"state":"in_review",.*"conclusion":"cleared"', done.stdout.splitlines()[-1])
 

@@ -129,13 +129,13 @@ def test_two_editors_never_overwrite_each_other(refresh, loans, auditor, manager
 def test_a_large_portfolio_gathers_small_changes_until_a_large_one_comes(
     portfolio, auditor, load, companies, segmentation, client_for, monkeypatch
 ):
-    monkeypatch.setattr("finaudit.peers.receivers.LARGE", 100)
+    monkeypatch.setattr("finaudit.portfolios.gathering.ROWS_AN_HOUR", 100)
     for row in (0, 1):
         assert load(companies[row : row + 1].assign(Cash=1)) == segmentation
     assert Job.objects.active().count() == 1
-    assert (
-        "will take in the latest corrections" in client_for(auditor).get(segmentation.get_absolute_url()).text
-    )
+    client = client_for(auditor)
+    assert "are not in the groups and their counts yet" in client.get(segmentation.get_absolute_url()).text
+    assert "has changed since" in client.get(f"/entities/{portfolio.entities.first().pk}/peers/").text
     assert load(companies.assign(Cash=2)).version == portfolio.version
     assert not Job.objects.active().exists()
 

@@ -53,6 +53,23 @@ def test_a_job_outlives_a_stop_and_two_kills_and_finishes_once(gated):
     assert gated.run("verify").returncode == 0
 
 
+def test_a_long_job_passes_another_portfolios_and_upkeep_gives_way(gated):
+    gated.up()
+    start = "from finaudit.jobs.services import enqueue; enqueue('gated.long', portfolio={}, upkeep={})"
+    new = "Portfolio.objects.create(name='One')"
+    gated.shell(start.format(new, True))
+    upkeep = next_worker(gated)
+    gated.shell(start.format(new.replace("One", "Two"), False))
+    next_worker(gated)
+    assert upkeep.nice() == 15
+
+    gated.shell(start.format("Portfolio.objects.get(name='One')", False))
+    next_worker(gated)
+    assert not upkeep.is_running()
+    (gated.folder / "gate").touch()
+    next_worker(gated)  # the upkeep, again
+
+
 @pytest.mark.slow
 def test_separate_processes_on_postgresql_survive_an_absent_redis_and_a_kill(gated, postgresql_url):
     redis_port = free_port()

@@ -2,12 +2,16 @@ from datetime import UTC, datetime, timedelta
 from unittest.mock import patch
 
 
-class _Fast(datetime):
-    @classmethod
-    def now(cls, tz=UTC):
-        return datetime.now(tz) + timedelta(hours=1)
+def later(**by):
+    """Within the block `timezone.now` is ahead, as in `later(days=8)`. Leaving it sets the clock back."""
+
+    class Fast(datetime):
+        @classmethod
+        def now(cls, tz=UTC):
+            return datetime.now(tz) + timedelta(**by)
+
+    return patch("django.utils.timezone.datetime", Fast)
 
 
 def an_hour_fast():
-    """Within the block `timezone.now` is an hour ahead, so leaving it sets the clock back."""
-    return patch("django.utils.timezone.datetime", _Fast)
+    return later(hours=1)

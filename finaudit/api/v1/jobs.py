@@ -16,7 +16,7 @@ ANY_FILE = "application/octet-stream"
 Started = gives(
     "Job",
     Job,
-    "id portfolio kind label state progress step error created_at started_at finished_at",
+    "id portfolio kind label state progress step error created_at run_after started_at finished_at",
     is_active=s.BooleanField(help_text="Poll until this is false."),
     result=OpenObject(help_text="The ids of what it made, such as `import_id` or `model_run`."),
     file_name=s.CharField(help_text="Not blank once there is a file to download."),
@@ -29,12 +29,12 @@ Started = gives(
     "created_at heartbeat_at finished_at",
     state=choice(JobState),
     kind=s.CharField(required=False),
-    active=s.BooleanField(required=False, help_text="Only those that wait or run."),
+    active=s.BooleanField(required=False, help_text="Only those that run or are due to."),
 )
 def list_jobs(call: Call, portfolio: Portfolio) -> QuerySet[Any]:
-    """An import starts the ranking by itself: with `active=true`, this list is empty once all is done."""
+    """To learn whether your data is ranked, ask `portfolios/{id}/ranking/`."""
     jobs: Any = call.visible("job")
-    return (jobs.active() if call.query.pop("active", False) else jobs).filter(**call.query)
+    return (jobs.under_way() if call.query.pop("active", False) else jobs).filter(**call.query)
 
 
 @operation("GET jobs/{job}/", Started)

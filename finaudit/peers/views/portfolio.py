@@ -4,7 +4,6 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils import timezone
 from django.views.decorators.http import require_GET, require_http_methods
 
 from clustering.settings import FEWEST_ROWS, LISTED
@@ -27,7 +26,6 @@ def frame(request: HttpRequest, portfolio: Portfolio) -> dict[str, Any]:
         "portfolio": portfolio,
         "segmentation": Segmentation.objects.active_in(portfolio),
         "job": jobs.order_by("pk").last(),
-        "now": timezone.now(),
         "too_few": portfolio.observation_count < FEWEST_ROWS and TOO_FEW,
     }
 

@@ -25,7 +25,7 @@ def home(request: HttpRequest) -> HttpResponse:
     tops = _top_risks(rankings.values(), request.user)
     cards = [(portfolio, rankings.get(portfolio.pk), tops[portfolio.pk]) for portfolio in page]
     _leave_out_dismissed(rankings, request.user)
-    jobs = Job.objects.visible_to(request.user).active().select_related("portfolio").order_by("pk")[:10]
+    jobs = Job.objects.visible_to(request.user).under_way().select_related("portfolio").order_by("pk")[:10]
     context = {"page": page, "cards": cards, "jobs": jobs, "archived": own.exclude(archived_at=None)}
     return render(request, "home.html", context)
 

@@ -138,7 +138,7 @@ def _page(
     if portfolio.observation_count:
         found = Exploration.objects.visible_to(request.user).filter(portfolio=portfolio).first()
         if not found or found.version < portfolio.version:
-            context["job"] = services.ensure_job(services.EXPLORE, portfolio, version=portfolio.version)
+            context["job"] = services.update_description(portfolio, found.version if found else None)
         if found:
             context |= {"overview": found.result, **context_of(portfolio, found.result)}
     return render(request, f"risk/data/{name}.html", context)

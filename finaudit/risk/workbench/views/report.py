@@ -15,6 +15,7 @@ from finaudit.portfolios.access import get_portfolio
 from finaudit.portfolios.models import Role
 from finaudit.risk import services
 from finaudit.risk.models import Backtest, ModelRun, RunStanding
+from finaudit.risk.services import backtest_to_come
 from finaudit.risk.workbench import report_charts, wording
 from finaudit.risk.workbench.sign_uses import sign_uses
 from finaudit.risk.workbench.views.pages import get_run, model_page, run_page, runs_of
@@ -47,6 +48,7 @@ def _summary(request: HttpRequest, run: ModelRun) -> HttpResponse:
         "drift": wording.drift(ranking.drift if ranking else report["drift"], run.period_labels()),
         "provenance": wording.provenance(run),
         "backtest": backtest and wording.bands_tested(backtest),
+        "backtesting": backtest and backtest_to_come(run.portfolio),
         "signs": sign_uses(report),
         "unread": wording.unread_columns(run),
     }

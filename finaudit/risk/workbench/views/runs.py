@@ -28,9 +28,8 @@ def runs(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
     backtests = Backtest.objects.filter(run__portfolio=portfolio).select_related("run").order_by("-run")
     page: Page[ModelRun] = numbered_page(request, runs_of(request, portfolio), size=20)
-    return model_page(
-        request, "runs", portfolio, page=page, backtests=backtests[:BACKTESTS], rule=pruning.RULE
-    )
+    tests = {"backtests": backtests[:BACKTESTS], "backtesting": services.backtest_to_come(portfolio)}
+    return model_page(request, "runs", portfolio, page=page, rule=pruning.RULE, **tests)
 
 
 @require_http_methods(["GET", "POST"])
