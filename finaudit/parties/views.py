@@ -1,6 +1,5 @@
 """An entity's lists, a list's ranking and ageing, and one party."""
 
-import re
 from decimal import Decimal
 from typing import Any
 
@@ -16,9 +15,9 @@ from finaudit.cases.books import books_of
 from finaudit.cases.misstatements import recorded_sources
 from finaudit.cases.models import Case
 from finaudit.cases.views.pages import form_page, posted
-from finaudit.errors import NotPermitted, UserError
 from finaudit.ledger.models import Verdict
-from finaudit.ledger.views.access import case_to_attach_to, open_cases
+from finaudit.ledger.views.access import open_cases
+from finaudit.ledger.views.picking import mark_or_attach, picked
 from finaudit.parties import exports, findings, services
 from finaudit.parties.forms import BalanceSampleForm, MisstatementForm
 from finaudit.parties.models import PartyList
@@ -48,32 +47,19 @@ def _page(request: HttpRequest, template: str, listed: PartyList, **context: Any
     return render(request, f"parties/{template}.html", context)
 
 
-def _picked(request: HttpRequest) -> dict[int, int]:
-    """The posted parties' ranks, each with the version of its mark that the page showed."""
-    picked = (re.fullmatch(r"(\d{1,9}):(\d{1,9})", text) for text in request.POST.getlist("party"))
-    return {int(found[1]): int(found[2]) for found in picked if found}
-
-
 def _act(request: HttpRequest, listed: PartyList) -> bool:
-    """Mark or attach the posted parties. False means: show the page again, with what was typed."""
-    user, seen = acting_user(request), _picked(request)
-    action, note = request.POST.get("action", ""), request.POST.get("note", "")
-    picked = counted(len(seen), "party", "parties")
-    try:
-        if action in Verdict.values:
-            findings.mark_parties(user=user, listed=listed, seen=seen, verdict=Verdict(action), note=note)
-            messages.success(request, f"Marked {picked} as {action}.")
-        else:
-            case = case_to_attach_to(request, listed)
-            findings.attach_parties(user=user, listed=listed, ranks=seen, case=case)
-            messages.success(request, f"Attached {picked} to case {case.number}.")
-            return not note.strip()
-    except NotPermitted:
-        raise
-    except UserError as refusal:
-        messages.error(request, str(refusal))
-        return False
-    return True
+    user, seen = acting_user(request), picked(request, "party")
+    parties = counted(len(seen), "party", "parties")
+
+    def mark(verdict: Verdict, note: str) -> str:
+        findings.mark_parties(user=user, listed=listed, seen=seen, verdict=verdict, note=note)
+        return f"Marked {parties} as {verdict}."
+
+    def attach(case: Case) -> str:
+        findings.attach_parties(user=user, listed=listed, ranks=seen, case=case)
+        return parties
+
+    return mark_or_attach(request, listed, mark, attach)
 
 
 @require_safe
@@ -101,7 +87,7 @@ def ranking(request: HttpRequest, party_list_id: int) -> HttpResponseBase:
         filters=filters,
         verdicts=Verdict.choices,
         cases=open_cases(request, listed.engagement_id, listed.entity_id),
-        picked=_picked(request),
+        picked=picked(request, "party"),
     )
 
 

@@ -16,10 +16,6 @@ def _standing(user: Any, portfolio: Portfolio) -> tuple[Role | None, bool]:
     return (Role(found[0]), bool(found[1])) if found else (None, False)
 
 
-def role_of(user: Any, portfolio: Portfolio) -> Role | None:
-    return _standing(user, portfolio)[0]
-
-
 def require_role(user: Any, portfolio: Portfolio, role: Role, *, archived_too: bool = False) -> Role:
     """Return the user's own role, or raise `NotPermitted` if it is below `role`.
 

@@ -4,8 +4,8 @@ import pytest
 
 from finaudit.accounts.models import User
 from finaudit.accounts.services import HandOverNeeded, set_active
-from finaudit.errors import Conflict, UserError
-from finaudit.portfolios.access import role_of
+from finaudit.errors import Conflict, NotPermitted, UserError
+from finaudit.portfolios.access import require_role
 from finaudit.portfolios.hand_over import hand_over, without_a_manager
 from finaudit.portfolios.models import Role
 from finaudit.portfolios.services import create_portfolio, set_member
@@ -13,6 +13,11 @@ from finaudit.trail.models import Event
 from tests.support.threads import at_once
 
 pytestmark = pytest.mark.django_db
+
+
+def role_of(user, portfolio):
+    with suppress(NotPermitted):
+        return require_role(user, portfolio, Role.VIEWER)
 
 
 def test_the_only_manager_is_deactivated_only_with_a_hand_over(

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_http_methods
 
 from finaudit.accounts.access import acting_user
 from finaudit.cases.misstatements import recorded_sources
-from finaudit.errors import Conflict, NotPermitted, UserError
+from finaudit.cases.models import Case
 from finaudit.ledger.lines.answers import Found, lines_at
 from finaudit.ledger.lines.line import Line
 from finaudit.ledger.lines.query import Query
@@ -21,7 +21,8 @@ from finaudit.ledger.misstatements import source_of_entry
 from finaudit.ledger.models import Ledger, Verdict
 from finaudit.ledger.services import exports
 from finaudit.ledger.services.entries import TESTED_AGAIN, attach_entries, mark_entries, mark_findings
-from finaudit.ledger.views.access import case_to_attach_to, get_ledger, ledger_context, open_cases
+from finaudit.ledger.views.access import get_ledger, ledger_context, open_cases
+from finaudit.ledger.views.picking import mark_or_attach, picked
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
 from finaudit.spreadsheets import CONTENT_TYPES
@@ -33,53 +34,36 @@ def _ledger_for(request: HttpRequest, ledger_id: int) -> Ledger:
     return get_ledger(request, ledger_id, role_for_method(request, Role.AUDITOR))
 
 
-def _picked(request: HttpRequest, name: str = "entry") -> dict[int, int]:
-    """The posted entries' first rows, or findings' ranks, each with the version that the page showed."""
-    picked = (re.fullmatch(r"(\d{1,9}):(\d{1,9})", text) for text in request.POST.getlist(name))
-    return {int(found[1]): int(found[2]) for found in picked if found}
-
-
 def _act(request: HttpRequest, ledger: Ledger) -> bool:
-    """Mark or attach the posted entries. False means: show the page again, with what was typed."""
-    user, action, note = acting_user(request), request.POST.get("action", ""), request.POST.get("note", "")
-    seen, findings, filters = _picked(request), _picked(request, "finding"), Filters.from_query(request.GET)
-    try:
-        if findings and request.POST.get("run") != str(ledger.run_id):
-            raise Conflict(TESTED_AGAIN)
-        if action in Verdict.values:
-            marking: dict[str, Any] = {
-                "user": user,
-                "ledger": ledger,
-                "verdict": Verdict(action),
-                "note": note,
-            }
-            done, left = len(seen), 0
-            if findings:
-                done, left = mark_findings(filters=filters, seen=findings, **marking)
-            else:
-                mark_entries(seen=seen, **marking)
-            kept = f" {counted(left, 'entry keeps its', 'entries keep their')} own mark." if left else ""
-            messages.success(request, f"Marked {counted(done, 'entry', 'entries')} as {action}.{kept}")
-        else:
-            case = case_to_attach_to(request, ledger)
-            rows = [*seen, *chain(*FlaggedEntries(ledger, filters).entries_of(findings).values())]
-            attach_entries(user=user, ledger=ledger, entry_rows=set(rows), case=case)
-            picked = counted(len(rows), "entry", "entries")
-            messages.success(request, f"Attached {picked} to case {case.number}.")
-            return not note.strip()
-    except NotPermitted:
-        raise
-    except UserError as refusal:
-        messages.error(request, str(refusal))
+    user, filters = acting_user(request), Filters.from_query(request.GET)
+    seen, findings = picked(request, "entry"), picked(request, "finding")
+    if findings and request.POST.get("run") != str(ledger.run_id):
+        messages.error(request, TESTED_AGAIN)
         return False
-    return True
+
+    def mark(verdict: Verdict, note: str) -> str:
+        marking: dict[str, Any] = {"user": user, "ledger": ledger, "verdict": verdict, "note": note}
+        done, left = len(seen), 0
+        if findings:
+            done, left = mark_findings(filters=filters, seen=findings, **marking)
+        else:
+            mark_entries(seen=seen, **marking)
+        kept = f" {counted(left, 'entry keeps its', 'entries keep their')} own mark." if left else ""
+        return f"Marked {counted(done, 'entry', 'entries')} as {verdict}.{kept}"
+
+    def attach(case: Case) -> str:
+        rows = [*seen, *chain(*FlaggedEntries(ledger, filters).entries_of(findings).values())]
+        attach_entries(user=user, ledger=ledger, entry_rows=set(rows), case=case)
+        return counted(len(rows), "entry", "entries")
+
+    return mark_or_attach(request, ledger, mark, attach)
 
 
 def _context(request: HttpRequest, ledger: Ledger, **more: Any) -> dict[str, Any]:
     return ledger_context(
         ledger,
         cases=open_cases(request, ledger.engagement_id, ledger.entity_id),
-        picked=_picked(request),
+        picked=picked(request, "entry"),
         **more,
     )
 
@@ -100,7 +84,7 @@ def entries(request: HttpRequest, ledger_id: int) -> HttpResponseBase:
         ledger,
         page=numbered_page(request, listed),
         finding=next(iter(Findings(ranked).after(0, 1)), None) if filters.finding else None,
-        picked_findings=_picked(request, "finding") if same_run else {},
+        picked_findings=picked(request, "finding") if same_run else {},
         unranked=ranked.unranked_marks(),
         filters=filters,
         verdicts=Verdict.choices,
