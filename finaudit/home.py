@@ -16,9 +16,9 @@ def data_folder() -> Path:
     home = Path(os.environ.get("FINAUDIT_HOME") or DEFAULT_HOME).expanduser().absolute()
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     # A sticky folder, such as /tmp, belongs to everyone and is not ours to close.
-    if home.stat().st_mode & 0o077 and not home.stat().st_mode & 0o1000:
-        with suppress(PermissionError):
-            home.chmod(0o700)
+    if (mode := home.stat().st_mode) & 0o077 and not mode & 0o1000:
+        with suppress(OSError):
+            home.chmod(mode & 0o700)
     return home
 
 

@@ -18,6 +18,8 @@ def outage(error: BaseException | None) -> str | None:
     codes = {str(getattr(e, name, "")) for e in chain for name in ("errno", "sqlite_errorname", "sqlstate")}
     if codes & set(map(str, _FULL_CODES)):
         return "The disk is full."
+    if str(errno.EROFS) in codes or any(code.startswith("SQLITE_READONLY") for code in codes):
+        return "The data folder is read-only."
     if _NO_PRIVILEGE in codes:
         return "PostgreSQL denies FinAudit’s user a right. That user must own the database and its tables."
     if any(isinstance(link, OperationalError | InterfaceError) for link in chain):

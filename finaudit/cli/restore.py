@@ -11,7 +11,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    set_up_django()
+    set_up_django(stores_files=True)
     from finaudit.operations.backups.restoring import restore_backup
     from finaudit.operations.upgrading import apply_migrations
 

@@ -3,14 +3,17 @@
 import os
 import signal
 import threading
+from pathlib import Path
 
 from finaudit.errors import UserError
+from finaudit.home import data_folder
 from finaudit.operations.logs import log_uncaught_errors
 
 
-def set_up_django() -> None:
+def set_up_django(*, stores_files: bool = False) -> None:
     """Load the settings and reach the database, or say in a sentence what is wrong with them."""
     import django
+    from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
     from django.db import DatabaseError, connection
 
@@ -19,11 +22,32 @@ def set_up_django() -> None:
     try:
         django.setup()
         log_uncaught_errors()
+        if connection.vendor == "sqlite":  # even a reader writes beside the database
+            _require_writable_database(Path(connection.settings_dict["NAME"]))
+        if stores_files and not settings.S3_BUCKET:
+            files = Path(settings.MEDIA_ROOT)
+            _require_writable(files if files.exists() else files.parent)
         connection.ensure_connection()
+    except OSError:
+        _require_writable(data_folder())  # it has no secret key yet
+        raise
     except ImproperlyConfigured as error:
         raise UserError(str(error)) from error
     except DatabaseError as error:
         raise UserError(f"The database cannot be opened: {str(error).splitlines()[0]}") from error
+
+
+def _require_writable_database(path: Path) -> None:
+    _require_writable(path.parent, *path.parent.glob(f"{path.name}-*"), path)
+
+
+def _require_writable(*paths: Path) -> None:
+    for path in paths:
+        if path.exists() and not os.access(path, os.W_OK):
+            raise UserError(
+                f"The data folder is read-only: FinAudit cannot write to {path}. "
+                "Give its user the right to write there, or choose another FINAUDIT_HOME."
+            )
 
 
 def open_installation(*, may_be_older: bool = False) -> None:
@@ -47,11 +71,14 @@ def open_installation(*, may_be_older: bool = False) -> None:
 
 def start_up() -> None:
     """Check that this host belongs to the database, and bring that up to this release."""
+    from django.conf import settings
     from django.db import connection
 
-    set_up_django()
+    set_up_django(stores_files=True)
     from finaudit.operations import hosts, schema, upgrading
 
+    if not settings.REDIS_URL:
+        _require_writable_database(settings.BROKER_FILE)
     schema.take_turn()
     _refuse_newer_data()
     hosts.check()

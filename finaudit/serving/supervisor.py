@@ -3,6 +3,7 @@
 import logging
 import subprocess
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,6 +15,8 @@ from finaudit.jobs.kinds import Queue
 logger = logging.getLogger(__name__)
 
 STOP_SECONDS = 6
+# The pause before a restart doubles, until a worker has lived for as long as the longest.
+SHORTEST_PAUSE, LONGEST_PAUSE = 0.5, 60.0
 
 
 @contextmanager
@@ -35,15 +38,25 @@ def workers(stop: threading.Event) -> Iterator[None]:
 
 
 def _keep_alive(queue: str, stop: threading.Event) -> None:
-    command = worker_command("--queue", queue, "--supervised")
-    while not stop.is_set():
-        process = subprocess.Popen(command, stdin=subprocess.PIPE)
-        while process.poll() is None and not stop.wait(0.2):
-            pass
+    pause = 0.0
+    while not stop.wait(pause):
+        began = time.monotonic()
         try:
-            process.communicate(timeout=STOP_SECONDS)  # closing its input asks it to stop
-        except subprocess.TimeoutExpired:
-            process.kill()
-            process.wait()
-        if not stop.wait(0.5):
-            logger.warning("The %s worker ended with code %s, and starts again.", queue, process.returncode)
+            ending = f"ended with code {_run(worker_command('--queue', queue, '--supervised'), stop)}"
+        except OSError as error:
+            ending = f"could not start ({error.strerror})"
+        lived_long = time.monotonic() - began > LONGEST_PAUSE
+        pause = SHORTEST_PAUSE if lived_long or not pause else min(2 * pause, LONGEST_PAUSE)
+        if not stop.wait(SHORTEST_PAUSE / 2):  # Ctrl-C may reach a worker before it reaches this process
+            logger.warning("The %s worker %s, and starts again in %g s.", queue, ending, pause)
+
+
+def _run(command: list[str], stop: threading.Event) -> int:
+    process = subprocess.Popen(command, stdin=subprocess.PIPE)
+    while process.poll() is None and not stop.wait(0.2):
+        pass
+    try:
+        process.communicate(timeout=STOP_SECONDS)  # closing its input asks it to stop
+    except subprocess.TimeoutExpired:
+        process.kill()
+    return process.wait()
