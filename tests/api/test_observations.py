@@ -164,3 +164,22 @@ def test_limits_hold_for_posted_rows_as_for_files(api, path, monkeypatch):
     long = ROWS[1] | dict.fromkeys("ab", "x" * 3 * 1024**2)
     assert "Row 2 holds more than the limit of 4 MB" in api.post(path, [ROWS[0], long], 422)["detail"]
     assert "cells" in api.post(path, [{f"c{n % 1000}": 1} for n in range(33_000)], 413)["detail"]
+
+
+def test_a_row_cannot_pass_the_limit_a_column_at_a_time(api, path, monkeypatch):
+    monkeypatch.setattr("finaudit.portfolios.data.rows.MAX_ROW_BYTES", 100)
+    upsert(
+        api,
+        path,
+        [row | {"sector": "ab"[n % 2], "region": "cd"[n % 2]} for n, row in enumerate(ROWS)],
+        key="client",
+    )
+    upsert(api, path, [{"client": "00001", "year": 2024, "sector": "x" * 60}])
+    job = api.send("post", path, [{"client": "00001", "year": 2024, "region": "y" * 60}])["Location"]
+    run_imports()
+    assert "more than the limit" in api.get(job.removeprefix("/api/v1/"))["error"]
+    (read,) = api.all(path, key="00001")
+    assert read["values"]["region"] == "d"
+    correction = {"period_end": read["period_end"], "column": "region", "seen": "d", "reason": "Longer"}
+    refusal = api.post(f"entities/{read['entity']}/corrections/", correction | {"value": "y" * 60}, 422)
+    assert "more than the limit" in refusal["detail"]

@@ -11,8 +11,10 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from finaudit.bulk import BATCH_ROWS, chunks
+from finaudit.errors import UserError
 from finaudit.portfolios.data.schema import Column, ColumnKind, Schema
 from finaudit.portfolios.models import Observation
+from finaudit.readers.limits import MAX_ROW_BYTES
 from finaudit.readers.observations.mapping import OutcomeKind
 
 # `ObservationRows.numbers` holds the outcome and the loss before the figures, so that all three merge alike.
@@ -81,6 +83,17 @@ class ObservationRows:
         """By entity, then by period."""
         places = self._places()
         return self if (places[:-1] <= places[1:]).all() else self.take(np.argsort(places))
+
+    def check_growth(self, old: "ObservationRows") -> None:
+        """A row must not pass the limit on text by getting its columns one change at a time."""
+        if len(old) and (longest := self._most_text()) > MAX_ROW_BYTES and longest > old._most_text():
+            raise UserError(
+                "With what is stored already, a row would hold more than the limit of "
+                f"{MAX_ROW_BYTES // 1024**2} MB of text."
+            )
+
+    def _most_text(self) -> int:
+        return max((len("".join(texts).encode(errors="replace")) for texts in self.texts.tolist()), default=0)
 
     def packed(self) -> Iterator[tuple[Any, ...]]:
         """Tuples for the fields in `STORED`."""

@@ -58,6 +58,7 @@ class Draft:
         """Retire the `old` rows and add the `new` ones, both as of this version."""
         from finaudit.portfolios.data.rows import OUTCOME, STORED, is_blank
 
+        new.check_growth(old)
         observations = self.portfolio.observations
         with transaction.atomic():
             self.fence()
