@@ -7,6 +7,7 @@ from scipy.cluster.hierarchy import fcluster, ward
 from sklearn.cluster import KMeans, kmeans_plusplus
 from sklearn.metrics import pairwise_distances, silhouette_score
 
+from clustering.condensing import count_distinct
 from clustering.islands import FEWEST_MEMBERS, count_islands
 from scoring.inputs.rows import rows_by_label
 
@@ -40,7 +41,7 @@ class Candidate:
 def compare_ks(sample: np.ndarray, entities: np.ndarray, seed: int) -> tuple[Candidate, ...]:
     """Measure every k that the sample can bear, against uniform sets in its principal-axis box."""
     sample = sample.astype(np.float64)
-    most = max(min(MOST_GROUPS, len(sample) // 5, len(np.unique(sample, axis=0))), 1)
+    most = max(min(MOST_GROUPS, len(sample) // 5, count_distinct(sample)), 1)
     ks = range(1, most + 1)
     tree, distances = ward(sample), pairwise_distances(sample)
     seeds = kmeans_plusplus(sample, most, random_state=seed)[0]

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from clustering.spread import POINTS, Spread
+from clustering.spread import POINTS, Spread, landmark_ranks
 from scoring.dataset import Dataset
 from scoring.inputs.rows import rows_by_label
 
 
 @dataclass(frozen=True)
 class Cohort:
-    """The rows of one period that share a key, with one spread per figure."""
+    """The entities of one period that share a key, with one spread per figure."""
 
     period: str
     key: str
@@ -44,12 +44,18 @@ def _period_name(months_since_1970: int, length: int) -> str:
     return str(year) if length == 12 else f"{year} ({length} months)"
 
 
-def build_cohorts(values: np.ndarray, periods: np.ndarray, keys: np.ndarray) -> Iterator[Cohort]:
-    """One cohort per period and key; an empty key belongs to none. `values` has a column per figure."""
+def build_cohorts(
+    values: np.ndarray, periods: np.ndarray, keys: np.ndarray, entities: np.ndarray
+) -> Iterator[Cohort]:
+    """One cohort per period and key; an empty key belongs to none. `values` has a column per figure.
+
+    An entity counts once in a cohort, by the last of its rows there.
+    """
     key_codes, distinct = pd.factorize(keys)
     for rows in rows_by_label(pd.factorize(periods)[0] * len(distinct) + key_codes).values():
         if key := str(keys[rows[0]]):
-            yield Cohort(periods[rows[0]], key, len(rows), tuple(map(_spread, np.sort(values[rows].T))))
+            last = rows[~pd.Index(entities[rows]).duplicated(keep="last")]
+            yield Cohort(periods[rows[0]], key, len(last), tuple(map(_spread, np.sort(values[last].T))))
 
 
 def _spread(ordered: np.ndarray) -> Spread:
@@ -57,4 +63,5 @@ def _spread(ordered: np.ndarray) -> Spread:
     if count <= POINTS:
         return Spread(count, tuple(ordered[:count].tolist()))
     places = np.linspace(0, count - 1, POINTS)
-    return Spread(count, tuple(np.interp(places, np.arange(count), ordered[:count]).tolist()))
+    percentiles = np.interp(places, np.arange(count), ordered[:count])
+    return Spread(count, tuple(percentiles.tolist()), tuple(ordered[landmark_ranks(count)].tolist()))

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from clustering.names import Trait, name_group
+from clustering.names import name_group
 from clustering.settings import NOISE
-from clustering.space import CATEGORY_WEIGHT, Space
+from clustering.space import Space
 from clustering.table import PeerTable
+from clustering.traits import Mix, Trait, mixes_of, traits_of
 from scoring.inputs.rows import rows_by_label
 
 TYPICAL = 5
@@ -35,6 +35,7 @@ class Group:
     size: int
     rows: int
     traits: tuple[Trait, ...]
+    mixes: tuple[Mix, ...]
     typical: tuple[int, ...]
     industries: tuple[tuple[str, int], ...]
 
@@ -43,34 +44,24 @@ def describe_groups(
     table: PeerTable, space: Space, numbers: np.ndarray, earlier_names: Mapping[int, str]
 ) -> tuple[Group, ...]:
     """The groups by number, with any noise last."""
-    figures = [figure for name in space.figures for figure in table.figures if figure.name == name]
-    values = table.values[list(space.figures)]
-    overall, middle = values.median(), space.points.mean(axis=0, dtype=np.float64)
-    rows_of = rows_by_label(numbers)
+    rows_of, figures = rows_by_label(numbers), {figure.name: figure for figure in table.figures}
+    by_figure = [
+        [*traits_of(figures[name], table.values[name].to_numpy(), rows_of)] for name in space.figures
+    ]
+    by_category = [[*mixes_of(table.choices[name], table.values[name], rows_of)] for name in space.categories]
     taken = {name for number, name in earlier_names.items() if number in rows_of}
     groups = []
-    for number, rows in rows_of.items():
-        centre = space.points[rows].mean(axis=0, dtype=np.float64)
-        shifts, medians = centre - middle, values.iloc[rows].median()
-        traits = tuple(
-            Trait(figure, None if pd.isna(median) else float(median), float(usual), float(shift))
-            for figure, median, usual, shift in zip(figures, medians, overall, shifts, strict=False)
-        )
-        # A category is named where most members have it, and far more often than the rest do.
-        categories = [
-            space.axes[axis]
-            for axis in np.argsort(-shifts)
-            if axis >= len(figures) and centre[axis] > 0.6 * CATEGORY_WEIGHT < 2.5 * shifts[axis]
-        ]
+    for place, (number, rows) in enumerate(rows_of.items()):
+        traits, mixes = tuple(each[place] for each in by_figure), tuple(each[place] for each in by_category)
         if number == NOISE:
             description = "In no group (noise)"
         elif len(rows) == len(numbers):
             description = "All entities"
         else:
-            description = name_group(traits, categories, taken - {earlier_names.get(number)})
+            description = name_group(traits, mixes, taken - {earlier_names.get(number)})
         name = earlier_names.get(number, description)
         taken.add(name)
-        members = rows[table.latest[rows]]
+        members, centre = rows[table.latest[rows]], space.points[rows].mean(axis=0, dtype=np.float64)
         closest = members[np.argsort(((space.points[members] - centre) ** 2).sum(axis=1))[:TYPICAL]]
         industries = tuple(Counter(filter(None, table.industries[members])).most_common(INDUSTRIES))
         groups.append(
@@ -81,6 +72,7 @@ def describe_groups(
                 len(members),
                 len(rows),
                 traits,
+                mixes,
                 tuple(closest.tolist()),
                 industries,
             )

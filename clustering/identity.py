@@ -1,11 +1,10 @@
 """Carry group numbers over from an earlier segmentation."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import linear_sum_assignment
 
 from clustering.choice import centres
 from clustering.methods import NO_LABEL
@@ -18,6 +17,15 @@ CLEARLY_NEARER = 1.15
 
 
 @dataclass(frozen=True, eq=False)
+class Remembered:
+    """A group as it once was: a sample of its `rows` in the new dataset, and its `share` of all rows."""
+
+    number: int
+    rows: np.ndarray
+    share: float
+
+
+@dataclass(frozen=True, eq=False)
 class Earlier:
     """The segmentation that is being refreshed.
 
@@ -27,6 +35,7 @@ class Earlier:
         last_number: The highest number ever used, which no new group may take.
         same_settings: Whether to prefer the earlier groups to fresh ones that are barely better.
         sharpening: That of its space.
+        remembered: Groups from before it, which get their numbers back if they form again.
     """
 
     groups: np.ndarray
@@ -34,6 +43,7 @@ class Earlier:
     same_settings: bool = True
     last_number: int = NOISE
     sharpening: Sharpening | None = None
+    remembered: Sequence[Remembered] = ()
 
 
 def number_groups(labels: np.ndarray, earlier: Earlier | None) -> dict[int, int]:
@@ -47,16 +57,30 @@ def number_groups(labels: np.ndarray, earlier: Earlier | None) -> dict[int, int]
     last = NOISE
     if earlier is not None:
         last = max(earlier.last_number, int(earlier.groups.max()))
-        both = (labels != NO_LABEL) & (earlier.groups > NOISE)
-        shared = np.zeros((len(sizes), last + 1))
-        np.add.at(shared, (labels[both], earlier.groups[both]), 1)
-        for label, number in zip(*linear_sum_assignment(shared, maximize=True), strict=True):
-            if 2 * shared[label, number] > max(shared[label].sum(), shared[:, number].sum()):
-                numbers[int(label)] = int(number)
+        for _, label, number in sorted(_successions(labels, sizes, earlier), reverse=True):
+            if label not in numbers and number not in numbers.values():
+                numbers[label] = number
     new = [
         label for label in np.argsort(-sizes, kind="stable").tolist() if sizes[label] and label not in numbers
     ]
     return numbers | {label: last + place for place, label in enumerate(new, start=1)}
+
+
+def _successions(labels: np.ndarray, sizes: np.ndarray, earlier: Earlier) -> Iterator[tuple[float, int, int]]:
+    """Each label that could take an earlier number, after the strength of its claim."""
+    both = (labels != NO_LABEL) & (earlier.groups > NOISE)
+    shared = np.zeros((len(sizes), max(earlier.groups.max(), NOISE) + 1))
+    np.add.at(shared, (labels[both], earlier.groups[both]), 1)
+    overlap = shared / np.maximum(shared.sum(axis=1, keepdims=True), shared.sum(axis=0)).clip(1)
+    for label, number in np.argwhere(overlap > 0.5).tolist():
+        # At a refresh, a group that goes on comes before any that is only remembered.
+        yield overlap[label, number] + earlier.same_settings, label, number
+    for group in earlier.remembered:
+        now = labels[group.rows]
+        kept = np.bincount(now[now != NO_LABEL], minlength=len(sizes)) / max(len(now), 1)
+        overlap = kept * group.share / np.maximum(group.share, sizes / len(labels))
+        for label in np.flatnonzero(overlap > 0.5).tolist():
+            yield overlap[label], label, group.number
 
 
 def hold_borderline(

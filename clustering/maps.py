@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 
 import numpy as np
+from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 
+from clustering.condensing import WIDEST, condense
 from clustering.nearest import nearest
 from clustering.settings import MapProjection
 from clustering.space import Space
@@ -28,15 +30,17 @@ def draw_map(space: Space, projection: MapProjection = MapProjection.PCA, seed: 
     points = space.points if space.points.shape[1] > 1 else np.pad(space.points, ((0, 0), (0, 1)))
     rng = np.random.default_rng(seed)
     if projection == MapProjection.PCA:
-        variance, axes = np.linalg.eigh(np.cov(points[rng.permutation(len(points))[:100_000]].T))
-        plane = axes[:, [-1, -2]]
+        sample = points[rng.permutation(len(points))[:100_000]]
+        found = PCA(2, svd_solver="randomized" if points.shape[1] > WIDEST else "full", random_state=seed)
+        plane = found.fit(sample.astype(np.float64)).components_.T
         # An axis has no sign of its own. Fixing one stops the map from flipping at a refresh.
         plane *= np.sign(plane[np.abs(plane).argmax(axis=0), [0, 1]])
         xy = points @ plane.astype(np.float32)
-        explained = tuple((variance[[-1, -2]] / (variance.sum() or 1)).tolist())
+        explained = tuple(found.explained_variance_ratio_.tolist())
         return Map(xy - xy.mean(axis=0), explained, tuple(map(tuple, plane[: len(space.axes)].tolist())))
 
-    sample = points[rng.permutation(len(points))[:SAMPLE]]
+    points = condense(points, order := rng.permutation(len(points)))
+    sample = points[order[:SAMPLE]]
     if projection == MapProjection.TSNE:
         layout = TSNE(perplexity=min(30, len(sample) / 4), max_iter=500, random_state=seed)
     elif find_spec("umap"):

@@ -1,6 +1,7 @@
 """Who does not fit: members far from their own group, and entities that resemble another industry."""
 
 from dataclasses import dataclass
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from clustering.nearest import CHUNK, nearest
 from clustering.segmentation import Segmentation
 from clustering.settings import LISTED, NOISE
+from clustering.traits import median_of
 from scoring.inputs.rows import rows_by_label
 
 # A misfit lies at least this many times as far from its group's centre as the group's median member.
@@ -76,17 +78,21 @@ def find_misfits(segmentation: Segmentation) -> tuple[Misfit, ...]:
         distances = np.linalg.norm(deviations, axis=1)
         usual = max(float(np.median(distances)), 1.0)
         far = np.flatnonzero((distances >= FAR * usual) & (distances >= 4) & table.latest[rows])
-        values = table.values[list(space.figures)].iloc[rows]
-        medians = values.median().to_numpy()
+        median = cache(partial(_median_among, table.values, rows))
         for member in far[np.argsort(-distances[far])[:LISTED]]:
             share = (deviations[member] / distances[member]) ** 2
+            leading = np.argsort(-share)[:3]
+            names = [space.figures[axis] for axis in leading[share[leading] >= min(0.1, share.max())]]
             causes = tuple(
-                OutlyingFigure(space.figures[axis], float(values.iat[member, axis]), float(medians[axis]))
-                for axis in np.argsort(-share)[:3]
-                if share[axis] >= min(0.1, share.max())
+                OutlyingFigure(name, float(table.values[name].iat[rows[member]]), median(name))
+                for name in names
             )
             misfits.append(Misfit(int(rows[member]), number, float(distances[member] / usual), causes))
     return tuple(sorted(misfits, key=lambda misfit: -misfit.distance)[:LISTED])
+
+
+def _median_among(values: pd.DataFrame, rows: np.ndarray, figure: str) -> float:
+    return median_of(values[figure].to_numpy()[rows])
 
 
 def check_industries(segmentation: Segmentation) -> IndustryCheck | None:

@@ -8,6 +8,7 @@ from threadpoolctl import threadpool_limits
 
 from clustering import choice, quality
 from clustering.choice import Candidate
+from clustering.condensing import condense, count_distinct
 from clustering.dendrogram import Branch
 from clustering.groups import Group, describe_groups
 from clustering.identity import Earlier, hold_borderline, number_groups
@@ -78,9 +79,12 @@ def segment(
         else build_space(chosen, order, table.entities, _settled(table, earlier))
     )
     tame = order[~space.wild[order]]
-    points = space.points[tame]
+    with threadpool_limits(1):
+        parts = [condense(part, tame) for part in np.hsplit(space.points, [len(space.figures)])]
+    everyone = np.hstack(parts)
+    points = everyone[tame]
     # Any category splits a table perfectly, so groups are counted on the figures alone where there are some.
-    figures, sampled = points[:, : len(space.figures) or None], table.entities[tame[: choice.SAMPLE]]
+    figures, sampled = points[:, : parts[0].shape[1] or None], table.entities[tame[: choice.SAMPLE]]
     loyal = earlier is not None and earlier.same_settings and bool((earlier.groups[tame] > NOISE).any())
     before = np.where(earlier.groups > NOISE, earlier.groups, NO_LABEL)[tame] if earlier and loyal else None
 
@@ -91,7 +95,7 @@ def segment(
         earlier_k = None if before is None or settings.k else len(np.unique(before[before != NO_LABEL]))
         suggested = choice.choose_k(candidates, len(np.unique(sampled)), earlier_k)
         k = settings.k or suggested
-        if k > (distinct := len(np.unique(points[: quality.SAMPLE], axis=0))):
+        if k > (distinct := count_distinct(points[: quality.SAMPLE])):
             raise DataError(
                 f"{k} groups cannot be formed: only {distinct} rows differ once extreme values are "
                 "set aside. Ask for fewer groups."
@@ -100,10 +104,10 @@ def segment(
         progress(0.5, "Forming the groups")
         method = METHODS[settings.method]
         fit = method(points, k, before, settings.seed)
-        labels = fit.assign(space.points)
+        labels = fit.assign(everyone)
 
         def refit(sample: np.ndarray) -> Fit:
-            return method(sample, min(k, len(np.unique(sample, axis=0))), None, settings.seed)
+            return method(sample, min(k, count_distinct(sample)), None, settings.seed)
 
         progress(0.7, "Testing the groups on resamples")
         several = len(np.unique(labels[labels != NO_LABEL])) > 1
@@ -113,7 +117,7 @@ def segment(
     number_of = number_groups(labels, earlier)
     numbers = pd.Series(labels).map(number_of).to_numpy()
     if earlier and loyal:
-        numbers = hold_borderline(space.points, numbers, earlier, dataset)
+        numbers = hold_borderline(everyone, numbers, earlier, dataset)
     return Segmentation(
         table=table,
         space=space,

@@ -27,7 +27,7 @@ class MapProjection(StrEnum):
 
 
 class Structure(StrEnum):
-    """Whether the groups are in the data or merely cut out of it."""
+    """Whether the groups that were formed stand apart. It says nothing of other ways to divide the data."""
 
     DISTINCT = "distinct"
     PARTLY = "partly"
@@ -37,16 +37,13 @@ class Structure(StrEnum):
     @property
     def sentence(self) -> str:
         return {
-            Structure.DISTINCT: "The groups are real: few entities lie between them.",
+            Structure.DISTINCT: "The groups stand apart: few entities lie between them.",
             Structure.PARTLY: "Some groups stand apart, and others shade into each other.",
             Structure.CONTINUOUS: (
-                "The data has no real groups: entities shade into each other. "
-                "These groups are slices of similar entities, useful for comparison, with no sharp borders."
+                "These groups shade into each other, with no sharp borders. "
+                "Each holds similar entities, which is what a comparison needs."
             ),
-            Structure.NONE: (
-                "The data has no real groups, so all entities are each other's peers. "
-                "Set the number of groups to divide them anyway."
-            ),
+            Structure.NONE: "There is one group.",
         }[self]
 
 
@@ -58,6 +55,17 @@ class Settings:
     k: int | None = None
     columns: tuple[str, ...] = ()
     seed: int = 0
+
+    def verdict(self, structure: Structure, suggested_k: int) -> str:
+        """The structure in words and, where these settings gave one group, why they did."""
+        if structure != Structure.NONE:
+            return structure.sentence
+        if suggested_k > 1:
+            why = "One group was asked for" if self.k == 1 else "These settings gave one group"
+            return f"{why}. The figures suggest {suggested_k}."
+        if self.k == 1:
+            return "One group was asked for, so all entities are each other's peers."
+        return "No clear groups were found. To divide the entities anyway, set the number of groups."
 
     def check(self, rows: int) -> None:
         """Raise `DataError` if so many rows cannot be grouped in this way."""

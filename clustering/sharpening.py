@@ -7,6 +7,7 @@ import pandas as pd
 from scipy.stats import f_oneway
 from sklearn.cluster import KMeans
 
+from clustering.condensing import condense, count_distinct
 from clustering.islands import count_islands
 from scoring.inputs.rows import rows_by_label
 
@@ -33,22 +34,24 @@ def proportional(sample: pd.DataFrame) -> list[str]:
     """
     if len(sample) < FEWEST_ROWS or sample.empty:
         return []
-    low, high = sample.quantile(0.02), sample.quantile(0.98)
-    names = list(sample.columns[(low > 0) & (high > 3 * low)])
-    if not names:
+    values = sample.to_numpy(np.float64)
+    low, high = pd.DataFrame(values).quantile([0.02, 0.98]).to_numpy()
+    axes = np.flatnonzero((low > 0) & (high > 3 * low))
+    if not len(axes):
         return []
-    labels = _cut(sample.rank(pct=True).fillna(0.5).to_numpy(), 10)
+    labels = _cut(pd.DataFrame(values).rank(pct=True).fillna(0.5).to_numpy(), 10)
 
-    def spread(values: pd.DataFrame) -> pd.Series:
-        return np.log((values - values.groupby(labels).transform("median")).abs().mean() + 1e-300)
+    def spread(figures: np.ndarray) -> np.ndarray:
+        middles = pd.DataFrame(figures).groupby(labels).transform("median").to_numpy()
+        return np.log(np.nanmean(np.abs(figures - middles), axis=0) + 1e-300)
 
-    tamed = sample.clip(low, high, axis=1)
-    logs = tamed[names].apply(np.log)
-    gains = spread(tamed[names]) - spread(logs) - logs.mean()
-    names = list(gains.index[gains > CLEAR_GAIN])
-    tamed[names] = logs[names]
-    points = ((tamed - tamed.mean()) / tamed.std().where(lambda spread: spread > 0)).fillna(0).to_numpy()
-    return names if names and _stand_apart(points, (3, 5, 8)) else []
+    tamed = values.clip(low, high)
+    logs = np.log(tamed[:, axes])
+    gains = spread(tamed[:, axes]) - spread(logs) - np.nanmean(logs, axis=0) > CLEAR_GAIN
+    tamed[:, axes[gains]] = logs[:, gains]
+    scaled = pd.DataFrame(tamed)
+    points = ((scaled - scaled.mean()) / scaled.std().where(lambda spread: spread > 0)).fillna(0).to_numpy()
+    return list(sample.columns[axes[gains]]) if gains.any() and _stand_apart(points, (3, 5, 8)) else []
 
 
 def unrelated(sample: np.ndarray) -> np.ndarray:
@@ -71,8 +74,9 @@ def unrelated(sample: np.ndarray) -> np.ndarray:
 
 
 def _cut(points: np.ndarray, k: int) -> np.ndarray:
-    return KMeans(min(k, len(np.unique(points, axis=0))), n_init=1, random_state=0).fit_predict(points)
+    return KMeans(min(k, count_distinct(points)), n_init=1, random_state=0).fit_predict(points)
 
 
 def _stand_apart(points: np.ndarray, ks: tuple[int, ...]) -> bool:
+    points = condense(points)
     return any(count_islands(points, _cut(points, k)) > 1 for k in ks)

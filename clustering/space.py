@@ -1,5 +1,6 @@
 """Turn a table into points whose distances mean "alike": tamed, scaled, and with no gaps."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -143,24 +144,25 @@ def _useless(column: pd.Series) -> str:
         return "is a date"
     if column.dtype.kind != "f":
         return f"has more than {MOST_LEVELS} categories" if distinct > MOST_LEVELS else ""
-    if distinct > 2 and np.ptp(_range(column.dropna().to_numpy(), 0.05)) == 0:
+    if distinct > 2 and np.ptp(_range(column.to_numpy(), 0.05)) == 0:
         return "has the same value in nearly every row"
     return ""
 
 
 def _range(values: np.ndarray, tail: float) -> tuple[float, float]:
     # Rounding inwards leaves out each end's most extreme value, however few the rows are.
-    if len(values) < 5:
-        return values.min(), values.max()
-    return np.quantile(values, tail, method="higher"), np.quantile(values, 1 - tail, method="lower")
+    known = np.sort(values[~np.isnan(values)])
+    last = len(known) - 1
+    if last < 4:
+        return known[0], known[last]
+    return known[math.ceil(last * tail)], known[math.floor(last * (1 - tail))]
 
 
 def _standardise(values: np.ndarray, least_tail: float) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The winsorised z-scores, the same without winsorising, and where a value is wild."""
-    known = ~np.isnan(values)
-    low, high = _range(values[known], max(0.05, least_tail))
+    low, high = _range(values, max(0.05, least_tail))
     wild = (values < low - (high - low)) | (values > high + (high - low))
-    clipped = np.clip(values, *_range(values[known & ~wild], max(0.01, least_tail)))
+    clipped = np.clip(values, *_range(values[~wild], max(0.01, least_tail)))
     mean, deviation = np.nanmean(clipped), np.nanstd(clipped) or 1.0
     return (clipped - mean) / deviation, np.clip((values - mean) / deviation, -1e6, 1e6), wild
 

@@ -117,8 +117,8 @@ def without_outcome_counts(dataset: Dataset, outcome_name: str) -> Dataset:
 def _finite(column: pd.Series) -> pd.Series:
     if not pd.api.types.is_numeric_dtype(column):
         return column
-    numbers = column.astype(float)
-    return numbers.mask(huge) if (huge := numbers.abs() > LARGEST).any() else numbers
+    numbers = column if column.dtype == np.float64 else column.astype(float)
+    return numbers.mask(huge) if (huge := np.abs(numbers.to_numpy()) > LARGEST).any() else numbers
 
 
 def _ratios(dataset: Dataset) -> dict[str, pd.Series]:

@@ -49,14 +49,14 @@ def run(args: Namespace) -> None:
     result = observations.identity.copy()
     result.insert(result.shape[1], "peer_group", found.names.to_numpy(), allow_duplicates=True)
     save_frame(result, args.out)
-    print(_summary(found))
+    print(_summary(found, settings))
 
 
-def _summary(found: Segmentation) -> str:
+def _summary(found: Segmentation, settings: Settings) -> str:
     lines = [
         f"{len(found.numbers):,} rows in {counted(found.k, 'peer group')}. "
         f"The gap statistic suggests k = {found.suggested_k}.",
-        found.structure.sentence,
+        settings.verdict(found.structure, found.suggested_k),
     ]
     if found.stability is not None:
         lines.append(f"Stability over resamples: {found.stability:.2f} (1 is identical, 0 is chance).")

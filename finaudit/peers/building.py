@@ -11,14 +11,13 @@ import pandas as pd
 from clustering import segmentation as library
 from clustering.cohorts import build_cohorts, calendar_periods
 from clustering.groups import Group
-from clustering.identity import Earlier
 from clustering.maps import Map, draw_map, thin
 from clustering.misfits import check_industries, find_misfits
 from clustering.nearest import CHUNK, nearest_entities
 from clustering.settings import MapProjection, Settings
-from clustering.sharpening import Sharpening
 from clustering.table import without_outcome_counts
 from finaudit.bulk import change_rows, insert_rows
+from finaudit.peers.earlier import recall
 from finaudit.peers.models import Cohort, PeerBasis, Placement, Profile, Segmentation
 from finaudit.peers.packing import pack_spreads
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
@@ -26,7 +25,6 @@ from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.portfolios.models import EntityKind, Portfolio
 from finaudit.readers.observations.mapping import OutcomeKind
 from finaudit.web.formats import number
-from scoring.inputs.rows import period_days
 from scoring.running.progress import Progress, part_of
 
 NEIGHBOURS = 6
@@ -35,10 +33,11 @@ MAP_POINTS = 2_000
 
 @dataclass(frozen=True)
 class Built:
-    """A stored segmentation, and the profiles that publishing ties to their peer groups."""
+    """A stored segmentation, and the profiles and memories that publishing ties to their peer groups."""
 
     segmentation: Segmentation
     profiles: list[tuple[Group, Profile]]
+    memories: dict[int, list[dict[str, Any]]]
 
 
 def build(portfolio: Portfolio, settings: Settings, projection: MapProjection, progress: Progress) -> Built:
@@ -47,11 +46,11 @@ def build(portfolio: Portfolio, settings: Settings, projection: MapProjection, p
     snapshot = take_snapshot(portfolio)
     frozen, schema = load_snapshot(snapshot), portfolio.schema_at(snapshot.version)
     of_people = portfolio.entity_kind == EntityKind.PERSON
-    earlier, was_in = _earlier(Segmentation.objects.active_in(portfolio), frozen, settings)
+    past = recall(Segmentation.objects.active_in(portfolio), frozen, settings)
     found = library.segment(
         without_outcome_counts(frozen.dataset, schema.outcome_name) if of_people else frozen.dataset,
         settings,
-        earlier=earlier,
+        earlier=past.earlier,
         progress=part_of(progress, 0.1, 0.43),
     )
 
@@ -63,7 +62,7 @@ def build(portfolio: Portfolio, settings: Settings, projection: MapProjection, p
     if outcomes is None:
         outcomes = pd.Series(np.nan, index=frozen.dataset.keys.index)
     labels = [found.table.choices.get(axis, axis) for axis in found.space.axes]
-    moved = found.table.latest & (was_in >= 0) & (was_in != found.numbers)
+    moved = found.table.latest & (past.was_in >= 0) & (past.was_in != found.numbers)
     findings = {"misfits": list(map(asdict, misfits)), "industries": industries and asdict(industries)}
     segmentation = Segmentation.objects.create(
         portfolio=portfolio,
@@ -102,7 +101,7 @@ def build(portfolio: Portfolio, settings: Settings, projection: MapProjection, p
         findings_json=json.dumps(findings, separators=(",", ":"), allow_nan=False),
     )
 
-    moves = pd.Series(was_in).where(moved).astype("Int64")
+    moves = pd.Series(past.was_in).where(moved).astype("Int64")
     _store_rows(segmentation, found, frozen, drawn, _in_words(outcomes, kind), moves, progress)
     profiles = [
         Profile(
@@ -111,12 +110,13 @@ def build(portfolio: Portfolio, settings: Settings, projection: MapProjection, p
             size=group.size,
             outcomes=_summarise(outcomes[found.numbers == group.number].dropna(), kind),
             traits=[vars(trait) | {"figure": trait.figure.name} for trait in group.traits],
+            categories=list(map(asdict, group.mixes)),
             typical=frozen.entity_ids[list(group.typical)].tolist(),
             industries=group.industries,
         )
         for group in found.groups
     ]
-    return Built(segmentation, list(zip(found.groups, profiles, strict=True)))
+    return Built(segmentation, list(zip(found.groups, profiles, strict=True)), past.memories)
 
 
 def _prune(portfolio: Portfolio) -> None:
@@ -125,27 +125,6 @@ def _prune(portfolio: Portfolio) -> None:
         change_rows(old.placements.all(), None)
         change_rows(old.cohorts.all(), None)
         old.delete()
-
-
-def _earlier(
-    active: Segmentation | None, frozen: FrozenTable, settings: Settings
-) -> tuple[Earlier | None, Any]:
-    """The groups so far by row, and for each row the group of which its entity was a member (or -1)."""
-    if active is None:
-        return None, np.full(len(frozen.dataset), -1)
-    fields = ["entity", "period_end", "number", "latest"]
-    stored = pd.DataFrame(active.placements.values_list(*fields).iterator(CHUNK), columns=fields)
-    days = pd.to_datetime(stored["period_end"]).fillna(pd.Timestamp(0)).to_numpy("datetime64[D]").astype(int)
-    by_row = stored["number"].set_axis(pd.MultiIndex.from_arrays([stored["entity"], days]))
-    rows = pd.MultiIndex.from_arrays([frozen.entity_ids, period_days(frozen.dataset)])
-    members = stored[stored["latest"]].set_index("entity")["number"]
-    same, groups = active.settings == settings, list(active.portfolio.peer_groups.all())
-    # Other settings give a group other traits, so then only the names that auditors have touched stay.
-    names = {group.number: group.name for group in groups if same or group.revision}
-    numbers, last = by_row.reindex(rows, fill_value=-1).to_numpy(), max(group.number for group in groups)
-    sharpening = Sharpening(**{kind: tuple(each) for kind, each in active.layout["sharpening"].items()})
-    was_in = members.reindex(frozen.entity_ids, fill_value=-1).to_numpy()
-    return Earlier(numbers, names, same, last, sharpening), was_in
 
 
 def _in_words(outcome: pd.Series, kind: OutcomeKind) -> pd.Series:
@@ -161,7 +140,7 @@ def _summarise(known: pd.Series, kind: OutcomeKind) -> str:
     if known.empty:
         return ""
     if kind == OutcomeKind.YES_NO:
-        # An inquiry marks only its known cases, and "100%" would then read as all of the group.
+        # An inquiry marks only those whose outcome is yes, and "100%" would then read as all of the group.
         share = f"of {len(known):,} ({known.mean():.1%})" if not known.all() else ""
         return f"{known.sum():,.0f} yes {share}".strip()
     if kind == OutcomeKind.CLASSES:
@@ -222,7 +201,7 @@ def _store_rows(
     cohorts = (
         (segmentation.pk, cohort.period, basis.value, cohort.key, cohort.size, pack_spreads(cohort.spreads))
         for basis in PeerBasis
-        for cohort in build_cohorts(values, periods, keys[basis])
+        for cohort in build_cohorts(values, periods, keys[basis], table.entities)
     )
     insert_rows(
         Cohort,

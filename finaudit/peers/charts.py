@@ -6,7 +6,6 @@ from clustering.settings import NOISE
 from finaudit.peers.models import Profile, Segmentation
 
 Chart = dict[str, Any]
-PROFILE_BARS = 12
 
 _COLOURS = ("#2563c9", "#dd7a12", "#2a8577", "#8a4fc0", "#c9372c", "#5aa6dd", "#8c6d31", "#d1609b", "#6b7a21")
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "triangle-down")
@@ -23,39 +22,6 @@ def group_markers(profiles: list[Profile]) -> dict[int, dict[str, str]]:
     """By group number, for all the profiles of one segmentation."""
     numbers = [profile.group.number for profile in profiles]
     return {number: marker_of(None if number == NOISE else place) for place, number in enumerate(numbers)}
-
-
-def traits_of(segmentation: Segmentation, profile: Profile) -> list[dict[str, Any]]:
-    """The figures that set the group apart most, with its median and the portfolio's as text."""
-    traits = sorted(profile.traits, key=lambda trait: -abs(trait["shift"]))[:PROFILE_BARS]
-    figures = [segmentation.figures[trait["figure"]] for trait in traits]
-    return [
-        {
-            "label": figure.label,
-            "shift": trait["shift"],
-            "median": figure.show(trait["median"]) or "blank",
-            "overall": figure.show(trait["overall"]),
-        }
-        for figure, trait in zip(figures, traits, strict=True)
-    ]
-
-
-def profile_chart(traits: list[dict[str, Any]]) -> Chart:
-    reach = 1.1 * max([1.0, *(abs(trait["shift"]) for trait in traits)])
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "y": [trait["label"] for trait in traits],
-        "x": [trait["shift"] for trait in traits],
-        "customdata": [[trait["median"], trait["overall"]] for trait in traits],
-        "marker": {"color": ["var(--accent)" if trait["shift"] > 0 else "var(--low)" for trait in traits]},
-        "hovertemplate": "%{y}: %{customdata[0]} (portfolio: %{customdata[1]})<extra></extra>",
-    }
-    layout = {
-        "xaxis": {"range": [-reach, reach], "title": {"text": "Standard deviations"}},
-        "yaxis": {"type": "category", "autorange": "reversed", "dtick": 1, "ticksuffix": "  "},
-    }
-    return {"data": [bars], "layout": layout}
 
 
 def curve(segmentation: Segmentation, measure: str, first_k: int = 1) -> Chart:

@@ -11,8 +11,11 @@ from finaudit.peers.amounts import ExpectedAmount, implied
 from finaudit.peers.models import PeerBasis, PeerGroup, Placement, Segmentation
 from finaudit.peers.packing import unpack, unpack_spreads
 from finaudit.portfolios.models import Entity
+from scoring.results.words import counted
 
 FEWEST_PEERS = 3
+# Unless the user chooses, a comparison widens until it has this many peers.
+ENOUGH_PEERS = 10
 DEFAULT_THRESHOLD = 25.0
 
 
@@ -74,15 +77,35 @@ class ReviewLine:
 
 @dataclass(frozen=True)
 class PeerComparison:
-    """`history` holds the entity's placements, latest first, and `placement` the one that is compared."""
+    """`history` holds the entity's placements, latest first, and `placement` the one that is compared.
+
+    `peer_counts` has the number of peers by each basis that it has, and `widened` says that its group was
+    passed over for having too few.
+    """
 
     segmentation: Segmentation
     placement: Placement
     history: list[Placement]
     group: PeerGroup
     basis: PeerBasis
-    peer_count: int
+    peer_counts: dict[PeerBasis, int]
+    widened: bool
     standings: list[FigureStanding]
+
+    @property
+    def peer_count(self) -> int:
+        return self.peer_counts[self.basis]
+
+    @property
+    def peers_in_words(self) -> str:
+        """Such as "the 17 others in the industry “Retail”, 2024"."""
+        among = {
+            PeerBasis.GROUP: f"the peer group “{self.group.name}”",
+            PeerBasis.INDUSTRY: f"the industry “{self.placement.industry}”",
+            PeerBasis.PORTFOLIO: "the portfolio",
+        }[self.basis if self.peer_count != self.peer_counts[PeerBasis.PORTFOLIO] else PeerBasis.PORTFOLIO]
+        when = self.placement.period and f", {self.placement.period}"
+        return f"the {counted(self.peer_count, 'other')} in {among}{when}"
 
     @property
     def peers_name(self) -> str:
@@ -114,12 +137,11 @@ class PeerComparison:
         return lines
 
 
-def compare(
-    entity: Entity, *, period_end: date | None = None, basis: str = PeerBasis.GROUP
-) -> PeerComparison | None:
+def compare(entity: Entity, *, period_end: date | None = None, basis: str = "") -> PeerComparison | None:
     """By default the latest period. None where the active segmentation lacks the entity or that period.
 
-    Noise has no group and some entities no industry; their peers are then the whole portfolio.
+    Without a `basis`, or with one that the entity lacks, the peers are the first of its group, its industry
+    and the portfolio to hold enough. A group that is the whole portfolio comes after the industry.
     """
     segmentation = Segmentation.objects.active_in(entity.portfolio)
     if segmentation is None:
@@ -128,27 +150,39 @@ def compare(
     placement = next((each for each in history if period_end in (None, each.period_end)), None)
     if placement is None:
         return None
-    keys = {
-        PeerBasis.GROUP: "" if placement.number == NOISE else str(placement.number),
-        PeerBasis.INDUSTRY: placement.industry,
-        PeerBasis.PORTFOLIO: PeerBasis.PORTFOLIO.value,
-    }
-    basis = PeerBasis(basis) if keys[PeerBasis(basis)] else PeerBasis.PORTFOLIO
-    cohort = segmentation.cohorts.get(period=placement.period, basis=basis, key=keys[basis])
-    standings = [
-        _standing(figure, value, spread.without(value))
-        for figure, value, spread in zip(
-            segmentation.figures.values(),
-            unpack(placement.values),
-            unpack_spreads(cohort.spreads),
-            strict=True,
-        )
-        if not math.isnan(value) and spread.count > FEWEST_PEERS
-    ]
+    keys = {each: key for each in PeerBasis if (key := _key(placement, each))}
+    cohorts = segmentation.cohorts.filter(period=placement.period)
+    sizes = cohorts.filter(basis__in=keys, key__in=keys.values()).values_list("basis", "key", "size")
+    by_key = {(each, key): size - 1 for each, key, size in sizes}
+    counts = {each: by_key[each, key] for each, key in keys.items()}
+    order = sorted(keys, key=lambda each: counts[each] == counts[PeerBasis.PORTFOLIO])
+    default = next((each for each in order if counts[each] >= ENOUGH_PEERS), PeerBasis.PORTFOLIO)
+    chosen = PeerBasis(basis) if basis in keys else default
+    group_size = counts.get(PeerBasis.GROUP, ENOUGH_PEERS)
+    widened = basis not in keys and group_size < min(ENOUGH_PEERS, counts[chosen])
+
+    # A period may hold several of the entity's observations. The cohort has the last of them.
+    among = next(p for p in history if (p.period, _key(p, chosen)) == (placement.period, keys[chosen]))
+    spreads = unpack_spreads(cohorts.get(basis=chosen, key=keys[chosen]).spreads, len(segmentation.figures))
+    figures = zip(
+        segmentation.figures.values(), unpack(placement.values), unpack(among.values), spreads, strict=True
+    )
+    standings = [standing for each in figures if (standing := _standing(*each))]
     group = entity.portfolio.peer_groups.get(number=placement.number)
-    return PeerComparison(segmentation, placement, history, group, basis, cohort.size - 1, standings)
+    return PeerComparison(segmentation, placement, history, group, chosen, counts, widened, standings)
 
 
-def _standing(figure: Figure, value: float, peers: Spread) -> FigureStanding:
-    median, low, high = map(peers.quantile, (0.5, 0.1, 0.9))
-    return FigureStanding(figure, value, peers.count, peers.percentile(value), median, low, high)
+def _key(placement: Placement, basis: PeerBasis) -> str:
+    """Of its cohort. Empty for noise, which has no group, and where no industry is declared."""
+    if basis == PeerBasis.GROUP:
+        return "" if placement.number == NOISE else str(placement.number)
+    return placement.industry if basis == PeerBasis.INDUSTRY else basis.value
+
+
+def _standing(figure: Figure, value: float, in_spread: float, spread: Spread) -> FigureStanding | None:
+    own = None if math.isnan(in_spread) else in_spread
+    peers = spread.count - (own is not None)
+    if math.isnan(value) or peers < FEWEST_PEERS:
+        return None
+    low, median, high = spread.levels(own)
+    return FigureStanding(figure, value, peers, spread.percentile(value, own), median, low, high)

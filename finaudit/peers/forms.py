@@ -12,12 +12,12 @@ from finaudit.peers.services import NAME_LENGTH, NOTES_LENGTH, available_project
 
 
 class SettingsForm(forms.Form):
-    method = forms.ChoiceField(choices=list(METHODS.items()))
+    method = forms.ChoiceField(choices=list(METHODS.items()), help_text="k-means suits most portfolios.")
     k = forms.IntegerField(
         label="Number of groups",
         required=False,
         widget=forms.NumberInput({"min": 1, "max": LARGEST_K}),
-        help_text="Leave it blank, and the gap statistic chooses.",
+        help_text="Leave it blank, and the figures decide.",
     )
     projection = forms.ChoiceField(
         label="Map", help_text="PCA has axes that can be read, and is the quickest."
@@ -62,9 +62,9 @@ class ComparisonForm(forms.Form):
 
 
 def comparison_asked_for(parameters: Mapping[str, Any]) -> tuple[date | None, str, float]:
-    """The period's end, the basis and the threshold, with their defaults."""
+    """The period's end, the basis and the threshold, with their defaults. An empty basis is left to `compare`."""
     form = ComparisonForm(parameters)
     if not form.is_valid():
         raise UserError(" ".join(str(error) for errors in form.errors.values() for error in errors))
     period, basis, threshold = (form.cleaned_data[name] for name in form.fields)
-    return period, basis or PeerBasis.GROUP, DEFAULT_THRESHOLD if threshold is None else threshold
+    return period, basis, DEFAULT_THRESHOLD if threshold is None else threshold

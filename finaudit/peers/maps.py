@@ -39,7 +39,7 @@ class Colouring(models.TextChoices):
     GROUP = "group", "Peer group"
     RISK = "risk", "Risk"
     INDUSTRY = "industry", "Industry"
-    OUTCOME = "outcome", "Predicted against actual"
+    OUTCOME = "outcome", "Risk and outcome"
 
 
 @dataclass(frozen=True)
@@ -137,8 +137,7 @@ def _axis(segmentation: Segmentation, axis: int) -> Chart:
     plain: Chart = {"showticklabels": False, "zeroline": False}
     if segmentation.projection != MapProjection.PCA:
         return plain
-    share, leaning = segmentation.layout["explained"][axis], segmentation.layout["leaning"][axis]
-    return plain | {"title": {"text": f"Led by {leaning} → ({share:.0%} of variance)"}}
+    return plain | {"title": {"text": f"Mainly {segmentation.layout['leaning'][axis]} →"}}
 
 
 def _colour(points: list[Point], colouring: Colouring, profiles: list[Profile]) -> tuple[list[str], Legend]:

@@ -72,6 +72,9 @@ class Segmentation(models.Model):
     misfit_count = models.PositiveIntegerField()
     has_industries = models.BooleanField()
     has_outcomes = models.BooleanField()
+    outdated = models.BooleanField(
+        default=False, help_text="Formed by a release whose profiles used means and left out categories."
+    )
     layout = models.JSONField(help_text="The figures in the order of Placement.values, and those used.")
     diagnostics = models.JSONField(help_text="The curves of k, the dendrogram and the map's loadings.")
     # Text, so that the API can pass on thousands of them without the database or Python parsing any.
@@ -106,7 +109,7 @@ class Segmentation(models.Model):
 
     @property
     def verdict(self) -> str:
-        return Structure(self.structure).sentence
+        return self.settings.verdict(Structure(self.structure), self.suggested_k)
 
     @property
     def stability_in_words(self) -> str:
@@ -136,6 +139,9 @@ class PeerGroup(models.Model):
     notes = models.TextField(blank=True)
     revision = models.PositiveIntegerField(default=0, help_text="How often auditors have edited it.")
     edited_by = models.ForeignKey(settings.AUTH_USER_MODEL, models.PROTECT, null=True, related_name="+")
+    memories = models.JSONField(
+        default=list, help_text="If auditors have edited it, a sample of its rows under each recent setting."
+    )
 
     objects = MemberQuerySet.as_manager()
 
@@ -170,6 +176,7 @@ class Profile(models.Model):
     high_risk = models.PositiveIntegerField(null=True, help_text="Members in the active run's high band.")
     outcomes = models.TextField(blank=True, help_text="Its known outcomes, over all periods, in words.")
     traits = models.JSONField()
+    categories = models.JSONField(default=list, help_text="The share of each level, here and in all groups.")
     typical = models.JSONField(help_text="Entity ids.")
     industries = models.JSONField()
 
@@ -230,14 +237,14 @@ class Placement(models.Model):
 
 
 class Cohort(models.Model):
-    """The spread of every figure among the observations of one period and one group or industry."""
+    """The spread of every figure among the entities of one period and one group or industry."""
 
     segmentation = models.ForeignKey(Segmentation, models.CASCADE, related_name="cohorts", db_index=False)
     period = models.TextField(blank=True)
     basis = models.CharField(max_length=9, choices=PeerBasis)
     key = models.TextField()
     size = models.PositiveIntegerField()
-    spreads = models.BinaryField(help_text="Little-endian float64: each figure's count, then its points.")
+    spreads = models.BinaryField(help_text="As `packing.pack_spreads` writes them.")
 
     objects = SegmentedQuerySet.as_manager()
 

@@ -68,6 +68,8 @@ def publish_segmentation(*, user: Any, built: "Built") -> None:
         raise Conflict("Too few observations are left for peer groups.")
     if not Segmentation.objects.active_in(portfolio):
         portfolio.peer_groups.all().delete()  # The numbers begin afresh, so earlier names would mislead.
+    for number in portfolio.peer_groups.filter(revision__gt=0).values_list("number", flat=True):
+        portfolio.peer_groups.filter(number=number).update(memories=built.memories.get(number, []))
     for group, profile in built.profiles:
         # An auditor may have renamed the group while the job ran, and that name must stay.
         portfolio.peer_groups.filter(number=group.number, revision=0).update(name=group.name)

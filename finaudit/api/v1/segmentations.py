@@ -20,7 +20,8 @@ Listed = gives("ListedSegmentation", Segmentation, _FIELDS)
 Shown = gives(
     "Segmentation",
     Segmentation,
-    f"{_FIELDS} columns projection",
+    f"{_FIELDS} columns projection outdated",
+    verdict=s.CharField(help_text="What `structure` says of these groups, in words."),
     findings=StoredDocument(
         source="findings_json",
         help_text="The `misfits`, and the `lookalikes` under `industries`. Each names its member's `row`.",
@@ -34,7 +35,7 @@ Request = takes(
     projection=choice(MapProjection),
 )
 Group = gives("PeerGroup", PeerGroup, "id number name notes revision")
-Profiled = gives("Profile", Profile, "description size high_risk outcomes traits typical", group=Group())
+Profiled = gives("Profile", Profile, "description size high_risk outcomes traits categories typical", group=Group())
 GroupEdit = takes("GroupEdit", name=s.CharField(), notes=s.CharField(allow_blank=True), revision=whole())
 Placed = gives(
     "Placement",
@@ -46,12 +47,14 @@ Placed = gives(
 Standing = gives(
     "Standing",
     figure=s.CharField(source="figure.label"),
+    peers=s.IntegerField(help_text="How many have this figure. The entity itself is never one."),
     **{name: s.FloatField(allow_null=True) for name in ("value", "percentile", "median", "low", "high")},
 )
 Neighbour = gives("Neighbour", Placement, "entity period_end outcome", key=s.CharField(source="entity.key"))
 Compared = gives(
     "Comparison",
     group=Group(),
+    basis=s.CharField(help_text="Unless one is asked for, the narrowest that gives ten peers."),
     peers=s.CharField(source="peers_name"),
     peer_count=s.IntegerField(),
     period=s.CharField(source="placement.period_label"),

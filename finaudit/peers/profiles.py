@@ -1,0 +1,43 @@
+"""What sets a peer group apart, ready to read."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from finaudit.peers.models import Profile, Segmentation
+
+MOST_SHOWN = 12
+# In standard deviations: the median of a group that makes up the top or bottom 5% of the portfolio.
+_FULL_BAR = 2
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Two medians as text. `bar` runs from -1 to 1, and is None where the segmentation cannot give one."""
+
+    label: str
+    median: str
+    overall: str
+    bar: float | None
+
+    @property
+    def length(self) -> float:
+        return abs(self.bar or 0)
+
+
+def differences(segmentation: Segmentation, profile: Profile) -> list[Difference]:
+    """The figures that set the group apart most."""
+    found = []
+    for trait in sorted(profile.traits, key=lambda trait: -abs(trait["shift"]))[:MOST_SHOWN]:
+        figure = segmentation.figures[trait["figure"]]
+        median, overall = figure.show(trait["median"]) or "blank", figure.show(trait["overall"])
+        bar = max(-1, min(trait["shift"] / _FULL_BAR, 1)) * (median != overall)
+        found.append(Difference(figure.label, median, overall, None if segmentation.outdated else bar))
+    return found
+
+
+def mixes(profile: Profile) -> list[dict[str, Any]]:
+    """The categories that set it apart most, each with the levels that the group has."""
+    return [
+        mix | {"levels": [level for level in mix["levels"] if level["share"]]}
+        for mix in sorted(profile.categories, key=lambda mix: -mix["shift"])[:MOST_SHOWN]
+    ]
