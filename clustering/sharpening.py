@@ -65,7 +65,7 @@ def unrelated(sample: np.ndarray) -> np.ndarray:
         return none
     related = np.abs(np.corrcoef(sample.T) - np.eye(sample.shape[1])).max(axis=0)
     lone = np.flatnonzero(related < BEYOND_CHANCE / np.sqrt(len(sample)))
-    axes = [axis for axis in lone if not _stand_apart(sample[:, [axis]], (3,))]
+    axes = [axis for axis in lone if count_islands(sample[:, [axis]], _thirds(sample[:, axis])) == 1]
     others = np.delete(sample, axes, axis=1)
     if not axes or not others.size or not _stand_apart(others, (3, 5, 8)):
         return none
@@ -75,6 +75,16 @@ def unrelated(sample: np.ndarray) -> np.ndarray:
 
 def _cut(points: np.ndarray, k: int) -> np.ndarray:
     return KMeans(min(k, count_distinct(points)), n_init=1, random_state=0).fit_predict(points)
+
+
+def _thirds(values: np.ndarray) -> np.ndarray:
+    """Three-means on a line. Among thousands of columns, scikit-learn's checks would be most of the work."""
+    centres = np.linspace(values.min(), values.max(), 3)
+    for _ in range(10):
+        labels = (values > centres[:2].mean()).astype(int) + (values > centres[1:].mean())
+        sizes = np.bincount(labels, minlength=3)
+        centres = np.where(sizes, np.bincount(labels, values, 3) / sizes.clip(1), centres)
+    return labels
 
 
 def _stand_apart(points: np.ndarray, ks: tuple[int, ...]) -> bool:

@@ -16,13 +16,14 @@ FROZEN_ROWS = 12
 
 
 def freeze(entity: Entity) -> dict[str, Any] | None:
-    """The entity's latest period against its peer group, as JSON; None if it is in no segmentation."""
+    """The entity's latest period against its default peers, as JSON; None if it is in no segmentation."""
     comparison = compare(entity)
     if comparison is None:
         return None
-    numbers = ("value", "median", "low", "high", "percentile")
+    numbers = ("peers", "value", "median", "low", "high", "percentile")
     return {
-        "group": comparison.peers_name,
+        "group": comparison.group.name,
+        "compared_with": comparison.peers_in_words,
         "size": comparison.peer_count + 1,
         "period": comparison.placement.period_label,
         "rows": [
@@ -54,7 +55,7 @@ def review_workbook(entity: Entity, parameters: Mapping[str, Any]) -> tuple[str,
     title = f"Analytical review {entity.key} {comparison.placement.period_label}"
     lines = comparison.review(threshold)
     description = (
-        f"Analytical review against {comparison.peer_count:,} peers ({comparison.peers_name}): "
+        f"Analytical review against {comparison.peers_in_words}: "
         f"{sum(line.exceeds for line in lines)} of {len(lines)} figures differ by more than {threshold:g}%."
     )
     return file_name(title, "xlsx"), file.getvalue(), description

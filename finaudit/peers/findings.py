@@ -30,12 +30,12 @@ class Lookalike:
 def misfits(segmentation: Segmentation, stored: Sequence[dict[str, Any]]) -> list[Misfit]:
     """`stored` is a page of the segmentation's findings."""
     names, placements = segmentation.group_names(), _placements(segmentation, stored)
-    dated = any(placement.period for placement in placements.values())
+    whose = "group, all periods" if segmentation.has_periods else "group"
 
     def in_words(cause: dict[str, Any]) -> str:
         figure = segmentation.figures[cause["figure"]]
         value, median = figure.show(cause["value"]), figure.show(cause["median"])
-        return f"{figure.label} is {value} (group{', all periods' * dated}: {median})"
+        return f"{figure.label} is {value} ({whose}: {median})"
 
     return [
         Misfit(

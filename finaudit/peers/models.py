@@ -108,13 +108,27 @@ class Segmentation(models.Model):
         return orjson.loads(self.findings_json)
 
     @property
+    def has_periods(self) -> bool:
+        """Whether any entity has observations of several."""
+        return self.row_count > self.entity_count
+
+    @property
     def verdict(self) -> str:
         return self.settings.verdict(Structure(self.structure), self.suggested_k)
 
     @property
     def stability_in_words(self) -> str:
-        stability = self.stability or 0
-        return "high" if stability >= 0.8 else "moderate" if stability >= 0.5 else "low"
+        """What came of forming the groups afresh on resamples; empty for one group."""
+        if self.stability is None:
+            return ""
+        how = (
+            "much the same"
+            if self.stability >= 0.8
+            else "partly the same"
+            if self.stability >= 0.5
+            else "other"
+        )
+        return f"Samples of the data give {how} groups."
 
     def members(self, group: "PeerGroup | None" = None) -> "models.QuerySet[Placement]":
         """Each entity's latest placement, in one group or in all."""

@@ -6,6 +6,7 @@ from typing import Any
 from finaudit.peers.models import Profile, Segmentation
 
 MOST_SHOWN = 12
+_UNMARKED = 2
 # In standard deviations: the median of a group that makes up the top or bottom 5% of the portfolio.
 _FULL_BAR = 2
 
@@ -36,8 +37,9 @@ def differences(segmentation: Segmentation, profile: Profile) -> list[Difference
 
 
 def mixes(profile: Profile) -> list[dict[str, Any]]:
-    """The categories that set it apart most, each with the levels that the group has."""
+    """The categories that set it apart or, if none does, the first few; with the levels that it has."""
+    marked = sorted((mix for mix in profile.categories if mix["marked"]), key=lambda mix: -mix["shift"])
     return [
         mix | {"levels": [level for level in mix["levels"] if level["share"]]}
-        for mix in sorted(profile.categories, key=lambda mix: -mix["shift"])[:MOST_SHOWN]
+        for mix in marked[:MOST_SHOWN] or profile.categories[:_UNMARKED]
     ]

@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods
 
 from finaudit.errors import Conflict, UserError
-from finaudit.peers import charts, exports, risks, services
+from finaudit.peers import exports, profiles, risks, services
 from finaudit.peers.forms import GroupForm
 from finaudit.peers.models import PeerGroup, Segmentation
 from finaudit.peers.views.portfolio import frame
@@ -40,16 +40,14 @@ def group(request: HttpRequest, portfolio_id: int, group_id: int) -> HttpRespons
     context.update(group=group, form=form)
     segmentation = context["segmentation"]
     if profile := group.profiles.filter(segmentation=segmentation).first():
-        traits = charts.traits_of(segmentation, profile)
         page = keyset_page(
             request, risks.with_bands(segmentation, segmentation.members(group)), MEMBERS_PER_PAGE
         )
         typical = portfolio.entities.in_bulk(profile.typical)
         context |= {
             "profile": profile,
-            "traits": traits,
-            "chart": charts.profile_chart(traits),
-            "chart_height": 70 + 26 * len(traits),
+            "differences": profiles.differences(segmentation, profile),
+            "mixes": profiles.mixes(profile),
             "typical": [typical[pk] for pk in profile.typical],
             "industries": [(name, count, count / profile.size) for name, count in profile.industries],
             "page": page,
