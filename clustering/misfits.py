@@ -9,7 +9,7 @@ import pandas as pd
 from clustering.nearest import CHUNK, nearest
 from clustering.segmentation import Segmentation
 from clustering.settings import LISTED, NOISE
-from clustering.traits import median_of
+from scoring.features.ranks import median_of
 from scoring.inputs.rows import rows_by_label
 
 # A misfit lies at least this many times as far from its group's centre as the group's median member.

@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import ndtri
 
 from clustering.figure import Figure
+from scoring.features.ranks import median_of
 
 BLANK = "blank"
 
@@ -49,12 +50,6 @@ class Mix:
     levels: tuple[Level, ...]
     marked: tuple[str, ...]
     shift: float
-
-
-def median_of(values: np.ndarray) -> float:
-    """Of those that are known; NaN without any."""
-    known = np.sort(values[~np.isnan(values)])
-    return float(known[(len(known) - 1) // 2] + known[len(known) // 2]) / 2 if len(known) else math.nan
 
 
 def traits_of(figure: Figure, values: np.ndarray, groups: Mapping[int, np.ndarray]) -> Iterator[Trait]:

@@ -15,6 +15,12 @@ def medians(matrix: np.ndarray) -> np.ndarray:
     return quantiles(matrix, np.array([0.5]))[:, 0]
 
 
+def median_of(values: np.ndarray) -> float:
+    """The median that users are shown: a spreadsheet's, halfway between two middle values. NaN without any."""
+    known = values[~np.isnan(values)]
+    return float(np.median(known)) if len(known) else np.nan
+
+
 def percentiles(values: np.ndarray) -> np.ndarray:
     """The share of values below each one, counting ties as half. Blanks get the middle."""
     known = ~np.isnan(values)

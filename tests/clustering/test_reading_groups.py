@@ -1,22 +1,26 @@
-from dataclasses import replace
+from dataclasses import astuple, replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import norm
 from sklearn.decomposition import PCA
 from sklearn.manifold import trustworthiness
 from sklearn.model_selection import LeaveOneOut, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
 
 from clustering.cohorts import build_cohorts, calendar_periods
+from clustering.figure import Figure
 from clustering.maps import draw_map
 from clustering.misfits import check_industries, find_misfits
 from clustering.nearest import nearest_entities
 from clustering.segmentation import segment
 from clustering.settings import ClusterMethod, MapProjection, Settings
+from clustering.spread import LEVELS
 from clustering.table import build_table
+from clustering.traits import traits_of
 from scoring.errors import DataError
 from tests.clustering.planted import dataset_of, planted
 
@@ -96,11 +100,35 @@ def test_neighbours_in_a_large_table_are_nearly_always_the_true_ones():
     assert (entities[found] != entities[:, None]).all()
 
 
-def test_percentiles_of_a_large_cohort_agree_with_numpy():
-    values = np.random.default_rng(0).lognormal(size=(5000, 1))
-    (cohort,) = build_cohorts(values, np.full(5000, ""), np.full(5000, "all"))
-    assert cohort.spreads[0].quantile(0.9) == pytest.approx(np.quantile(values, 0.9))
-    assert cohort.spreads[0].percentile(2.0) == pytest.approx(100 * (values < 2).mean(), abs=1)
+@pytest.mark.parametrize("count", [4, 5, 101, 102, 103, 1000])
+@pytest.mark.parametrize("decimals", [0, 6])
+def test_the_peers_levels_are_exactly_those_of_the_others(count, decimals):
+    values = np.random.default_rng(count).lognormal(size=count).round(decimals)
+    (cohort,) = build_cohorts(values[:, None], np.full(count, ""), np.full(count, "all"), np.arange(count))
+    (spread,) = cohort.spreads
+    assert spread.levels(None) == pytest.approx(np.quantile(values, LEVELS), rel=0.05 * (count > 101) + 1e-9)
+    for row, own in enumerate(values[:110]):
+        others = np.delete(values, row)
+        assert spread.levels(own) == pytest.approx(np.quantile(others, LEVELS))
+        below = 50 * ((others < own).mean() + (others <= own).mean())
+        assert spread.percentile(own, own) == pytest.approx(below, abs=1.5 * (count > 101) + 1e-9)
+
+
+def test_a_trait_follows_the_medians_where_the_means_point_the_other_way():
+    values = np.array([1, 1, 1, 90, 90, *[5, 6, 7] * 3, np.nan])
+    groups = {1: np.arange(5), 2: np.arange(5, 14), 3: np.array([14])}
+    low, same, blank = traits_of(Figure("x", "x"), values, groups)
+    assert (low.median, low.overall) == (1, 6)
+    assert low.shift == pytest.approx(norm.ppf(1.5 / 14) - norm.ppf(7.5 / 14))
+    assert (same.shift, blank.median, blank.shift) == (0, None, 0)
+
+
+def test_a_group_of_several_rare_grades_is_named_by_them():
+    grades = pd.Categorical(np.repeat(list("ABEFG"), [50, 50, 6, 4, 2]))
+    found = segment(dataset_of({"grade": grades}), Settings(k=3))
+    assert set(found.names) == {"Grade: A", "Grade: B", "Grade: E, F or G"}
+    (mix,) = found.groups[-1].mixes
+    assert astuple(mix.levels[2]) == ("E", 6 / 12, 6 / 112)
 
 
 def test_different_year_ends_share_a_period_but_quarters_and_years_do_not():

@@ -84,7 +84,20 @@ def test_a_table_of_categories_is_grouped_and_named_by_them():
 )
 def test_data_without_groups_says_so_even_when_it_is_divided(values):
     assert segment(dataset_of(values)).structure == Structure.NONE
-    assert "no real groups" in segment(dataset_of(values), Settings(k=4)).structure.sentence
+    assert segment(dataset_of(values), Settings(k=4)).structure == Structure.CONTINUOUS
+
+
+def test_one_group_that_was_asked_for_says_nothing_against_the_data():
+    found = segment(planted(3, rows=60)[0], settings := Settings(k=1))
+    verdict = settings.verdict(found.structure, found.suggested_k)
+    assert verdict == "One group was asked for. The figures suggest 3."
+
+
+@pytest.mark.parametrize("k", [1, 3])
+def test_a_wide_table_has_the_groups_that_were_planted_and_no_more(k):
+    truth = np.resize(np.arange(k), 60)
+    found = segment(dataset_of(np.random.default_rng(1).normal(size=(k, 150))[truth] + random(60, 150)))
+    assert (found.k, adjusted_rand_score(truth, found.numbers)) == (k, 1)
 
 
 @pytest.mark.parametrize("periods", [1, 6])

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from datetime import date
 
 import numpy as np
 import openpyxl
@@ -12,6 +13,7 @@ from finaudit.cases.services.opening import open_cases
 from finaudit.errors import UserError
 from finaudit.peers import evidence, services
 from finaudit.peers.comparison import compare
+from tests.api.calling import Caller
 from tests.portfolios.loading import load_frame
 
 
@@ -126,3 +128,36 @@ def test_the_most_unusual_figures_are_of_different_families(trader):
         "Current ratio",
         "Receivable days",
     ]
+
+
+def test_a_small_group_gives_way_to_the_industry_unless_it_is_asked_for(portfolio, auditor, run_jobs):
+    sizes, industries = [*range(100, 104), *range(26)], ["Retail"] * 18 + ["Mining"] * 12
+    table = pd.DataFrame({"company": [f"C{n}" for n in range(30)], "size": sizes, "trade": industries})
+    load_frame(portfolio, auditor, table, period=None, industry="trade")
+    portfolio.refresh_from_db()
+    services.request_segmentation(user=auditor, portfolio=portfolio, k=2)
+    run_jobs()
+    large, small = (portfolio.entities.get(key=key) for key in ("C0", "C4"))
+    found = compare(large)
+    assert (found.peers_in_words, found.widened) == ("the 17 others in the industry “Retail”", True)
+    assert found.standings[0].median == 8
+    assert evidence.freeze(large)["compared_with"] in evidence.review_workbook(large, {})[2]
+    assert Caller(auditor).get(f"entities/{large.pk}/peers/")["peer_count"] == 17
+    assert (compare(large, basis="group").peer_count, compare(small).peer_count) == (3, 25)
+
+
+def test_none_of_an_entitys_observations_in_a_period_is_its_peer(portfolio, auditor, run_jobs):
+    table = pd.DataFrame(
+        {
+            "company": list("ABCDE") * 2,
+            "day": ["2024-03-04"] * 5 + ["2024-03-05"] * 5,
+            "takings": [900.0, 1, 2, 3, 4, 800, 10, 20, 30, 40],
+        }
+    )
+    load_frame(portfolio, auditor, table, period="day")
+    portfolio.refresh_from_db()
+    services.request_segmentation(user=auditor, portfolio=portfolio, k=1)
+    run_jobs()
+    for day, value in ((4, 900), (5, 800)):
+        (found,) = compare(portfolio.entities.get(key="A"), period_end=date(2024, 3, day)).standings
+        assert (found.value, found.peers, found.median, found.percentile) == (value, 4, 25, 100)
