@@ -120,8 +120,8 @@ class SignRanker:
         if not (period.norms and period.compares(place, self.signs[place])):
             return None
         if period.norms.leads[place, column := period.norms.column_of(industry)]:
-            return Peers(f"peers in {industry}", period.norms.typical[place, column])
-        return Peers("all peers", period.norms.typical[place, -1])
+            return Peers(f"{industry} industry", period.norms.typical[place, column])
+        return Peers("portfolio", period.norms.typical[place, -1])
 
 
 def _total(points: np.ndarray, values: np.ndarray) -> np.ndarray:

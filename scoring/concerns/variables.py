@@ -13,6 +13,7 @@ from scoring.concerns.wording import category_reason, figure_reason, measure_rea
 from scoring.dataset import Dataset
 from scoring.errors import DataError
 from scoring.features.feature import unit_of
+from scoring.features.ranks import median_of
 from scoring.inputs.families import Facts
 from scoring.inputs.rows import period_days
 from scoring.ranker import Coverage, Reason
@@ -51,6 +52,8 @@ class PeerVariables:
     day: int
     ranks: Ranks
     counts: tuple[np.ndarray, ...]
+    #: What reasons quote. A model stored without them quotes the middle rank.
+    medians: tuple[float, ...] = ()
 
     def normal_scores(self, values: Values) -> np.ndarray:
         """Each number's rank in standard deviations; 0 for a blank."""
@@ -113,7 +116,7 @@ class Variables:
         return tuple(np.bincount(codes, minlength=len(known) + 2) for codes, known in pairs)
 
     def spread(self, day: int, peers: Values) -> PeerVariables:
-        return PeerVariables(day, Ranks.of(peers.numbers), self.count(peers))
+        return PeerVariables(day, Ranks.of(peers.numbers), self.count(peers), tuple(map(median_of, peers.numbers)))
 
     def groups(self, correlation: np.ndarray) -> list[str]:
         """A label for each variable: ratios share their family's, and figures that move together one."""
@@ -138,7 +141,7 @@ class Variables:
             name, code, counts = list(self.categories)[category], values.codes[category, row], spread.counts
             shown = str(dataset.columns[name].iat[row]) if code else "blank"
             return category_reason(name, shown, counts[category][code] / counts[category].sum())
-        value, peer = values.numbers[variable, row], spread.ranks.medians[variable]
+        value, peer = values.numbers[variable, row], (spread.medians or spread.ranks.medians)[variable]
         if variable < len(self.ratios):
             if values.figures and (basis := values.figures.remark(self.ratios[variable], row)):
                 remark = f", {basis}{remark}" * (not np.isnan(value))

@@ -16,14 +16,14 @@ from scoring.statements.measure import Measure, movement
 
 @dataclass(frozen=True, slots=True)
 class Peers:
-    """Who a row is held against, such as "peers in Retail", and their `Norms.typical`."""
+    """Who a row is held against, such as "Retail industry", and their `Norms.typical`."""
 
     name: str
     typical: float
 
 
 def sign_reason(sign: Sign, readings: Readings, row: int, value: float, peers: Peers | None) -> Reason:
-    """Such as "Creditor days rose from 49 to 77 (peers in Retail: rose by 2)"."""
+    """Such as "Creditor days rose from 49 to 77 (Retail industry: rose by 2)"."""
     measure, typical = sign.measure, peers.typical if peers else math.nan
     feature = sign.feature if isinstance(sign, OwnSign) else None
     if math.isnan(value):
@@ -45,7 +45,7 @@ def sign_reason(sign: Sign, readings: Readings, row: int, value: float, peers: P
     if peers and usual and sign.shape is not Shape.FLAG:
         sentence += f" ({peers.name}: {usual})"
     elif peers and usual and value:
-        sentence += f" ({usual} of {peers.name} {sign.peers_did})"
+        sentence += f" ({usual} of the {peers.name} {sign.peers_did})"
     columns = feature.columns if feature else _columns_of(measure, readings.dataset)
     return Reason(measure.name, measure.label, sentence, columns, shown, usual, sign.part)
 

@@ -54,7 +54,7 @@ class Feature:
 
     Attributes:
         columns: The user's columns that it reads.
-        peer: Its median in the training rows.
+        peer: Its median in the portfolio, over all periods up to the last that was trained on.
         unit: As from `unit_of`.
     """
 

@@ -11,7 +11,7 @@ from scoring.features.accounts import Amount, Ratio, account_features
 from scoring.features.blanks import find_causes
 from scoring.features.columns import UNSEEN, Columns, ModelColumn, ValueKind
 from scoring.features.feature import Age, Category, Date, Feature, Trend, unit_of, unit_of_amounts
-from scoring.features.ranks import medians
+from scoring.features.ranks import median_of
 from scoring.features.record import EarlierOutcomes, Record
 from scoring.inputs.exposure import exposures
 from scoring.inputs.families import Facts, Family
@@ -108,13 +108,14 @@ class Design:
         )
         table = draft.table(dataset, {})
         chosen: list[Feature] = []
+        so_far = days <= days[rows].max()
         cells = {name: getattr(table, name) for name in ("values", "muted", "causes")}
         for place, feature in enumerate(features):
             if varies(known := table.values[:, place][rows]):
                 # Closing the gaps in place saves a second copy of the table.
                 for array in cells.values():
                     array[:, len(chosen)] = array[:, place]
-                chosen.append(_with_peer(feature, known))
+                chosen.append(_with_peer(feature, known, table.values[:, place][so_far]))
         cells = {name: array[:, : len(chosen)] for name, array in cells.items()}
         table = replace(table, features=tuple(chosen), **cells)
         return replace(draft, features=table.features), table
@@ -194,10 +195,10 @@ def varies(values: np.ndarray) -> bool:
     return bool((values != values[0]).any() and not np.isnan(values).all())
 
 
-def _with_peer(feature: Feature, known: np.ndarray) -> Feature:
-    """The feature with what is typical of these values."""
+def _with_peer(feature: Feature, known: np.ndarray, so_far: np.ndarray) -> Feature:
+    """With the portfolio's median `so_far`, whatever the outcomes, or the levels of the training rows."""
     if not isinstance(feature, Category):
-        return replace(feature, peer=float(medians(known[:, None])[0]))
+        return replace(feature, peer=median_of(so_far))
     blank = len(feature.levels)
     counts = np.bincount(np.fmin(known, blank).astype(int), minlength=blank + 1)
     return replace(feature, peer=float(counts[:blank].argmax()), shares=tuple((counts / len(known)).tolist()))

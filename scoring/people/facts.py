@@ -7,7 +7,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from scoring.dataset import Dataset
-from scoring.features.ranks import medians
+from scoring.features.ranks import median_of
 from scoring.inputs.rows import entity_ids, find, period_days, row_ids
 from scoring.people.features import Derived
 
@@ -28,7 +28,7 @@ class Counted:
     @classmethod
     def of(cls, features: Mapping[str, Derived], rows: np.ndarray, counts: dict[str, np.ndarray]) -> Self:
         values = np.column_stack([counts[code] for code in features])
-        peers = zip(features.values(), medians(values).tolist(), strict=True)
+        peers = zip(features.values(), map(median_of, values.T), strict=True)
         return cls(tuple(replace(feature, peer=peer) for feature, peer in peers), rows, values)
 
     def at(self, ids: np.ndarray) -> np.ndarray:
