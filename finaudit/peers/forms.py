@@ -62,7 +62,7 @@ class ComparisonForm(forms.Form):
 
 
 def comparison_asked_for(parameters: Mapping[str, Any]) -> tuple[date | None, str, float]:
-    """The period's end, the basis and the threshold, with their defaults. An empty basis is left to `compare`."""
+    """The period's end, the basis and the threshold. Without a basis, `compare` chooses one."""
     form = ComparisonForm(parameters)
     if not form.is_valid():
         raise UserError(" ".join(str(error) for errors in form.errors.values() for error in errors))

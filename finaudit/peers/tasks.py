@@ -27,7 +27,7 @@ def segment(attempt: Attempt, *, chosen: dict[str, Any] | None = None) -> None:
     if chosen:
         settings = Settings(ClusterMethod(chosen["method"]), chosen["k"], tuple(chosen["columns"]))
         projection = MapProjection(chosen["projection"])
-    elif active and active.version == portfolio.version:
+    elif active and active.version == portfolio.version and not active.outdated:
         return
     else:
         settings, projection = (
@@ -51,7 +51,7 @@ def recount(attempt: Attempt) -> None:
 @job_kind("peers.catch_up", label="Checking that peer groups are up to date", every=timedelta(days=1))
 def catch_up(attempt: Attempt) -> None:
     """Refresh wherever the groups are older than the data, as after a cancelled or failed refresh."""
-    current = Segmentation.objects.active().filter(version=F("portfolio__version"))
+    current = Segmentation.objects.active().filter(version=F("portfolio__version"), outdated=False)
     behind = Portfolio.objects.filter(observation_count__gte=FEWEST_ROWS, archived_at=None).exclude(
         pk__in=current.values("portfolio")
     )

@@ -116,7 +116,9 @@ class Variables:
         return tuple(np.bincount(codes, minlength=len(known) + 2) for codes, known in pairs)
 
     def spread(self, day: int, peers: Values) -> PeerVariables:
-        return PeerVariables(day, Ranks.of(peers.numbers), self.count(peers), tuple(map(median_of, peers.numbers)))
+        return PeerVariables(
+            day, Ranks.of(peers.numbers), self.count(peers), tuple(map(median_of, peers.numbers))
+        )
 
     def groups(self, correlation: np.ndarray) -> list[str]:
         """A label for each variable: ratios share their family's, and figures that move together one."""

@@ -7,7 +7,6 @@ from django.views.decorators.http import require_GET
 from finaudit.peers import evidence, exports
 from finaudit.peers.comparison import compare
 from finaudit.peers.forms import comparison_asked_for
-from finaudit.peers.models import PeerBasis
 from finaudit.portfolios.access import get_entity
 from finaudit.web.downloads import asked_format
 
@@ -23,9 +22,7 @@ def peers(request: HttpRequest, entity_id: int) -> HttpResponse:
         lines, names = comparison.review(threshold), comparison.segmentation.group_names()
         context |= {
             "comparison": comparison,
-            "bases": [
-                each for each in PeerBasis if each != PeerBasis.INDUSTRY or comparison.placement.industry
-            ],
+            "bases": comparison.peer_counts.items(),
             "lines": lines,
             "amounts": [line for line in lines if line.amount],
             "exceeding": sum(line.exceeds for line in lines),

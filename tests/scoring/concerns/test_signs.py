@@ -70,7 +70,7 @@ def test_debt_is_held_against_the_industry_which_the_reason_names():
     scores = ranked(table, "distress", industries)[0].scores
     assert scores.score[40] > np.quantile(scores.score[:40], 0.75)
     assert any(
-        text.startswith("Liabilities are ") and "(peers in Software: 50%)" in text
+        text.startswith("Liabilities are ") and "(Software industry: 50%)" in text
         for text in sentences(scores, 40)
     )
 

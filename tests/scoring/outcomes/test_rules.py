@@ -198,7 +198,10 @@ def test_the_base_is_the_same_for_all_rows_to_score(run):
 
 def test_reasons_name_the_users_own_columns_and_values(run):
     row = int(DATA.columns["Debt"].idxmax())
-    debt, peers = DATA.columns["Debt"][row], DATA.columns["Debt"][~blank(DATA)].quantile(0.5, "higher")
+    debt, peers = (
+        DATA.columns["Debt"][row],
+        DATA.columns["Debt"][DATA.period_end <= DATA.period_end[~blank(DATA)].max()].median(),
+    )
     assert run.scores.reasons[row][0].sentence == f"Debt is {debt:,.0f} (peers: {peers:,.0f})"
     for band, reasons in zip(run.scores.band, run.scores.reasons, strict=True):
         assert bool(reasons) == (band is not Band.LOW)
