@@ -22,7 +22,7 @@ def freeze(entity: Entity) -> dict[str, Any] | None:
         return None
     numbers = ("peers", "value", "median", "low", "high", "percentile")
     return {
-        "group": comparison.group.name,
+        "group": comparison.peers_name,
         "compared_with": comparison.peers_in_words,
         "size": comparison.peer_count + 1,
         "period": comparison.placement.period_label,
