@@ -3,7 +3,7 @@
 The plain recipe is scikit-learn's KMeans on all rows, for k from 2 to 20, with ten reference sets each.
 FinAudit's time also covers computing and scaling the ratios, the stability test and the names.
 
-Then a generated table of 2,000 rows by 2,000 columns, through `finaudit segment` and as the application's job.
+Then generated tables of 2,000 rows and columns, through `finaudit segment` and as the application's job.
 """
 
 import argparse

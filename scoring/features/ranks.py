@@ -16,7 +16,7 @@ def medians(matrix: np.ndarray) -> np.ndarray:
 
 
 def median_of(values: np.ndarray) -> float:
-    """The median that users are shown: a spreadsheet's, halfway between two middle values. NaN without any."""
+    """As users are shown it: like a spreadsheet's, halfway between two middle values. NaN without any."""
     known = values[~np.isnan(values)]
     return float(np.median(known)) if len(known) else np.nan
 

@@ -35,7 +35,9 @@ Request = takes(
     projection=choice(MapProjection),
 )
 Group = gives("PeerGroup", PeerGroup, "id number name notes revision")
-Profiled = gives("Profile", Profile, "description size high_risk outcomes traits categories typical", group=Group())
+Profiled = gives(
+    "Profile", Profile, "description size high_risk outcomes traits categories typical", group=Group()
+)
 GroupEdit = takes("GroupEdit", name=s.CharField(), notes=s.CharField(allow_blank=True), revision=whole())
 Placed = gives(
     "Placement",
