@@ -69,7 +69,8 @@ def name_group(traits: Sequence[Trait], mixes: Sequence[Mix], taken: Collection[
     for strength, family, phrase in notable:
         by_family.setdefault(family, (strength, phrase))
     strengths = [strength for strength, _ in by_family.values()]
-    phrases = list(dict.fromkeys(each[-1] for each in (*by_family.values(), *notable))) or ["mainstream"]
+    leading = [phrase for _, phrase in by_family.values()]
+    phrases = list(dict.fromkeys([*leading, *(phrase for *_, phrase in notable)])) or ["mainstream"]
     # A third phrase has to earn its place in a name that people will say aloud.
     length = 3 if len(strengths) > 2 and strengths[2] >= max(0.6, strengths[0] / 2) else 2
     options = [_joined(phrases[:count]) for count in range(length, length + 3)]
