@@ -5,43 +5,34 @@ it is worked out once for every such pattern (Yang 2021, "Fast TreeSHAP"). The r
 `pred_contribs`, which would take longer than all the rest of a run.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
-from math import inf
-from typing import Any, NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 _ROWS_AT_ONCE = 64
-
-
-class _Condition(NamedTuple):
-    """All that a path asks of one feature, and the share of the training weight that met it."""
-
-    feature: int = 0
-    low: float = -inf
-    high: float = inf
-    blank: bool = True
-    share: float = 1.0
+# All that a path asks of one feature, and the share of the training weight that met it.
+_CONDITION = np.dtype([("feature", "i4"), ("low", "f4"), ("high", "f4"), ("blank", "?"), ("share", "f8")])
+# A condition that every row meets earns nothing and changes no other share, so it can pad a path.
+_ALWAYS = np.array((-1, -np.inf, np.inf, True, 1), _CONDITION)
 
 
 class Shapley:
     """For trees of depth 8 at most, as XGBoost writes them to JSON."""
 
     def __init__(self, trees: Sequence[Mapping[str, Any]], features: int) -> None:
-        values, paths = zip(*(leaf for tree in trees for leaf in _leaves(tree, 0, {})), strict=True)
-        depth = max(1, *map(len, paths))
-        # A condition that every row meets earns nothing and changes no other share, so it can pad a path.
-        distinct: dict[tuple[float, ...], int] = {}
-        padded = [[*path, *[_Condition()] * (depth - len(path))] for path in paths]
-        self._asks = np.array([[distinct.setdefault(c[:4], len(distinct)) for c in path] for path in padded])
-        feature, low, high, blank = np.array(list(distinct)).T
-        self._feature, self._blank = feature.astype(int), blank.astype(bool)[:, None]
-        self._low, self._high = low.astype(np.float32)[:, None], high.astype(np.float32)[:, None]
+        values, paths = _leaves(trees)
+        depth = paths.shape[1]
+        first, asks = _distinct(paths.ravel())
+        asked, self._asks = paths.ravel()[first], asks.reshape(paths.shape)
+        self._feature = asked["feature"].clip(0).astype(int)
+        self._low, self._high, self._blank = (
+            asked[name].copy()[:, None] for name in ("low", "high", "blank")
+        )
 
-        shares = np.array([[condition.share for condition in path] for path in padded], np.float32)
-        self._leaf, place = np.nonzero(np.arange(depth) < np.array([[len(path)] for path in paths]))
-        table = np.array(values, np.float32)[:, None] * _shares_of_leaf(shares)
+        self._leaf, place = np.nonzero(paths["feature"] >= 0)
+        table = values[:, None] * _shares_of_leaf(paths["share"].astype(np.float32))
         self._table = table[place, self._leaf]
         slots = np.arange(len(place))
         self._offsets = slots[:, None] << depth
@@ -67,23 +58,43 @@ class Shapley:
         return results
 
 
-def _leaves(
-    tree: Mapping[str, Any], node: int, path: dict[int, _Condition]
-) -> Iterator[tuple[float, list[_Condition]]]:
-    left, right, split = (
-        tree[name][node] for name in ("left_children", "right_children", "split_conditions")
+def _leaves(trees: Sequence[Mapping[str, Any]]) -> tuple[np.ndarray, np.ndarray]:
+    """Each leaf's value, and the conditions on its path. All trees are descended together, level by level."""
+    names = "left_children", "right_children", "split_indices", "default_left", "split_conditions"
+    left, right, features, blank_left, splits, weights = (
+        np.array([value for tree in trees for value in tree[name]]) for name in (*names, "sum_hessian")
     )
-    if left < 0:
-        yield split, list(path.values())
-        return
-    feature, blank_goes_left = tree["split_indices"][node], tree["default_left"][node]
-    _, low, high, blank, share = path.get(feature, _Condition())
-    weights = tree["sum_hessian"]
-    share /= weights[node]
-    below = _Condition(feature, low, min(high, split), blank and blank_goes_left, share * weights[left])
-    above = _Condition(feature, max(low, split), high, blank and not blank_goes_left, share * weights[right])
-    yield from _leaves(tree, left, path | {feature: below})
-    yield from _leaves(tree, right, path | {feature: above})
+    sizes = [len(tree["left_children"]) for tree in trees]
+    nodes = np.cumsum([0, *sizes[:-1]])
+    roots, paths = np.repeat(nodes, sizes), np.full((len(nodes), 1), _ALWAYS)
+    while (inner := left[nodes] >= 0).any():
+        parents, above = nodes[inner], paths[inner]
+        rows, feature = np.arange(len(parents)), features[parents]
+        # A feature that is asked about again narrows its condition. Each path always ends in a free place.
+        place = ((above["feature"] == feature[:, None]) | (above["feature"] < 0)).argmax(axis=1)
+        nodes, parts = nodes[~inner], [paths[~inner]]
+        for children, bound, tighter, goes_left in (
+            (left, "high", np.minimum, 1),
+            (right, "low", np.maximum, 0),
+        ):
+            child, condition = roots[parents] + children[parents], above[rows, place]
+            condition["feature"], condition[bound] = feature, tighter(condition[bound], splits[parents])
+            condition["blank"] &= blank_left[parents] == goes_left
+            condition["share"] *= weights[child] / weights[parents]
+            nodes = np.append(nodes, child)
+            parts.append(above.copy())
+            parts[-1][rows, place] = condition
+        paths = np.hstack([np.vstack(parts), np.full((len(nodes), 1), _ALWAYS)])
+    return splits[nodes].astype(np.float32), paths[:, : max(1, (paths["feature"] >= 0).sum(axis=1).max())]
+
+
+def _distinct(conditions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Where each distinct question is first asked, and each condition's place among those."""
+    key = conditions["feature"] * np.int64(2) + conditions["blank"]
+    for name in ("low", "high"):
+        bounds, codes = np.unique(conditions[name], return_inverse=True)
+        key = key * len(bounds) + codes
+    return np.unique(key, return_index=True, return_inverse=True)[1:]
 
 
 def _shares_of_leaf(shares: np.ndarray) -> np.ndarray:
