@@ -1,25 +1,29 @@
 import shutil
 import sys
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import connection
 from django.db.models import Count, Min, Q
 from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.views import defaults
-from django.views.decorators.http import require_safe
+from django.views.decorators.http import require_POST, require_safe
 
 from finaudit import __version__
 from finaudit.accounts.access import acting_user
 from finaudit.accounts.services import require_administrator
 from finaudit.jobs.kinds import KINDS, Queue
 from finaudit.jobs.models import Job, JobState, is_due
+from finaudit.jobs.services import enqueue
 from finaudit.jobs.workers import SCHEDULER, live_workers
 from finaudit.operations import health
+from finaudit.operations.usage import MEASURE
 from finaudit.outages import outage
+from finaudit.portfolios.models import Portfolio
 
 QUEUES = {Queue.SHORT: "Imports and exports", Queue.LONG: "Trainings and analyses"}
 LOW_DISK_BYTES = 2**30
@@ -59,7 +63,24 @@ def status(request: HttpRequest) -> HttpResponse:
         "disk_is_low": free < LOW_DISK_BYTES,
         "release": __version__,
     }
-    return render(request, "operations/status.html", context)
+    return render(request, "operations/status.html", context | _disk(request))
+
+
+def _disk(request: HttpRequest) -> dict[str, Any]:
+    jobs = Job.objects.filter(kind=MEASURE).order_by("pk")
+    measuring = jobs.active().filter(user=acting_user(request)).first()
+    measured = jobs.filter(state=JobState.SUCCEEDED).last()
+    sizes = dict(measured.result["portfolios"]) if measured else {}
+    own = Portfolio.objects.visible_to(request.user).in_bulk(sizes)
+    largest = [(pk, own.get(pk), size) for pk, size in sizes.items()]
+    return {"measuring": measuring, "measured": measured, "largest": largest}
+
+
+@require_POST
+def measure(request: HttpRequest) -> HttpResponse:
+    require_administrator(user := acting_user(request))
+    enqueue(MEASURE, user=user)
+    return redirect("operations:status")
 
 
 def server_error(request: HttpRequest) -> HttpResponse:

@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import OperationalError, connection
 from django.utils import timezone
@@ -7,6 +8,8 @@ from django.utils import timezone
 from finaudit.jobs.models import Job, Worker
 from finaudit.operations import hosts
 from finaudit.operations.models import Installation
+from finaudit.portfolios.imports.uploads import upload_file
+from finaudit.portfolios.models import Role
 
 SECRET = "Hushhush"
 
@@ -59,6 +62,27 @@ def test_the_status_names_nothing_of_a_portfolio(administrator, portfolio, clien
     Job.objects.create(kind="risk.train", label=SECRET, portfolio=portfolio, **failed)
     page = client_for(administrator).get("/status/").text
     assert ("<td>Training</td>" in page, SECRET in page, portfolio.name in page) == (True, False, False)
+
+
+def test_the_disk_is_shown_by_kind_and_portfolio_and_only_members_see_a_name(
+    administrator, portfolio, auditor, client_for, run_jobs
+):
+    upload = upload_file(
+        user=auditor, portfolio=portfolio, file=ContentFile(b"x" * 3 * 2**20, SECRET), preview=False
+    )
+    client = client_for(administrator)
+    assert "not been measured" in client.get("/status/").text
+    client.post("/status/measure/")
+    [job] = run_jobs()
+    kind, in_database, in_files = max(job.result["kinds"], key=lambda row: row[2])
+    assert (kind, in_database > 0, in_files) == ("Imported files and batches", True, upload.size)
+    [(number, size)] = job.result["portfolios"]
+    assert (number, size > upload.size) == (portfolio.pk, True)
+
+    page = client.get("/status/").text
+    assert (f"Portfolio {number}<" in page, portfolio.name in page, SECRET in page) == (True, False, False)
+    portfolio.memberships.create(user=administrator, role=Role.VIEWER)
+    assert portfolio.name in client.get("/status/").text
 
 
 def test_workers_that_nothing_can_wake_raise_the_alert(db, client, monkeypatch, caplog):
