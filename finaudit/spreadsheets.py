@@ -16,6 +16,7 @@ from finaudit.errors import UserError
 
 if TYPE_CHECKING:
     import pandas as pd
+    import pyarrow as pa
 
 CONTENT_TYPES = {
     "csv": "text/csv; charset=utf-8",
@@ -151,15 +152,22 @@ def output_kind(path: Path) -> str:
 
 
 def save_frame(frame: "pd.DataFrame", path: Path, formats: Mapping[str, str] | None = None) -> None:
-    """Write a command's result. Its CSV is for scripts, so it has no byte-order mark."""
+    import pyarrow as pa
+
+    columns = [pa.array(column, from_pandas=True) for _, column in frame.items()]
+    save_tables([pa.table(columns, names=[str(name) for name in frame.columns])], path, formats)
+
+
+def save_tables(blocks: Iterable["pa.Table"], path: Path, formats: Mapping[str, str] | None = None) -> None:
+    """Write a command's result, of a block or more. Its CSV is for scripts, so it has no byte-order mark."""
     import pyarrow as pa
     import pyarrow.compute as pc
     import pyarrow.csv
 
-    header = [str(name) for name in frame.columns]
-    columns = [pa.array(column, from_pandas=True) for _, column in frame.items()]
+    first = next(rest := iter(blocks))
+    header, blocks = first.column_names, chain([first], rest)
     if output_kind(path) == "xlsx":
-        batches = pa.table(columns, names=header).to_batches(10_000)
+        batches = (batch for block in blocks for batch in block.to_batches(10_000))
         rows = (row for batch in batches for row in zip(*(c.to_pylist() for c in batch), strict=True))
         with path.open("wb") as file:
             write_xlsx(file, Sheet(path.stem, header, rows, formats or {}))
@@ -177,5 +185,6 @@ def save_frame(frame: "pd.DataFrame", path: Path, formats: Mapping[str, str] | N
 
     with path.open("wb") as file:
         file.write(b"".join(islice(csv_chunks(Sheet("", header, [])), 1, None)).rstrip(b"\r\n") + b"\n")
-        table = pa.table([plain(column) for column in columns], names=header)
-        pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))
+        for block in blocks:
+            table = pa.table([plain(column) for column in block.columns], names=header)
+            pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(include_header=False))

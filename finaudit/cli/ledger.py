@@ -4,24 +4,23 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from functools import partial
-from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO
 
 import pyarrow as pa
 
 from finaudit.books.entry_tests import catalogue
 from finaudit.books.examining.examination import examine
-from finaudit.books.examining.flagged import cells_of, finding_table, flagged_lines
+from finaudit.books.examining.flagged import Findings, cells_of, flagged_lines
 from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.summary import JournalSummary
 from finaudit.cli.proof import add_file_arguments, answers_of, print_proof, reading_file
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import Field, JournalMapping
-from finaudit.readers.journal.reading import Journal, read_journal
+from finaudit.readers.journal.reading import read_journal
+from finaudit.readers.threads import ahead
 from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
-from finaudit.spreadsheets import save_frame
+from finaudit.spreadsheets import save_tables
 from scoring.results.words import counted
 
 _SHOWN, _FIRST = 5, 10
@@ -61,28 +60,23 @@ def run(args: Namespace) -> None:
         print_proof(args.trial_balance, trial.report)
     formats = dict.fromkeys(journal.money, "#,##0." + "0" * journal.decimals)
     with TemporaryFile() as aside:  # The file's own cells wait on the disk while the tests run.
-        _set_aside(journal, aside)
-        lines = Lines(journal.lines, journal.decimals)
-        del journal
-        examination = examine(lines.pack(), settings, trial)
-        flagged = flagged_lines(pa.ipc.open_stream(aside), lines, examination)
-    save_frame(flagged, args.out, formats)
+        for column in cells_of(journal):
+            with pa.ipc.new_stream(aside, column.schema) as writer:
+                writer.write_table(column)
+        lines, width = Lines(journal.lines, journal.decimals), len(journal.source.columns)
+        del journal, column
+        examination = examine(lines, settings, trial)
+        aside.seek(0)
+        cells = (pa.ipc.open_stream(aside).read_all() for _ in range(width))
+        findings = Findings(lines, examination)
+        save_tables(ahead(flagged_lines(cells, lines, examination, findings)), args.out, formats)
     print(*_summary(examination.summary), sep="\n")
-    if len(titles := finding_table(lines, examination)["title"]):
-        print(f"\nThe first of {counted(len(titles), 'finding')}")
-        print(*(f"  {rank:>2}  {title}" for rank, title in enumerate(titles[:_FIRST], 1)), sep="\n")
-    print(
-        f"\n{counted(len(flagged), 'flagged line')} ({len(flagged) / len(lines):.0%}) written to {args.out}."
-    )
-
-
-def _set_aside(journal: Journal, file: IO[bytes]) -> None:
-    batches = cells_of(journal)
-    first = next(batches)
-    with pa.ipc.new_stream(file, first.schema) as writer:
-        for batch in chain([first], batches):
-            writer.write_batch(batch)
-    file.seek(0)
+    if len(findings):
+        print(f"\nThe first of {counted(len(findings), 'finding')}")
+        titles = findings.titles(slice(_FIRST)).to_pylist()
+        print(*(f"  {rank:>2}  {title}" for rank, title in enumerate(titles, 1)), sep="\n")
+    flagged = examination.summary.flagged_lines
+    print(f"\n{counted(flagged, 'flagged line')} ({flagged / len(lines):.0%}) written to {args.out}.")
 
 
 def _summary(summary: JournalSummary) -> Iterator[str]:

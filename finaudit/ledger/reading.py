@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import partial
 
+import pandas as pd
 import pyarrow as pa
 
 from finaudit.cases.models import Engagement
@@ -68,6 +69,8 @@ def _staged(upload: Import, choices: Choices) -> Journal | None:
         return None
     table, said = found
     columns = {Field(field): name for field, name in said["columns"].items()}
-    return Journal(
-        table.to_pandas(), said["decimals"], Table(()), {}, columns, ReadingReport.from_json(said["report"])
+    lines = table.to_pandas(
+        ignore_metadata=True,
+        types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_dictionary(kind) else None,
     )
+    return Journal(lines, said["decimals"], Table(()), {}, columns, ReadingReport.from_json(said["report"]))

@@ -33,17 +33,20 @@ class Cells:
     """A column's cells with the source row of each.
 
     Attributes:
-        written: The cells that the file holds as text; "" for the others. None if there are none.
+        texts: The cells that the file holds as text; "" for the others. None if there are none.
         stored: The cells that the file holds as numbers, which no convention can change; NaN for the
             others. None if there are none, as in every text file.
         is_percentage: A workbook shows the stored numbers as percentages.
+        codes: Each cell's place in `texts`, if cells that are alike share one. A text that no cell has is
+            blank, and nothing is `stored`.
     """
 
     name: str
     rows: np.ndarray
-    written: pa.ChunkedArray | None
+    texts: pa.ChunkedArray | None
     stored: np.ndarray | None = None
     is_percentage: bool = False
+    codes: np.ndarray | None = None
 
     @classmethod
     def from_values(cls, name: str, rows: np.ndarray, values: Sequence[Any]) -> Self:
@@ -97,23 +100,43 @@ class Cells:
 
     def reworded(self, text: pa.Array) -> Self:
         """The same rows with other text."""
-        return replace(self, written=pa.chunked_array([text]), stored=None)
+        return replace(self, texts=pa.chunked_array([text]), stored=None, codes=None)
 
     def holding(self, values: np.ndarray, where: np.ndarray) -> Self:
         """These cells with the given numbers, or blanks for NaN, in the places that `where` marks."""
         if not where.any():
             return self
         stored = np.where(where, values, np.nan if self.stored is None else self.stored)
-        return replace(self, written=pa.chunked_array([pc.if_else(where, "", self.trimmed())]), stored=stored)
+        return replace(self.reworded(pc.if_else(where, "", self.trimmed())), stored=stored)
 
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def written(self) -> pa.ChunkedArray | None:
+        """Each cell's own text, as the file has it."""
+        return self.texts if self.texts is None or self.codes is None else self.texts.take(self.codes)
+
+    @property
+    def uncoded(self) -> Self:
+        """A cell for each of `texts`. It has no source row if it stands for several."""
+        return self if self.codes is None else self._shared
+
+    @cached_property
+    def _shared(self) -> Self:
+        return replace(self, rows=np.broadcast_to(0, len(self.texts or ())), codes=None)
+
+    def each(self, read: Callable[["Cells"], np.ndarray]) -> np.ndarray:
+        """What `read` makes of each cell by itself. A text that cells share is read once."""
+        return read(self) if self.codes is None else read(self.uncoded)[self.codes]
+
     def trimmed(self) -> pa.Array:
         """The written cells without the spaces around them."""
-        if self.written is None:
+        if self.texts is None:
             return pa.repeat("", len(self))
-        return pc.utf8_trim(self.written, _PADDING).combine_chunks()
+        if self.codes is not None:
+            return self.uncoded.trimmed().take(self.codes)
+        return pc.utf8_trim(self.texts, _PADDING).combine_chunks()
 
     def text(self) -> pa.Array:
         """Every cell as trimmed text; blank is "". The apostrophe that guards a formula sign is dropped."""
@@ -121,17 +144,20 @@ class Cells:
 
     @cached_property
     def _text(self) -> pa.Array:
+        if self.codes is not None:
+            return self.uncoded.text().take(self.codes)
         text = self.trimmed()
-        if pc.any(pc.starts_with(text, "'")).as_py():
+        if may_hold(text, "'") and pc.any(pc.starts_with(text, "'")).as_py():
             text = pc.replace_substring_regex(text, r"^'('*[=+\-@\t\r])", r"\1")
-        if pc.any(pc.starts_with(text, '="')).as_py():  # How exports keep Excel from eating leading zeros.
+        # How exports keep Excel from eating leading zeros.
+        if may_hold(text, "=") and pc.any(pc.starts_with(text, '="')).as_py():
             text = pc.replace_substring_regex(text, r'^="([^"]*)"$', r"\1")
         text = rewrite(
             text, _LOOKALIKES, lambda cell: re.sub("[\\xa0\\u202f]", " ", unicodedata.normalize("NFC", cell))
         )
         if self.stored is None:
-            if self.written is not None and self.written.equals(same := pa.chunked_array([text])):
-                object.__setattr__(self, "written", same)  # One copy serves as both.
+            if self.texts is not None and self.texts.equals(same := pa.chunked_array([text])):
+                object.__setattr__(self, "texts", same)  # One copy serves as both.
             return text
         whole = (self.stored == np.trunc(self.stored)) & (np.abs(self.stored) < 2**63)
         integers = pa.array(np.where(whole, self.stored, 0).astype(np.int64)).cast(pa.string())
@@ -144,11 +170,13 @@ class Cells:
         return encoded.dictionary.to_pylist(), encoded.indices.to_numpy()
 
     def filled(self) -> np.ndarray:
+        if self.codes is not None:
+            return self.each(Cells.filled)
         written = np.zeros(len(self), bool)
-        if self.written is not None:
-            written = to_mask(pc.not_equal(self.written, ""))
+        if self.texts is not None:
+            written = to_mask(pc.not_equal(self.texts, ""))
             # Only a cell that begins with a space, or outside ASCII, may be nothing but padding.
-            doubtful = written & to_mask(pc.or_(pc.less(self.written, "!"), pc.greater(self.written, "~")))
+            doubtful = written & to_mask(pc.or_(pc.less(self.texts, "!"), pc.greater(self.texts, "~")))
             if doubtful.any():
                 written[doubtful] = to_mask(pc.not_equal(self.take(doubtful).trimmed(), ""))
         return written if self.stored is None else written | ~np.isnan(self.stored)
@@ -157,15 +185,16 @@ class Cells:
         """The cells at the given positions, or where a boolean array is true; `rows` if already taken."""
         if rows is None and selects_all(positions):
             return self
-        written = self.written
-        if written is not None and isinstance(positions, slice):
-            written = written[positions]
-        elif written is not None and isinstance(positions, np.ndarray):
-            written = written.filter(positions) if positions.dtype == bool else written.take(positions)
+        texts, codes = self.texts, self.codes
+        if texts is not None and codes is not None:
+            texts, codes = _only_used(texts, codes[positions])
+        elif texts is not None and isinstance(positions, slice):
+            texts = texts[positions]
+        elif texts is not None and isinstance(positions, np.ndarray):
+            texts = texts.filter(positions) if positions.dtype == bool else _gathered(texts, positions)
         stored = None if self.stored is None else self.stored[positions]
-        return replace(
-            self, rows=self.rows[positions] if rows is None else rows, written=written, stored=stored
-        )
+        rows = self.rows[positions] if rows is None else rows
+        return replace(self, rows=rows, texts=texts, stored=stored, codes=codes)
 
     def filled_down(self) -> Self:
         """Blank cells take the value above, as under a merged cell."""
@@ -190,6 +219,20 @@ class Cells:
         if report is None:
             raise RowErrors(list(self.findings(bad, problem)), count)
         report.extend(RemarkKind.STRAY, self.findings(bad, problem), count)
+
+
+def _gathered(texts: pa.ChunkedArray, at: np.ndarray) -> pa.ChunkedArray:
+    """Arrow joins all of a column's chunks to take from it, so it is given only the stretch in question."""
+    first, last = (int(at.min()), int(at.max())) if len(at) else (0, 0)
+    return texts[first : last + 1].take(at - first)
+
+
+def _only_used(texts: pa.ChunkedArray, codes: np.ndarray) -> tuple[pa.ChunkedArray, np.ndarray | None]:
+    if len(codes) <= len(texts):
+        return _gathered(texts, codes), None
+    used = np.zeros(len(texts), bool)
+    used[codes] = True
+    return (texts if used.all() else pa.chunked_array([pc.if_else(used, texts, "").combine_chunks()])), codes
 
 
 def selects_all(positions: np.ndarray | slice) -> bool:

@@ -106,12 +106,15 @@ class Table:
 
     def check_row_lengths(self) -> None:
         """Raise `DataError` for a row with more text than the limit."""
-        texts = [cells.written for cells in self.columns if cells.written is not None]
-        if sum(text.nbytes for text in texts) <= limits.MAX_ROW_BYTES:
+        written = [cells for cells in self.columns if cells.texts is not None]
+        if (
+            sum(pc.max(pc.binary_length(cells.texts)).as_py() or 0 for cells in written)
+            <= limits.MAX_ROW_BYTES
+        ):
             return
         lengths = np.zeros(len(self), np.int64)
-        for text in texts:
-            lengths += pc.binary_length(text).to_numpy()
+        for cells in written:
+            lengths += cells.each(lambda once: pc.binary_length(once.texts).to_numpy())
         if lengths.max() > limits.MAX_ROW_BYTES:
             row, limit = self.rows[lengths.argmax()], limits.MAX_ROW_BYTES // 1024**2
             raise DataError(f"Row {row} holds more than the limit of {limit} MB of text.")
@@ -128,9 +131,9 @@ class Table:
         if selects_all(positions):
             return self
         if isinstance(positions, np.ndarray) and positions.dtype == bool:
-            kept = np.flatnonzero(positions)
-            if len(kept) and kept[-1] - kept[0] == len(kept) - 1:  # A slice copies nothing.
-                positions = slice(kept[0], kept[-1] + 1)
+            first, count = int(positions.argmax()), np.count_nonzero(positions)
+            if positions[first : first + count].all():  # A slice copies nothing.
+                positions = slice(first, first + count)
         # Columns share their source rows, which would otherwise take as much memory as the figures.
         rows = self.rows[positions]
         columns = (cells.take(positions, rows if cells.rows is self.rows else None) for cells in self.columns)

@@ -5,14 +5,13 @@ from hypothesis import strategies as st
 
 from benchmarks.ledger_plants import find_plants, plant
 from finaudit.books.examining.examination import examine
-from finaudit.books.examining.flagged import cells_of, flagged_lines
 from finaudit.books.journal.lines import Lines
 from finaudit.demo.journal import generate_journal
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.table import Table
 from scoring.errors import DataError
-from tests.ledger.books import lines_of
+from tests.ledger.books import flagged_frame, lines_of
 
 
 def test_a_test_that_hits_a_third_of_the_ledger_does_not_drown_a_rare_one():
@@ -26,7 +25,7 @@ def test_amounts_count_against_materiality():
     lines = lines_of("date,amount\n2025-03-08,123.45\n2025-03-08,61234.56\n2025-03-11,1")
     low, high = (examine(lines, {"materiality": amount}).ranking for amount in ("100", "1,000,000"))
     assert low.rank.tolist() == high.rank.tolist() == [2, 1, 0]
-    assert high.score[0] / high.score[1] < low.score[0] / low.score[1]
+    assert high.score[1] / high.score[0] < low.score[1] / low.score[0]
 
 
 def test_the_generated_journal_runs_every_test_and_its_plants_lead():
@@ -34,7 +33,7 @@ def test_the_generated_journal_runs_every_test_and_its_plants_lead():
     lines = Lines(journal.lines, journal.decimals)
     examination = examine(lines, {})
     assert not [test.key for test in examination.summary.tests if test.not_run or not test.lines]
-    top = flagged_lines(cells_of(journal), lines, examination).query("rank <= 30")
+    top = flagged_frame(journal, lines, examination).query("rank <= 30")
     assert {"INV-90417", "CN-0031", "C-101", "C-102", "C-103", "R-7731"} <= set(top["Reference"])
 
 
@@ -65,6 +64,6 @@ def test_any_small_ledger_gets_ranks_that_follow_its_scores(records):
         reject()
     lines = Lines(journal.lines, journal.decimals)
     examination = examine(lines, {})
-    flagged = flagged_lines(cells_of(journal), lines, examination)
+    flagged = flagged_frame(journal, lines, examination)
     assert flagged["rank"].unique().tolist() == list(range(1, examination.summary.findings + 1))
     assert flagged["score"].is_monotonic_decreasing

@@ -9,12 +9,12 @@ from hypothesis import strategies as st
 from finaudit.books.checks import controls
 from finaudit.books.checks.numbering import numbering_gaps
 from finaudit.books.examining.examination import examine
-from finaudit.books.examining.flagged import cells_of, finding_table, flagged_lines
+from finaudit.books.examining.flagged import Findings
 from finaudit.books.journal.lines import Lines
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
-from tests.ledger.books import hits, lines_of
+from tests.ledger.books import flagged_frame, hits, lines_of
 
 HEADER = "entry,source,date,entered on,memo,vendor,account,amount\n"
 DAYS = [f"{day:%Y-%m-%d}" for day in pd.date_range("2025-01-01", "2025-12-31")]
@@ -137,8 +137,9 @@ def test_one_vendors_amounts_under_a_limit_are_one_finding_with_its_total():
     paid = [9510.5, 9620, 9733.1, 9845, 9990]
     kept = "".join(entry(f"K{n}", WORKDAYS[23 * n], amount=each, party="Kite") for n, each in enumerate(paid))
     lines = lines_of(HEADER + bills() + kept)
-    (found,) = finding_table(lines, examine(lines, {})).query("title.str.contains('Kite')").itertuples()
-    assert (found.entries, found.total) == (5, 4_869_860)
+    findings = Findings(lines, examine(lines, {}))
+    (title,) = (title for title in findings.titles(slice(None)).to_pylist() if "Kite" in title)
+    assert title.endswith(", Kite: 5 entries, 48,698.60 in all")
 
 
 LABELS = {
@@ -182,7 +183,7 @@ def test_only_the_entry_that_was_taken_out_is_missing(style, seed, take_out):
 def test_public_books_are_quiet(shared_data, name):
     journal = read_journal(open_table(shared_data / name), JournalMapping())
     lines = Lines(journal.lines, journal.decimals)
-    flagged = flagged_lines(cells_of(journal), lines, examine(lines, {}))
+    flagged = flagged_frame(journal, lines, examine(lines, {}))
     assert len(flagged) < len(lines) / 4
     if name.startswith("client"):
         first = flagged.query("rank <= 10")

@@ -3,7 +3,10 @@
 import csv
 import io
 
+import pyarrow as pa
+
 from finaudit.books.entry_tests.catalogue import TESTS
+from finaudit.books.examining.flagged import Findings, cells_of, flagged_lines
 from finaudit.books.examining.ranking import run_test
 from finaudit.books.examining.routine import routine_of
 from finaudit.books.journal.lines import Lines
@@ -28,3 +31,8 @@ def hits(key, text, **settings):
     found = run_test(TESTS[key], lines, settings, routine_of(lines, settings))
     assert not found.not_run
     return dict(zip(lines.row[found.at].tolist(), found.sentences().to_pylist(), strict=True))
+
+
+def flagged_frame(journal, lines, examination):
+    blocks = flagged_lines(cells_of(journal), lines, examination, Findings(lines, examination))
+    return pa.concat_tables(blocks).to_pandas()

@@ -3,9 +3,10 @@
 import numpy as np
 
 from finaudit.books.journal.grouping import distinct, mix, sum_by
-from finaudit.books.journal.lines import Lines, day_words, text_of
+from finaudit.books.journal.lines import Lines, day_words
 from finaudit.books.journal.summary import LISTED, Control, ControlState, Totals
 from finaudit.readers.journal.fields import WORDS, Field
+from finaudit.readers.journal.texts import text_of
 from scoring.results.words import counted
 
 

@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from finaudit.books.journal.grouping import firsts, group, sizes
-from finaudit.books.journal.lines import Lines, text_of
+from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.summary import LISTED, Control, ControlState
 from finaudit.readers.journal.fields import Field
+from finaudit.readers.journal.texts import text_of
 from scoring.results.words import counted
 
 _NAME = "Gaps in numbering"

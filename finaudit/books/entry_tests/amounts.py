@@ -64,15 +64,18 @@ def _round(lines: Lines, settings: Settings) -> Iterator[Hits]:
     yield Hits(nines, lambda _: "The amount ends in 999.")
 
 
-def _just_under(lines: Lines, settings: Settings, limit: int) -> np.ndarray:
-    least = limit * (1 - MARGIN.read(settings) / 100)
-    return np.flatnonzero((lines.size < limit) & (lines.size >= least) & lines.approvable)
+def _just_under(lines: Lines, settings: Settings) -> Iterator[tuple[np.ndarray, int, float, str]]:
+    """The lines just under each limit, and that limit as in `_limits`."""
+    limits, share = list(_limits(lines, settings)), 1 - MARGIN.read(settings) / 100
+    pool = np.flatnonzero((lines.size >= min(limits)[0] * share) & lines.approvable)
+    size = lines.size[pool]
+    for limit, weight, name in limits:
+        yield pool[(size < limit) & (size >= math.ceil(limit * share))], limit, weight, name
 
 
 def _under_limit(lines: Lines, settings: Settings) -> Iterator[Hits]:
     guessed = not LIMITS.read(settings)
-    for limit, weight, name in _limits(lines, settings):
-        at = _just_under(lines, settings, limit)
+    for at, limit, weight, name in _just_under(lines, settings):
         short = 1 - lines.size[at] / limit
         # Someone who picks an amount seldom picks odd cents.
         chosen = lines.size[at] % 10**lines.decimals == 0
@@ -85,8 +88,7 @@ def _kept_under(lines: Lines, settings: Settings) -> Iterator[Hits]:
     """One price just under a limit is chance. Different amounts that keep stopping there are not."""
     party = lines.line_party
     dealings = np.bincount(party, lines.approvable)
-    for limit, weight, name in _limits(lines, settings):
-        at = _just_under(lines, settings, limit)
+    for at, _, weight, name in _just_under(lines, settings):
         own = party[at]
         count = distinct_in(own, lines.size[at], len(dealings))[own]
         crowded = (own > 0) & (count >= _FEWEST_CROWDED) & (sizes(own) >= _CROWDED * dealings[own])

@@ -1,6 +1,6 @@
 """Tests of when a line was dated and when it was entered."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -49,26 +49,37 @@ REVERSAL_DAYS = Setting(
 
 
 def _posting_days(lines: Lines) -> tuple[np.ndarray, np.ndarray, str]:
-    """Lines with a day, that day and its verb: when they were entered if that is known, else their date."""
-    entered = lines.frame[Field.ENTERED if lines.has(Field.ENTERED) else Field.DATE]
-    at = np.flatnonzero(lines.dated | entered.notna())
-    verb = "Dated" if not lines.has(Field.ENTERED) else "Entered" if entered.notna().all() else "Posted"
-    return at, np.where(entered.notna(), days(entered), lines.day)[at], verb
+    """Which lines have a day, those days and their verb: when they were entered if known, else their date."""
+    if not lines.has(Field.ENTERED):
+        return lines.dated, lines.day[lines.dated], "Dated"
+    entered = lines.frame[Field.ENTERED]
+    known = entered.notna().to_numpy()
+    day = np.where(known, days(entered), lines.day).astype("int32")
+    return lines.dated | known, day[lines.dated | known], "Entered" if known.all() else "Posted"
+
+
+def _among(day: np.ndarray, fits: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+    """The positions of the days that fit. Each day of the calendar is judged once."""
+    first = day.min()
+    return np.flatnonzero(fits(np.arange(first, day.max() + 1))[day - first])
+
+
+def _at_weekends(day: np.ndarray, settings: Settings) -> np.ndarray:
+    return _among(day, lambda each: np.isin((each + 3) % 7, WEEKEND.read(settings)))
 
 
 def _weekend(lines: Lines, settings: Settings) -> Iterator[Hits]:
-    at, day, verb = _posting_days(lines)
-    weekday = (day + 3) % 7
-    off = np.isin(weekday, WEEKEND.read(settings))
-    owner = lines.owner[at]
+    known, day, verb = _posting_days(lines)
+    off = _at_weekends(day, settings)
+    at = np.flatnonzero(known)[off]
     # Telling where the party keeps to working days, and less so in a large batch run.
-    habit = (np.bincount(owner, off)[owner] / (sizes(owner) + 5))[off]
+    habit = sizes(lines.owner[at]) / (np.bincount(lines.owner[known])[lines.owner[at]] + 5)
     strength = 1 / habit / np.sqrt(sizes(day[off] - day.min()))
-    yield Hits(at[off], lambda number: f"{verb} on a {_DAY_NAMES[number]}.", weekday[off], strength)
+    yield Hits(at, lambda number: f"{verb} on a {_DAY_NAMES[number]}.", (day[off] + 3) % 7, strength)
 
 
 def _holiday(lines: Lines, settings: Settings) -> Iterator[Hits]:
-    at, day, verb = _posting_days(lines)
+    known, day, verb = _posting_days(lines)
     busy = np.bincount(day - day.min())
     used = np.flatnonzero(busy) + day.min()
     dates = dict(zip(used.tolist(), used.astype("datetime64[D]").tolist(), strict=True))
@@ -87,10 +98,13 @@ def _holiday(lines: Lines, settings: Settings) -> Iterator[Hits]:
             n: fixed[when.month, when.day] for n, when in dates.items() if (when.month, when.day) in fixed
         }
     # A source that works through the weekend, such as a till, works on holidays too.
-    source, weekend = lines.codes(Field.SOURCE)[at], np.isin((day + 3) % 7, WEEKEND.read(settings))
-    always_open = np.bincount(source, weekend) >= np.maximum(0.2 * np.bincount(source), 50)
-    off = np.isin(day, list(names)) & ~always_open[source]
-    yield Hits(at[off], lambda number: f"{verb} on {day_words(number)}, {names[number]}.", day[off])
+    source = lines.codes(Field.SOURCE)[known]
+    count = np.bincount(source)
+    weekends = np.bincount(source[_at_weekends(day, settings)], minlength=len(count))
+    off = _among(day, lambda each: np.isin(each, list(names)))
+    off = off[(weekends < np.maximum(0.2 * count, 50))[source[off]]]
+    at = np.flatnonzero(known)[off]
+    yield Hits(at, lambda number: f"{verb} on {day_words(number)}, {names[number]}.", day[off])
 
 
 def _out_of_hours(lines: Lines, settings: Settings) -> Iterator[Hits]:

@@ -6,11 +6,14 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from finaudit.books.entry_tests.hits import Hits, LedgerTest, NotRun, Routine, Together
-from finaudit.books.journal.grouping import by_day, distinct_in, group, in_order, mix, sizes
+from finaudit.books.journal.grouping import by_day, distinct_in, group, in_order, mix, repeated, sizes
 from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.settings import Setting, Settings, between
+from finaudit.readers.cells import to_mask
 from finaudit.readers.journal.fields import Field
 from scoring.results.words import counted
 
@@ -35,14 +38,14 @@ class _Pairs:
     def agreeing(cls, lines: Lines, at: np.ndarray, *on: np.ndarray, within_entries: bool = False) -> Self:
         # A bill and its payment share a party, reference and amount. Accounts, or else sources, part them.
         groups = group(*on, *([] if lines.has(Field.ACCOUNT) else [lines.codes(Field.SOURCE)[at]]))
-        repeated = sizes(groups) > 1
-        at, groups = at[repeated], groups[repeated]
+        count = np.bincount(groups)
+        again = (count > 1)[groups]
+        at, groups = at[again], groups[again]
         order = in_order(by_day(groups, lines.day[at]))
         at, groups = at[order], groups[order]
-        paired = (groups[1:] == groups[:-1]) & (
-            (lines.entry[at[1:]] != lines.entry[at[:-1]]) != within_entries
-        )
-        return cls(lines, at[:-1][paired], at[1:][paired], sizes(groups)[1:][paired])
+        entry = lines.entry[at]
+        paired = np.flatnonzero((groups[1:] == groups[:-1]) & ((entry[1:] != entry[:-1]) != within_entries))
+        return cls(lines, at[paired], at[paired + 1], count[groups[paired]])
 
     def gap(self, values: np.ndarray) -> np.ndarray:
         return np.abs(values[self.later] - values[self.earlier])
@@ -55,7 +58,7 @@ class _Pairs:
         earlier, later = self.earlier[keep], self.later[keep]
         # One repeat among a thousand lines stands out more than one among three.
         owner = self.lines.owner[later]
-        weight *= np.sqrt((np.bincount(self.lines.owner)[owner] + 10) / (sizes(owner) + 1))
+        weight *= np.sqrt((self.lines.owner_lines[owner] + 10) / (sizes(owner) + 1))
         rows = self.lines.row[np.concatenate([earlier, later])]
         return Hits(
             np.concatenate([later, earlier]), sentence.format, rows, np.append(weight, weight / 2), excuses
@@ -63,16 +66,20 @@ class _Pairs:
 
 
 def _repeated_amounts(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Lines whose party and account have that amount again; and for every line, its group and its weight.
-
-    A repeat that was also reversed weighs little, because that is how a correction looks.
+    """Lines whose party and account have that amount again; and for every line, its group and whether
+    more than one of these stands unreversed.
     """
     if not any(map(lines.has, (Field.PARTY, Field.ACCOUNT, Field.REFERENCE))):
         raise NotRun("There is no column for the party, the account or the reference.")
     same = lines.same_amount
-    counts = np.bincount(same, minlength=same.max() + 2)
-    count, reversals = counts[same], counts[same ^ 1]
-    return np.flatnonzero((count > 1) & (lines.size > 0)), same, np.where(count - reversals > 1, 1, 0.02)
+    counts = np.bincount(same, minlength=(same.max() | 1) + 1)
+    standing = counts - counts.reshape(-1, 2)[:, ::-1].ravel() > 1
+    return np.flatnonzero((counts > 1)[same] & (lines.size > 0)), same, standing[same]
+
+
+def _weight(standing: np.ndarray) -> np.ndarray:
+    """A repeat that was also reversed weighs little, because that is how a correction looks."""
+    return np.where(standing, 1, 0.02)
 
 
 def _documents(lines: Lines) -> np.ndarray:
@@ -87,7 +94,7 @@ def _documents(lines: Lines) -> np.ndarray:
 def _prices(lines: Lines, at: np.ndarray, same: np.ndarray) -> np.ndarray:
     """Whether each line's amount is charged so often that two on one day are to be expected."""
     count = same.max() + 1
-    twice = at[sizes(group(same[at], lines.day[at])) > 1]
+    twice = at[repeated(group(same[at], lines.day[at]))]
     on_days, twice_on = (distinct_in(same[some], lines.day[some], count) for some in (at, twice))
     busy = on_days >= max(_A_PRICE_FROM, np.ptp(lines.day[lines.dated]) / 20)
     return (busy | (twice_on >= _REPEATED_ON))[same[at]]
@@ -104,28 +111,36 @@ def _duplicates(lines: Lines, settings: Settings) -> Iterator[Hits]:
         lines.codes(Field.DESCRIPTION)[at],
         lines.codes(Field.REFERENCE)[at],
     )
-    pairs = _Pairs.agreeing(lines, at, same[at], lines.day[at], reference[at], wording * (reference[at] == 0))
+    pairs = _Pairs.agreeing(
+        lines,
+        at,
+        same[at],
+        lines.day[at],
+        np.where(reference[at] > 0, reference[at].astype("uint64"), wording),
+    )
     fields = (Field.PARTY, Field.ACCOUNT, Field.DATE, Field.REFERENCE)
     shared = ", ".join(field.value for field in fields if lines.has(field))
-    strength = standing[pairs.later] * np.where(reference[pairs.later] > 0, 1, 0.3)
+    strength = _weight(standing[pairs.later]) * np.where(reference[pairs.later] > 0, 1, 0.3)
     yield pairs.hits(pairs.among > 1, strength, f"Same {shared} and amount as row {{}}.")
 
     # Equal items on one invoice are common. An invoice that stands twice among others in a voucher is not.
-    several = (
-        np.bincount(lines.entry, (reference > 0) & (reference != reference[lines.head][lines.entry])) > 0
-    )
+    several = np.zeros(len(lines.head), bool)
+    several[lines.entry[(reference > 0) & (reference != lines.of_lines(lines.of_entries(reference)))]] = True
     listed = at[several[lines.entry[at]] & (reference[at] > 0) & (lines.codes(Field.PARTY)[at] > 0)]
     pairs = _Pairs.agreeing(
         lines, listed, same[listed], lines.entry[listed], reference[listed], within_entries=True
     )
     yield pairs.hits(
-        pairs.among > 1, standing[pairs.later], "Same party, reference and amount as row {} of this entry."
+        pairs.among > 1,
+        _weight(standing[pairs.later]),
+        "Same party, reference and amount as row {} of this entry.",
     )
 
-    at = at[sizes(lines.entry)[at] > 1]
+    length = np.bincount(lines.entry)
+    at = at[length[lines.entry[at]] > 1]
     at = at[sizes(group(lines.entry[at], same[at], reference[at])) % 2 == 0]
-    doubled = np.bincount(lines.entry[at], minlength=len(lines.entry_size)) == np.bincount(lines.entry)
-    yield Hits(at[doubled[lines.entry[at]]], lambda _: "Every line of this entry is in the ledger twice.")
+    doubled = sizes(lines.entry[at]) == length[lines.entry[at]]
+    yield Hits(at[doubled], lambda _: "Every line of this entry is in the ledger twice.")
 
 
 def _near_duplicates(lines: Lines, settings: Settings) -> Iterator[Hits]:
@@ -140,7 +155,7 @@ def _near_duplicates(lines: Lines, settings: Settings) -> Iterator[Hits]:
     close = (apart <= window) & (apart + pairs.gap(reference) > 0) & (pairs.among < _A_PRICE_FROM)
     if lines.double_entry:  # two entries that merely share their tax or their bank line are not alike
         close &= np.equal(*(lines.signature(1)[lines.entry[side]] for side in (pairs.earlier, pairs.later)))
-    strength = standing[pairs.later] * np.where(lines.size[pairs.later] % 10**lines.decimals, 1, 0.2)
+    strength = _weight(standing[pairs.later]) * np.where(lines.size[pairs.later] % 10**lines.decimals, 1, 0.2)
     yield pairs.hits(
         close, strength, f"{like} and amount as row {{}}, within {counted(window, 'day')}.", Routine.RECURRING
     )
@@ -150,11 +165,8 @@ def _near_duplicates(lines: Lines, settings: Settings) -> Iterator[Hits]:
     yield pairs.hits(swapped, 5 * strength, f"{like} and amount as row {{}}, with nearly the same reference.")
 
     at = at[reference[at] > 0]
-    stems = references[reference[at]].str.replace(_AROUND_THE_NUMBER, "", regex=True)
-    pairs = _Pairs.agreeing(
-        lines, at, same[at], np.where(stems == "", -reference[at], pd.factorize(stems)[0])
-    )
-    strength, alike = standing[pairs.later], pairs.gap(reference) > 0
+    pairs = _Pairs.agreeing(lines, at, same[at], _stems(references, reference[at]))
+    strength, alike = _weight(standing[pairs.later]), pairs.gap(reference) > 0
     redated = ~alike & (pairs.gap(lines.day) > 0)
     yield pairs.hits(
         redated,
@@ -166,18 +178,29 @@ def _near_duplicates(lines: Lines, settings: Settings) -> Iterator[Hits]:
         alike, 5 * strength, f"{like} and amount as row {{}}, with nearly the same reference.", Routine.FIXED
     )
 
-    at = np.flatnonzero((reference > 0) & (lines.amount != 0) & (sizes(reference) > 1))
-    document = mix(reference[at], lines.codes(Field.ACCOUNT)[at])
-    pairs = _Pairs.agreeing(lines, at, document, lines.amount[at])
+    at = np.flatnonzero((reference > 0) & (lines.amount != 0) & repeated(reference))
+    document = reference[at], lines.codes(Field.ACCOUNT)[at]
+    pairs = _Pairs.agreeing(lines, at, *document, lines.amount[at])
     moved = (pairs.gap(lines.owner) > 0) & (pairs.gap(lines.day) <= window)
-    yield pairs.hits(moved, standing[pairs.later], "Same reference and amount as row {}, for another party.")
+    yield pairs.hits(
+        moved, _weight(standing[pairs.later]), "Same reference and amount as row {}, for another party."
+    )
 
-    pairs = _Pairs.agreeing(lines, at, document, lines.owner[at])
+    pairs = _Pairs.agreeing(lines, at, *document, lines.owner[at])
     gap, size = pairs.gap(lines.amount), lines.size[pairs.later]
     slip = (gap > 0) & ((gap <= size // 50) | _transposed(gap, size))
     yield pairs.hits(
         slip, 10, f"{like} and reference as row {{}}, with nearly the same amount.", Routine.RECURRING
     )
+
+
+def _stems(references: pd.Index, codes: np.ndarray) -> np.ndarray:
+    """Equal for references with the same number in them. One without a number is like no other."""
+    text = pa.array(references).take(codes)
+    worded = pc.invert(pc.ascii_is_decimal(text))  # The others are spared the search.
+    bare = pc.replace_substring_regex(text.filter(worded), _AROUND_THE_NUMBER, "")
+    stems = pc.replace_with_mask(pc.ascii_ltrim(text, "0"), worded, bare)
+    return np.where(to_mask(pc.equal(stems, "")), -1 - codes, stems.dictionary_encode().indices.to_numpy())
 
 
 def _swapped(one: str, other: str) -> bool:

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+import pyarrow as pa
 
 from finaudit.books.checks import controls
 from finaudit.books.checks.agreement import agreement
@@ -21,12 +22,10 @@ from finaudit.books.journal.lines import Lines, day_words
 from finaudit.books.journal.periods import PERIOD_END, period_ends
 from finaudit.books.journal.settings import Settings
 from finaudit.books.journal.summary import JournalSummary, TallyOfTest
-from finaudit.readers.journal.fields import TEXTS, Field
+from finaudit.readers.journal.fields import WORDS
 from finaudit.readers.journal.proof import posted_lines
 from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.running.progress import Progress, unheard
-
-_TWO_AT_ONCE = 3_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,16 +47,19 @@ def examine(
     hits: list[LineHits] = []
     frame = posted_lines(lines.frame)
     posted = lines if frame is lines.frame else Lines(frame, lines.decimals)
-    # NumPy and Arrow work outside Python's lock, so two tests can run at once where memory allows.
-    with ThreadPoolExecutor(2 if len(lines) <= _TWO_AT_ONCE else 1) as pool:
+    # NumPy and Arrow work outside Python's lock, so two tests can run at once.
+    pa.default_memory_pool().release_unused()
+    with ThreadPoolExecutor(2) as pool:
         # What most tests share is worked out first, in two parts that need nothing of each other.
-        shared = pool.submit(lambda: (lines.same_amount, lines.day))
-        list(pool.map(lines.coded, [field for field in TEXTS if field not in (Field.PARTY, Field.ACCOUNT)]))
+        list(pool.map(lines.coded, WORDS))
+        shared = pool.submit(lambda: lines.same_amount)
+        pool.submit(lambda: (lines.day, lines.entry_size, lines.signature(1))).result()
+        recognised = pool.submit(routine_of, lines, settings)
         shared.result()
         counts = pool.submit(controls.totals, posted)
         gaps = pool.submit(numbering_gaps, posted)
         digits = pool.submit(digit_tests, posted)
-        routine = pool.submit(routine_of, lines, settings).result()
+        routine = recognised.result()
         for found in pool.map(lambda test: run_test(test, lines, settings, routine), tests):
             progress(len(hits) / len(tests), "Running the tests")
             hits.append(found)

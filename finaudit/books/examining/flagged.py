@@ -3,13 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.books.examining.examination import Examination
 from finaudit.books.examining.findings import SUBJECTS, subjects
-from finaudit.books.journal.grouping import firsts, in_order, sum_by
+from finaudit.books.journal.grouping import in_order, sum_by
 from finaudit.books.journal.lines import Lines
 from finaudit.readers.cells import matches
 from finaudit.readers.journal.reading import Journal
@@ -17,6 +16,7 @@ from finaudit.readers.names import distinct
 
 _ADDED = ("rank", "score", "tests")
 _BATCH = 65_536
+_GROUPS = pa.array([f",{number:03}" for number in range(1000)])
 
 
 class Reasons:
@@ -39,76 +39,101 @@ class Reasons:
             starts if len(starts) else [0], np.concatenate(codes)[order].astype("int32")
         )
 
-    def of(self, lines: np.ndarray, separator: str) -> pa.Array:
-        """For each line "Test: why." per test, strongest first. Blank if none hit it."""
-        place = np.searchsorted(self.at, lines)
-        codes = self._codes.take(pa.array(place, mask=place == np.searchsorted(self.at, lines, "right")))
+    def of(self, places: np.ndarray | pa.Array, separator: str) -> pa.Array:
+        """For each of these places in `at`, "Test: why." per test, strongest first."""
+        codes = self._codes.take(places)
         said = pa.LargeListArray.from_arrays(codes.offsets, self._texts.take(codes.values))
         return pc.binary_join(said, pa.scalar(separator, pa.large_string()))
 
 
-def finding_table(lines: Lines, examination: Examination) -> pd.DataFrame:
-    """The findings, riskiest first: `title`, `test`, `entries`, `total` (minor units) and `score`.
+class Findings:
+    """The findings, riskiest first: how many `entries` each has, and their `total` in minor units."""
 
-    `subject` is the title without the count and the total.
-    """
-    ranking = examination.ranking
-    finding = ranking.finding[ranking.entries] - 1
-    top, count = ranking.entries[firsts(finding)], np.bincount(finding)
-    total = sum_by(finding, lines.entry_size[ranking.entries])
-    title, key = (pd.Series("", range(len(top)), "str") for _ in range(2))
-    for number, found in enumerate(examination.hits):
-        mine = np.flatnonzero(ranking.test[top] == number)
-        place, code = subjects(lines, found.test, ranking.lead[top[mine]])
-        key.iloc[mine] = found.test.key
-        for index, field in enumerate(SUBJECTS):
-            about = (", " + lines.titles(field)[code[place == index]]).str.removesuffix(", ")
-            title.iloc[mine[place == index]] = found.test.name + about
-    subject, several = title.copy(), np.flatnonzero(count > 1)
-    sizes = zip(count[several].tolist(), total[several].tolist(), strict=True)
-    title.iloc[several] += pd.array(
-        [f": {n:,} entries, {lines.money(sum_)} in all" for n, sum_ in sizes], "str"
-    )
-    columns = {"title": title, "test": key, "entries": count, "total": total, "score": ranking.score[top]}
-    return pd.DataFrame(columns | {"subject": subject})
+    def __init__(self, lines: Lines, examination: Examination) -> None:
+        ranking = examination.ranking
+        finding = ranking.finding[ranking.entries] - 1
+        self.entries = np.bincount(finding)
+        self.total = sum_by(finding, lines.entry_size[ranking.entries])
+        about = [lines.titles(field) for field in SUBJECTS]
+        self._about = pa.concat_arrays([pa.array(texts).cast(pa.string()) for texts in about])
+        self._subject, starts = np.zeros(len(self), "int64"), np.cumsum([0, *map(len, about)])
+        for number, found in enumerate(examination.hits):
+            mine = np.flatnonzero(ranking.test == number)
+            place, code = subjects(lines, found.test, ranking.lead[mine])
+            self._subject[mine] = starts[place] + code
+        self._tests = pa.array([found.test.name for found in examination.hits])
+        self._test, self._decimals = ranking.test, lines.decimals
 
+    def __len__(self) -> int:
+        return len(self.entries)
 
-def cells_of(journal: Journal) -> Iterator[pa.RecordBatch]:
-    """The file's own columns as text, and its amounts as numbers."""
-    source = journal.source
-    for start in range(0, len(source), _BATCH):
-        part = source.take(rows := slice(start, start + _BATCH))
-        columns = [
-            pa.array(journal.money[cells.name][rows] / 10**journal.decimals, mask=~cells.filled())
-            if cells.name in journal.money
-            else cells.text()
-            for cells in part.columns
-        ]
-        yield pa.record_batch(columns, distinct([*_ADDED, *source.names])[len(_ADDED) :])
+    def subjects(self, at: np.ndarray | slice) -> pa.Array:
+        """The test, and whom or what it hit."""
+        about = self._about.take(self._subject[at])
+        return _joined(self._tests.take(self._test[at]), pc.if_else(pc.equal(about, ""), "", ", "), about)
+
+    def titles(self, at: np.ndarray | slice) -> pa.Array:
+        """The subjects, with the count and the total where there are several entries."""
+        count, (whole, part) = self.entries[at], np.divmod(self.total[at], 10**self._decimals)
+        decimals = _joined(".", pc.ascii_lpad(pa.array(part).cast(pa.string()), self._decimals, "0"))
+        total = _joined(_in_thousands(whole), pc.if_else(part > 0, decimals, ""))
+        size = _joined(": ", _in_thousands(count), " entries, ", total, " in all")
+        return _joined(self.subjects(at), pc.if_else(count > 1, size, ""))
 
 
-def flagged_lines(cells: Iterable[pa.RecordBatch], lines: Lines, examination: Examination) -> pd.DataFrame:
+def _joined(*texts: pa.Array | str) -> pa.Array:
+    return pc.binary_join_element_wise(*texts, "")
+
+
+def _in_thousands(numbers: np.ndarray) -> pa.Array:
+    """As Python's format "," writes numbers from 0 up."""
+    groups = (len(str(numbers.max(initial=0))) + 2) // 3
+    digits = _joined(*(_GROUPS.take(numbers // 1000**power % 1000) for power in reversed(range(groups))))
+    return pc.ascii_lpad(pc.ascii_ltrim(digits, "0,"), 1, "0")
+
+
+def cells_of(journal: Journal) -> Iterator[pa.Table]:
+    """The file's own columns one by one: as text, and its amounts as numbers."""
+    names = distinct([*_ADDED, *journal.source.names])[len(_ADDED) :]
+    for name, cells in zip(names, journal.source.columns, strict=True):
+        if cells.name in journal.money:
+            column = pa.array(journal.money[cells.name] / 10**journal.decimals, mask=~cells.filled())
+        elif cells.codes is None:
+            column = cells.text()
+        else:
+            column = pa.DictionaryArray.from_arrays(cells.codes, cells.uncoded.text(), safe=False)
+        yield pa.table({name: column})
+
+
+def flagged_lines(
+    cells: Iterable[pa.Table], lines: Lines, examination: Examination, findings: Findings
+) -> Iterator[pa.Table]:
     """`cells` are those of `cells_of`. Riskiest first; the lines of one finding share its rank and score."""
-    reasons, ranking, start, hit = Reasons(examination), examination.ranking, 0, []
-    for batch in cells:
-        first, last = np.searchsorted(reasons.at, [start, start + len(batch)])
-        hit.append(batch.take(reasons.at[first:last] - start))
-        start += len(batch)
-    order = in_order(ranking.rank[lines.entry[reasons.at]])
-    at, source = reasons.at[order], pa.Table.from_batches(hit)
-    table = {name: _as_written(source[name].take(order)) for name in source.column_names}
-    finding, findings = ranking.finding[lines.entry[at]], finding_table(lines, examination)
-    together = (" | Finding: " + findings["title"] + ".").where(findings["entries"] > 1, "")
-    tests = pd.Series(reasons.of(at, " | "), dtype="str") + together.array[finding - 1]
-    added = (finding, ranking.score[lines.entry[at]], tests)
-    return pd.DataFrame(table | dict(zip(_ADDED, added, strict=True)), copy=False)
+    reasons, ranking = Reasons(examination), examination.ranking
+    entry = lines.entry[reasons.at]
+    order = in_order(ranking.rank[entry])
+    source = pa.table(
+        {own.column_names[0]: _as_written(own[0].take(reasons.at)).take(order) for own in cells}
+    )
+    for start in range(0, max(len(order), 1), _BATCH):
+        places = order[start : start + _BATCH]
+        finding = ranking.finding[entry[places]] - 1
+        number, own = np.unique(finding, return_inverse=True)
+        together = _joined(" | Finding: ", findings.titles(number), ".")
+        together = pc.if_else(findings.entries[number] > 1, together, "").take(own)
+        tests = _joined(reasons.of(places, " | ").cast(pa.string()), together)
+        block = source.slice(start, _BATCH)
+        yield pa.table(
+            [*block.columns, finding + 1, ranking.score[finding], tests], [*block.column_names, *_ADDED]
+        )
 
 
-def _as_written(text: pa.Array) -> pd.Series:
+def _as_written(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """Text, but for a column with negative numbers, such as a running balance: those must stay numbers."""
-    if pa.types.is_floating(text.type):
-        return pd.Series(text.to_numpy())
+    if pa.types.is_floating(cells.type):
+        return cells
+    text = cells.cast(pa.string())
     signed = pc.any(pc.starts_with(text, "-")).as_py()
     if signed and matches(text, r"|-?(?:0|[1-9]\d{0,14})(?:\.\d+)?").all():
-        return pd.Series(text, dtype="str").replace("", None).astype("float64")
-    return pd.Series(text, dtype="str")
+        return pc.if_else(pc.equal(text, ""), None, text).cast(pa.float64())
+    return text

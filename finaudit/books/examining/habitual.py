@@ -3,7 +3,7 @@
 import numpy as np
 
 from finaudit.books.entry_tests.hits import Hits, LedgerTest
-from finaudit.books.journal.grouping import distinct, sizes
+from finaudit.books.journal.grouping import distinct
 from finaudit.books.journal.lines import Lines
 from finaudit.readers.journal.fields import Field
 
@@ -19,18 +19,21 @@ def without_habits(test: LedgerTest, lines: Lines, hits: Hits) -> tuple[Hits, np
     """The hits that are no habit or depart from it, and the lines whose hit is a habit."""
     if len(hits.at) < _FEWEST_IN_ALL:
         return hits, hits.at[:0]
-    scope = _scopes(lines)
-    entries, whole = distinct(lines.entry[hits.at]), scope.max() + 1
-    hit = np.bincount(scope[entries], minlength=whole)
+    # Sources that are too small to have habits are taken together.
+    scopes = np.where(lines.source_entries >= _FEWEST, np.arange(len(lines.source_entries)), 0)
+    entries, whole = distinct(lines.entry[hits.at]), scopes.max() + 1
+    scope = scopes[lines.entry_source[entries]]
+    hit = np.bincount(scope, minlength=whole)
     # A source with few hits shares only in a habit of most of the ledger.
-    enough = (hit >= _FEWEST) | (hit.sum() >= max(_FEWEST, len(scope) / 2))
-    often = (hit > 0) & (hit >= test.habit_from * np.bincount(scope))
+    enough = (hit >= _FEWEST) | (hit.sum() >= max(_FEWEST, len(lines.head) / 2))
+    often = (hit > 0) & (hit >= test.habit_from * np.bincount(scopes, lines.source_entries))
     habits = np.flatnonzero(enough & often)
-    if len(shared := _shared_habit(test, lines, entries[(often & ~enough)[scope[entries]]])):
-        scope[shared], habits = whole, np.append(habits, whole)
+    shared = _shared_habit(test, lines, entries[(often & ~enough)[scope]])
+    habits = np.append(habits, whole) if len(shared) else habits
     if not len(habits):
         return hits, hits.at[:0]
-    telling, own = hits.strength * np.sqrt(lines.size[hits.at] + 1), scope[lines.entry[hits.at]]
+    telling, entry = hits.strength * np.sqrt(lines.size[hits.at] + 1), lines.entry[hits.at]
+    own = np.where(np.isin(entry, shared), whole, scopes[lines.entry_source[entry]])
     least = np.zeros(whole + 1)
     order = np.argsort(own, kind="stable")
     for each, mine in zip(
@@ -44,9 +47,8 @@ def habit_words(test: LedgerTest, lines: Lines, at: np.ndarray) -> str:
     """`at` has the lines whose hit is a habit."""
     if not len(at):
         return ""
-    codes, names = lines.coded(Field.SOURCE)
-    source = codes[lines.head]
-    hit, count = np.bincount(source[distinct(lines.entry[at])], minlength=len(names)), np.bincount(source)
+    names, count = lines.coded(Field.SOURCE)[1], lines.source_entries
+    hit = np.bincount(lines.entry_source[distinct(lines.entry[at])], minlength=len(names))
     sources = np.flatnonzero(hit)
     if sources.all() and len(sources) <= _NAMED and len(sources) < np.count_nonzero(count):
         where = ", ".join(
@@ -64,9 +66,3 @@ def _shared_habit(test: LedgerTest, lines: Lines, entries: np.ndarray) -> np.nda
     entries = entries[~lines.manual[entries]]
     many = len(entries) >= max(_FEWEST_IN_ALL, test.habit_from * len(lines.head))
     return entries if many and len(distinct(lines.day[lines.head[entries]])) >= _FEWEST_DAYS else entries[:0]
-
-
-def _scopes(lines: Lines) -> np.ndarray:
-    """Each entry's source. Those too small to have habits are taken together."""
-    source = lines.codes(Field.SOURCE)[lines.head]
-    return np.where(sizes(source) >= _FEWEST, source, 0)

@@ -10,7 +10,7 @@ import pyarrow as pa
 from finaudit.books.entry_tests.hits import Hits, LedgerTest, NotRun, Routine
 from finaudit.books.examining.findings import findings_of
 from finaudit.books.examining.habitual import habit_words, without_habits
-from finaudit.books.journal.grouping import firsts, in_order, sizes
+from finaudit.books.journal.grouping import distinct, firsts, in_order, sizes
 from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.settings import Settings
 
@@ -62,9 +62,10 @@ class LineHits:
 class EntryRanking:
     """`entries` has the flagged ones: the riskiest finding first, and within it the riskiest entry.
 
-    By entry, and 0 if unflagged: its place in that order (`rank`), the rank of its `finding`, which is scored
-    as its riskiest entry (`score`), its strongest test by its place in the catalogue (`test`) and the line
-    that this one hit (`lead`). `points` has, for each test, what it gave the entry of each line that it hit.
+    By entry, and 0 if unflagged: its place in that order (`rank`) and the rank of its `finding`. For each
+    finding in turn, from its riskiest entry: the strongest `test` by its place in the catalogue, the line
+    that this one hit (`lead`) and the `score`. `points` has, for each test, what it gave the entry of each
+    line that it hit.
     """
 
     entries: np.ndarray
@@ -94,9 +95,8 @@ def run_test(test: LedgerTest, lines: Lines, settings: Settings, routine: np.nda
         [np.broadcast_to(hits.strength, len(hits.at)) for hits in ways], dtype="float64"
     )
     detail = np.concatenate([np.broadcast_to(hits.detail, len(hits.at)) for hits in ways])
-    way = np.repeat(np.arange(len(ways)), [len(hits.at) for hits in ways])
+    way = np.repeat(np.arange(len(ways), dtype="int16"), [len(hits.at) for hits in ways])
     keep = _strongest(at, strength)
-    keep = keep[in_order(at[keep])]
     leads, points = _points(test, lines, at[keep], strength[keep])
     habit = habit_words(test, lines, np.concatenate([habitual for _, habitual in found]))
     wordings = tuple(hits.say for hits in ways)
@@ -107,17 +107,17 @@ def run_test(test: LedgerTest, lines: Lines, settings: Settings, routine: np.nda
 
 def _unexcused(test: LedgerTest, lines: Lines, hits: Hits, routine: np.ndarray) -> Hits:
     excuses = (test.excuses if hits.excuses is None else hits.excuses) | Routine.OPENING | Routine.CLOSING
-    return hits.only(
-        (routine[lines.entry[hits.at]] & excuses == 0) & (lines.entry_size[lines.entry[hits.at]] > 0)
-    )
+    entry = lines.entry[hits.at]
+    return hits.only((routine[entry] & excuses.value == 0) & (lines.entry_size[entry] > 0))
 
 
 def _strongest(groups: np.ndarray, strength: np.ndarray) -> np.ndarray:
-    """One position for each group that occurs: the first at which it is strongest."""
-    best = np.full(groups.max(initial=-1) + 1, -np.inf)
-    np.maximum.at(best, groups, strength)
-    tied = np.flatnonzero(strength == best[groups])
-    return tied[firsts(groups[tied])]
+    """For each group that occurs, in their order, the first position at which it is strongest."""
+    order = in_order(groups)
+    new, strength = np.diff(groups[order], prepend=-1) > 0, strength[order]
+    number = np.cumsum(new) - 1
+    tied = np.flatnonzero(strength == np.maximum.reduceat(strength, np.flatnonzero(new))[number])
+    return order[tied[np.diff(number[tied], prepend=-1) > 0]]
 
 
 def _points(
@@ -142,25 +142,40 @@ def _points(
 
 def rank_entries(results: list[LineHits], lines: Lines, materiality: int) -> EntryRanking:
     count = len(lines.entry_size)
-    total, amount, earned, most = (np.zeros(count) for _ in range(4))
-    test, lead, rank, finding = (np.zeros(count, "int64") for _ in range(4))
+    flagged = distinct(np.concatenate([result.entries for result in results]))
+    place = _by_entry(count, flagged, np.arange(len(flagged), dtype="int32"))
+    total, amount, earned, most = (np.zeros(len(flagged)) for _ in range(4))
+    test, lead = (np.zeros(len(flagged), "int64") for _ in range(2))
     given = []
     for number, result in enumerate(results):
-        total[result.entries] += result.points**_NORM
-        earned[result.entries] = result.points
-        given.append(earned[lines.entry[result.at]])
-        np.maximum.at(amount, lines.entry[result.at], lines.size[result.at].astype("float64"))
-        better = result.points > most[result.entries]
-        entries = result.entries[better]
-        most[entries], test[entries], lead[entries] = result.points[better], number, result.leads[better]
-    flagged, score = np.flatnonzero(total), np.zeros(count)
-    weight = (1 + materiality / (amount[flagged] + 1)) ** -_SIZE
-    own = np.round(10 * total[flagged] ** (1 / _NORM) * weight, 2)
-    together = findings_of(lines, [result.test for result in results], test[flagged], lead[flagged], own)
+        hit, of_lines = place[result.entries], place[lines.entry[result.at]]
+        total[hit] += result.points**_NORM
+        earned[hit] = result.points
+        given.append(earned[of_lines])
+        np.maximum.at(amount, of_lines, lines.size[result.at].astype("float64"))
+        better = result.points > most[hit]
+        hit = hit[better]
+        most[hit], test[hit], lead[hit] = result.points[better], number, result.leads[better]
+    weight = (1 + materiality / (amount + 1)) ** -_SIZE
+    own = np.round(10 * total ** (1 / _NORM) * weight, 2)
+    together = findings_of(lines, [result.test for result in results], test, lead, own)
     order = in_order(np.rint(100 * (own.max(initial=0) - own)).astype("int64"))
-    # In the order of their riskiest entries.
-    finding[flagged[order]] = pd.factorize(together[order])[0] + 1
-    score[flagged] = own[order][firsts(together[order])][finding[flagged] - 1]
-    entries = flagged[order][in_order(finding[flagged[order]])]
-    rank[entries] = np.arange(1, len(entries) + 1)
-    return EntryRanking(entries, rank, finding, test, lead, score, given)
+    finding = pd.factorize(together[order])[0]  # in the order of their riskiest entries
+    best, within = order[firsts(finding)], in_order(finding)
+    entries = flagged[order[within]]
+    rank = _by_entry(count, entries, np.arange(1, len(entries) + 1, dtype="int32"))
+    return EntryRanking(
+        entries,
+        rank,
+        _by_entry(count, flagged[order], finding.astype("int32") + 1),
+        test[best],
+        lead[best],
+        own[best],
+        given,
+    )
+
+
+def _by_entry(count: int, entries: np.ndarray, values: np.ndarray) -> np.ndarray:
+    spread = np.zeros(count, values.dtype)
+    spread[entries] = values
+    return spread

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 
 from finaudit.books.entry_tests.hits import Routine
-from finaudit.books.journal.grouping import by_day, distinct_in, firsts, group, sizes, sum_by
+from finaudit.books.journal.grouping import by_day, distinct_in, firsts, group, repeated, sizes, sum_by
 from finaudit.books.journal.lines import Lines, days
 from finaudit.books.journal.periods import period_ends
 from finaudit.books.journal.settings import Settings
@@ -38,25 +38,27 @@ _NAMES = {
 
 def routine_of(lines: Lines, settings: Settings) -> np.ndarray:
     """For each entry, its `Routine` flags."""
-    flags = np.zeros(len(lines.entry_size), "int64")
+    flags = np.zeros(len(lines.entry_size), "uint8")
     if not lines.dated.any():
         return flags
-    fixed = _regular(lines, group(lines.signature(1), lines.entry_party))
-    flags += Routine.FIXED * fixed + Routine.RECURRING * (fixed | _recurring(lines))
+    fixed = _regular(lines, group(lines.entry_party, lines.signature(1)))
+    kinds = {Routine.FIXED: fixed, Routine.RECURRING: fixed | _recurring(lines)}
     if lines.has(Field.ENTERED):
-        flags += Routine.BATCH * _batched(lines)
+        kinds[Routine.BATCH] = _batched(lines)
     if lines.double_entry and lines.has(Field.ACCOUNT):
         ends = period_ends(lines, settings)
-        flags += Routine.OPENING * _opening(lines, ends) + Routine.CLOSING * _closing(lines, ends)
-        flags += Routine.ACCRUAL * _accruals(lines)
-    return flags * lines.dated[lines.head]
+        kinds |= {Routine.OPENING: _opening(lines, ends), Routine.CLOSING: _closing(lines, ends)}
+        kinds[Routine.ACCRUAL] = _accruals(lines)
+    for kind, found in kinds.items():
+        flags[found] |= kind.value
+    return flags * lines.of_entries(lines.dated)
 
 
 def routine_words(flags: np.ndarray) -> list[str]:
     """What was recognised, for the findings about the books."""
     said = []
     for kind, names in _NAMES.items():
-        if count := int(np.count_nonzero(flags & kind)):
+        if count := int(np.count_nonzero(flags & kind.value)):
             said.append(counted(count, *names))
     return (
         [f"Taken as routine, and spared the tests that they would fail anyway: {'; '.join(said)}."]
@@ -98,21 +100,19 @@ def _closing(lines: Lines, ends: np.ndarray) -> np.ndarray:
 
 def _regular(lines: Lines, series: np.ndarray) -> np.ndarray:
     """Entries that are their series' only one of the month or week, and come at about its usual time."""
-    regular, count = np.zeros(len(series), bool), sizes(series)
+    regular, count = np.zeros(len(series), bool), np.bincount(series)
     for period, length, fewest in (
         (lines.entry_month, 365.25 / 12, _FEWEST_MONTHS),
         (lines.entry_day // 7, 7, _FEWEST_WEEKS),
     ):
-        at = np.flatnonzero((count >= fewest) & (count <= 2 * (np.ptp(period) + 1)))
-        own, angle = series[at], 2 * np.pi * lines.entry_day[at] / length
-        punctual = (
-            np.hypot(np.bincount(own, np.cos(angle)), np.bincount(own, np.sin(angle)))[own]
-            >= _PUNCTUAL * count[at]
-        )
-        alone = sizes(group(own, period[at])) == 1
-        regular[at] |= (
-            punctual & alone & (np.bincount(own, alone)[own] >= np.maximum(fewest, 0.7 * count[at]))
-        )
+        possible = (count >= fewest) & (count <= 2 * (np.ptp(period) + 1))
+        at = np.flatnonzero(possible[series])
+        own, angle = (np.cumsum(possible) - 1)[series[at]], 2 * np.pi * lines.entry_day[at] / length
+        pull = np.hypot(np.bincount(own, np.cos(angle)), np.bincount(own, np.sin(angle)))
+        punctual = (pull >= _PUNCTUAL * count[possible])[own]
+        at, own = at[punctual], own[punctual]
+        alone = ~repeated(group(own, period[at]))
+        regular[at] |= alone & (np.bincount(own, alone)[own] >= np.maximum(fewest, 0.7 * count[series[at]]))
     return regular
 
 
@@ -168,5 +168,5 @@ def _batched(lines: Lines) -> np.ndarray:
     count = np.bincount(batch)
     wide = (count >= _BATCH_ENTRIES) & (last - first >= _BATCH_DAYS) & (waited >= 0.4 * count)
     batched = known & wide[batch]
-    source = lines.codes(Field.SOURCE)[lines.head]
-    return batched & (np.bincount(source, batched)[source] >= _BATCH_SHARE * sizes(source))
+    source = lines.entry_source
+    return batched & (np.bincount(source, batched)[source] >= _BATCH_SHARE * lines.source_entries[source])

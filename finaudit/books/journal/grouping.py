@@ -1,6 +1,7 @@
 """Grouping and sorting of integer arrays, several times as fast as a DataFrame's."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -23,23 +24,44 @@ def mix(*columns: np.ndarray) -> np.ndarray:
 
 def group(*columns: np.ndarray) -> np.ndarray:
     """Number the distinct combinations from 0, in no particular order."""
-    spans = [int(column.max(initial=0)) + 1 for column in columns]
-    if math.prod(spans) <= 2 * len(columns[0]) and all(column.min(initial=0) >= 0 for column in columns):
-        cell = np.ravel_multi_index([column.astype("int64", copy=False) for column in columns], spans)
-        return (np.cumsum(np.bincount(cell) > 0) - 1)[cell]
-    keys = mix(*columns) if len(columns) > 1 else columns[0]
-    order = np.argsort(keys)
+    keys, span = _key(columns)
+    if span <= 2 * len(keys):
+        used = np.zeros(span, bool)
+        used[keys] = True
+        return (np.cumsum(used) - 1)[keys]
+    order = in_order(keys) if span < 2 ** (63 - len(keys).bit_length()) else np.argsort(keys)
     keys = keys[order]
     new = keys[1:] != keys[:-1]
-    del keys
-    numbers = np.zeros(len(order), "int64")
-    numbers[order[1:]] = np.cumsum(new, dtype="int32")
+    keys = keys.view("int64")
+    keys[:1] = 0
+    np.cumsum(new, out=keys[1:])
+    numbers = np.empty_like(keys)
+    numbers[order] = keys
     return numbers
+
+
+def _key(columns: Sequence[np.ndarray]) -> tuple[np.ndarray, int]:
+    """One number for each combination, and a bound on them. It is a hash only where 63 bits are too few."""
+    ranges = [(int(column.min(initial=0)), int(column.max(initial=0)) + 1) for column in columns]
+    if (span := math.prod(end - low for low, end in ranges)) >= 2**63:
+        return mix(*columns), 2**64
+    keys = np.zeros(len(columns[0]), "int64")
+    for column, (low, end) in zip(columns, ranges, strict=True):
+        if end - low > 1:
+            keys *= end - low
+            np.add(keys, column, out=keys, dtype="int64", casting="unsafe")
+            keys -= low
+    return keys, span
 
 
 def sizes(groups: np.ndarray) -> np.ndarray:
     """For each position, how many positions its group has."""
     return np.bincount(groups)[groups]
+
+
+def repeated(groups: np.ndarray) -> np.ndarray:
+    """For each position, whether its group has another."""
+    return (np.bincount(groups) > 1)[groups]
 
 
 def sum_by(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
@@ -66,7 +88,11 @@ def in_order(keys: np.ndarray) -> np.ndarray:
     bits = len(keys).bit_length()
     if keys.max(initial=0) >> (63 - bits):
         return np.argsort(keys, kind="stable")
-    return np.sort((keys.astype("int64", copy=False) << bits) | np.arange(len(keys))) & ((1 << bits) - 1)
+    packed = np.left_shift(keys, bits, dtype="int64")
+    packed |= np.arange(len(keys), dtype="int32")
+    packed.sort()
+    packed &= (1 << bits) - 1
+    return packed
 
 
 def distinct(keys: np.ndarray) -> np.ndarray:

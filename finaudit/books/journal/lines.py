@@ -3,17 +3,18 @@
 from datetime import date
 from decimal import Decimal
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from finaudit.books.journal.grouping import by_day, firsts, group, mix, sum_by
+from finaudit.books.journal.grouping import by_day, distinct, firsts, group, mix, sum_by
 from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.accounts.meaning import item_of
 from finaudit.readers.cells import matches
-from finaudit.readers.journal.fields import WORDS, Field
+from finaudit.readers.journal.fields import Field
+from finaudit.readers.journal.texts import codes_of, text_of
 
 # "ACME Ltd." and "Acme Ltd" are one party.
 _NAMES = (Field.PARTY, Field.ACCOUNT, Field.POSTER)
@@ -59,24 +60,11 @@ class Lines:
             self._coded[field] = _as_one(field, *self._spelt(field))
         return self._coded[field]
 
-    def pack(self) -> Self:
-        """Put codes in place of the frame's own texts, which then take a fraction of the memory."""
-        for field in filter(self.has, WORDS):
-            codes, texts = self._spelt(field)
-            self._coded[field] = _as_one(field, codes, texts)
-            packed = pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes == 0), pa.array(texts))
-            self.frame[field.value] = pd.arrays.ArrowExtensionArray(packed)
-            pa.default_memory_pool().release_unused()
-        return self
-
     def _spelt(self, field: Field) -> tuple[np.ndarray, pd.Index]:
         """As `coded`, with every spelling apart."""
         if not self.has(field):
             return np.zeros(len(self), "int32"), pd.Index([""], dtype="str")
-        encoded = pa.chunked_array(text_of(self.frame[field])).dictionary_encode().combine_chunks()
-        codes = encoded.indices.fill_null(-1).to_numpy() + 1
-        texts = pa.concat_arrays([pa.array([""], pa.large_string()), encoded.dictionary])
-        return codes, pd.Index(pd.array(texts, "str"))
+        return codes_of(self.frame[field])
 
     def titles(self, field: Field) -> pd.Index:
         """The texts of `coded`, with an account's name after its number."""
@@ -108,27 +96,57 @@ class Lines:
     @cached_property
     def entry_size(self) -> np.ndarray:
         """For each entry, the larger of its debits and its credits."""
+        if self._single:
+            return self.size
         debits = sum_by(self.entry, np.maximum(self.amount, 0))
         return np.maximum(debits, debits - sum_by(self.entry, self.amount))
 
     @cached_property
     def head(self) -> np.ndarray:
         """Each entry's first line."""
-        return firsts(self.entry)
+        if self._single:
+            return self.entry
+        return np.flatnonzero(np.diff(np.maximum.accumulate(self.entry), prepend=-1))
+
+    @property
+    def _single(self) -> bool:
+        """Each line is an entry, as in a list of payments. Lines and entries then share their arrays."""
+        return bool(self.entry[-1] == len(self) - 1)
+
+    def of_entries(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each line, that of each entry's first line."""
+        return values if self._single else values[self.head]
+
+    def of_lines(self, values: np.ndarray) -> np.ndarray:
+        """From a value for each entry, that of each line's entry."""
+        return values if self._single else values[self.entry]
 
     @cached_property
     def entry_day(self) -> np.ndarray:
-        return self.day[self.head]
+        return self.of_entries(self.day)
 
     @cached_property
     def entry_month(self) -> np.ndarray:
         """Months since 1970."""
-        return self.entry_day.astype("datetime64[D]").astype("datetime64[M]").astype("int32")
+        first = self.entry_day.min()
+        every_day = np.arange(first, self.entry_day.max() + 1).astype("datetime64[D]")
+        return every_day.astype("datetime64[M]").astype("int32")[self.entry_day - first]
+
+    @cached_property
+    def entry_source(self) -> np.ndarray:
+        return self.of_entries(self.codes(Field.SOURCE))
+
+    @cached_property
+    def source_entries(self) -> np.ndarray:
+        """How many entries each source has, by its code."""
+        return np.bincount(self.entry_source, minlength=len(self.coded(Field.SOURCE)[1]))
 
     @cached_property
     def entry_party(self) -> np.ndarray:
         """Each entry's party, or 0 where it has none or several."""
         party, count = self.codes(Field.PARTY), len(self.head)
+        if self._single:
+            return party
         one = np.zeros(count, "int32")
         np.maximum.at(one, self.entry, party)
         one[self.entry[(party > 0) & (party != one[self.entry])]] = 0
@@ -138,14 +156,16 @@ class Lines:
     def line_party(self) -> np.ndarray:
         """Each line's own party, or else its entry's."""
         party = self.codes(Field.PARTY)
-        return np.where(party > 0, party, self.entry_party[self.entry])
+        return party if self._single else np.where(party > 0, party, self.entry_party[self.entry])
 
     @cached_property
     def shape(self) -> np.ndarray:
         """Equal for entries that debit and credit the same accounts."""
-        sides = mix(self.codes(Field.ACCOUNT), self.codes(Field.CONTRA), np.sign(self.amount))
-        once = firsts(group(self.entry, sides))
-        return group(sum_by(self.entry[once], sides[once]))
+        side = group(self.codes(Field.ACCOUNT), self.codes(Field.CONTRA), np.sign(self.amount))
+        if self._single:
+            return side
+        once = distinct(self.entry << 32 | side)
+        return pd.factorize(sum_by(once >> 32, mix(once.astype("int32"))))[0]
 
     def signature(self, sign: int) -> np.ndarray:
         """Equal for entries of the same accounts and amounts. With -1, that of the entry's reversal."""
@@ -157,8 +177,7 @@ class Lines:
     @cached_property
     def manual(self) -> np.ndarray:
         """For each entry, whether its source is named as a journal that people post by hand."""
-        codes, names = self.coded(Field.SOURCE)
-        return matches(pa.array(names), _MANUAL)[codes[self.head]]
+        return matches(pa.array(self.coded(Field.SOURCE)[1]), _MANUAL)[self.entry_source]
 
     @cached_property
     def approvable(self) -> np.ndarray:
@@ -218,7 +237,14 @@ class Lines:
     def owner(self) -> np.ndarray:
         """Whose habits a line is judged by: its party, or its account where it names no party."""
         party = self.codes(Field.PARTY)
-        return np.where(party > 0, party, party.max() + 1 + self.codes(Field.ACCOUNT))
+        return (
+            party if party.all() else np.where(party > 0, party, party.max() + 1 + self.codes(Field.ACCOUNT))
+        )
+
+    @cached_property
+    def owner_lines(self) -> np.ndarray:
+        """How many lines each owner has."""
+        return np.bincount(self.owner)
 
     @cached_property
     def same_amount(self) -> np.ndarray:
@@ -248,15 +274,8 @@ class Lines:
         return f"{whole:,}.{part:0{self.decimals}}" if part else f"{whole:,}"
 
 
-def text_of(column: pd.Series) -> pd.Series:
-    """A column of texts, or part of one, as plain text even if it was packed."""
-    if not isinstance(column.dtype, pd.ArrowDtype):
-        return column.astype("str")
-    return pd.Series(pd.array(pa.array(column).cast(pa.large_string()), "str"), column.index)
-
-
 def days(moments: pd.Series) -> np.ndarray:
-    return moments.to_numpy().astype("datetime64[D]").astype("int64")
+    return moments.to_numpy("datetime64[s]").view("int64") // (24 * 60 * 60)
 
 
 def day_number(day: date) -> int:

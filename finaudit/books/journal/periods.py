@@ -20,9 +20,10 @@ PERIOD_END = Setting(
 def period_ends(lines: Lines, settings: Settings) -> np.ndarray:
     """The financial year's last day, in every year from before the ledger starts to after it ends."""
     dated = lines.day[lines.dated]
+    up_to = np.cumsum(np.bincount(dated - dated.min()))
     # A few stray dates must not move the year.
-    spread = np.quantile(dated, [0, 0.01, 0.99, 1], method="nearest").astype("datetime64[D]").tolist()
-    first, start, finish, last = spread
+    spread = np.searchsorted(up_to, np.rint(np.array([0, 0.01, 0.99, 1]) * (len(dated) - 1)), "right")
+    first, start, finish, last = (spread + dated.min()).astype("datetime64[D]").tolist()
     end = PERIOD_END.read(settings) or _before_opening(lines)
     month = end.month if end else (start.month - 2) % 12 + 1 if (finish - start).days > 300 else finish.month
     day = end.day if end and end.day < calendar.monthrange(end.year, month)[1] else 31
@@ -42,4 +43,5 @@ def _before_opening(lines: Lines) -> date | None:
 
 def end_of_period(lines: Lines, settings: Settings) -> np.ndarray:
     ends = period_ends(lines, settings)
-    return ends[np.minimum(np.searchsorted(ends, lines.day), len(ends) - 1)]
+    every_day = np.arange(first := lines.day.min(), lines.day.max() + 1)
+    return ends[np.minimum(np.searchsorted(ends, every_day), len(ends) - 1)][lines.day - first]

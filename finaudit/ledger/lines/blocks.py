@@ -9,11 +9,12 @@ import pyarrow.compute as pc
 
 from finaudit.books.checks.benford import first_two_digits
 from finaudit.books.examining.examination import Examination
-from finaudit.books.examining.flagged import Reasons, finding_table
+from finaudit.books.examining.flagged import Findings, Reasons
 from finaudit.books.journal.grouping import firsts, in_order
-from finaudit.books.journal.lines import Lines, text_of
+from finaudit.books.journal.lines import Lines
 from finaudit.ledger.lines.files import BLOCK_ROWS
 from finaudit.readers.journal.fields import WORDS, Field
+from finaudit.readers.journal.texts import text_of
 
 _CLOCK = pa.array([f" {minute // 60:02}:{minute % 60:02}" for minute in range(1441)])
 
@@ -51,16 +52,20 @@ def tested_blocks(lines: Lines, examination: Examination) -> Iterator[pa.Table]:
     largest_first = reasons.at[np.argsort(-lines.size[reasons.at], kind="stable")]
     leads = np.zeros(len(lines), bool)
     leads[largest_first[firsts(lines.entry[largest_first])]] = True
-    titles = _texts(["", *finding_table(lines, examination)["subject"]])
+    titles = pa.concat_arrays([_texts([""]), Findings(lines, examination).subjects(slice(None))])
+    score = np.append(0, ranking.score)
     tests = _tests_by_rank(examination)
     for part, block in plain_blocks(lines):
         entry, lead = lines.entry[part], leads[part]
         rank, finding = ranking.rank[entry], ranking.finding[entry]
+        first, last = np.searchsorted(reasons.at, [part.start, part.stop])
+        place = np.full(len(entry), -1)
+        place[reasons.at[first:last] - part.start] = np.arange(first, last)
         results = {
-            "reasons": reasons.of(np.arange(len(entry)) + part.start, "\n").cast(pa.string()),
+            "reasons": reasons.of(pa.array(place, mask=place < 0), "\n").cast(pa.string()),
             "rank": pa.array(rank, pa.int32(), mask=rank == 0),
             "finding": pa.array(finding, pa.int32(), mask=rank == 0),
-            "score": pa.array(ranking.score[entry], mask=rank == 0),
+            "score": pa.array(score[finding], mask=rank == 0),
             "tests": pc.binary_join(tests.take(rank).cast(pa.list_(pa.string())), ", "),
             "size": pa.array(lines.entry_size[entry], mask=~lead),
             "title": titles.take(finding * lead),

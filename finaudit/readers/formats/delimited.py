@@ -4,8 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import accumulate, islice, pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -18,11 +19,14 @@ from finaudit.readers.formats.encodings import NOT_A_TABLE, to_utf8
 from finaudit.readers.formats.header_row import table_from_grid
 from finaudit.readers.questions import Answers
 from finaudit.readers.table import Table
+from finaudit.readers.threads import ahead
 from scoring.errors import DataError
 
 _SEPARATORS = "\t;|,"
 _HEAD_BYTES = 512 * 1024
 _BLOCK_BYTES = 4 * 1024**2  # Also the longest row. Larger blocks are slower.
+# A column is coded if its first block has at most this share of different texts.
+_REPEATING = 0.6
 _FEW_ROWS = 20
 _OPEN_QUOTE = "opens a quotation mark that is never closed, so the rows after it cannot be told apart."
 
@@ -46,12 +50,14 @@ def read_delimited(data: bytes, answers: Answers, *, complete: bool = True) -> T
     limits.check_shape(max(data.count(end) if end in data else 0 for end in (b"\n", b"\r")) - 1, width)
 
     quoting = not _quotes_are_text(data, separator)
-    columns, widths = _parse(data, separator, width, quoting)
+    quotes = data.count(b'"') if complete and quoting and width > 1 and b'"' in data else 0
+    arrays, ragged = _parse(data, separator, width, quoting)
+    del data
+    columns, widths = _grid(arrays, ragged, separator)
     if not complete:
         columns, widths = [cells.take(slice(0, len(cells) - 1)) for cells in columns], widths[:-1]
-    elif quoting and b'"' in data and width > 1:
-        _check_quotes(data, columns, separator, width)
-    del data
+    elif quotes:
+        _check_quotes(columns, separator, width, odd=quotes % 2 == 1)
     table = table_from_grid(columns, widths)
     return replace(table, complete=complete, findings=(*table.findings, *notes))
 
@@ -98,8 +104,10 @@ def _split(text: str, separator: str, most: int) -> list[list[str]]:
     return rows
 
 
-def _parse(data: bytes, separator: str, width: int, quoting: bool) -> tuple[list[Cells], np.ndarray]:
-    """Every row, empty ones too, padded to one width; and the number of cells that each really has."""
+def _parse(
+    data: bytes, separator: str, width: int, quoting: bool
+) -> tuple[list[pa.ChunkedArray], dict[int, str]]:
+    """The columns of the rows that have `width` cells, and the text of the others by their position."""
     ragged: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -108,7 +116,7 @@ def _parse(data: bytes, separator: str, width: int, quoting: bool) -> tuple[list
 
     names = [str(position) for position in range(width)]
     try:
-        arrays = pyarrow.csv.read_csv(
+        blocks = pyarrow.csv.open_csv(
             pa.BufferReader(data if data.endswith((b"\n", b"\r")) else data + b"\n"),
             # Only one thread knows the number of each ragged row.
             pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=_BLOCK_BYTES),
@@ -120,25 +128,57 @@ def _parse(data: bytes, separator: str, width: int, quoting: bool) -> tuple[list
                 invalid_row_handler=set_aside,
             ),
             pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        ).columns
+        )
+        return _columns(ahead(blocks), width), ragged
     except pa.ArrowInvalid as error:
         raise DataError(
             f"The text cannot be cut into rows. It is damaged, or a cell {_OPEN_QUOTE}"
         ) from error
 
-    regular = len(arrays[0])
-    widths = np.full(regular + len(ragged), width)
-    if ragged:
-        lines = [_ragged_row(text, separator, position + 1) for position, text in ragged.items()]
-        widths[list(ragged)] = [len(line) for line in lines]
-        limits.check_shape(len(widths) - 1, widths.max())
-        before = np.array(list(ragged)) - np.arange(len(ragged))
-        arrays += [pa.chunked_array([pa.repeat("", regular)])] * (widths.max() - width)
-        for i, array in enumerate(arrays):
-            cells = pa.array([line[i] if i < len(line) else "" for line in lines], pa.string())
-            arrays[i] = _insert(array, before, cells)
-    rows = np.arange(1, len(widths) + 1)
-    return [Cells("", rows, array) for array in arrays], widths
+
+def _grid(
+    arrays: list[pa.ChunkedArray], ragged: dict[int, str], separator: str
+) -> tuple[list[Cells], np.ndarray]:
+    """Every row, empty ones too, padded to one width; and the number of cells that each really has.
+
+    `arrays` is emptied, so that no more than one column is held twice.
+    """
+    regular, width = len(arrays[0]), len(arrays)
+    widths, rows = np.full(regular + len(ragged), width, "int32"), np.arange(1, regular + len(ragged) + 1)
+    lines = [_ragged_row(text, separator, position + 1) for position, text in ragged.items()]
+    widths[list(ragged)] = [len(line) for line in lines]
+    limits.check_shape(len(widths) - 1, int(widths.max()))
+    before = np.array(list(ragged), int) - np.arange(len(ragged))
+    arrays += [pa.chunked_array([pa.repeat("", regular)]) for _ in range(widths.max() - width)]
+    columns = []
+    for i in range(len(arrays)):
+        cells = pa.array([line[i] if i < len(line) else "" for line in lines], pa.string())
+        columns.append(_cells(rows, arrays.pop(0), before, cells))
+    return columns, widths
+
+
+def _columns(blocks: Iterable[pa.RecordBatch], width: int) -> list[pa.ChunkedArray]:
+    """Columns that repeat themselves are coded block by block, so that their text is never held whole."""
+    chunks: list[list[pa.Array]] = [[] for _ in range(width)]
+    for block in blocks:
+        for before, text in zip(chunks, block.columns, strict=True):
+            if before:
+                before.append(text.dictionary_encode() if pa.types.is_dictionary(before[0].type) else text)
+            elif len(text):
+                coded = text.dictionary_encode()
+                before.append(coded if len(coded.dictionary) <= _REPEATING * len(text) else text)
+    return [pa.chunked_array(column or [pa.array([], pa.string())]) for column in chunks]
+
+
+def _cells(rows: np.ndarray, array: pa.ChunkedArray, before: np.ndarray, ragged: pa.Array) -> Cells:
+    """The column, with the cells of ragged rows put in `before` those positions."""
+    if not pa.types.is_dictionary(array.type):
+        return Cells("", rows, _insert(array, before, ragged))
+    texts = [chunk.dictionary for chunk in array.chunks]
+    *starts, end = accumulate(map(len, texts), initial=0)
+    codes = np.concatenate([c.indices.to_numpy() + at for c, at in zip(array.chunks, starts, strict=True)])
+    codes = np.insert(codes, before, end + np.arange(len(ragged))) if len(ragged) else codes
+    return Cells("", rows, pa.chunked_array([pa.concat_arrays([*texts, ragged])]), codes=codes)
 
 
 def _insert(array: pa.ChunkedArray, before: np.ndarray, cells: pa.Array) -> pa.ChunkedArray:
@@ -160,12 +200,9 @@ def _ragged_row(text: str, separator: str, row: int) -> list[str]:
     return lines[0]
 
 
-def _check_quotes(data: bytes, columns: list[Cells], separator: str, width: int) -> None:
+def _check_quotes(columns: list[Cells], separator: str, width: int, *, odd: bool) -> None:
     """Refuse a cell that has swallowed whole rows, which would otherwise vanish unseen."""
-    if not (columns := [cells for cells in columns if may_hold(cells.written, "\n")]):
-        return
-    odd = data.count(b'"') % 2 == 1
-    for cells in columns:
+    for cells in (cells for cells in columns if may_hold(cells.texts, "\n")):
         broken = cells.take(to_mask(pc.match_substring(cells.written, "\n")))
         breaks, cuts = (pc.count_substring(broken.written, part).to_numpy() for part in ("\n", separator))
         swallowed = cuts >= width - 1 if odd else (cuts == breaks * (width - 1)) & (width > 3)

@@ -17,6 +17,7 @@ _WESTERN, _ERA = "windows-1252", chardet.EncodingEra.MODERN_WEB
 _WORD = re.compile(
     rb"(?<![@-\xff])(?=[@-\x7f]{0,30}[\x80-\xff])(?![@-\x7f]*\xa3[a-z]{0,2}(?![@-\xff]))[@-\xff]{3,}"
 )
+_PLAIN_BYTES = 4 * 1024**2  # Of text with no byte past ASCII, the start tells as much as the whole.
 _MOST_WORDS, _MOST_CHOICES = 5000, 5
 # The share of the best guess's confidence from which another reading is a rival.
 _RIVAL, _RIVAL_OF_WESTERN = 0.5, 0.95
@@ -25,7 +26,8 @@ _WEAK = 0.03  # A word or two give less confidence than this, too little to leav
 
 def to_utf8(data: bytes, answers: Answers) -> tuple[bytes, tuple[Remark, ...]]:
     """The text, and a note on how it was read unless it is Unicode. Asks `encoding`."""
-    encoding = (chardet.detect(data, encoding_era=_ERA, max_bytes=len(data) + 1)["encoding"] or "").lower()
+    telling = _PLAIN_BYTES if data.isascii() else len(data) + 1
+    encoding = (chardet.detect(data, encoding_era=_ERA, max_bytes=telling)["encoding"] or "").lower()
     if not encoding:
         raise DataError(NOT_A_TABLE)
     if encoding in ("ascii", "utf-8"):

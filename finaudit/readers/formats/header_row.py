@@ -195,10 +195,12 @@ def _repeated_headers(columns: list[Cells], header: list[str]) -> np.ndarray:
     same = np.ones(len(columns[0]), bool)
     for cells, name in zip(columns, header, strict=True):
         if name and same.any():
-            same[same] = to_mask(
-                pc.equal((cells if same.all() else cells.take(same)).text(), pa.scalar(name))
-            )
+            same[same] = _equal(cells.take(same), name)
     return same
+
+
+def _equal(cells: Cells, text: str) -> np.ndarray:
+    return cells.each(lambda once: to_mask(pc.equal(once.text(), pa.scalar(text))))
 
 
 def _page_heads(grid: Table, headers: np.ndarray, titles: list[_Line]) -> np.ndarray:

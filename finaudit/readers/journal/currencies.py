@@ -138,16 +138,24 @@ def one_currency(
 
 def _signs_in(table: Table, money: list[str]) -> Cells | None:
     """Each line's currency, where the amounts themselves are written in several."""
+    marks = [
+        (cells, cells.each(_has_marks)) for cells in map(table.__getitem__, money) if cells.texts is not None
+    ]
+    if not any(marked.any() for _, marked in marks):
+        return None
     signs = np.full(len(table), "", object)
-    for cells in (table[name] for name in money if table[name].written is not None):
-        marked = pc.match_substring_regex(cells.written, r"[^-\d.,() ]").fill_null(False)
-        if (marked := to_mask(marked)).any():
+    for cells, marked in marks:
+        if marked.any():
             _, kinds, kind = split_marks(cells.take(marked).trimmed())
             found = np.array([currency_code(each.currency) or each.currency for each in kinds], object)[kind]
             signs[marked] = np.where(signs[marked] == "", found, signs[marked])
     if len({*signs[signs != ""]}) < 2:
         return None
     return Cells.from_values(money[0], table.rows, signs.tolist())
+
+
+def _has_marks(cells: Cells) -> np.ndarray:
+    return to_mask(pc.match_substring_regex(cells.written, r"[^-\d.,() ]"))
 
 
 def _currency_column(table: Table) -> Cells | None:

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.headings import fitting
 from finaudit.readers.journal.fields import Field
+from finaudit.readers.journal.texts import text_of
 from finaudit.readers.journal.totals import TOTAL
 from finaudit.readers.journal.unsigned import NetPostings
 from finaudit.readers.report import ReadingReport, Remark, RemarkKind
@@ -104,10 +105,10 @@ def restore_entries(
     """
     kinds = fitting(table.names, "(transaction)?type|source")
     words = [table[name].text().to_pandas() for name in kinds[:1]] or [pd.Series("Entry", lines.index)]
-    words += [lines[Field.REFERENCE].fillna("")] if Field.REFERENCE in lines else []
+    words += [text_of(lines[Field.REFERENCE]).fillna("")] if Field.REFERENCE in lines else []
     day = lines[Field.DATE].dt.strftime("%Y-%m-%d").fillna("")
     title = pd.concat(words, axis="columns").agg(" ".join, axis="columns").str.strip()
-    party = lines[Field.PARTY].fillna("") if Field.PARTY in lines else ""
+    party = text_of(lines[Field.PARTY]).fillna("") if Field.PARTY in lines else ""
     wide, narrow = title + " (" + day + ")", (title + " " + party).str.strip() + " (" + day + ")"
     if Field.AMOUNT in columns:
         lines[Field.AMOUNT] *= _sides(lines, narrow, report)
@@ -121,7 +122,7 @@ def restore_entries(
 
 def _sides(lines: pd.DataFrame, entry: pd.Series, report: ReadingReport) -> np.ndarray:
     """1 for the lines of accounts that rise by debits, else -1. The report starts with an asset."""
-    account, names = pd.factorize(lines[Field.ACCOUNT].fillna(""))
+    account, names = pd.factorize(text_of(lines[Field.ACCOUNT]).fillna(""))
     postings = NetPostings(pd.factorize(entry)[0], account, lines[Field.AMOUNT].to_numpy())
     side = (np.arange(len(names)) == 0).astype("int64")
     while not (side := postings.spread(side)).all():

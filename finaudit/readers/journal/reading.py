@@ -1,6 +1,7 @@
 """Journal lines and payments from a flat table, a QuickBooks report or JSON records."""
 
 import re
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -16,6 +17,7 @@ from finaudit.readers.journal.by_balance import sides_by_column
 from finaudit.readers.journal.columns import columns_of, money_columns
 from finaudit.readers.journal.fields import WORDS, Field, JournalMapping
 from finaudit.readers.journal.rows import fill_down, line_rows, numbered_through
+from finaudit.readers.journal.texts import packed, packed_cells, text_of
 from finaudit.readers.journal.unsigned import give_sides
 from finaudit.readers.names import listed
 from finaudit.readers.report import ReadingReport, Remark, RemarkKind
@@ -32,7 +34,8 @@ class Journal:
 
     Attributes:
         lines: `row` in the file, `amount` in minor units with debits positive, and each other `Field` that
-            the file fills. Blank text is missing, dates are days, and `time` is minutes after midnight.
+            the file fills. Text is `packed` and missing where blank, dates are days, and `time` is minutes
+            after midnight.
         decimals: The decimal places of a minor unit: 2, or more where the file needs them.
         source: The file's own cells, one row for each line.
         money: Its columns of amounts in minor units, signed as they are written.
@@ -72,13 +75,15 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         table = currencies.one_currency(table, columns, mapping, report)
     if not len(table):
         raise DataError("The file has no line with an amount.")
-    amounts, decimals = exact_amounts(
-        [table[name] for name in money_columns(columns)], mapping.decimal, report
-    )
-    money = dict(zip(money_columns(columns), amounts, strict=True))
-    amount = signed_amounts(table, columns, money, decimals, report)
-    moments = _moments(table, columns, mapping.date_order, report)
-    fields = {field: _text(table[name]) for field, name in columns.items() if field in WORDS} | moments
+    with ThreadPoolExecutor(1) as pool:  # The texts are packed on a second core meanwhile.
+        texts = {f: pool.submit(packed_cells, table[name]) for f, name in columns.items() if f in WORDS}
+        amounts, decimals = exact_amounts(
+            [table[name] for name in money_columns(columns)], mapping.decimal, report
+        )
+        money = dict(zip(money_columns(columns), amounts, strict=True))
+        amount = signed_amounts(table, columns, money, decimals, report)
+        moments = _moments(table, columns, mapping.date_order, report)
+        fields = {field: text.result() for field, text in texts.items()} | moments
     lines = pd.DataFrame(
         {"row": table.rows.copy(), Field.AMOUNT.value: amount} | {f.value: v for f, v in fields.items()},
         copy=False,
@@ -91,25 +96,17 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
             give_sides(lines, mapping, report)
             lines[Field.AMOUNT] = sides_by_column(table, columns, lines[Field.AMOUNT].to_numpy(), mapping)
     if Field.ACCOUNT_TYPE not in columns and _is_fec(columns):
-        numbers = lines[Field.ACCOUNT]
+        numbers = text_of(lines[Field.ACCOUNT])
         types = {number: type_in(FRANCE, number) or None for number in numbers.dropna().unique()}
         lines[Field.ACCOUNT_TYPE.value] = numbers.map(types).astype("str")
-    lines = lines.dropna(axis="columns", how="all")
+    lines = lines.drop(columns=[name for name, column in lines.items() if column.isna().all()])
+    lines = lines.assign(**{field.value: packed(lines[field]) for field in WORDS if field in lines})
     proof.state_lines(lines, decimals, report)
     return Journal(lines, decimals, table, money, columns, report)
 
 
 def _is_fec(columns: dict[Field, str]) -> bool:
     return [columns.get(f, "").lower() for f in (Field.ENTRY, Field.ACCOUNT)] == ["ecriturenum", "comptenum"]
-
-
-def _text(cells: Cells) -> pd.Series:
-    pa.default_memory_pool().release_unused()  # Arrow would keep what the last column freed.
-    text = cells.text()
-    text = pa.concat_arrays([text]) if text.offset else text
-    # Only the mark of which cells are blank is new. The letters are not copied.
-    buffers = [pc.not_equal(text, "").buffers()[1], *text.buffers()[1:]]
-    return pd.Series(pa.Array.from_buffers(text.type, len(text), buffers), dtype="str")
 
 
 def _moments(
@@ -121,7 +118,7 @@ def _moments(
         dated[Field.DATE] = _with_datev_year(dated[Field.DATE], table.titles)
     if len(dated) > 1 and not order:
         spread = slice(None, None, len(table) // 2000 + 1)
-        order = date_order(cells.reworded(cells.text()).take(spread) for cells in dated.values())
+        order = date_order(cells.take(spread) for cells in dated.values())
     moments: dict[Field, pd.Series] = {}
     for field, cells in dated.items():
         values = parse_dates(cells, order, report)

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pyarrow.compute as pc
 
-from finaudit.readers.cells import UNKNOWN, matches, to_mask
+from finaudit.readers.cells import UNKNOWN, Cells, matches, to_mask
 from finaudit.readers.journal.columns import money_columns
-from finaudit.readers.journal.fields import Field, JournalMapping
+from finaudit.readers.journal.fields import WORDS, Field, JournalMapping
+from finaudit.readers.journal.texts import text_of
 from finaudit.readers.journal.totals import SUMMARY, total_rows
 from finaudit.readers.names import quoted
 from finaudit.readers.report import MAX_LISTED, ReadingReport, Remark, RemarkKind
@@ -26,10 +26,10 @@ def line_rows(
 ) -> np.ndarray:
     """False for headings, totals and footers, which go into the report."""
     money = money_columns(columns)
-    priced = np.any([~_wordy(table[name].text(), UNKNOWN) for name in money], axis=0)
+    priced = np.any([~_wordy(table[name], UNKNOWN) for name in money], axis=0)
     dated = np.zeros(len(table), bool)
     if Field.DATE in columns:
-        dated = ~_wordy(table[columns[Field.DATE]].text(), rf"\D*|{SUMMARY}")
+        dated = ~_wordy(table[columns[Field.DATE]], rf"\D*|{SUMMARY}")
     header = np.zeros(len(table), bool)
     header[~dated] = matches(table[money[0]].take(~dated).text(), re.escape(money[0]))
     header[:1] |= [_states_units(table.take(slice(1)), money)]
@@ -56,12 +56,13 @@ def numbered_through(table: Table, report: ReadingReport) -> Table:
     return replace(table, columns=tuple(replace(cells, rows=rows) for cells in table.columns))
 
 
-def _wordy(text: pa.Array, pattern: str) -> np.ndarray:
+def _wordy(cells: Cells, pattern: str) -> np.ndarray:
     """Blank, or fitting a pattern of words. Cells that begin with a digit are spared the search."""
+    text = cells.uncoded.text()
     found = to_mask(pc.equal(text, ""))
     doubtful = to_mask(pc.or_(pc.less(text, "0"), pc.greater_equal(text, ":"))) & ~found
     found[doubtful] = matches(text.filter(doubtful), pattern)
-    return found
+    return cells.each(lambda _: found)
 
 
 def _set_aside(table: Table, rows: np.ndarray, kind: RemarkKind, why: str, report: ReadingReport) -> None:
@@ -89,5 +90,6 @@ def fill_down(lines: pd.DataFrame, report: ReadingReport) -> None:
         lines[Field.ENTRY] = ("(row " + lines["row"].astype("str") + ")").where(first)
     for field in (Field.ENTRY, Field.DATE, Field.ENTERED, Field.TIME, Field.POSTER, Field.REFERENCE):
         if field in lines:
-            lines[field] = lines[field].groupby(entry).ffill()
+            column = text_of(lines[field]) if field in WORDS else lines[field]
+            lines[field] = column.groupby(entry).ffill()
     report.add(Remark(RemarkKind.NOTE, "Lines with no number or date continue the entry above them."))

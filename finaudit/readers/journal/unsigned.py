@@ -5,6 +5,7 @@ import pandas as pd
 
 from finaudit.readers.accounts.unsigned import usual_sides
 from finaudit.readers.journal.fields import Field, JournalMapping
+from finaudit.readers.journal.texts import codes_of, text_of
 from finaudit.readers.names import quoted
 from finaudit.readers.report import ReadingReport, Remark, RemarkKind
 
@@ -51,18 +52,15 @@ def give_sides(lines: pd.DataFrame, mapping: JournalMapping, report: ReadingRepo
     """Make debits positive, where the entries balance by the accounts' sides and not as they are written."""
     if not {Field.ENTRY, Field.ACCOUNT} <= set(lines) or Field.CONTRA in lines:
         return
-    head = lines[Field.AMOUNT].iloc[:_SAMPLE].groupby(lines[Field.ENTRY].iloc[:_SAMPLE])
+    head = lines[Field.AMOUNT].iloc[:_SAMPLE].groupby(text_of(lines[Field.ENTRY].iloc[:_SAMPLE]))
     if not (head.size() > 1).mean() >= _NEARLY_ALL or (head.sum() == 0).mean() >= _NEARLY_ALL:
         return
-    account, labels = pd.factorize(lines[Field.ACCOUNT].fillna(""))
-    postings = NetPostings(
-        pd.factorize(lines[Field.ENTRY].fillna(""))[0], account, lines[Field.AMOUNT].to_numpy()
-    )
+    account, labels = pd.factorize(text_of(lines[Field.ACCOUNT]).fillna(""))
+    entry = codes_of(lines[Field.ENTRY])[0].astype("int64")
+    postings = NetPostings(pd.factorize(entry)[0], account, lines[Field.AMOUNT].to_numpy())
     first = lines.iloc[np.unique(account, return_index=True)[1]]
-    names = first.get(Field.ACCOUNT_NAME, first[Field.ACCOUNT]).fillna("").tolist()
-    kinds = (
-        first[Field.ACCOUNT_TYPE].fillna("").tolist() if Field.ACCOUNT_TYPE in first else [""] * len(names)
-    )
+    names = text_of(first.get(Field.ACCOUNT_NAME, first[Field.ACCOUNT])).fillna("").tolist()
+    kinds = text_of(first.get(Field.ACCOUNT_TYPE, pd.Series("", first.index))).fillna("").tolist()
     usual, doubt = usual_sides(names, kinds)
     side = postings.spread(np.where(doubt, 0, usual))
     side = postings.spread(np.where(side == 0, usual, side))

@@ -100,9 +100,9 @@ class ColumnSample:
 
 def clipped(cells: Cells) -> Cells:
     """The start of a report tells as much of its column as the whole."""
-    if cells.written is None or cells.written.nbytes <= _LONG * len(cells):
+    if cells.texts is None or cells.texts.nbytes <= _LONG * len(cells.texts):
         return cells
-    return replace(cells, written=pc.utf8_slice_codeunits(cells.written, 0, 2 * _LONG))
+    return replace(cells, texts=pc.utf8_slice_codeunits(cells.texts, 0, 2 * _LONG))
 
 
 def sample(table: Table) -> Table:

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -120,35 +121,41 @@ def parse_dates(
     Times stay as written; with `utc`, a written offset is taken off. Stray cells go blank into the
     report; without one they raise `RowErrors`.
     """
-    text = cells.text()
-    try:
-        pc.if_else(pc.equal(text[:50], ""), None, text[:50]).cast(pa.timestamp("s"))
-        iso = pc.if_else(pc.equal(text, ""), None, text).cast(pa.timestamp("s"))
-        return np.array(iso.to_numpy(zero_copy_only=False))
-    except pa.ArrowInvalid:
-        pass
-    distinct = text.dictionary_encode()
+    with suppress(pa.ArrowInvalid):
+        _iso(cells.take(slice(50)))  # A cast that fails is slow, so try a little first.
+        return cells.each(_iso)
+    distinct = cells.uncoded.text().dictionary_encode()
     day_text, seconds = split_clock(distinct.dictionary, utc)
     days = day_text.dictionary_encode()
     spellings = days.dictionary.to_pylist()
     order = settle_order(cells, spellings, order)
     parsed = np.array([parse_date(day, order) or _month(day) for day in spellings], "datetime64[s]")
-    values = (parsed[days.indices.to_numpy()] + seconds)[distinct.indices.to_numpy()]
-    cells.reject(np.isnat(values) & ~matches(text, _NO_DATE), "is not a date", report)
-    return values
+    read = parsed[days.indices.to_numpy()] + seconds
+    return _spread(cells, distinct, read, "is not a date", report)
+
+
+def _iso(cells: Cells) -> np.ndarray:
+    moments = pc.if_else(pc.equal(cells.text(), ""), None, cells.text()).cast(pa.timestamp("s"))
+    return np.array(moments.to_numpy(zero_copy_only=False))
+
+
+def _spread(
+    cells: Cells, distinct: pa.DictionaryArray, read: np.ndarray, problem: str, report: ReadingReport | None
+) -> np.ndarray:
+    """What was `read` from each different text, for each cell."""
+    place = cells.each(lambda _: distinct.indices.to_numpy())
+    cells.reject((np.isnat(read) & ~matches(distinct.dictionary, _NO_DATE))[place], problem, report)
+    return read[place]
 
 
 def parse_times(cells: Cells, report: ReadingReport | None = None) -> np.ndarray:
     """A column of times of day (`14:05`, `2:05 PM`, a spreadsheet's fraction) as `timedelta64[s]`."""
-    text = cells.text()
-    distinct = text.dictionary_encode()
+    distinct = cells.uncoded.text().dictionary_encode()
     day_text, seconds = split_clock(distinct.dictionary, utc=False)
     seconds[to_mask(pc.equal(day_text, distinct.dictionary))] = np.timedelta64("NaT", "s")
     fraction = matches(distinct.dictionary, r"0?\.\d+")
     seconds[fraction] = np.rint(distinct.dictionary.filter(fraction).cast(pa.float64()).to_numpy() * 86400)
-    values = seconds[distinct.indices.to_numpy()]
-    cells.reject(np.isnat(values) & ~matches(text, _NO_DATE), "is not a time of day", report)
-    return values
+    return _spread(cells, distinct, seconds, "is not a time of day", report)
 
 
 def split_clock(text: pa.Array, utc: bool) -> tuple[pa.Array, np.ndarray]:

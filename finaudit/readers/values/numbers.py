@@ -77,8 +77,8 @@ class Numbers:
 def scan(cells: Cells, decimal: str | None = None) -> Numbers:
     """Read without judging. `decimal` serves only where the cells do not show the mark."""
     numbers = Numbers(np.full(len(cells), np.nan), np.zeros(len(cells), bool))
-    if cells.written is not None:
-        numbers = _plain(cells.written) or _with_marks(cells.trimmed(), decimal)
+    if cells.texts is not None:
+        numbers = _plain(cells) or _with_marks(cells.trimmed(), decimal)
     if cells.stored is not None:
         np.copyto(numbers.values, cells.stored, where=~np.isnan(cells.stored))
     if (infinite := np.abs(numbers.values) > _LARGEST).any():
@@ -159,16 +159,16 @@ def _parse(
     return numbers.values
 
 
-def _plain(written: pa.ChunkedArray) -> Numbers | None:
+def _plain(cells: Cells) -> Numbers | None:
     """The quick way, for a column that a program wrote and whose points are plainly decimal."""
     try:
-        _floats(written[:200])  # A cast that fails is slow, so try a little first.
-        values = _floats(written)
+        _floats(cells.take(slice(200)).written)  # A cast that fails is slow, so try a little first.
+        values = cells.each(lambda once: _floats(once.written))
     except pa.ArrowInvalid:
         return None
     stray = np.zeros(len(values), bool)
-    marked = pc.match_substring(written, ".")
-    pointed = written.take(pc.indices_nonzero(marked)[:200])
+    marked = cells.each(lambda once: to_mask(pc.match_substring(once.written, ".")))
+    pointed = cells.take(np.flatnonzero(marked)[:200]).written or ()
     if not len(pointed):
         return Numbers(values, stray)
     certain = ~matches(pointed, r"[-+]?[1-9]\d{0,2}\.\d{3}")
