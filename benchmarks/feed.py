@@ -59,9 +59,9 @@ class Feed:
 
     def gathered_work(self) -> tuple[float, float]:
         """Run what the posts put off, now. Return its CPU seconds and bytes, as often as a day has it."""
+        self.server.wait_until_idle(self.portfolio)
         waiting = self.server.call("GET", f"{self.portfolio}jobs/?state=queued")["results"]
-        pauses = [_moment(job["run_after"]) - _moment(job["created_at"]) for job in waiting]
-        if not (pauses := [pause for pause in pauses if pause]):
+        if not (pauses := [_moment(job["run_after"]) - _moment(job["created_at"]) for job in waiting]):
             return 0, 0
         before = self.server.meters()
         self.server.sql("UPDATE jobs_job SET run_after = created_at WHERE state = 'queued'")
