@@ -37,7 +37,7 @@ def journal(attempt: Attempt, *, audit_id: int, import_id: int) -> None:
         return
     with memory_cap(upload.size):
         read = kind_of(upload).read(upload, {}, attempt.progress).journal
-    lines = Lines(read.lines, read.decimals)
+    lines = Lines(read.lines, read.decimals, read.stated)
     # Another ledger, such as the payments after the year end, leaves the accounts as they are.
     if audit.balances_id and not has_year(lines, audit.year_end):
         return

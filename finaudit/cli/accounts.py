@@ -95,7 +95,7 @@ def _summed(
 ) -> SummedJournal:
     read = read_journal(table, mapping)
     print_proof(path, read.report)
-    lines = Lines(read.lines, read.decimals)
+    lines = Lines(read.lines, read.decimals, read.stated)
     end = end or last_year_end(lines, args.year_end)
     return sum_journal(lines, end, {"materiality": args.materiality}, args.from_nil)
 

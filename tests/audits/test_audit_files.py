@@ -17,3 +17,4 @@ def test_one_audit_file_starts_a_client_audit_with_its_stated_balances(manager, 
         ("revenue", Decimal("-2382484.80")),
     ]
     assert found[0].prior_balance == 219292
+    assert found[1].prior_balance == Decimal("PRIOR")

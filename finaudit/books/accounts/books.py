@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from datetime import date
 from decimal import Decimal
 from typing import Any, Self
@@ -78,11 +78,15 @@ class SummedJournal:
 
     Attributes:
         from_the_start: Whether it gives whole balances: it has opening entries, or begins with the capital.
+        part_year: Whether its opening balances stand within the year, and so hold the income until then.
+        last_year: By account, the balances and results that an audit file states for the year before.
     """
 
     year_end: date
     accounts: tuple[Posted, ...]
     from_the_start: bool
+    part_year: bool = False
+    last_year: dict[str, Decimal] = field(default_factory=dict)
 
     @property
     def lines(self) -> int:
@@ -90,12 +94,20 @@ class SummedJournal:
 
     def to_json(self) -> dict[str, Any]:
         accounts = [each.to_json() for each in self.accounts]
-        return {"year_end": str(self.year_end), "accounts": accounts, "from_the_start": self.from_the_start}
+        return {
+            "year_end": str(self.year_end),
+            "accounts": accounts,
+            "from_the_start": self.from_the_start,
+            "part_year": self.part_year,
+            "last_year": {account: f"{amount:f}" for account, amount in self.last_year.items()},
+        }
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
         accounts = tuple(map(Posted.from_json, stored["accounts"]))
-        return cls(date.fromisoformat(stored["year_end"]), accounts, stored["from_the_start"])
+        last_year = {account: Decimal(amount) for account, amount in stored.get("last_year", {}).items()}
+        year_end = date.fromisoformat(stored["year_end"])
+        return cls(year_end, accounts, stored["from_the_start"], stored.get("part_year", False), last_year)
 
     def of(self, accounts: Sequence[tuple[str, str]]) -> list[Posted | None]:
         """For each number and name, the journal's account. Names count only where numbers do not tell."""

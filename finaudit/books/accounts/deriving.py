@@ -29,7 +29,9 @@ def derive(
         area, compared = area_of(posted), bool(posted.prior_months)
         balance: Decimal | None = posted.moved
         prior = sum(posted.prior_months, NIL) if compared else None
-        if area in INCOME:
+        if journal.part_year:
+            balance, prior = posted.opening + posted.moved, None
+        elif area in INCOME:
             earned += posted.opening
             earned_before += posted.prior_opening if compared else posted.opening
         elif journal.from_the_start:
@@ -37,9 +39,16 @@ def derive(
             prior = posted.opening if prior is None else posted.prior_opening + prior
         else:
             balance = prior = None
+        if journal.last_year:
+            prior = journal.last_year.get(posted.account, NIL)
         number = code_in(posted.account) if posted.name == posted.account else posted.account
         name = posted.name.removeprefix(number).strip(" ·:–-")
         accounts.append(AccountFigures(number, name, area, balance, prior, posted))
+    if journal.last_year:
+        # Packages differ in whether equity holds last year's result yet. Each year must hold it once.
+        result = sum((each.prior or NIL for each in accounts if each.area in INCOME), NIL)
+        earned += result if sum(each.opening for each in journal.accounts) == -result else NIL
+        earned_before = -result if sum(journal.last_year.values()) == result else NIL
     if journal.from_the_start and (earned or earned_before):
         _retain(accounts, earned, earned_before)
     if not any(each.prior for each in accounts):

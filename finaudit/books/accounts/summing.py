@@ -1,11 +1,13 @@
 """A journal's lines summed by account and month."""
 
 from collections.abc import Sequence
-from datetime import date
+from dataclasses import replace
+from datetime import date, timedelta
+from decimal import Decimal
 
 import numpy as np
 
-from finaudit.books.accounts.books import FIRST_FINDINGS, Posted, SummedJournal, month_end
+from finaudit.books.accounts.books import FIRST_FINDINGS, NIL, SummedJournal, Posted, month_end
 from finaudit.books.entry_tests.hits import LedgerTest, Routine
 from finaudit.books.examining.examination import examine
 from finaudit.books.examining.routine import routine_of
@@ -13,6 +15,7 @@ from finaudit.books.journal.lines import Lines, day_number
 from finaudit.books.journal.periods import period_ends
 from finaudit.books.journal.settings import Settings
 from finaudit.readers.accounts.items import AccountItem
+from finaudit.readers.audit_files.stated import Stated
 from finaudit.readers.journal.fields import Field
 from scoring.errors import DataError
 
@@ -44,6 +47,7 @@ def sum_journal(
     finding = examine(lines, settings, rules=rules).ranking.finding[lines.entry]
     finding = np.resize(finding, len(lines.both_sides))
     lines = lines.both_sides
+    beside = lines.stated or Stated()
     routine = routine_of(lines, settings)[lines.entry]
     ends = [*(month_end(year_end, months) for months in range(-24, 0)), year_end]
     bounds = np.array([*map(day_number, ends)])
@@ -68,7 +72,8 @@ def sum_journal(
             own = lines.dated & (month_years == year)
             stated = total(own & opens)
             repeated = (stated != 0) & (stated == held)
-            held = stated + (0 if 2 * repeated.sum() > np.count_nonzero(stated) else held)
+            whole = beside.opened and stated.any()
+            held = stated + (0 if whole or 2 * repeated.sum() > np.count_nonzero(stated) else held)
             held += total(own & ~opens) if year < start else 0
         return held
 
@@ -82,7 +87,8 @@ def sum_journal(
     best = (by_finding / np.arange(1, FIRST_FINDINGS + 1)).argmax(axis=1)
     first_day = lines.day[lines.dated].min()
     founded = lines.on(AccountItem.CAPITAL) & (lines.amount < 0) & (lines.day == first_day)
-    from_the_start = from_nil or bool(founded.any()) or len(np.unique(account[opens & (month < 24)])) > 2
+    opened = len(np.unique(account[opens & (month < 24)])) > 2
+    from_the_start = from_nil or beside.whole or bool(founded.any()) or opened
     compared = len(np.unique(month[last])) >= 10 or (from_the_start and last.any())
     opening, prior_opening = brought_into(1), brought_into(0)
     gross, manual = (total(where, lines.size) for where in (this, by_hand))
@@ -106,7 +112,22 @@ def sum_journal(
         )
         for at in np.unique(account[(month < 24) & ((account > 0) | (lines.size > 0))]).tolist()
     )
-    return SummedJournal(year_end, accounts, from_the_start)
+    part_year = str(ends[12] + timedelta(8)) < beside.opened <= str(year_end)
+    return _with_last_year(SummedJournal(year_end, accounts, from_the_start, part_year), beside)
+
+
+def _with_last_year(journal: SummedJournal, stated: Stated) -> SummedJournal:
+    """An audit file's comparatives, if its year is the journal's. They bring accounts that are idle now."""
+    if not stated.year_end or month_end(date.fromisoformat(stated.year_end)) != month_end(journal.year_end):
+        return journal
+    used = {each.account for each in journal.accounts}
+    idle = (
+        Posted(account, name, kind, NIL, (NIL,) * 12, NIL, (), 0, 0, NIL, NIL, NIL, 0)
+        for account, (name, kind, _) in stated.last_year.items()
+        if account not in used
+    )
+    last_year = {account: Decimal(amount) for account, (*_, amount) in stated.last_year.items()}
+    return replace(journal, accounts=(*journal.accounts, *idle), last_year=last_year)
 
 
 def has_year(lines: Lines, year_end: date) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
@@ -10,6 +11,7 @@ from typing import NamedTuple
 import pyarrow as pa
 
 from finaudit.readers import limits
+from finaudit.readers.audit_files.stated import UNNUMBERED
 from finaudit.readers.names import quoted
 from finaudit.readers.report import Check
 from scoring.errors import DataError
@@ -31,6 +33,7 @@ class Line(NamedTuple):
     description: str = ""
     poster: str = ""
     entered: str = ""
+    period: str = ""
 
 
 @dataclass
@@ -51,8 +54,12 @@ class Sums:
         self.credits_as_written += credit
 
 
-def _balances() -> defaultdict[str, Decimal]:
+def balances() -> defaultdict[str, Decimal]:
     return defaultdict(Decimal)
+
+
+def held(balances: Mapping[str, Decimal]) -> dict[str, Decimal]:
+    return {account: balance for account, balance in balances.items() if balance}
 
 
 @dataclass
@@ -61,6 +68,12 @@ class Books:
 
     Attributes:
         start: The day on which the opening balances stand, if the file names it.
+        end: The last day that the file covers, if it names it.
+        year_end: The last day of a financial year, if the file shows it.
+        periods: The first and last day of each `Line.period` that is known.
+        sources: The sources that get another name once all is read.
+        posted_opening: What the journal's own opening entries bring in.
+        last_year: Last year's balances, where they are stated, and apart from them its `last_results`.
         empty: The entries that have no lines.
         closing: Empty where the file states none.
     """
@@ -69,11 +82,18 @@ class Books:
     company: str = ""
     currency: str = ""
     start: str = ""
+    end: str = ""
+    year_end: str = ""
+    periods: dict[str, tuple[str, str]] = field(default_factory=dict)
+    sources: dict[str, str] = field(default_factory=dict)
     names: dict[str, str] = field(default_factory=dict)
     types: dict[str, str] = field(default_factory=dict)
-    opening: defaultdict[str, Decimal] = field(default_factory=_balances)
-    moved: defaultdict[str, Decimal] = field(default_factory=_balances)
-    closing: defaultdict[str, Decimal] = field(default_factory=_balances)
+    opening: defaultdict[str, Decimal] = field(default_factory=balances)
+    moved: defaultdict[str, Decimal] = field(default_factory=balances)
+    closing: defaultdict[str, Decimal] = field(default_factory=balances)
+    posted_opening: defaultdict[str, Decimal] = field(default_factory=balances)
+    last_year: defaultdict[str, Decimal] = field(default_factory=balances)
+    last_results: defaultdict[str, Decimal] = field(default_factory=balances)
     entries: int = 0
     empty: list[str] = field(default_factory=list)
     _counted: int = 0
@@ -90,6 +110,10 @@ class Books:
         self.sums.add(debit, credit)
         self.moved[line.account] += debit - credit
         self.keep(line, debit - credit)
+
+    def numbered(self, number: str) -> str:
+        """A file that is meant for import leaves the numbering to the receiver."""
+        return number or f"{UNNUMBERED}{self.entries + 1})"
 
     def end_entry(self, entry: str) -> None:
         self.entries += 1

@@ -1,13 +1,17 @@
-"""The account types of national charts, by the first digits of a number. The longest that fits counts."""
+"""The account types of national charts, by the first digits of a number. The longest that fits counts.
+
+Norway's follows the tax office's standard accounts and its grouping codes of 2025. Sweden's and Portugal's
+were compared with the account groups as accounting programs list them, not with the official texts.
+"""
 
 from collections.abc import Mapping
 
 
-def _chart(types: Mapping[str, str]) -> dict[str, str]:
+def chart_of(types: Mapping[str, str]) -> dict[str, str]:
     return {start: name for name, starts in types.items() for start in starts.split()}
 
 
-SWEDEN = _chart(  # BAS
+SWEDEN = chart_of(  # BAS
     {
         "Intangible assets": "10",
         "Fixed assets": "11 12",
@@ -18,10 +22,11 @@ SWEDEN = _chart(  # BAS
         "Bank": "19",
         "Equity": "20 21",
         "Retained earnings": "2067 2068 2069 2091 2098 2099 899",
-        "Long-term liabilities": "22 23",
+        "Provisions": "22",
+        "Long-term liabilities": "23",
         "Current liabilities": "24 25 26 27 28 29",
         "Trade payables": "244",
-        "Short-term loans": "241 248",
+        "Short-term loans": "241 248 284",
         "Revenue": "3",
         "Other income": "38 39 80 81 82 83 88",
         "Cost of sales": "4",
@@ -31,18 +36,19 @@ SWEDEN = _chart(  # BAS
         "Tax expense": "89",
     }
 )
-NORWAY = _chart(  # The standard accounts, to which a SAF-T file maps its own
+NORWAY = chart_of(  # The standard accounts, to which a SAF-T file maps its own
     {
         "Intangible assets": "10",
         "Fixed assets": "11 12",
-        "Non-current assets": "13",
+        "Non-current assets": "107 13",
         "Inventory": "14",
         "Trade receivables": "15",
-        "Current assets": "157 16 17 18",
+        "Current assets": "156 157 16 17 18",
         "Bank": "19",
         "Equity": "20",
         "Retained earnings": "205 208 88 89",
-        "Long-term liabilities": "21 22",
+        "Provisions": "21",
+        "Long-term liabilities": "22",
         "Short-term loans": "23",
         "Trade payables": "24",
         "Current liabilities": "25 26 27 28 29",
@@ -55,7 +61,7 @@ NORWAY = _chart(  # The standard accounts, to which a SAF-T file maps its own
         "Tax expense": "83 86",
     }
 )
-PORTUGAL = _chart(  # SNC
+PORTUGAL = chart_of(  # SNC
     {
         "Bank": "11 12 13",
         "Current assets": "14 281",
@@ -80,7 +86,7 @@ PORTUGAL = _chart(  # SNC
         "Tax expense": "812",
     }
 )
-FRANCE = _chart(  # The Plan comptable général, by which an FEC must number its accounts
+FRANCE = chart_of(  # The Plan comptable général, by which an FEC must number its accounts
     {
         "Equity": "10 13 14",
         "Retained earnings": "11 12",
@@ -103,28 +109,6 @@ FRANCE = _chart(  # The Plan comptable général, by which an FEC must number it
         "Tax expense": "695",
         "Other income": "7",
         "Revenue": "70",
-    }
-)
-NETHERLANDS = _chart(  # The reference codes of RGS
-    {
-        "Intangible assets": "BIva",
-        "Fixed assets": "BMva",
-        "Non-current assets": "BFva BVas",
-        "Inventory": "BVrd",
-        "Current assets": "BVor BEff BPro",
-        "Trade receivables": "BVorDeb",
-        "Bank": "BLim",
-        "Equity": "BEiv",
-        "Provisions": "BVrz",
-        "Long-term liabilities": "BLas",
-        "Current liabilities": "BSch",
-        "Trade payables": "BSchCre",
-        "Revenue": "WOmz",
-        "Cost of sales": "WKpr WWiv",
-        "Other income": "WOvb",
-        "Expenses": "WPer WBed",
-        "Depreciation": "WAfs",
-        "Tax expense": "WBel",
     }
 )
 

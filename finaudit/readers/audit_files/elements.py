@@ -32,7 +32,7 @@ class ElementTexts(dict[str, str]):
 def read_records(stream: IO[bytes], handlers: Mapping[str, Callable[[ElementTexts], None]]) -> None:
     """Call a handler at the end of each element that is named like it, as "Journal/Transaction".
 
-    Namespaces are ignored, since each country and version has its own.
+    Namespaces are ignored, since each country and version has its own. "/name" gets the root's attributes.
     """
     parser = expat.ParserCreate()
     # For each open element: its name, its record, its path in that record, and its handler.
@@ -41,12 +41,14 @@ def read_records(stream: IO[bytes], handlers: Mapping[str, Callable[[ElementText
     ]
     text: list[str] = []
 
-    def start(tag: str, attributes: object) -> None:
+    def start(tag: str, attributes: dict[str, str]) -> None:
         name, (parent, record, path, _) = tag.rpartition(":")[2], opened[-1]
         if len(opened) > MAX_DEPTH:
             raise DataError(f"Elements are nested deeper than the limit of {MAX_DEPTH}.")
         if handler := handlers.get(f"{parent}/{name}"):
             opened.append((name, ElementTexts(name, record), "", handler))
+            if not parent:
+                opened[-1][1].update(attributes)
         else:
             opened.append((name, record, f"{path}/{name}" if path else name, None))
         text.clear()

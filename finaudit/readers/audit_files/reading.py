@@ -10,10 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers import limits
-from finaudit.readers.audit_files.books import Books, Line
-from finaudit.readers.audit_files.proof import balance_checks
+from finaudit.readers.audit_files.books import Books, Line, held
+from finaudit.readers.audit_files.dating import day_before, within_period
+from finaudit.readers.audit_files.proof import balance_checks, closing_check
 from finaudit.readers.audit_files.saft import read_saft
-from finaudit.readers.audit_files.sie import read_sie
+from finaudit.readers.audit_files.sie import read_sie, refuse_sie_5
+from finaudit.readers.audit_files.stated import Stated
 from finaudit.readers.audit_files.xaf import read_xaf
 from finaudit.readers.journal.fields import BROUGHT_FORWARD
 from finaudit.readers.names import listed
@@ -25,9 +27,10 @@ from scoring.results.words import counted
 START_BYTES = 8192
 _ROOT = r"(?:<[?!][^<]*+)*+<(?:[\w.-]+:)?"
 _READERS: dict[str, Callable[[IO[bytes]], Books]] = {
-    r"#(?:FLAGGA|PROGRAM|FORMAT|SIETYP)[ \t]": read_sie,
+    r"#(?:FLAGGA|PROGRAM|FORMAT|SIETYP|FNAMN)[ \t]": read_sie,
     rf"{_ROOT}AuditFile[\s>]": read_saft,
     rf"{_ROOT}auditfile[\s>]": read_xaf,
+    rf"{_ROOT}Sie(?:Entry)?[\s>]": refuse_sie_5,
 }
 _HEADINGS = {
     "entry": "Entry",
@@ -63,12 +66,17 @@ def read_audit_file(stream: IO[bytes]) -> Table | None:
         raise DataError("The audit file holds no journal entries. Export it with its transactions.")
     facts = {"Format": books.format, "Books of": books.company, "Currency": books.currency}
     facts |= {"Entries": f"{books.entries:,}", "Opening balances": _bring_forward(books)}
+    if last_year := _last_year(books):
+        facts["Comparatives"] = f"Last year's figures for {counted(len(last_year), 'account')}"
     if books.empty:
         count = counted(len(books.empty), "entry has", "entries have")
-        books.notes.append(f"{count} no lines, and may show as gaps in the numbering: {listed(books.empty)}.")
+        books.notes.append(f"{count} no lines, which is no gap in the numbering: {listed(books.empty)}.")
+    opened = books.start if held(books.opening) else ""
+    whole = bool(opened or (books.closing and closing_check(books).holds))
     return Table.from_frame(
         _columns(books),
         audit_file=books.format,
+        stated=Stated(opened, books.year_end or day_before(opened), whole, books.empty, last_year),
         facts=tuple(Fact(label, value[:200]) for label, value in facts.items() if value),
         checks=(*books.checks, *balance_checks(books)),
         findings=tuple(Remark(RemarkKind.NOTE, note) for note in books.notes),
@@ -77,21 +85,43 @@ def read_audit_file(stream: IO[bytes]) -> Table | None:
 
 def _bring_forward(books: Books) -> str:
     """Add the opening entry, and describe it."""
-    if not (held := {account: balance for account, balance in books.opening.items() if balance}):
+    opening, posted = held(books.opening), held(books.posted_opening)
+    if opening and opening == posted:
+        books.opening.clear()
+        books.notes.append("The opening balances are also posted in a journal, and are counted once.")
+    elif opening and posted:
+        books.notes.append("The file states opening balances and posts other ones. Both are counted.")
+    if not held(books.opening):
         return "None apart from the journal"
-    day = books.start or pc.min(books.lines()["date"]).as_py()[:8] + "01"
-    for account, balance in held.items():
+    day = books.start = books.start or pc.min(books.lines()["date"]).as_py()[:8] + "01"
+    for account, balance in opening.items():
         books.keep(Line("Opening", BROUGHT_FORWARD, day, account, description="Opening balance"), balance)
-    debits = sum((balance for balance in held.values() if balance > 0), Decimal(0))
-    return f"{counted(len(held), 'account')} with debits of {debits:,.2f}, beside the lines"
+    debits = sum((balance for balance in opening.values() if balance > 0), Decimal(0))
+    return f"{counted(len(opening), 'account')} with debits of {debits:,.2f}, beside the lines"
+
+
+def _last_year(books: Books) -> dict[str, list[str]]:
+    if not (results := held(books.last_results)):
+        return {}
+    return {
+        each: [books.names.get(each, "")[: limits.MAX_ACCOUNT_NAME], books.types.get(each, ""), f"{amount:f}"]
+        for each, amount in (held(books.last_year or books.opening) | results).items()
+    }
 
 
 def _columns(books: Books) -> pa.Table:
-    lines = books.lines()
-    accounts = pc.unique(lines["account"])
-    at = pc.index_in(lines["account"], accounts)
+    lines = within_period(books, books.lines())
+    columns = dict(zip(lines.column_names, lines.columns, strict=True))
     for name, words in (("name", books.names), ("type", books.types)):
-        texts = [words.get(account, "")[: limits.MAX_ACCOUNT_NAME] for account in accounts.to_pylist()]
-        lines = lines.append_column(name, pa.array(texts).take(at))
-    filled = [name for name in _HEADINGS if name in ("debit", "credit") or pc.max(lines[name]).as_py()]
-    return lines.select(filled).rename_columns([_HEADINGS[name] for name in filled])
+        cut = {account: text[: limits.MAX_ACCOUNT_NAME] for account, text in words.items()}
+        columns[name] = _looked_up(lines["account"], cut)
+    if books.sources:
+        columns["source"] = _looked_up(lines["source"], books.sources, keep=True)
+    filled = [name for name in _HEADINGS if name in ("debit", "credit") or pc.max(columns[name]).as_py()]
+    return pa.table({_HEADINGS[name]: columns[name] for name in filled})
+
+
+def _looked_up(keys: pa.ChunkedArray, words: dict[str, str], keep: bool = False) -> pa.ChunkedArray:
+    distinct = pc.unique(keys)
+    texts = [words.get(key, key if keep else "") for key in distinct.to_pylist()]
+    return pa.array(texts).take(pc.index_in(keys, distinct))

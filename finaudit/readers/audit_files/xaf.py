@@ -1,16 +1,22 @@
-"""The Dutch XML Auditfile Financieel, versions 3.0 to 3.2."""
+"""The Dutch XML Auditfile Financieel, after the tax office's schemas of versions 3.2 and 4.0.
 
-from collections import defaultdict
+Run on a file of Multivers (3.2), and compared with parts of files of Exact Online (3.2) and Twinfield (3.1).
+Versions 3.0 and 3.1 are read alike, but their schemas were not checked. Version 2 is refused.
+"""
+
+import re
 from decimal import Decimal
 from typing import IO
 
 from finaudit.readers.audit_files.books import Books, Line, Sums, amount_of, moment_of, optional_moment
-from finaudit.readers.audit_files.charts import NETHERLANDS, type_in
+from finaudit.readers.audit_files.charts import type_in
+from finaudit.readers.audit_files.dating import day_before
+from finaudit.readers.audit_files.dutch_types import RGS, type_by_name
 from finaudit.readers.audit_files.elements import ElementTexts, read_records
 from finaudit.readers.audit_files.proof import count_check, total_checks
 from scoring.errors import DataError
 
-_TYPES = {"B": "Balance sheet", "P": "Profit and loss"}
+_CODES = ("RGScode", "taxonomy/entryPoint/conceptRef", "leadReference", "leadCode", "leadCrossRef")
 # The types of journal that the tests must know, whatever the company calls them.
 _JOURNALS = {"M": "memorial", "O": "opening"}
 
@@ -18,10 +24,13 @@ _JOURNALS = {"M": "memorial", "O": "opening"}
 def read_xaf(stream: IO[bytes]) -> Books:
     reader = _Reader()
     handlers = {
+        "/auditfile": reader.version,
         "auditfile/header": reader.header,
         "auditfile/company": reader.company,
         "customersSuppliers/customerSupplier": reader.party,
         "generalLedger/ledgerAccount": reader.account,
+        "taxonomy/taxoElement": reader.reference_code,
+        "periods/period": reader.period,
         "company/openingBalance": reader.opening_totals,
         "openingBalance/obLine": reader.opening_line,
         "company/transactions": reader.totals,
@@ -30,15 +39,12 @@ def read_xaf(stream: IO[bytes]) -> Books:
         "transaction/trLine": reader.line,
     }
     read_records(stream, handlers)
-    books = reader.books
-    if reader.posted_opening and _held(reader.posted_opening) == _held(books.opening):
-        books.opening.clear()
-        books.notes.append("The opening balances are also posted in a journal, and are counted once.")
-    return books
+    return reader.books
 
 
-def _held(balances: dict[str, Decimal]) -> dict[str, Decimal]:
-    return {account: balance for account, balance in balances.items() if balance}
+def _coded_type(code: str) -> str:
+    """A taxonomy writes its address or prefix before the code."""
+    return type_in(RGS, re.split("[#:]|rgs-i_", code)[-1])
 
 
 def _sides(line: ElementTexts) -> tuple[Decimal, Decimal]:
@@ -50,15 +56,20 @@ def _sides(line: ElementTexts) -> tuple[Decimal, Decimal]:
 
 class _Reader:
     def __init__(self) -> None:
-        self.books = Books("XAF 3")
+        self.books = Books("XAF")
         self.parties: dict[str, str] = {}
         self.opening = Sums()
-        self.posted_opening: defaultdict[str, Decimal] = defaultdict(Decimal)
+
+    def version(self, root: ElementTexts) -> None:
+        if found := re.search(r"XAF[/_](\d\.\d)", " ".join(root.values()), re.I):
+            self.books.format = f"XAF {found[1]}"
 
     def header(self, header: ElementTexts) -> None:
         if header["auditfileVersion"].upper().startswith("CLAIR"):
-            raise DataError("This is version 2 of the Auditfile. Export it as XAF 3.")
+            raise DataError("This is version 2 of the Auditfile. Export it as XAF 3 or 4.")
         self.books.currency, self.books.start = header["curCode"], optional_moment(header["startDate"])[:10]
+        self.books.end = optional_moment(header["endDate"])[:10]
+        self.books.year_end = day_before(self.books.start)
 
     def company(self, company: ElementTexts) -> None:
         self.books.company = company["companyName"]
@@ -67,10 +78,19 @@ class _Reader:
         self.parties[party["custSupID"]] = party["custSupName"]
 
     def account(self, account: ElementTexts) -> None:
-        number = account["accID"]
-        code = account.first("RGScode", "leadReference", "leadCode", "leadCrossRef")
-        self.books.names[number] = account["accDesc"]
-        self.books.types[number] = type_in(NETHERLANDS, code) or _TYPES.get(account["accTp"].upper(), "")
+        number, name = account["accID"], account["accDesc"]
+        coded = next(filter(None, (_coded_type(account[path]) for path in _CODES)), "")
+        self.books.names[number] = name
+        self.books.types[number] = coded or type_by_name(number, name, account["accTp"].upper())
+
+    def reference_code(self, link: ElementTexts) -> None:
+        if kind := _coded_type(link["txCd"]):
+            self.books.types[link["glAccID"]] = kind
+
+    def period(self, period: ElementTexts) -> None:
+        first, last = (optional_moment(period[f"{each}DatePeriod"])[:10] for each in ("start", "end"))
+        if first and last:
+            self.books.periods[period["periodNumber"].lstrip("0")] = first, last
 
     def opening_line(self, line: ElementTexts) -> None:
         debit, credit = _sides(line)
@@ -82,22 +102,34 @@ class _Reader:
             self._check(stated, self.opening, "opening lines", "The opening balances'")
 
     def entry(self, entry: ElementTexts) -> None:
-        self.books.end_entry(f"{entry.within('journal')['jrnID']} {entry['nr']}")
+        self.books.end_entry(self._label(entry))
+
+    def _label(self, entry: ElementTexts) -> str:
+        """A number is unique only in its journal."""
+        journal, number = entry.within("journal")["jrnID"], self.books.numbered(entry["nr"])
+        return number if number.startswith(f"{journal}.") else f"{journal} {number}".lstrip()
 
     def line(self, line: ElementTexts) -> None:
         entry, journal, (debit, credit) = line.within("transaction"), line.within("journal"), _sides(line)
         source, kind = journal.first("desc", "jrnID"), _JOURNALS.get(journal["jrnTp"].upper(), "")
+        books, period = self.books, entry["periodNumber"].lstrip("0")
+        day = moment_of(entry["trDt"] or line["effDate"])[:10]
+        # Period 0 holds the opening balances, which may be posted months after the day that they are of.
+        first, last = books.periods.get("", (day, day))
+        if entry["periodNumber"] and not period and (kind == "opening" or first == last <= books.start):
+            kind, day = "opening", books.start or day
         if kind == "opening":
-            self.posted_opening[line["accID"]] += debit - credit
+            books.posted_opening[line["accID"]] += debit - credit
         posted = Line(
-            entry=f"{journal['jrnID']} {entry['nr'] or f'(unnumbered {self.books.entries + 1})'}".lstrip(),
+            entry=self._label(entry),
             source=source if kind[:6] in source.lower() else f"{source} ({kind})",
-            date=moment_of(entry["trDt"] or line["effDate"])[:10],
+            date=day,
             account=line["accID"],
             party=self.parties.get(line["custSupID"]) or line["custSupID"],
             reference=line.first("invRef", "docRef"),
             description=line["desc"] or entry["desc"],
             poster=entry.first("userID", "User", "sourceID"),
+            period=period,
         )
         self.books.post(posted, debit, credit)
 

@@ -60,7 +60,7 @@ def failed(journal):
         (SAFT.replace("UTF-8", "UTF-16").encode("utf-16"), "Bjørk AS", "Bank"),
         (SAFT.replace("Line>", "TransactionLine>"), "Bjørk AS", "Bank"),
         (PORTUGUESE.encode("cp1252"), "João", "Bank"),
-        (zipped({"books.xaf": XAF.encode()}), "Café Es", "Balance sheet"),
+        (zipped({"books.xaf": XAF.encode()}), "Café Es", "Bank"),
     ],
     ids=range(8),
 )
@@ -83,7 +83,7 @@ def test_a_line_added_to_a_voucher_keeps_who_added_it_and_when(read):
 
 def test_opening_balances_count_in_no_control_total_and_start_the_year(read):
     journal = read(SIE.replace("#IB 0 2081 -100.00\n", ""))
-    examination = examine(Lines(journal.lines, journal.decimals), {})
+    examination = examine(Lines(journal.lines, journal.decimals, journal.stated), {})
     summary = examination.summary
     assert (summary.totals.lines, summary.totals.entries, summary.totals.debits) == (2, 1, "1,200.50")
     assert summary.controls[0].finding == "Debits equal credits."
@@ -159,7 +159,7 @@ def test_any_texts_and_amounts_come_back_as_written(read):
 @pytest.mark.parametrize(
     ("name", "entries", "lines", "debits", "failures"),
     [
-        ("avendo.se", "163", "671", "12,043,111.52", 1),
+        ("avendo.se", "163", "671", "12,043,111.52", 0),
         ("avendo_unbalanced.se", "163", "671", "12,043,111.52", 3),
         ("norstedts.se", "177", "678", "21,862,419.00", 0),
         ("multivers.xaf", "69", "371", "135,836.32", 0),
