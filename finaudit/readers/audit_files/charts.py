@@ -28,7 +28,7 @@ SWEDEN = chart_of(  # BAS
         "Trade payables": "244",
         "Short-term loans": "241 248 284",
         "Revenue": "3",
-        "Other income": "38 39 80 81 82 83 88",
+        "Other income": "374 38 39 80 81 82 83 88",  # 374 takes the rounding of any invoice.
         "Cost of sales": "4",
         "Expenses": "5 6 7",
         "Depreciation": "77 78",

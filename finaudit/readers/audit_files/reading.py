@@ -68,6 +68,10 @@ def read_audit_file(stream: IO[bytes]) -> Table | None:
     facts |= {"Entries": f"{books.entries:,}", "Opening balances": _bring_forward(books)}
     if last_year := _last_year(books):
         facts["Comparatives"] = f"Last year's figures for {counted(len(last_year), 'account')}"
+        if (last := pc.max(books.lines()["date"]).as_py())[:7] < books.year_end[:7]:
+            books.notes.append(
+                f"The entries end on {last}, before the year does. Last year's figures are of a whole year."
+            )
     if books.empty:
         count = counted(len(books.empty), "entry has", "entries have")
         books.notes.append(f"{count} no lines, which is no gap in the numbering: {listed(books.empty)}.")

@@ -160,7 +160,7 @@ def test_any_texts_and_amounts_come_back_as_written(read):
     ("name", "entries", "lines", "debits", "failures"),
     [
         ("avendo.se", "163", "671", "12,043,111.52", 0),
-        ("avendo_unbalanced.se", "163", "671", "12,043,111.52", 3),
+        ("avendo_unbalanced.se", "163", "671", "12,043,111.52", 2),
         ("norstedts.se", "177", "678", "21,862,419.00", 0),
         ("multivers.xaf", "69", "371", "135,836.32", 0),
         ("norway_saft.xml", "53", "170", "9,487,049.35", 2),
