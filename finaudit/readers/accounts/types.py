@@ -33,7 +33,9 @@ TYPES = [
     Type(
         r"^(accounts? |trade |sundry )?payables?( a p)?$|^(trade|sundry) creditors|^ap$|^acct pay", I.PAYABLES
     ),
-    Type(r"credit card|ccard|cred card|bank od", I.SHORT_TERM_DEBT),
+    Type(r"credit card|ccard|cred card|bank od|^short ?term debt$", I.SHORT_TERM_DEBT),
+    Type(r"^inventor(y|ies)$", I.INVENTORY),
+    Type(r"^long ?term provisions$", I.OTHER_LIABILITIES),
     Type(r"intangible", I.INTANGIBLES),
     Type(r"investments?$", I.OTHER_ASSETS, [I.OTHER_CURRENT_ASSETS]),
     Type(r"(fixed|capital|tangible) assets?|^fixed$|fixasset|^ppe$", I.PPE, _LASTING_ASSETS),

@@ -11,7 +11,7 @@ from scoring.results.words import counted
 
 
 def day_before(day: str) -> str:
-    return str(date.fromisoformat(day) - timedelta(1)) if day else ""
+    return str(date.fromisoformat(day) - timedelta(1)) if day > "1900" else ""
 
 
 def within_period(books: Books, lines: pa.Table) -> pa.Table:

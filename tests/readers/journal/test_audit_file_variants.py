@@ -10,6 +10,9 @@ from finaudit.books.accounts.deriving import derive
 from finaudit.books.accounts.summing import last_year_end, sum_journal
 from finaudit.books.examining.examination import examine
 from finaudit.books.journal.lines import Lines
+from finaudit.readers.accounts.meaning import item_of
+from finaudit.readers.audit_files.charts import NORWAY, PORTUGAL, SWEDEN
+from finaudit.readers.audit_files.dutch_types import RGS
 from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
@@ -311,3 +314,9 @@ def test_xaf_names_its_version_and_finds_the_reference_code(read, namespace, ins
     journal = read(xaf(namespace, ledger, booked("B", 2, "2025-02-03", a1=5, a2=-5)))
     assert journal.report.facts[0].value == f"XAF {namespace[-3:]}"
     assert journal.lines["account_type"][0] == "Interest expense"
+
+
+def test_a_charts_type_gives_its_item_on_either_side():
+    kinds = {*SWEDEN.values(), *NORWAY.values(), *PORTUGAL.values(), *RGS.values()} - {"Balance sheet"}
+    items = {kind: {item_of("Xyz", kind, side)[0] for side in (-1, 0, 1)} for kind in kinds}
+    assert {kind: found for kind, found in items.items() if None in found or len(found) > 1} == {}
