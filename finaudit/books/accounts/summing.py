@@ -7,7 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from finaudit.books.accounts.books import FIRST_FINDINGS, NIL, SummedJournal, Posted, month_end
+from finaudit.books.accounts.books import FIRST_FINDINGS, NIL, Posted, SummedJournal, month_end
 from finaudit.books.entry_tests.hits import LedgerTest, Routine
 from finaudit.books.examining.examination import examine
 from finaudit.books.examining.routine import routine_of

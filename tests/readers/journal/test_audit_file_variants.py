@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import pytest
 
-from finaudit.books.accounts.books import Journal
+from finaudit.books.accounts.books import SummedJournal
 from finaudit.books.accounts.deriving import derive
 from finaudit.books.accounts.summing import last_year_end, sum_journal
 from finaudit.books.examining.examination import examine
@@ -37,7 +37,7 @@ def accounts(journal, year_end=None):
     assert [check.message for check in journal.report.checks if not check.holds] == []
     lines = lines_of(journal)
     summed = sum_journal(lines, year_end or last_year_end(lines, None), {})
-    figures = derive(Journal.from_json(summed.to_json()))
+    figures = derive(SummedJournal.from_json(summed.to_json()))
     assert sum(each.balance for each in figures) == sum(each.prior or 0 for each in figures) == 0
     return {each.number: (each.area, each.balance, each.prior) for each in figures}
 
@@ -208,7 +208,11 @@ def test_saft_accounts_get_their_types_from_the_national_chart(read, country, nu
     chart = chart_of(numbers, field, codes)
     chart[1].setdefault("AccountType", "NK" if country == "LT" else "GL")
     found = accounts(read(saft(country, chart, entry(bank, sales), SelectionStartDate="2025-01-01")))
-    assert found == {bank: ("cash", 170, 100), capital: ("capital", -100, -100), sales: ("revenue", -70, None)}
+    assert found == {
+        bank: ("cash", 170, 100),
+        capital: ("capital", -100, -100),
+        sales: ("revenue", -70, None),
+    }
 
 
 def test_saft_codes_of_norwegian_towns_are_not_taken_for_standard_accounts(read):
@@ -236,19 +240,25 @@ def test_saft_document_of_last_year_counts_in_the_period_it_is_booked_in(read, e
 
 
 def test_saft_of_a_years_later_months_keeps_the_income_so_far(read):
-    chart = [{"AccountID": 1920, "OpeningDebitBalance": 500}, {"AccountID": 3000, "OpeningCreditBalance": 500}]
+    chart = [
+        {"AccountID": 1920, "OpeningDebitBalance": 500},
+        {"AccountID": 3000, "OpeningCreditBalance": 500},
+    ]
     sale = entry(1920, 3000, day="2025-11-14", Period=11, PeriodYear=2025)
     journal = read(saft("NO", chart, sale, SelectionStartDate="2025-11-01", SelectionEndDate="2025-12-31"))
     assert accounts(journal) == {"1920": ("cash", 570, None), "3000": ("revenue", -570, None)}
 
 
 @pytest.mark.parametrize(
-    ("country", "numbers", "result"), [("RO", ["5121", "1012", "707"], 121), ("PT", ["121", "51", "711"], 811)]
+    ("country", "numbers", "result"),
+    [("RO", ["5121", "1012", "707"], 121), ("PT", ["121", "51", "711"], 811)],
 )
 def test_saft_closing_entries_leave_the_income_standing(read, country, numbers, result):
     bank, _, sales = numbers
     closing = entry(sales, result, day="2025-03-31", TransactionType="A")
-    journal = read(saft(country, chart_of(numbers), entry(bank, sales), closing, SelectionStartDate="2025-01-01"))
+    journal = read(
+        saft(country, chart_of(numbers), entry(bank, sales), closing, SelectionStartDate="2025-01-01")
+    )
     assert accounts(journal)[sales] == ("revenue", -70, None)
 
 
@@ -305,7 +315,11 @@ def test_xaf_entries_count_in_their_period_and_dutch_names_give_the_types(read):
         ("urn:x/XmlauditfileXAF_4.0", xml("RGScode", "WFbeRls"), ""),
         ("urn:x/XAF/3.2", xml("taxonomy", xml("entryPoint", conceptRef="rgs:WFbeRlsRef")), ""),
         ("urn:x/XAF/3.2", xml("leadCode", "WFbeRls") + xml("leadReference", "12"), ""),
-        ("urn:x/XAF/3.1", "", xml("taxonomies", xml("taxonomy", xml("taxoElement", glAccID=1, txCd="WFbeRls")))),
+        (
+            "urn:x/XAF/3.1",
+            "",
+            xml("taxonomies", xml("taxonomy", xml("taxoElement", glAccID=1, txCd="WFbeRls"))),
+        ),
     ],
     ids=range(4),
 )
