@@ -95,7 +95,8 @@ def test_sie_voucher_of_another_year_counts_as_the_closing_balances_say(read, cl
     "rows",
     [
         "{\n#TRANS 1930 {} 5\n#RTRANS 3010 {} -5\n}\n",
-        "{\n#RTRANS 1930 {} 5.00\n#TRANS 1930 {} 5\n#BTRANS 3020 {} -5\n#RTRANS 3010 {} -5\n#TRANS 3010 {} -5\n}",
+        "{\n#RTRANS 1930 {} 5.00\n#TRANS 1930 {} 5\n#BTRANS 3020 {} -5\n"
+        "#RTRANS 3010 {} -5\n#TRANS 3010 {} -5\n}",
         "{\n#TRANS 1930 5 20250314\n#TRANS 3010 -5 20250314\n}\n",
         '{ #TRANS "1930" { } "5"\n\t#TRANS\t3010\t{"1" "a b"}\t-5 "" "" 2 "" new\n#NEW 1\n}\x1a',
     ],
