@@ -63,7 +63,7 @@ def run(args: Namespace) -> None:
         for column in cells_of(journal):
             with pa.ipc.new_stream(aside, column.schema) as writer:
                 writer.write_table(column)
-        lines, width = Lines(journal.lines, journal.decimals), len(journal.source.columns)
+        lines, width = Lines(journal.lines, journal.decimals, journal.stated), len(journal.source.columns)
         del journal, column
         examination = examine(lines, settings, trial)
         aside.seek(0)

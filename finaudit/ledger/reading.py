@@ -1,6 +1,6 @@
 """An import's journal, and the trial balance beside it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import partial
 
 import pandas as pd
@@ -12,6 +12,7 @@ from finaudit.portfolios.imports.files import answered, second_table, show_colum
 from finaudit.portfolios.imports.kinds import Choices
 from finaudit.portfolios.imports.staging import stage_table, staged_table
 from finaudit.portfolios.models import Import
+from finaudit.readers.audit_files.stated import Stated
 from finaudit.readers.journal.columns import propose_journal
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import Journal, read_journal
@@ -47,6 +48,7 @@ def read_books(upload: Import, choices: Choices) -> LedgerFiles:
                 "decimals": journal.decimals,
                 "columns": journal.columns,
                 "report": journal.report.to_json(),
+                "stated": journal.stated and asdict(journal.stated),
             }
             stage_table(upload, pa.Table.from_pandas(journal.lines), said)
     facts = {
@@ -68,9 +70,12 @@ def _staged(upload: Import, choices: Choices) -> Journal | None:
     if upload.state != Import.State.RUNNING or choices or (found := staged_table(upload)) is None:
         return None
     table, said = found
+    stated = Stated(**said["stated"]) if said.get("stated") else None
     columns = {Field(field): name for field, name in said["columns"].items()}
     lines = table.to_pandas(
         ignore_metadata=True,
         types_mapper=lambda kind: pd.ArrowDtype(kind) if pa.types.is_dictionary(kind) else None,
     )
-    return Journal(lines, said["decimals"], Table(()), {}, columns, ReadingReport.from_json(said["report"]))
+    return Journal(
+        lines, said["decimals"], Table(()), {}, columns, ReadingReport.from_json(said["report"]), stated
+    )

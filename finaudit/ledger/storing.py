@@ -19,7 +19,7 @@ from scoring.running.progress import Progress, part_of
 
 def make_run(ledger: Ledger, journal: Journal, trial: TrialBalance | None, progress: Progress) -> Run:
     settings = ledger.settings_in_force
-    lines = Lines(journal.lines, journal.decimals)
+    lines = Lines(journal.lines, journal.decimals, journal.stated)
     rules = rule_tests(list(Rule.objects.testing(ledger)), lines)
     examination = examine(lines, settings, trial, part_of(progress, 0.1, 0.6), rules)
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers import limits
+from finaudit.readers.audit_files.stated import Stated
 from finaudit.readers.cells import Cells, selects_all
 from finaudit.readers.names import distinct, find_name
 from finaudit.readers.observations.mapping import ColumnMapping
@@ -42,6 +43,7 @@ class Table:
         facts, checks: What a reader of a fixed format adds to the proof of the reading.
         sound_totals: How many of its statements' totals are the sum of their lines.
         audit_file: The standard, such as "SIE 4", of a file that can only be a journal.
+        stated: What such a file says beside its lines.
         history: The filings that the rows were taken from.
     """
 
@@ -60,6 +62,7 @@ class Table:
     sound_totals: int = 0
     history: "History | None" = None
     audit_file: str = ""
+    stated: Stated | None = None
 
     @classmethod
     def from_records(cls, records: Sequence[Mapping[str, Any]]) -> Self:

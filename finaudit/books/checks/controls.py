@@ -20,7 +20,7 @@ def totals(lines: Lines) -> Totals:
     days = lines.day[lines.dated]
     return Totals(
         lines=len(lines),
-        entries=len(lines.entry_size),
+        entries=len(lines.entry_size) + len(lines.stated.empty if lines.stated else ()),
         debits=f"{lines.exact(debits):,f}",
         credits=f"{lines.exact(debits - net):,f}",
         net=f"{lines.exact(net):,f}",

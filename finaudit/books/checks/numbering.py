@@ -10,6 +10,7 @@ import pandas as pd
 from finaudit.books.journal.grouping import firsts, group, sizes
 from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.summary import LISTED, Control, ControlState
+from finaudit.readers.audit_files.stated import UNNUMBERED
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.journal.texts import text_of
 from scoring.results.words import counted
@@ -101,11 +102,29 @@ def _gap_words(lines: Lines, reading: _Numbering, at: int, step: int) -> str:
 def _readings(lines: Lines) -> Iterator[_Numbering]:
     heads = lines.head[lines.codes(Field.ENTRY)[lines.head] > 0]
     labels = text_of(lines.frame[Field.ENTRY].iloc[heads]).reset_index(drop=True)
+    if lines.stated:
+        heads, labels = _as_numbered(heads, labels, lines.stated.empty)
+    if not len(heads):
+        return
     for before, digits, after in _counters(labels, lines.entry_month[lines.entry[heads]]):
         usable = digits.str.len().between(1, 18).to_numpy()
         if usable.any():
             for within in _restarts(lines, heads[usable]):
                 yield _Numbering(heads[usable], before[usable], digits[usable], after[usable], within)
+
+
+def _as_numbered(heads: np.ndarray, labels: pd.Series, empty: list[str]) -> tuple[np.ndarray, pd.Series]:
+    """An audit file's own numbers. An entry without lines takes its journal and date from a neighbour."""
+    if empty and len(labels):
+        order = np.argsort(labels.to_numpy())
+        near = np.searchsorted(labels.to_numpy()[order], empty).clip(max=len(labels) - 1)
+        before = (near - 1).clip(0)
+        # Of the two labels around it, the one that begins as it does.
+        alike = labels.iloc[order[near]].str.rstrip(_DIGITS).to_numpy() == [e.rstrip(_DIGITS) for e in empty]
+        heads = np.append(heads, heads[order[np.where(alike, near, before)]])
+        labels = pd.concat([labels, pd.Series(empty, dtype="str")], ignore_index=True)
+    own = ~labels.str.contains(UNNUMBERED, regex=False).to_numpy()
+    return heads[own], labels[own].reset_index(drop=True)
 
 
 def _counters(labels: pd.Series, month: np.ndarray) -> Iterator[tuple[pd.Series, pd.Series, pd.Series]]:

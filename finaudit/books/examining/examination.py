@@ -46,7 +46,7 @@ def examine(
     tests = [*catalogue.TESTS.values(), *rules]
     hits: list[LineHits] = []
     frame = posted_lines(lines.frame)
-    posted = lines if frame is lines.frame else Lines(frame, lines.decimals)
+    posted = lines if frame is lines.frame else Lines(frame, lines.decimals, lines.stated)
     # NumPy and Arrow work outside Python's lock, so two tests can run at once.
     pa.default_memory_pool().release_unused()
     with ThreadPoolExecutor(2) as pool:

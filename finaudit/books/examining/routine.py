@@ -1,5 +1,7 @@
 """Which entries are the ordinary course of bookkeeping. Each test says which of these kinds it excuses."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
@@ -8,6 +10,7 @@ from finaudit.books.journal.grouping import by_day, distinct_in, firsts, group, 
 from finaudit.books.journal.lines import Lines, days
 from finaudit.books.journal.periods import period_ends
 from finaudit.books.journal.settings import Settings
+from finaudit.readers.audit_files.stated import CLOSING
 from finaudit.readers.cells import matches
 from finaudit.readers.journal.fields import Field
 from scoring.results.words import counted
@@ -48,6 +51,8 @@ def routine_of(lines: Lines, settings: Settings) -> np.ndarray:
     if lines.double_entry and lines.has(Field.ACCOUNT):
         ends = period_ends(lines, settings)
         kinds |= {Routine.OPENING: _opening(lines, ends), Routine.CLOSING: _closing(lines, ends)}
+        if lines.stated:  # Only the reader of an audit file can vouch for this mark.
+            kinds[Routine.CLOSING] |= _says(lines, Field.SOURCE, f".*{re.escape(CLOSING)}")
         kinds[Routine.ACCRUAL] = _accruals(lines)
     for kind, found in kinds.items():
         flags[found] |= kind.value

@@ -12,6 +12,7 @@ import pyarrow as pa
 from finaudit.books.journal.grouping import by_day, distinct, firsts, group, mix, sum_by
 from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.accounts.meaning import item_of
+from finaudit.readers.audit_files.stated import Stated
 from finaudit.readers.cells import matches
 from finaudit.readers.journal.fields import Field
 from finaudit.readers.journal.texts import codes_of, text_of
@@ -39,7 +40,8 @@ class Lines:
     Codes and days have 32 bits, so widen them before shifting or multiplying.
     """
 
-    def __init__(self, frame: pd.DataFrame, decimals: int) -> None:
+    def __init__(self, frame: pd.DataFrame, decimals: int, stated: Stated | None = None) -> None:
+        self.stated = stated
         self.frame = frame
         self.decimals = decimals
         self.amount: np.ndarray = frame[Field.AMOUNT].to_numpy("int64")

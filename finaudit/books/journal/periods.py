@@ -1,13 +1,12 @@
 """Where a ledger's financial years end."""
 
 import calendar
-from datetime import date, timedelta
+from datetime import date
 
 import numpy as np
 
 from finaudit.books.journal.lines import Lines, day_number
 from finaudit.books.journal.settings import Setting, Settings, optional_date
-from finaudit.readers.journal.fields import BROUGHT_FORWARD, Field
 
 PERIOD_END = Setting(
     "period_end",
@@ -24,21 +23,13 @@ def period_ends(lines: Lines, settings: Settings) -> np.ndarray:
     # A few stray dates must not move the year.
     spread = np.searchsorted(up_to, np.rint(np.array([0, 0.01, 0.99, 1]) * (len(dated) - 1)), "right")
     first, start, finish, last = (spread + dated.min()).astype("datetime64[D]").tolist()
-    end = PERIOD_END.read(settings) or _before_opening(lines)
+    stated = lines.stated.year_end if lines.stated else ""
+    end = PERIOD_END.read(settings) or (date.fromisoformat(stated) if stated else None)
     month = end.month if end else (start.month - 2) % 12 + 1 if (finish - start).days > 300 else finish.month
     day = end.day if end and end.day < calendar.monthrange(end.year, month)[1] else 31
     years = range(max(first.year - 1, 1), min(last.year + 1, 9999) + 1)
     ends = [date(year, month, min(day, calendar.monthrange(year, month)[1])) for year in years]
     return np.array([day_number(end) for end in ends])
-
-
-def _before_opening(lines: Lines) -> date | None:
-    """An audit file's opening balances are its last lines, and stand on the year's first day."""
-    if not (lines.has(Field.SOURCE) and lines.dated[-1]):
-        return None
-    if not lines.frame[Field.SOURCE].iloc[-1:].eq(BROUGHT_FORWARD).any():
-        return None
-    return date(1970, 1, 1) + timedelta(int(lines.day[-1]) - 1)
 
 
 def end_of_period(lines: Lines, settings: Settings) -> np.ndarray:

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.readers.audit_files.charts import FRANCE, type_in
+from finaudit.readers.audit_files.stated import Stated
 from finaudit.readers.cells import Cells, matches
 from finaudit.readers.journal import currencies, proof, quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, signed_amounts
@@ -48,6 +49,7 @@ class Journal:
     money: dict[str, np.ndarray]
     columns: dict[Field, str]
     report: ReadingReport
+    stated: Stated | None = None
 
 
 def read_journal(table: Table, mapping: JournalMapping) -> Journal:
@@ -102,7 +104,7 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
     lines = lines.drop(columns=[name for name, column in lines.items() if column.isna().all()])
     lines = lines.assign(**{field.value: packed(lines[field]) for field in WORDS if field in lines})
     proof.state_lines(lines, decimals, report)
-    return Journal(lines, decimals, table, money, columns, report)
+    return Journal(lines, decimals, table, money, columns, report, table.stated)
 
 
 def _is_fec(columns: dict[Field, str]) -> bool:
