@@ -11,6 +11,7 @@ import pandas as pd
 from finaudit.bulk import change_rows, insert_rows
 from finaudit.jobs.attempt import Attempt
 from finaudit.people.models import Profile
+from finaudit.people.stored_messages import load
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.readers.names import words
@@ -20,8 +21,9 @@ from scoring.people.contacts import Contacts, by_month, frequent_strangers
 from scoring.people.features import ACTIVITY, LINKS
 from scoring.people.mail import Mail
 from scoring.people.pay import Pay
+from scoring.people.staff import domains_of
 
-CONTACTS, TIES, UNMATCHED = 15, 40, 50
+CONTACTS, TIES, UNMATCHED, DOMAINS = 15, 40, 50, 12
 _NO_MAIL: dict[str, Any] = {"mail": {}, "addresses": [], "months": [], "contacts": [], "ties": []}
 
 
@@ -34,7 +36,8 @@ def build(attempt: Attempt) -> None:
     dataset, ids = frozen.dataset, frozen.entity_ids
     latest = np.flatnonzero(np.diff(ids, append=-1))
     cases = set() if dataset.outcome is None else set(ids[dataset.outcome.isin([1])].tolist())
-    totals, unmatched, mail = {"people": len(latest)}, [], {}
+    totals: dict[str, Any] = {"people": len(latest)}
+    unmatched, mail = [], {}
     if messages := dataset.family(Mail):
         person_ids = ids[np.unique(entity_ids(dataset), return_index=True)[1]]
         mail = _mail(messages, person_ids.tolist(), np.isin(person_ids, list(cases)))
@@ -42,6 +45,8 @@ def build(attempt: Attempt) -> None:
         unmatched = _unmatched(
             messages, portfolio.entities.published(snapshot.version).values_list("key", "name")
         )
+    elif not len(dataset) and (unowned := load(portfolio, snapshot.version)):
+        totals["domains"] = [vars(d) | {"people": len(d.people)} for d in domains_of(unowned)[:DOMAINS]]
     positions = {entity: position for position, entity in enumerate(mail)}
     pay = _pay(frozen)
 

@@ -99,7 +99,8 @@ class MailImport(ImportKind["MessageFile"]):
             default_storage.delete(batch.file_name)
 
     def destination(self, upload: Import) -> tuple[str, str]:
-        return "See the network", reverse("people:network", args=[upload.portfolio_id])
+        words = "See the network" if upload.portfolio.observation_count else "Make people from the addresses"
+        return words, reverse("people:network", args=[upload.portfolio_id])
 
     def can_undo(self, upload: Import) -> bool:
         return upload.state in services.COUNTING and upload.version is not None

@@ -8,6 +8,7 @@ of_portfolio = [
     path("", people.network, name="network"),
     path("messages/", messages.imports, name="messages"),
     path("messages/purge/", messages.purge, name="purge"),
+    path("people/", messages.make_people, name="make-people"),
     path("addresses/", messages.addresses, name="addresses"),
 ]
 

@@ -20,6 +20,7 @@ ROWS = [
     Row("people:network", get=VIEWER),
     Row("people:messages", get=VIEWER),
     Row("people:addresses", get=VIEWER, post=AUDITOR, data={"address": "ann@example.com", "person": "C1"}),
+    Row("people:make-people", post=AUDITOR),
     Row("people:purge", post=MANAGER),
     Row("people:entity", get=VIEWER),
 ]

@@ -183,7 +183,7 @@ def test_yearly_pay_after_the_messages_and_its_undo(people, auditor, staff, send
     upload.refresh_from_db()
     request_undo(user=auditor, upload=upload)
     settle()
-    assert "No people yet" in client_for(auditor).get(reverse("people:network", args=[people.pk])).text
+    assert "Make people" in client_for(auditor).get(reverse("people:network", args=[people.pk])).text
     assert people.schema.messages
 
 

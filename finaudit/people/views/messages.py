@@ -1,4 +1,4 @@
-"""Importing messages, assigning addresses, and purging."""
+"""Importing messages, making people of them, assigning addresses, and purging."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from finaudit.accounts.access import acting_user
 from finaudit.errors import UserError
-from finaudit.people import services
+from finaudit.people import making_people, services
 from finaudit.people.views.people import state_of
 from finaudit.portfolios.access import get_portfolio, role_for_method
 from finaudit.portfolios.models import Entity, Portfolio, Role
@@ -69,6 +69,18 @@ def _find_person(portfolio: Portfolio, text: str) -> Entity:
         if text and len(found := people.filter(**{lookup: text})[:2]) == 1:
             return found[0]
     raise UserError(f"No one person has the key or name “{text[:60]}”. Choose one from the list.")
+
+
+@require_POST
+def make_people(request: HttpRequest, portfolio_id: int) -> HttpResponse:
+    portfolio, domains = get_portfolio(request, portfolio_id, Role.AUDITOR), request.POST.getlist("domain")
+    try:
+        return redirect(
+            making_people.make_people(user=acting_user(request), portfolio=portfolio, domains=domains)
+        )
+    except UserError as error:
+        messages.error(request, str(error))
+        return redirect("people:network", portfolio.pk)
 
 
 @require_POST

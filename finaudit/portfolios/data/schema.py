@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from finaudit.readers.observations.mapping import OutcomeKind
 
+MAILBOX = "Mailbox"  # the name of the key, where the people were made from their mail
 UNITS = {1.0: "ones", 1e3: "thousands", 1e6: "millions", 1e9: "billions"}
 
 

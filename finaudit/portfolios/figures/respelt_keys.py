@@ -29,7 +29,7 @@ def with_former_keys(portfolio: Portfolio, file: MatchedFile) -> MatchedFile:
             "key", "merged_into__key"
         )
     )
-    return _rekeyed(file, former, "is an earlier key of") if former else file
+    return rekeyed(file, former, "is an earlier key of") if former else file
 
 
 def with_matches(portfolio: Portfolio, file: MatchedFile, answers: Answers) -> MatchedFile:
@@ -48,23 +48,21 @@ def with_matches(portfolio: Portfolio, file: MatchedFile, answers: Answers) -> M
         ]
         every = [(ALL, "All of them")] if len(pairs) > 1 else []
         raise Unsettled(Question(SETTING, text, (*pairs, *every, (NONE, "None: add as new")), multiple=True))
-    return _rekeyed(
-        file, {new: old for new, old in matches.items() if {new, ALL} & chosen}, "is matched with"
-    )
+    return rekeyed(file, {new: old for new, old in matches.items() if {new, ALL} & chosen}, "is matched with")
 
 
-def _rekeyed(file: MatchedFile, keys: dict[str, str], relation: str) -> MatchedFile:
+def rekeyed(file: MatchedFile, keys: dict[str, str], relation: str) -> MatchedFile:
     given = pd.Series(file.keys)
     if not (found := given[given.isin(keys.keys())].unique().tolist()):
         return file
-    rekeyed = given.map(keys).fillna(given)
-    if (twice := pd.DataFrame({"key": rekeyed, "end": file.ends}).duplicated()).any():
+    renamed = given.map(keys).fillna(given)
+    if (twice := pd.DataFrame({"key": renamed, "end": file.ends}).duplicated()).any():
         raise UserError(
-            f"The file gives {quoted(rekeyed[twice].iloc[0])} twice for a period, under two keys."
+            f"The file gives {quoted(renamed[twice].iloc[0])} twice for a period, under two keys."
         )
     notes = [f"The file's {quoted(key)} {relation} {quoted(keys[key])}." for key in found[:20]]
     notes += [f"So are {len(found) - 20:,} more keys with theirs."] if found[20:] else []
-    return replace(file, keys=rekeyed.to_numpy(object), notes=[*file.notes, *notes])
+    return replace(file, keys=renamed.to_numpy(object), notes=[*file.notes, *notes])
 
 
 def _near_matches(portfolio: Portfolio, keys: list[str]) -> dict[str, str]:

@@ -5,6 +5,7 @@ from functools import partial
 from finaudit.errors import UserError
 from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.figures.continuity import Continuity
+from finaudit.portfolios.figures.people_by_address import keep_other_keys, with_people_joined
 from finaudit.portfolios.figures.respelt_keys import with_former_keys, with_matches
 from finaudit.portfolios.filings.joining import Joined, join
 from finaudit.portfolios.imports.changes import Changes
@@ -64,7 +65,7 @@ def _fitted(
         settled = in_one_unit(observations, partial(known_entities, portfolio))
         if settled is not observations:
             upload.report["reading"] = settled.report.to_json()
-        file = with_former_keys(portfolio, fit(portfolio.schema, settled))
+        file = with_people_joined(portfolio, with_former_keys(portfolio, fit(portfolio.schema, settled)))
         if not str(upload.file.name).endswith(PACKED):  # A program's keys are exact.
             file = with_matches(portfolio, file, observations.mapping.answers)
         return file, None
@@ -112,6 +113,7 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
                 upload.save()
                 return
             if changes:
+                keep_other_keys(portfolio, file, draft.number)
                 upload.version = draft.publish(
                     user=user, schema=file.schema, summary=f"Imported {upload.name}"
                 )

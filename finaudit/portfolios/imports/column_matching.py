@@ -1,6 +1,6 @@
 """Fit what a file holds to a portfolio's stored columns, or say why it does not fit."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from finaudit.errors import UserError
 from finaudit.portfolios.data.rows import FIGURES, LOSS, OUTCOME, Cell, ObservationRows
-from finaudit.portfolios.data.schema import UNITS, Column, ColumnKind, Schema
+from finaudit.portfolios.data.schema import MAILBOX, UNITS, Column, ColumnKind, Schema
 from finaudit.readers.limits import MAX_COLUMNS
 from finaudit.readers.names import fold, quoted
 from finaudit.readers.observations.mapping import ColumnRole, OutcomeKind
@@ -27,7 +27,8 @@ class MatchedFile:
 
     `numbers` and `texts` give the file's values by their place in a row. `notes` say what was assumed.
     `percentages` are the columns that this file writes with a per-cent sign. A `settled` file has been
-    joined with the stored rows already, so its blanks and lengths replace theirs.
+    joined with the stored rows already, so its blanks and lengths replace theirs. `other_keys` are the
+    file's own, each with the stored key that is to take its place from now on.
     """
 
     schema: Schema
@@ -40,6 +41,7 @@ class MatchedFile:
     notes: list[str]
     percentages: set[str]
     settled: bool = False
+    other_keys: dict[str, str] = field(default_factory=dict)
 
     def has(self, cell: Cell) -> bool:
         return cell.index in (self.texts if cell.column and cell.column.is_text else self.numbers)
@@ -154,8 +156,10 @@ def _one_period_for_each_day(read: Observations, notes: list[str]) -> Observatio
 
 def _fit_identity(schema: Schema, read: Observations, notes: list[str]) -> Schema:
     dated = read.dataset.period_end is not None
+    period = (read.mapping.name_of(ColumnRole.PERIOD) or "period") if dated else ""
+    if schema.key_name == MAILBOX and not (schema.columns or schema.outcome_name or schema.period_name):
+        return replace(schema, period_name=period)  # So far only who the people are is stored.
     if not schema.key_name:
-        period = (read.mapping.name_of(ColumnRole.PERIOD) or "period") if dated else ""
         return replace(schema, key_name=read.mapping.name_of(ColumnRole.KEY) or "entity", period_name=period)
     if dated and not schema.period_name:
         raise UserError(

@@ -75,6 +75,8 @@ def merge(
             names = _names(keys, codes, given, file) | {key: name for key, (_, name) in known.items() if name}
             changes.names |= {key: names[key] for key in sorted(listed & names.keys())}
         if draft:
+            if file.schema.period_name != portfolio.schema.period_name:
+                old = stored  # They have no period, and no values.
             draft.stage(old=old, new=new)
             if file.schema.of_kind(ColumnKind.NAME):
                 draft.rename(after_change(stored, new), file.schema, dict(known.values()))

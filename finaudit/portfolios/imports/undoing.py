@@ -117,6 +117,8 @@ def undo_import(
         added = portfolio.entities.filter(added_in=upload.version).published(portfolio.version)
         draft.remove_entities(list(added.values_list("pk", flat=True)))
         with publishing():
+            other_keys = portfolio.entities.filter(added_in=upload.version, removed_in=upload.version)
+            other_keys.update(merged_into=None)
             summary = f"Undid the import of {upload.name}"
             version = draft.publish(user=user, schema=schema, summary=summary)
             upload.state, upload.error = Import.State.UNDONE, ""
@@ -170,7 +172,7 @@ def _restore(draft: Draft, ids: list[int], version: int, schema: Schema) -> None
         np.nan
     )
     changed = differs(numbers, current.numbers).any(axis=1) | differs(texts, current.texts).any(axis=1)
-    changed |= before.months != current.months
+    changed |= (before.months != current.months) | (now.find(before) < 0)
     restored = replace(before, numbers=numbers[:, : widths["numbers"]], texts=texts[:, : widths["texts"]])
     draft.stage(old=now.take(~np.isin(now.ids, current.ids[~changed])), new=restored.take(changed))
     names = Entity.objects.filter(pk__in=np.unique(before.entity_ids).tolist()).values_list("pk", "name")

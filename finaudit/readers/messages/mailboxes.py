@@ -66,7 +66,10 @@ def open_mailbox(path: Path, name: str, progress: Progress) -> tuple[Table | Non
             )
             return table, others
     if others > 1:
-        raise DataError("The archive holds no .eml files. Outlook's .msg and .pst are not read.")
+        raise DataError(
+            "The archive holds no .eml files. Outlook's .msg and .pst are not read: export the mail as "
+            "an mbox or a ZIP of .eml files."
+        )
     return None, 0
 
 
