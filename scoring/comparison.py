@@ -76,7 +76,7 @@ def challenge(
         for one, settings in ((study, challenger), (other, incumbent)):
             settings.check(one.facts)
         if study.event.words != other.event.words:
-            raise DataError("They do not agree on what counts as a case.")
+            raise DataError("They do not agree on what counts as a failure.")
     except DataError as error:
         return ChallengeVerdict(False, f"The two settings cannot be compared. {error}")
     splits = Splits.of(study, challenger)

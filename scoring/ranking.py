@@ -97,7 +97,7 @@ def _from_outcomes(
         scores = model.scores_of(trained.assessment, dataset)
     importance = trained.ranker.importance()
     warnings, implausible = _doubts(trained.validation, importance)
-    learnt = f"learnt from {known.sum():,} known outcomes with {np.nansum(event.outcome):,.0f} cases"
+    learnt = f"learnt from {known.sum():,} outcomes with {np.nansum(event.outcome):,.0f} known failures"
     report = Report(
         method=Method.SUPERVISED,
         why=f"Scores are probabilities{event.words and f' that {event.words}'}, {learnt}.",

@@ -113,10 +113,10 @@ class Settings:
         None, "Preparation", "Principal components", "Condense the features into this many mixtures (PCA).",
         int, least=1, most=1000)
     imbalance: str = option(
-        "none", "Preparation", "Remedy for rare cases",
+        "none", "Preparation", "Remedy for rare failures",
         "Makes the rarer outcome count for more. Probabilities are calibrated afterwards.",
         choices={"none": "None", "weights": "Class weights", "undersample": "Under-sample the common outcome",
-                 "smote": "SMOTE: make up rows between similar cases"})
+                 "smote": "SMOTE: make up rows between similar failures"})
     tuning: str = option(
         "none", "Tuning", "Tuning", "Try several values of the model's parameters inside each fold.",
         choices={"none": "None", "halving": "Successive halving: drop poor values early",

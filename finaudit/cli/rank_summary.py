@@ -98,12 +98,12 @@ def _signs(signs: Sequence[SignUse]) -> Iterator[str]:
 def _validation(validation: Validation) -> Iterator[str]:
     def line(name: str, estimate: Estimate, form: str) -> str:
         interval = f"{estimate.low:{form}} to {estimate.high:{form}}"
-        return f"{name:<28}{estimate.value:>8{form}}{interval:>22}{estimate.baseline:>16{form}}"
+        return f"{name:<30}{estimate.value:>8{form}}{interval:>22}{estimate.baseline:>16{form}}"
 
     yield validation.description
-    yield f"{'':<28}{'Model':>8}{'95% interval':>22}{'Doing nothing':>16}"
+    yield f"{'':<30}{'Model':>8}{'95% interval':>22}{'Doing nothing':>16}"
     for top in validation.top:
-        yield line(f"Cases found in the top {top.share:.0%}", top.recall, ".0%")
+        yield line(f"Known failures in the top {top.share:.0%}", top.recall, ".0%")
     yield line("AUC", validation.auc, ".3f")
     yield line("Average precision", validation.average_precision, ".3f")
     yield line("Brier score", validation.brier, ".4f")
@@ -136,7 +136,7 @@ def _classes(found: ClassValidation) -> Iterator[str]:
 
 def _details(details: Details) -> Iterator[str]:
     if details.published:
-        yield "Cases in the top 1%, 5% and 10%, on the rows for which a published score can be computed:"
+        yield "Known failures in the top 1%, 5% and 10%, on the rows that have a published score:"
     for score in details.published:
         theirs, ours = (", ".join(map(str, found)) for found in (score.found, score.model_found))
         yield f"  {score.label}: {theirs} of {score.cases:,} (the model: {ours})"

@@ -15,7 +15,7 @@ _WIDTHS = (0.6, 1.4, 3)
 _KINDS = {
     "other": ("Other people", "circle", "var(--low)"),
     "high": ("High band", "triangle-up", "var(--high)"),
-    "case": ("Known case", "diamond", "var(--navy)"),
+    "known": ("{}: yes", "diamond", "var(--navy)"),
 }
 
 
@@ -33,7 +33,9 @@ def mail_over_time(months: Sequence[Sequence[Any]]) -> dict[str, Any]:
     }
 
 
-def network(profiles: Sequence[Profile], bands: Mapping[int, str], *, around_first: bool) -> dict[str, Any]:
+def network(
+    profiles: Sequence[Profile], bands: Mapping[int, str], outcome: str, *, around_first: bool
+) -> dict[str, Any]:
     """People who write much to each other stand close. Each is joined to their strongest few ties.
 
     With `around_first`, the first person stands in the middle and is joined to all.
@@ -54,14 +56,14 @@ def network(profiles: Sequence[Profile], bands: Mapping[int, str], *, around_fir
         data.append({"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False})
 
     def kind(profile: Profile) -> str:
-        return "case" if profile.is_case else "high" if bands.get(profile.entity_id) == "high" else "other"
+        return "known" if profile.is_case else "high" if bands.get(profile.entity_id) == "high" else "other"
 
     for key, (name, symbol, colour) in _KINDS.items():
         own = [(number, profile) for number, profile in enumerate(profiles) if kind(profile) == key]
         named = len(profiles) <= 25 or key != "other"
         data.append(
             {
-                "name": name,
+                "name": name.format(outcome),
                 "mode": "markers+text" if named else "markers",
                 "x": [points[number][0] for number, _ in own],
                 "y": [points[number][1] for number, _ in own],

@@ -155,7 +155,7 @@ def _fit_own(readings: Readings, riskier: Sequence[Riskier]) -> NamedRanker:
 def fit_likeness(dataset: Dataset, cases: np.ndarray) -> NamedRanker:
     """Rank by likeness to the rows where `cases` is true."""
     if not cases.any():
-        raise DataError("Ranking by likeness needs at least one known case.")
-    count = counted(cases.sum(), "known case")
+        raise DataError("Ranking by likeness needs at least one known failure.")
+    count = counted(cases.sum(), "known failure")
     sentence = f"Each observation is ranked by its likeness to the {count}. {_PERCENTILE}"
-    return NamedRanker(LikenessRanker.fit(dataset, cases), "Likeness to known cases", sentence)
+    return NamedRanker(LikenessRanker.fit(dataset, cases), "Likeness to known failures", sentence)

@@ -21,21 +21,21 @@ class Gains:
 
     def sentence(self, share: float) -> str:
         """The same share of the validation rows is looked at: the same cut-off may flag far fewer of them."""
-        reviewed, cases = self.reviewed, self.found[-1]
+        reviewed, failures = self.reviewed, self.found[-1]
         wanted = min(round(share * reviewed[-1]), reviewed[-1])
         if wanted < LEAST_TESTED:
-            return "That share of the validation rows is too few to say what it finds."
+            return "That share of the rows tested is too few to say what it finds."
         after = bisect_left(reviewed, wanted)
         step = (wanted - reviewed[after - 1]) / (reviewed[after] - reviewed[after - 1])
 
         def between(values: list[int] | list[float]) -> float:
             return (values[after - 1] + step * (values[after] - values[after - 1])) / values[-1]
 
-        low, high = _interval(between(self.found), cases)
+        low, high = _interval(between(self.found), failures)
         losses = f" and {between(self.lost):.0%} of the losses" if self.lost and self.lost[-1] else ""
         return (
-            f"In validation, that share of the rows held {between(self.found):.0%} of the {cases:,} cases "
-            f"(likely {low:.0%} to {high:.0%}){losses}."
+            f"In testing, that share of the rows held {between(self.found):.0%} of the {failures:,} "
+            f"known failures (likely {low:.0%} to {high:.0%}){losses}."
         )
 
 

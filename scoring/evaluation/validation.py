@@ -96,7 +96,7 @@ def _gains(priority: np.ndarray, outcomes: np.ndarray, lost: np.ndarray | None) 
 
 
 def _describe(training: Training, earlier: np.ndarray | None, tested: np.ndarray) -> str:
-    rows = f"{tested.sum():,} rows with {training.outcome[tested].sum():,.0f} cases"
+    rows = f"{tested.sum():,} rows with {training.outcome[tested].sum():,.0f} known failures"
     if earlier is not None:
         taught = known_in_time(training, earlier)
         last = np.datetime64(int(training.days[taught].max()), "D").item()

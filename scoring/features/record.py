@@ -106,7 +106,7 @@ def repetition(dataset: Dataset, outcome: np.ndarray) -> tuple[str, ...]:
     if again.sum() < _LEAST_REPEATS or not len(fresh) or again.mean() < 2 * fresh.mean():
         return ()
     return (
-        f"Outcomes repeat: {again.mean():.0%} of the rows after a case are cases, against {fresh.mean():.0%} "
-        "of the others. This run does not use an entity's earlier outcomes. To use them, say after how many "
-        "months an outcome is known.",
+        f"Outcomes repeat: {again.mean():.0%} of the rows after a known failure fail too, against "
+        f"{fresh.mean():.0%} of the others. This run does not use an entity's earlier outcomes. To use them, "
+        "say after how many months an outcome is known.",
     )

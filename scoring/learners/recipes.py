@@ -83,7 +83,7 @@ def recipe_for(settings: Settings, cases: int, *, numeric: bool = False) -> Reci
         name = "Boosted and linear regression, averaged"
         learners = (Average(tuple(_learner(REGRESSORS[part], settings) for part in ("boosted", "linear"))),)
     elif cases < FEW_CASES:
-        name = "Small trees blended with a smooth logistic model, kept simple for few cases"
+        name = "Small trees blended with a smooth logistic model, kept simple for few known failures"
         learners = tuple(_prepared(part, kind, settings) for part in (_SMALL_TREES, Additive(spread=0.9)))
     else:
         name, sources = "Boosted trees blended with an additive logistic model", (find_pairs,)
@@ -100,7 +100,7 @@ def recipe_for(settings: Settings, cases: int, *, numeric: bool = False) -> Reci
         "" if exact else "Reasons are sampled: they add up to the score, but each part is an estimate.",
         kind.shortcut,
         sizes.shortcut and f"For the size of a loss: {sizes.shortcut[0].lower()}{sizes.shortcut[1:]}",
-        f"SMOTE seeks neighbours among at most {SMOTE_ROWS:,} cases." * (settings.imbalance == "smote"),
+        f"SMOTE seeks neighbours among at most {SMOTE_ROWS:,} failures." * (settings.imbalance == "smote"),
     )
     one_hot = settings.coding == "one_hot"
     return Recipe(

@@ -53,20 +53,20 @@ ACTIVITY = dict(
     ]
 )
 
-_GROUP = "Links to known cases"
+_GROUP = "Links to known failures"
 LINKS = dict(
     [
-        _mail("to_cases", "Sent to known cases", "{} of sent messages go to known cases", group=_GROUP),
+        _mail("to_cases", "Sent to known failures", "{} of sent messages go to known failures", group=_GROUP),
         _mail(
             "from_cases",
-            "Received from known cases",
-            "{} of received messages come from known cases",
+            "Received from known failures",
+            "{} of received messages come from known failures",
             group=_GROUP,
         ),
         _mail(
             "with_cases",
-            "Received with known cases",
-            "{} of received messages also go to known cases",
+            "Received with known failures",
+            "{} of received messages also go to known failures",
             group=_GROUP,
         ),
     ]

@@ -33,7 +33,7 @@ def test_rows_to_score_come_first_and_known_ones_have_ranks_of_their_own(file, c
     assert table["score"][:100].is_monotonic_decreasing and table["score"][100:].is_monotonic_decreasing
     assert table["reason_1"].notna().equals(table["band"] != "low")
     printed = capsys.readouterr()
-    assert "Cases found in the top 5%" in printed.out and "a reason to look" in printed.out
+    assert "Known failures in the top 5%" in printed.out and "a reason to look" in printed.out
     assert "Lost is left out" in printed.err and "Training" in printed.err
 
 

@@ -49,7 +49,9 @@ def test_a_manager_moves_the_cut_off_saves_it_draws_a_boundary_and_compares(
     page.goto(f"/portfolios/{portfolio.pk}/model/")
     page.get_by_role("link", name="Cut-off and bands").click()
     page.get_by_label("Cut-off").press("End")
-    expect(page.locator("#confusion")).to_contain_text("reviewing 100.0% of rows, and found 100% of cases")
+    expect(page.locator("#confusion")).to_contain_text(
+        "reviewing 100.0% of rows, and found 100% of known failures"
+    )
     page.get_by_label("Cut-off").fill("30")
     expect(page.locator("#confusion")).not_to_contain_text("reviewing 100.0%")
     promised = int(page.locator("#confusion .spread b").inner_text())

@@ -43,7 +43,7 @@ def test_a_capacity_is_the_top_of_the_list_under_any_model_and_dismissals(
         run_ranking(portfolio)
         assert shown_bands(portfolio, manager)[:14] == ["high"] * 13 + ["medium"]
         overview = RankingOverview.of(RankingFilter.of(portfolio, manager, {}))
-        assert ("In validation, that share" in overview.outlook) == ("top" in overview.ranking.run.summary)
+        assert ("In testing, that share" in overview.outlook) == ("top" in overview.ranking.run.summary)
     assert "The high band is the top 13" in client.get(f"/portfolios/{portfolio.pk}/ranking/").text
 
     current = run_ranking(portfolio)

@@ -25,7 +25,7 @@ SMALL = borrowers(150, years=1, level=-3.6)
         ([1] * 9, Method.LIKENESS, "Every known outcome is “yes”"),
         ([1] * 150, Method.CONCERN, "Every known outcome is “yes”"),
         ([1] * 4 + [0] * 50, Method.CONCERN, "Too few entities"),
-        ([1] * 5 + [0] * 5, Method.SUPERVISED, "10 known outcomes with 5 cases"),
+        ([1] * 5 + [0] * 5, Method.SUPERVISED, "10 outcomes with 5 known failures"),
     ],
 )
 def test_the_outcomes_decide_the_method(known, method, words):

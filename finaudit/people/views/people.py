@@ -35,7 +35,8 @@ def state_of(portfolio: Portfolio) -> dict[str, Any]:
     behind = (directory.version if directory else 0) < portfolio.version
     if behind and not job and portfolio.entity_kind == EntityKind.PERSON:
         job = services.request_directory(portfolio)
-    return {"portfolio": portfolio, "directory": directory, "job": job}
+    outcome = portfolio.schema.outcome_name or "Outcome"
+    return {"portfolio": portfolio, "directory": directory, "job": job, "outcome": outcome}
 
 
 @require_GET
@@ -55,7 +56,7 @@ def person(request: HttpRequest, entity_id: int) -> HttpResponse:
             "mail": [profile.mail[code] for code in MAIL_ORDER.split() if code in profile.mail],
             "contacts": [c | {"profile": others.get(c.get("entity"))} for c in profile.contacts],
             "over_time": profile.months and charts.mail_over_time(profile.months),
-            "graph": near and charts.network(drawn, bands, around_first=True),
+            "graph": near and charts.network(drawn, bands, str(context["outcome"]), around_first=True),
         }
     return render(request, "people/person.html", context)
 
@@ -69,9 +70,9 @@ def network(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     if shown := list(profiles.filter(position__lt=size).order_by("position")):
         bands = _bands(portfolio, [profile.entity_id for profile in shown])
         context |= {
-            "graph": charts.network(shown, bands, around_first=False),
+            "graph": charts.network(shown, bands, context["outcome"], around_first=False),
             "rows": [(profile, bands.get(profile.entity_id)) for profile in shown],
-            "has_cases": shown[0].is_case,
+            "has_failures": shown[0].is_case,
             "size": size,
             "sizes": SIZES,
         }

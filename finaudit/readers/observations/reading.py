@@ -170,7 +170,7 @@ def read(
     labels = None if timing is None else timing["label"]
     if contacts := contact_counts(columns, mapping.name_of(ColumnRole.OUTCOME) or ""):
         note = (
-            f"Counts of contact with known cases, as {listed(contacts)} may be, are made with everyone's "
+            f"Counts of contact with known failures, as {listed(contacts)} may be, are made with everyone's "
             "outcome and flatter a model. Leave them out, or add the messages, which replace them."
         )
         report.add(Remark(RemarkKind.NOTE, note))

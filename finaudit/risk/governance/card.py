@@ -53,9 +53,14 @@ def _data(run: ModelRun) -> dict[str, Any]:
         "headline": wording.headline(validation)
         if validation
         else "Without outcomes, it cannot be validated.",
-        "purpose": [f"{run.score_label}. {run.scale.sentence}", report["why"], run.note, *report["notes"]],
+        "purpose": [
+            f"{run.score_label}. {run.scale.sentence}",
+            wording.reworded(report["why"]),
+            run.note,
+            *report["notes"],
+        ],
         "warnings": report["warnings"],
-        "split": validation and validation["description"],
+        "split": validation and wording.reworded(validation["description"]),
         "tables": [{"title": title, **asdict(table)} for title, table in tables.items() if table],
         "signs": [asdict(use) for use in sign_uses(report)],
         "backtest": backtest and asdict(wording.bands_tested(backtest)),

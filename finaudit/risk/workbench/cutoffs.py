@@ -15,7 +15,7 @@ class CutoffForm(forms.Form):
     """The slider's place on the curves, or what to suggest one from."""
 
     point = forms.IntegerField(min_value=0, required=False)
-    miss = forms.FloatField(label="Cost of a missed case", min_value=0, max_value=1e15, required=False)
+    miss = forms.FloatField(label="Cost of a missed failure", min_value=0, max_value=1e15, required=False)
     false_alarm = forms.FloatField(label="Cost of a false alarm", min_value=0, max_value=1e15, required=False)
 
     def clean(self) -> None:

@@ -26,8 +26,8 @@ def curves(details: Json) -> list[tuple[str, str, Figure]]:
     return [
         (
             "Gains",
-            "The cases found as you work down the ranking.",
-            curve("workload", "Rows reviewed", "recall", "Cases found", (0, 1)),
+            "The known failures found as you work down the ranking.",
+            curve("workload", "Rows reviewed", "recall", "Known failures found", (0, 1)),
         ),
         (
             "Calibration",
@@ -36,13 +36,13 @@ def curves(details: Json) -> list[tuple[str, str, Figure]]:
         ),
         (
             "ROC",
-            "The cases found for each rate of false alarms. The AUC is the area below.",
-            curve("false_alarm_rate", "False alarms", "recall", "Cases found", (0, 1)),
+            "The known failures found for each rate of false alarms. The AUC is the area below.",
+            curve("false_alarm_rate", "False alarms", "recall", "Known failures found", (0, 1)),
         ),
         (
             "Precision and recall",
-            "How many of the flagged rows are cases, as more cases are found.",
-            curve("recall", "Cases found (recall)", "precision", "Precision", (rate, rate), start=1),
+            "How many of the flagged rows are known failures, as more of those are found.",
+            curve("recall", "Known failures found (recall)", "precision", "Precision", (rate, rate), start=1),
         ),
     ]
 
@@ -122,7 +122,10 @@ def boundary(found: Json) -> Figure:
         "hovertemplate": "%{x:,.3~r}, %{y:,.3~r}: %{z:.1%}<extra></extra>",
     }
     traces = [surface]
-    for outcome, name, colour, symbol in ((0, "No case", "muted", "circle-open"), (1, "Case", "danger", "x")):
+    for outcome, name, colour, symbol in (
+        (0, "Other rows", "muted", "circle-open"),
+        (1, "Known failures", "danger", "x"),
+    ):
         x, y = ([point[axis] for point in found["points"] if point[2] == outcome] for axis in (0, 1))
         marker = {"color": f"var(--{colour})", "symbol": symbol, "size": 6}
         traces.append(
@@ -160,7 +163,7 @@ def _calibration(bins: Sequence[Json]) -> Figure:
     points |= {"mode": "lines+markers", "error_y": _interval(bins, "observed")}
     points |= {"hovertemplate": "Foreseen %{x:.1%}, observed %{y:.1%}<extra></extra>"}
     ends = [0, max(max(b["predicted"], b["observed"]) for b in bins)]
-    axes = (_axis(title, tickformat=".1~%") for title in ("Probability given", "Rate of cases"))
+    axes = (_axis(title, tickformat=".1~%") for title in ("Probability given", "Rate of failures"))
     return _figure([points, _guide(ends, ends, "Exact")], *axes)
 
 

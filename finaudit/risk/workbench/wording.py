@@ -1,5 +1,6 @@
 """A run's report in rows of text, for its pages and its model card alike."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -12,11 +13,11 @@ from scoring.settings import DEFAULTS, OPTIONS
 Json = Mapping[str, Any]
 
 _MEASURES = (
-    ("auc", "AUC", "The chance that a case ranks above a row that is none. Higher is better."),
+    ("auc", "AUC", "The chance that a known failure ranks above another row. Higher is better."),
     (
         "average_precision",
         "Average precision",
-        "How rich in cases the top of the ranking is. Higher is better.",
+        "How rich in known failures the top of the ranking is. Higher is better.",
     ),
     ("brier", "Brier score", "The squared error of the probabilities. Lower is better."),
     ("log_loss", "Log loss", "Like the Brier score, but harder on confident mistakes. Lower is better."),
@@ -51,6 +52,11 @@ class DriftFinding:
     sentence: str
 
 
+def reworded(sentence: str) -> str:
+    """A run's report is never rewritten, and those of releases before 0.3 call known failures cases."""
+    return re.sub(r"(?<=\d) (?:known )?case(?=s?(?:\.| was ))", " known failure", sentence)
+
+
 def headline(validation: Json) -> str:
     if validation["like_chance"]:
         return "This model cannot be told from chance."
@@ -59,7 +65,7 @@ def headline(validation: Json) -> str:
     doubt = f" With so few to test on, it may be from {low:.0%} to {high:.0%}." * (high - low > _WIDE)
     loss = validation.get("loss")
     lost = f" They hold {loss['shares_in_top'][1]:.0%} of the losses." if loss else ""
-    return f"Reviewing the top {top['share']:.0%} finds about {value:.0%} of cases.{doubt}{lost}"
+    return f"Reviewing the top {top['share']:.0%} finds about {value:.0%} of known failures.{doubt}{lost}"
 
 
 def captures(validation: Json) -> FigureTable:
@@ -74,7 +80,9 @@ def captures(validation: Json) -> FigureTable:
         )
         for top in validation["top"]
     ]
-    return FigureTable(("Review", "Rows", "Cases found", "Share", "Likely range", "Found by chance"), rows)
+    return FigureTable(
+        ("Review", "Rows", "Known failures found", "Share", "Likely range", "Found by chance"), rows
+    )
 
 
 def published(report: Json) -> FigureTable | None:
@@ -91,7 +99,7 @@ def published(report: Json) -> FigureTable | None:
         for score in (report["details"] or {}).get("published", ())
     ]
     return (
-        FigureTable(("Published score", "Cases", "Top 1%", "Top 5%", "Top 10%", "AUC"), rows)
+        FigureTable(("Published score", "Known failures", "Top 1%", "Top 5%", "Top 10%", "AUC"), rows)
         if rows
         else None
     )
@@ -153,7 +161,7 @@ def slices(heading: str, found: Iterable[Json], names: Mapping[str, str]) -> Fig
     header = (
         heading,
         "Rows",
-        "Cases",
+        "Known failures",
         "Foreseen",
         "In its top 10%",
         "AUC",
@@ -235,5 +243,12 @@ def bands_tested(backtest: Backtest) -> FigureTable:
         for each in backtest.result["bands"]
     ]
     return FigureTable(
-        ("Band at the time", "Outcomes since", "Cases", *["Foreseen"] * foresees, "Rate of cases"), rows
+        (
+            "Band at the time",
+            "Outcomes since",
+            "Known failures",
+            *["Foreseen"] * foresees,
+            "Rate of failures",
+        ),
+        rows,
     )

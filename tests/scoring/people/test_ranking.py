@@ -87,7 +87,7 @@ def test_the_command_replaces_counts_that_were_made_from_the_outcome(staff, tmp_
     assert not main([*command, "--messages", mail])
     assert "emails_to_involved is left out" in capsys.readouterr().err
     reasons = pd.read_csv(out).filter(like="reason").to_csv()
-    assert "known cases" in reasons
+    assert "known failures" in reasons
     assert "emails_to_involved" not in reasons
     assert main([*command, "--messages", mail, "--ignore", "Email"]) == 2
     assert "needs a column of email addresses" in capsys.readouterr().err

@@ -31,5 +31,5 @@ def test_ties_go_to_the_nearer_side_and_empty_the_band_only_when_all_are_alike(v
 def test_the_sentence_reads_the_same_share_of_the_validation_rows_or_admits_too_few():
     gains = Gains([0, 10, 30, 100], [0, 8, 12, 20], None)
     # Wilson's interval for 10 of 20 is 29.9% to 70.1%.
-    assert "held 50% of the 20 cases (likely 30% to 70%)" in gains.sentence(0.2)
+    assert "held 50% of the 20 known failures (likely 30% to 70%)" in gains.sentence(0.2)
     assert "too few" in gains.sentence(0.05)
