@@ -120,10 +120,34 @@
     unsavedForms(document).length ? toast("The job has ended. Save, or reload, to see its result.") : location.reload();
   document.addEventListener("job:ended", reload, { once: true });
   document.addEventListener("htmx:sendError", () => toast("FinAudit cannot be reached. Nothing was saved."));
+  // On a phone, a table that is too wide becomes a list of labelled values, so that no column is off the screen.
+  const stack = (table) => {
+    const placed = (row) => [...row.cells].flatMap((cell) => Array(cell.colSpan).fill(cell));
+    const headings = placed(table.tHead.rows[0]).map((cell) => (cell.querySelector(".sr-only") ? "" : cell.innerText.trim()));
+    for (const row of table.querySelectorAll(":scope > :is(tbody, tfoot) > tr")) {
+      const cells = placed(row);
+      const lead = row.querySelector("th") ?? cells.find((cell) => !cell.matches(".pick, .num, .wide-only"));
+      for (const cell of row.cells) {
+        const text = cell.textContent.trim().replace(/\s+/g, " ");
+        const hasField = cell.querySelector("input, select, textarea");
+        if (cell === lead && (cell.tagName === "TH" || /\p{L}/u.test(text))) cell.dataset.part = "lead";
+        else if (!cell.matches(".pick")) cell.dataset.part = hasField || text.length > 36 ? "long" : "short";
+        if (cell.dataset.part !== "lead" && cell.colSpan === 1) cell.dataset.label = headings[cells.indexOf(cell)] ?? "";
+        if (cell.dataset.part === "short" && /^–?$/.test(text) && !cell.querySelector("button, a, .bar")) cell.dataset.part = "blank";
+      }
+    }
+    table.classList.add("stacked");
+  };
+  const fit = (box) => {
+    const table = box.querySelector(":scope > table");
+    if (table?.tHead && matchMedia("(max-width: 640px)").matches && box.scrollWidth > box.clientWidth) stack(table);
+  };
+
   // Not every browser lets the keyboard reach a box that scrolls.
   const scrollers = new ResizeObserver((entries) => {
     for (const { target } of entries) {
       if (target.scrollWidth > target.clientWidth) target.tabIndex = 0;
+      requestAnimationFrame(() => fit(target));
     }
   });
   htmx.onLoad((root) => root.querySelectorAll(".table-wrap, .tree").forEach((box) => scrollers.observe(box)));
