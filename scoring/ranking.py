@@ -127,7 +127,7 @@ def _without_learning(
     worklist: Worklist,
     left_out: tuple[LeftOut, ...] = (),
 ) -> Run:
-    cases, known = outcome == 1, ~np.isnan(outcome)
+    failures, known = outcome == 1, ~np.isnan(outcome)
     left_out = tuple(found for found in left_out if found.cause is Cause.LEAK)
     named = [
         *settings.include,
@@ -138,9 +138,9 @@ def _without_learning(
     left_out += screening.screen(dataset, [*named, *(found.column for found in left_out)])
     dataset = replace(dataset, columns=dataset.columns.drop(columns=[found.column for found in left_out]))
     progress(0.2, "Comparing with peers")
-    only_cases = not (certain_rows(dataset) & (outcome == 0)).any()
-    if only_cases and cases.sum() >= LEAST_FOR_LIKENESS and not known.all():
-        method, fitted = Method.LIKENESS, fit_likeness(dataset, cases)
+    only_failures = not (certain_rows(dataset) & (outcome == 0)).any()
+    if only_failures and failures.sum() >= LEAST_FOR_LIKENESS and not known.all():
+        method, fitted = Method.LIKENESS, fit_likeness(dataset, failures)
     else:
         method, fitted = Method.CONCERN, fit_concern(dataset, settings.concern, settings.riskier)
     assessment = fitted.ranker.assess(dataset, {})

@@ -1,1 +1,1 @@
-"""Rankings that need no outcomes: by a concern, or by likeness to known cases. Start at `fit`."""
+"""Rankings that need no outcomes: by a concern, or by likeness to known failures. Start at `fit`."""

@@ -152,10 +152,10 @@ def _fit_own(readings: Readings, riskier: Sequence[Riskier]) -> NamedRanker:
     return NamedRanker(ranker, Concern.OWN.label, sentence, signs=uses)
 
 
-def fit_likeness(dataset: Dataset, cases: np.ndarray) -> NamedRanker:
-    """Rank by likeness to the rows where `cases` is true."""
-    if not cases.any():
+def fit_likeness(dataset: Dataset, failures: np.ndarray) -> NamedRanker:
+    """Rank by likeness to the rows where `failures` is true."""
+    if not failures.any():
         raise DataError("Ranking by likeness needs at least one known failure.")
-    count = counted(cases.sum(), "known failure")
+    count = counted(failures.sum(), "known failure")
     sentence = f"Each observation is ranked by its likeness to the {count}. {_PERCENTILE}"
-    return NamedRanker(LikenessRanker.fit(dataset, cases), "Likeness to known failures", sentence)
+    return NamedRanker(LikenessRanker.fit(dataset, failures), "Likeness to known failures", sentence)

@@ -1,6 +1,6 @@
-"""Likeness to known cases, for portfolios whose only outcomes are "yes".
+"""Likeness to known failures, for portfolios whose only outcomes are "yes".
 
-A row earns points where it departs from its peers in the way that the cases depart from theirs.
+A row earns points where it departs from its peers in the way that the failures depart from theirs.
 """
 
 from dataclasses import dataclass, replace
@@ -24,17 +24,17 @@ from scoring.inputs.rows import entity_ids, period_days
 from scoring.people.features import LINKS
 from scoring.ranker import Assessment, Muted, Reason
 
-# The cases' profile is drawn towards the ordinary as if by this many ordinary rows.
+# The failures' profile is drawn towards the ordinary as if by this many ordinary rows.
 _PRIOR_ROWS = 4
 _FURTHEST = 2.5
-# Contact with known cases weighs as if the cases stood this many standard deviations above the rest. It is
-# not learnt, because the other cases' links to a person depend on that person's outcome.
+# Contact with known failures weighs as if they stood this many standard deviations above the rest. It is
+# not learnt, because the other failures' links to a person depend on that person's outcome.
 _LINK_WEIGHT = 0.5
 
 
 @dataclass(frozen=True, eq=False)
 class LikenessRanker:
-    """The `case_` arrays have one entry per case. No entity is compared with its own cases.
+    """The `case_` arrays have one entry per failure. No entity is compared with its own failures.
 
     Attributes:
         overlap: For each number, how many variables say the same, so that together they count once.
@@ -50,18 +50,24 @@ class LikenessRanker:
     totals: tuple[Ranks, ...] = ()
 
     @classmethod
-    def fit(cls, dataset: Dataset, cases: np.ndarray) -> Self:
-        variables = Variables.of(dataset, cases)
+    def fit(cls, dataset: Dataset, failures: np.ndarray) -> Self:
+        variables = Variables.of(dataset, failures)
         values, days, entities = variables.read(dataset), period_days(dataset), entity_ids(dataset)
         sets = list(peer_sets(days))
         spreads = tuple(variables.spread(day, values.take(rows)) for day, rows in sets)
         scores = np.zeros_like(values.numbers)
         for number, rows in rows_by_set([day for day, _ in sets], days):
             scores[:, rows] = _scores(spreads[number], values.take(rows))
-        correlation = pearson(scores[:, days <= days[cases].max()])
+        correlation = pearson(scores[:, days <= days[failures].max()])
         groups, overlap = grouped(variables.groups(correlation)), (correlation**2).sum(axis=1, keepdims=True)
         ranker = cls(
-            variables, groups, overlap, entities[cases], scores[:, cases], values.codes[:, cases], spreads
+            variables,
+            groups,
+            overlap,
+            entities[failures],
+            scores[:, failures],
+            values.codes[:, failures],
+            spreads,
         )
         totals = (
             Ranks.of(total_of(ranker._points(spread, values.take(rows), entities[rows]))[None])
@@ -84,7 +90,7 @@ class LikenessRanker:
 
     def _points(self, spread: PeerVariables, values: Values, entities: np.ndarray) -> np.ndarray:
         known, owners = np.unique(self.case_entities, return_inverse=True)
-        # Each row's place among the entities with cases; one past the end for the rest.
+        # Each row's place among the entities with failures; one past the end for the rest.
         own = np.where(np.isin(entities, known), np.searchsorted(known, entities), len(known))
         others = len(owners) - np.bincount(owners, minlength=len(known) + 1)
         own_sums = np.zeros((len(self.case_scores), len(known) + 1))

@@ -71,8 +71,8 @@ class Variables:
     facts: Facts
 
     @classmethod
-    def of(cls, dataset: Dataset, cases: np.ndarray | None = None) -> Self:
-        """With messages, links to the rows where `cases` is true are among the facts."""
+    def of(cls, dataset: Dataset, failures: np.ndarray | None = None) -> Self:
+        """With messages, links to the rows where `failures` is true are among the facts."""
         items = frozenset(dataset.items if are_statements(dataset.items) else ())
         replaced = {dataset.items[item] for item in items}
         columns, days = dataset.columns, period_days(dataset)
@@ -82,7 +82,7 @@ class Variables:
             figures,
             tuple(unit_of(dataset, name) for name in figures),
             {name: list(columns[name].cat.categories) for name in columns.select_dtypes("category")},
-            Facts.of(dataset, columns, days == days.min(), cases),
+            Facts.of(dataset, columns, days == days.min(), failures),
         )
         if not (variables.ratios or variables.figures or variables.categories or variables.facts.features):
             raise DataError("There are no figures or categories to rank by.")

@@ -34,7 +34,7 @@ def boundary(model: Model, dataset: Dataset, x: str, y: str) -> Boundary:
 
     grid = np.tile([feature.peer for feature in features], (_STEPS**2, 1))
     grid[:, places] = np.column_stack([np.tile(across, _STEPS), np.repeat(up, _STEPS)])
-    # The rows belong to nobody, so all folds score them and they have no links to cases.
+    # The rows belong to nobody, so all folds score them and they have no links to failures.
     nobody = np.zeros(len(grid), np.uint64)
     plane = table.take(np.zeros(len(grid), int))
     plane = replace(plane, values=grid, muted=np.zeros(grid.shape, bool), entities=nobody, ids=nobody)

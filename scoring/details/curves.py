@@ -39,14 +39,19 @@ class Curves:
     workload: list[float]
 
     def at(self, point: int) -> Confusion:
-        rows, cases, flagged, found = self.flagged[-1], self.found[-1], self.flagged[point], self.found[point]
-        cleared = rows - cases - (flagged - found)
+        rows, failures, flagged, found = (
+            self.flagged[-1],
+            self.found[-1],
+            self.flagged[point],
+            self.found[point],
+        )
+        cleared = rows - failures - (flagged - found)
         return Confusion(
-            *(self.cutoffs[point], found, flagged - found, cases - found, cleared),
+            *(self.cutoffs[point], found, flagged - found, failures - found, cleared),
             precision=found / max(flagged, 1),
             recall=self.recall[point],
             specificity=1 - self.false_alarm_rate[point],
-            f1=2 * found / (flagged + cases),
+            f1=2 * found / (flagged + failures),
             accuracy=(found + cleared) / rows,
             workload=self.workload[point],
         )

@@ -14,7 +14,7 @@ from scoring.statements.published import PUBLISHED
 
 _POINTS = 400
 _MOST_INDUSTRIES = 30
-# Finer at the top, where a rare event's cases are.
+# Finer at the top, where a rare event's failures are.
 _BIN_EDGES = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.975, 0.99, 1)
 _LEAST_IN_A_BIN = 15
 _Z = 1.959964
@@ -93,12 +93,12 @@ def published(
     for name, column in compute_ratios(dataset, names).items() if names else ():
         values, measure = column.to_numpy()[rows] * PUBLISHED[name].risky, PUBLISHED[name]
         known = np.isfinite(values)
-        if 0 < (cases := int(outcomes[known].sum())) < known.sum():
+        if 0 < (failures := int(outcomes[known].sum())) < known.sum():
             theirs, ours = (_figures(one[known], outcomes[known]) for one in (values, scores))
-            found, model_found = ([round(share * cases) for share in one[4:]] for one in (theirs, ours))
+            found, model_found = ([round(share * failures) for share in one[4:]] for one in (theirs, ours))
             results.append(
                 Published(
-                    name, measure.label, int(known.sum()), cases, theirs[0], found, ours[0], model_found
+                    name, measure.label, int(known.sum()), failures, theirs[0], found, ours[0], model_found
                 )
             )
     return tuple(sorted(results, key=lambda result: -result.auc))
@@ -106,12 +106,12 @@ def published(
 
 def _slice(name: str, rows: np.ndarray, scores: np.ndarray, outcomes: np.ndarray) -> Slice:
     scores, outcomes = scores[rows], outcomes[rows]
-    cases, brier = int(outcomes.sum()), float(np.mean((scores - outcomes) ** 2))
-    auc, precision, found = None, None, round(cases / 10)
-    if 0 < cases < len(scores):
+    failures, brier = int(outcomes.sum()), float(np.mean((scores - outcomes) ** 2))
+    auc, precision, found = None, None, round(failures / 10)
+    if 0 < failures < len(scores):
         auc, precision, *_, top_tenth = _figures(scores, outcomes)
-        found = round(top_tenth * cases)
-    return Slice(name, len(scores), cases, float(scores.mean()), brier, found, auc, precision)
+        found = round(top_tenth * failures)
+    return Slice(name, len(scores), failures, float(scores.mean()), brier, found, auc, precision)
 
 
 def _figures(scores: np.ndarray, outcomes: np.ndarray) -> list[float]:

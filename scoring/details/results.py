@@ -7,7 +7,7 @@ from scoring.details.curves import Curves
 
 @dataclass(frozen=True)
 class CalibrationBin:
-    """Validation rows with similar scores: their mean score, and their rate of cases with its interval."""
+    """Validation rows with similar scores: their mean score, and their rate of failures with its interval."""
 
     rows: int
     predicted: float
@@ -20,7 +20,7 @@ class CalibrationBin:
 class Slice:
     """The validation rows of one period (ISO date) or industry. `auc` is None without both outcomes.
 
-    `found` counts its cases that are in the top 10% of its own rows.
+    `found` counts its failures that are in the top 10% of its own rows.
     """
 
     name: str
@@ -37,7 +37,7 @@ class Slice:
 class Published:
     """A published score beside the model, on the validation rows for which it can be computed.
 
-    `found` and `model_found` count the cases in the top 1%, 5% and 10% of those rows.
+    `found` and `model_found` count the failures in the top 1%, 5% and 10% of those rows.
     """
 
     code: str
@@ -101,7 +101,7 @@ class Effect:
 class Node:
     """Of a drawn tree. A row that meets `question` goes to the node at `yes`; a leaf has no question.
 
-    `share` of the known rows reach it, and `rate` of those are cases.
+    `share` of the known rows reach it, and `rate` of those are failures.
     """
 
     depth: int
@@ -155,7 +155,7 @@ class Axis:
 class Boundary:
     """`scores[j][i]` is the score at `x[i]` and `y[j]` of a row that is typical in all else.
 
-    `points` are a sample of known rows as x, y and outcome (1 or 0), with the cases over-represented.
+    `points` are a sample of known rows as x, y and outcome (1 or 0), with the failures over-represented.
     """
 
     x_label: str

@@ -11,7 +11,7 @@ from scoring.results.report import Capture, Estimate
 
 @dataclass(frozen=True)
 class BandResult:
-    """`expected` is the sum of the scores: the cases foreseen, where the scores are probabilities."""
+    """`expected` is the sum of the scores: the failures foreseen, where the scores are probabilities."""
 
     band: Band
     rows: int

@@ -13,7 +13,7 @@ _Z = 1.96
 
 @dataclass(frozen=True)
 class Gains:
-    """Down the validation rows in the ranking's order: the cases `found` and the amount `lost` so far."""
+    """Down the validation rows in the ranking's order: the failures `found` and the amount `lost` so far."""
 
     reviewed: list[int]
     found: list[int]

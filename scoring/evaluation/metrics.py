@@ -26,16 +26,16 @@ class ScoredOutcomes:
         self._surprise = -np.log(np.where(self._outcomes == 1, scores, 1 - scores).clip(1e-15))
 
     def figures(self, weights: np.ndarray) -> np.ndarray:
-        """AUC, average precision, Brier score, log loss, and the share of cases in each of `TOP_SHARES`."""
+        """AUC, average precision, Brier score, log loss and the share of failures in each of `TOP_SHARES`."""
         seen, found = (
             np.append(0, w.cumsum()[self._last_of_tie]) for w in (weights, weights * self._outcomes)
         )
-        total, cases = seen[-1], found[-1]
-        if cases in (0, total):
+        total, failures = seen[-1], found[-1]
+        if failures in (0, total):
             return np.full(4 + len(TOP_SHARES), np.nan)
-        auc = np.trapezoid(found, seen - found) / (cases * (total - cases))
-        precision = np.diff(found) @ (found[1:] / np.maximum(seen[1:], 1)) / cases
-        top = np.interp([reviewed(share, total) for share in TOP_SHARES], seen, found) / cases
+        auc = np.trapezoid(found, seen - found) / (failures * (total - failures))
+        precision = np.diff(found) @ (found[1:] / np.maximum(seen[1:], 1)) / failures
+        top = np.interp([reviewed(share, total) for share in TOP_SHARES], seen, found) / failures
         return np.array(
             [auc, precision, weights @ self._squared / total, weights @ self._surprise / total, *top]
         )

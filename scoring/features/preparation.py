@@ -67,7 +67,7 @@ class Preparation:
             rates, matrix[:, rates.places] = Rates.learn(table, target)
         sample, learnt = TrainingRows(matrix, target, table.entities, seed, codes=codes), list[Learnt]()
         if np.isin(target, (0, 1)).all():
-            # Training and held-out rows are counted alike: against this fold's cases, less the row's own.
+            # Training and held-out rows are counted alike: against this fold's failures, less the row's own.
             learnt += from_cases(table.families, table.entities[target == 1])
         for found in learnt:
             sample = _widened(sample, found, table)

@@ -33,7 +33,7 @@ class FeatureTable:
         entities: Each row's `scoring.inputs.rows.entity_ids`.
         trained: Each row's position among the training rows, or -1 for a row to score.
         ids: Each row's `scoring.inputs.rows.row_ids`.
-        families: The dataset's, from which each fold counts links to its own cases.
+        families: The dataset's, from which each fold counts links to its own failures.
         exposure: Of each row, where the expected loss is money.
         filed: The figures of filings, in which each row has its place in `filed_rows`.
     """

@@ -46,11 +46,11 @@ class Stakes:
     read: str = ""
 
     @classmethod
-    def of(cls, dataset: Dataset, column: str, cases: np.ndarray) -> Self:
+    def of(cls, dataset: Dataset, column: str, failures: np.ndarray) -> Self:
         """Losses are amounts if they grow with the exposure, and else shares of it."""
         amounts = exposures(dataset, column)
         loss = np.zeros(len(dataset)) if dataset.loss is None else dataset.loss.to_numpy(float)
-        if not (seen := cases & (loss > 0) & (amounts > 0)).any():
+        if not (seen := failures & (loss > 0) & (amounts > 0)).any():
             return cls(amounts)
         shares = {
             "fraction": loss,

@@ -39,8 +39,8 @@ class Family(ABC):
         Unless they will be `selected` by a model, give only features that are worth a reason in themselves.
         """
 
-    def from_cases(self, cases: np.ndarray) -> Counted | None:
-        """Features that depend on outcomes, given the `entity_ids` of one fold's cases."""
+    def from_cases(self, failures: np.ndarray) -> Counted | None:
+        """Features that depend on outcomes, given the `entity_ids` of one fold's failures."""
         return None
 
     def signs(self, concern: Concern, dataset: Dataset) -> tuple[Sign, ...]:
@@ -56,7 +56,7 @@ class Family(ABC):
         return ""
 
     def supersedes(self, column: str) -> bool:
-        """Whether a column of the user's counts contact with known cases, which the family does soundly."""
+        """Whether a user's column counts contact with known failures, which the family does soundly."""
         return False
 
 
@@ -73,14 +73,14 @@ class Facts:
         dataset: Dataset,
         names: Iterable[str],
         rows: np.ndarray,
-        cases: np.ndarray | None = None,
+        failures: np.ndarray | None = None,
         *,
         selected: bool = False,
     ) -> Self:
-        """Learnt from these columns and rows. `cases` marks rows to count links to."""
+        """Learnt from these columns and rows. `failures` marks rows to count links to."""
         counted = [family.freeze(dataset, rows, selected=selected) for family in dataset.families]
-        if cases is not None:
-            counted += from_cases(dataset.families, entity_ids(dataset)[cases])
+        if failures is not None:
+            counted += from_cases(dataset.families, entity_ids(dataset)[failures])
         is_statement = bool({"revenue", "total_assets"} & set(dataset.items))
         return cls(None if is_statement else Pay.find(dataset.columns, names, rows), tuple(counted))
 
@@ -96,8 +96,8 @@ class Facts:
         return found
 
 
-def from_cases(families: Iterable[Family], cases: np.ndarray) -> list[Counted]:
-    return [found for family in families if (found := family.from_cases(cases))]
+def from_cases(families: Iterable[Family], failures: np.ndarray) -> list[Counted]:
+    return [found for family in families if (found := family.from_cases(failures))]
 
 
 def with_evidence(assessment: Assessment, dataset: Dataset) -> Assessment:

@@ -1,4 +1,4 @@
-"""One decision tree, or the average of many. A leaf holds its rate of cases.
+"""One decision tree, or the average of many. A leaf holds its rate of failures.
 
 XGBoost grows them, in a single round on squared error, which for 0 and 1 is the Gini criterion.
 """
@@ -16,7 +16,7 @@ _BAG = 0.632
 
 @dataclass(frozen=True, eq=False)
 class FittedForest:
-    """`floor` is added to the rate of each outcome, so that a leaf without cases claims no certainty."""
+    """`floor` is added to the rate of each outcome, so that a leaf without failures claims no certainty."""
 
     trees: FittedTrees
     floor: float

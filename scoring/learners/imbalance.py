@@ -33,18 +33,20 @@ def class_weights(sample: TrainingRows) -> np.ndarray:
 
 
 def _smote(
-    cases: np.ndarray, figures: int, count: int, random: np.random.Generator
+    failures: np.ndarray, figures: int, count: int, random: np.random.Generator
 ) -> tuple[np.ndarray, np.ndarray]:
-    """New rows on the line from a case to one of its nearest (Chawla et al. 2002), and those cases.
+    """New rows on the line from a failure to one of its nearest (Chawla et al. 2002), and those failures.
 
-    Nearness is by ranks, so that no unit decides it. A new row keeps its case's flags and blanks.
+    Nearness is by ranks, so that no unit decides it. A new row keeps its failure's flags and blanks.
     """
-    ranks = np.array([percentiles(values) for values in cases.T]).T
+    ranks = np.array([percentiles(values) for values in failures.T]).T
     distances = (ranks**2).sum(axis=1) - 2 * ranks @ ranks.T
     np.fill_diagonal(distances, np.inf)
-    nearest = np.argsort(distances, axis=1, kind="stable")[:, : np.clip(len(cases) - 1, 1, _SMOTE_NEIGHBOURS)]
-    parents = np.arange(count) % len(cases)
+    nearest = np.argsort(distances, axis=1, kind="stable")[
+        :, : np.clip(len(failures) - 1, 1, _SMOTE_NEIGHBOURS)
+    ]
+    parents = np.arange(count) % len(failures)
     others = nearest[parents, random.integers(nearest.shape[1], size=count)]
-    rows = cases[parents]
-    rows[:, :figures] += random.random((count, 1)) * np.nan_to_num(cases[others] - rows)[:, :figures]
+    rows = failures[parents]
+    rows[:, :figures] += random.random((count, 1)) * np.nan_to_num(failures[others] - rows)[:, :figures]
     return parents, rows

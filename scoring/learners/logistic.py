@@ -69,7 +69,7 @@ def _independent(design: np.ndarray) -> np.ndarray:
 
 
 def _flags_without_cases(design: TrainingRows) -> np.ndarray:
-    """Rare flags that no case has. Without a penalty their weights run to minus infinity, and swamp all."""
+    """Rare flags that no failure has. With no penalty their weights run to minus infinity, and swamp all."""
     matrix = design.matrix
     raised = matrix == matrix.max(axis=0)
     is_flag = (raised | (matrix == matrix.min(axis=0))).all(axis=0) & (raised.mean(axis=0) < _RARE_FLAG)

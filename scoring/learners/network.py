@@ -44,7 +44,7 @@ class NeuralNetwork:
         for number in range(int(np.clip(_UPDATES * batch / rows, 6, 120))):
             network.partial_fit(sample.matrix, sample.target, sample_weight=sample.weights, classes=[0, 1])
             if not number:
-                # Learning how rare a case is would otherwise use up most of the passes.
+                # Learning how rare a failure is would otherwise use up most of the passes.
                 chance = network.predict_proba(sample.matrix)[:, 1].mean().clip(1e-6, 1 - 1e-6)
                 network.intercepts_[1] += special.logit(sample.mean) - special.logit(chance)
         (inner, outer), (inner_offsets, offset) = network.coefs_, network.intercepts_

@@ -32,7 +32,7 @@ class Recipe:
 
     Attributes:
         learners: Their margins are blended into one probability.
-        size: Learns the size of a loss from the cases, as a target of `size_kind`.
+        size: Learns the size of a loss from the failures, as a target of `size_kind`.
         sources: Of the features that are learnt inside the fold.
         one_hot: Categories reach the learners as codes, not as rates.
         exact: False where the reasons are sampled.
@@ -72,8 +72,8 @@ class Average:
         return FittedAverage(tuple(learner.fit(sample) for learner in self.learners))
 
 
-def recipe_for(settings: Settings, cases: int, *, numeric: bool = False) -> Recipe:
-    """`cases` is the number of rows with the rarer outcome."""
+def recipe_for(settings: Settings, failures: int, *, numeric: bool = False) -> Recipe:
+    """`failures` is the number of rows with the rarer outcome."""
     kind, sizes = settings.kind(numeric=numeric), REGRESSORS["auto" if numeric else settings.regressor]
     name, sources, recency = _name(kind, settings), tuple[Source, ...](), 1
     learners: tuple[Learner, ...]
@@ -82,7 +82,7 @@ def recipe_for(settings: Settings, cases: int, *, numeric: bool = False) -> Reci
     elif numeric:
         name = "Boosted and linear regression, averaged"
         learners = (Average(tuple(_learner(REGRESSORS[part], settings) for part in ("boosted", "linear"))),)
-    elif cases < FEW_CASES:
+    elif failures < FEW_CASES:
         name = "Small trees blended with a smooth logistic model, kept simple for few known failures"
         learners = tuple(_prepared(part, kind, settings) for part in (_SMALL_TREES, Additive(spread=0.9)))
     else:
@@ -90,7 +90,7 @@ def recipe_for(settings: Settings, cases: int, *, numeric: bool = False) -> Reci
         learners = tuple(_prepared(part, kind, settings) for part in (Trees(), Additive()))
         recency = _RECENCY if settings.imbalance == "none" else 1
 
-    # Cases are few, so their sizes are not worth a search or a selection of their own.
+    # Failures are few, so their sizes are not worth a search or a selection of their own.
     size, size_kind = _prepared(Additive(), sizes, Settings(coding=settings.coding)), Target.SIZE
     if sizes.learner:
         size, size_kind = _learner(sizes, Settings()), Target.NUMBER

@@ -18,7 +18,7 @@ _IGNORED_ERROR = 0.1
 
 @dataclass(frozen=True)
 class LinearVectors:
-    """`strength` is 1/C. Both outcomes always weigh alike: else the boundary would pass rare cases by."""
+    """`strength` is 1/C. Both outcomes always weigh alike: else the boundary would pass rare failures by."""
 
     strength: float
 

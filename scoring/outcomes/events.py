@@ -1,4 +1,4 @@
-"""What counts as a case, so that a score is a probability whatever the kind of outcome."""
+"""What counts as a failure, so that a score is a probability whatever the kind of outcome."""
 
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -21,14 +21,14 @@ _ENOUGH_CASES = 10
 
 @dataclass(frozen=True)
 class Definition:
-    """What a run took for a case: a `risky` class, a number at or beyond `limit`, or else a "yes"."""
+    """What a run took for a failure: a `risky` class, a number at or beyond `limit`, or else a "yes"."""
 
     risky: tuple[str, ...] = ()
     limit: float | None = None
     sign: int = 1
 
     def outcome(self, dataset: Dataset) -> np.ndarray:
-        """1 for a case, 0 for none and NaN for unknown; also for outcomes that arrived after the run."""
+        """1 for a failure, 0 for none and NaN for unknown; also for outcomes that arrived after the run."""
         series = dataset.outcome
         if series is not None and self.risky:
             return np.where(series.isna(), np.nan, series.astype(str).isin(self.risky))
@@ -43,7 +43,7 @@ class OutcomeEvent:
     """Each array has an entry for every row.
 
     Attributes:
-        outcome: 1 for a case, 0 for none and NaN for unknown.
+        outcome: 1 for a failure, 0 for none and NaN for unknown.
         words: As `Report.event`.
         classes: The names of several classes, from best to worst where they form a familiar scale.
         codes: Each row's position in `classes`, or -1.
@@ -110,7 +110,7 @@ class OutcomeEvent:
         values, sign = np.where(np.abs(values) <= LARGEST, values, np.nan), 1 if high else -1
         known = np.sort(sign * values[~np.isnan(values)])
         count = max(1, min(max(round(_EXTREME_SHARE * len(known)), _ENOUGH_CASES), len(known) // 2))
-        # Where most values are equal, such as nil, those are no cases.
+        # Where most values are equal, such as nil, those are no failures.
         limit = max(known[-count], known[min(np.searchsorted(known, known[0], "right"), len(known) - 1)])
         definition = Definition(limit=float(sign * limit), sign=sign)
         outcome = definition.outcome(dataset)

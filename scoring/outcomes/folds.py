@@ -56,7 +56,7 @@ class Training:
 
 
 def assign_folds(training: Training, count: int, seed: int) -> np.ndarray:
-    """A fold for each row. An entity's rows stay together, and each fold gets its share of the cases."""
+    """A fold for each row. An entity's rows stay together, and each fold gets its share of the failures."""
     _, entity = np.unique(training.entities, return_inverse=True)
     strata: list[np.ndarray] = [
         np.bincount(entity, rows) > 0 for rows in (training.certain, training.outcome, 1 - training.outcome)
@@ -72,7 +72,7 @@ class Fold:
     """The models fitted on one set of training rows.
 
     Attributes:
-        odds: The log-odds of a case among the rows that they saw. Margins are measured from there, which
+        odds: The log-odds of a failure among the rows that they saw. Margins are measured from there, which
             undoes the thinning of the "no" rows and makes the folds comparable.
         size: The model of a loss given the event, or None where the fold saw no loss.
     """
@@ -112,9 +112,11 @@ class Fold:
         size = None
         if training.loss is not None:
             loss = training.loss[rows]
-            cases = (sample.target == 1) & ~np.isnan(loss)
-            if loss[cases].any():
-                size = recipe.size.fit(replace(sample.take(cases), target=loss[cases], kind=recipe.size_kind))
+            failures = (sample.target == 1) & ~np.isnan(loss)
+            if loss[failures].any():
+                size = recipe.size.fit(
+                    replace(sample.take(failures), target=loss[failures], kind=recipe.size_kind)
+                )
         if recipe.recency > 1 and np.ptp(training.days[rows]):
             weights = recipe.recency ** percentiles(training.days[rows])
             sample = replace(sample, weights=weights / weights.mean())

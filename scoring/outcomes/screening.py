@@ -30,7 +30,7 @@ def screen(
     """What to leave out, unless the user includes it. Without the rows' `outcome`, only identifiers.
 
     With it, only the rows where it is known are read. `amounts` are the values of a numeric outcome, whose
-    extreme ones are the cases of `outcome`.
+    extreme ones are the failures of `outcome`.
     """
     rows = np.arange(len(dataset)) if outcome is None else np.flatnonzero(~np.isnan(outcome))
     outcome, amounts = (None if values is None else values[rows] for values in (outcome, amounts))
@@ -119,14 +119,14 @@ def _values_tell(column: ModelColumn, values: np.ndarray, rare: np.ndarray) -> b
 
 
 def _levels_tell(levels: np.ndarray, rare: np.ndarray) -> bool:
-    """Whether the levels all but separate the outcomes, or some hold a good part of the cases and no else."""
-    rows, cases = np.bincount(levels), np.bincount(levels, rare)
-    rates = cases / np.maximum(rows, 1)
-    given_away = cases[rates >= 0.98].sum()
+    """Whether the levels all but separate the outcomes, or some hold many of the failures and no more."""
+    rows, failures = np.bincount(levels), np.bincount(levels, rare)
+    rates = failures / np.maximum(rows, 1)
+    given_away = failures[rates >= 0.98].sum()
     if given_away >= min(rare.sum(), max(_LEAST_CASES, 0.3 * rare.sum())):
         return True
-    # A flag on a tenth of the rows may well hold all of a few cases; a leak is also right about most.
-    precise = cases[rates >= 0.5].sum() >= 0.8 * rare.sum()
+    # A flag on a tenth of the rows may well hold all of a few failures; a leak is also right about most.
+    precise = failures[rates >= 0.5].sum() >= 0.8 * rare.sum()
     return bool(precise and rare.sum() >= _LEAST_CASES and _auc(rates[levels], rare) >= 0.96)
 
 

@@ -24,7 +24,7 @@ from scoring.settings import Settings
 
 # With few rows each fold should miss as few as possible, and fitting twice as many costs nothing.
 _FEW_ROWS = 500
-# With few cases too, a row's score depends much on which others share its fold. A mean of dealings does less.
+# With few failures too, a row's score depends much on who shares its fold. A mean of dealings does less.
 _DEALINGS_FOR_FEW = 3
 # Of the folds that are fitted at once. Each cell takes about 20 bytes.
 _CELLS_IN_TRAINING = 80_000_000
@@ -143,8 +143,8 @@ class Trained:
 
 def _rarer(training: Training) -> int:
     """How many rows have the rarer outcome."""
-    cases = int(training.outcome.sum())
-    return min(cases, len(training.rows) - cases)
+    failures = int(training.outcome.sum())
+    return min(failures, len(training.rows) - failures)
 
 
 def recipe_of(training: Training, settings: Settings) -> Recipe:

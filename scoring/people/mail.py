@@ -26,7 +26,7 @@ class Mail(Family):
         owners: For each address, its person or -1.
         rows: The sorted `row_ids` of the table. `person` and `spans` go with it.
         spans: For each row, the first month of its period and the month after it; None without periods.
-        replaces: The user's columns that count contact with known cases.
+        replaces: The user's columns that count contact with known failures.
     """
 
     messages: Messages
@@ -40,8 +40,8 @@ class Mail(Family):
     def freeze(self, dataset: Dataset, rows: np.ndarray, *, selected: bool) -> Counted:
         return Counted.of(ACTIVITY, self.rows, self.by_row(Network.activity))
 
-    def from_cases(self, cases: np.ndarray) -> Counted:
-        known = np.isin(self.people, cases)
+    def from_cases(self, failures: np.ndarray) -> Counted:
+        known = np.isin(self.people, failures)
         return Counted.of(LINKS, self.rows, self.by_row(lambda network: network.links(known)))
 
     def supersedes(self, column: str) -> bool:

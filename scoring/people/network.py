@@ -101,12 +101,12 @@ class Network:
             centrality=_page_rank(sparse.csr_array(either))[: self.people],
         )
 
-    def links(self, cases: np.ndarray) -> dict[str, np.ndarray]:
-        """Each person's mail with the people where `cases` is true. Their own entry there is never read."""
-        among = self.reached_people @ cases
-        from_case = np.append(cases, False)[np.minimum(self.senders, self.people)]
-        # A case among the recipients is company only for the others.
-        together = np.where(cases, (among > 1) @ self.reached_people, (among > 0) @ self.reached_people)
+    def links(self, failures: np.ndarray) -> dict[str, np.ndarray]:
+        """Each person's mail with the people where `failures` is true. Their own entry is never read."""
+        among = self.reached_people @ failures
+        from_case = np.append(failures, False)[np.minimum(self.senders, self.people)]
+        # A failure among the recipients is company only for the others.
+        together = np.where(failures, (among > 1) @ self.reached_people, (among > 0) @ self.reached_people)
         return self._of_those_present(
             to_cases=_share(self._by_sender(among > 0), self.sent),
             from_cases=_share(from_case @ self.reached_people, self.received),

@@ -20,7 +20,7 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Capture:
-    """Reviewing the top `share` of the rows (`reviewed` of them) finds `found` cases: `recall` of all."""
+    """Reviewing the top `share` of the rows (`reviewed` of them) finds `found` failures: `recall` of all."""
 
     share: float
     reviewed: int
@@ -204,7 +204,7 @@ class Report:
         warnings: Sentences that belong beside the ranking: no better than chance, implausibly good.
         implausible: The columns that drive a model which validates too well to believe.
         importance: Strongest first.
-        event: What a case is, where the outcome is not yes or no: "the outcome is CCC or D". The score is
+        event: What a failure is, where the outcome is not yes or no: "the outcome is CCC or D". The score is
             the probability of that.
         exact_reasons: False where the contributions are sampled. They add up all the same.
         notes: Sentences on how the model samples or approximates.

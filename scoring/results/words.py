@@ -2,7 +2,7 @@
 
 
 def counted(number: int, noun: str, plural: str = "") -> str:
-    """Such as "1 case", "1,200 cases" or, given the plural, "3 entries"."""
+    """Such as "1 failure", "1,200 failures" or, given the plural, "3 entries"."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
