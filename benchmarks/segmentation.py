@@ -52,10 +52,10 @@ def companies(rows: int | None) -> Dataset:
 
 
 def wide_tables() -> dict[str, tuple[np.ndarray, np.ndarray]]:
-    """By name, the values and each row's true group."""
+    """By name, the values and each row's true group. With the key, they have the most columns allowed."""
     rng = np.random.default_rng(0)
-    truth, noise = rng.integers(0, 5, WIDE), rng.normal(size=(WIDE, WIDE))
-    amounts = np.exp(5 + 0.4 * rng.normal(size=(5, WIDE))[truth] + 0.6 * noise)
+    truth, noise = rng.integers(0, 5, WIDE), rng.normal(size=(WIDE, WIDE - 1))
+    amounts = np.exp(5 + 0.4 * rng.normal(size=(5, WIDE - 1))[truth] + 0.6 * noise)
     amounts[rng.random(amounts.shape) < 0.03] = np.nan
     return {"Amounts in five groups, 3% blank": (amounts, truth), "Noise": (noise, 0 * truth)}
 
