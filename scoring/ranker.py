@@ -19,7 +19,7 @@ class Reason:
     Attributes:
         code: Stable across runs: the name of a ratio or published score, or the user's column.
         label: A few words for a chart, such as "Liabilities to assets".
-        sentence: "Liabilities are 1.4 times assets (peers: 0.5)".
+        sentence: "Liabilities are 1.4 times assets (portfolio: 0.5)".
         columns: The user's columns behind it.
         value: The row's value as it is shown, such as "1.4" or "blank".
         peer_value: The typical value among peers as it is shown; empty where there is none.

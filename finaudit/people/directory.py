@@ -91,17 +91,15 @@ def _standings(feature: Feature, values: np.ndarray, peers: np.ndarray | None = 
 
 
 def _pay(frozen: FrozenTable) -> Callable[[int], list[dict[str, Any]]]:
-    """For a row: each part of its pay, among the colleagues who got that part in the same period."""
+    """For a row: each part of pay that it got, among all of the same period, as a reason quotes them."""
     frame, days = frozen.dataset.columns, period_days(frozen.dataset)
     if not (pay := Pay.find(frame, frame.columns, np.arange(len(frame)))):
         return lambda row: []
     derived = pay.read(frame)
     figures = [(Feature(name, name, (name,)), frame[name].to_numpy()) for name in pay.columns]
     figures += [(f, derived[f.code]) for f in pay.features if not f.is_share]
-    standings = [
-        _standings(feature, np.where(values == 0, np.nan, values), days) for feature, values in figures
-    ]
-    return lambda row: [found for standing in standings if (found := standing(row))]
+    standings = [(values, _standings(feature, values, days)) for feature, values in figures]
+    return lambda row: [found for values, standing in standings if values[row] and (found := standing(row))]
 
 
 def _mail(mail: Mail, entities: list[int], cases: np.ndarray) -> dict[int, dict[str, Any]]:

@@ -90,9 +90,9 @@ def _columns_of(measure: Measure, dataset: Dataset) -> tuple[str, ...]:
 
 
 def measure_reason(measure: Measure, dataset: Dataset, value: float, peer: float, remark: str = "") -> Reason:
-    """Such as "Cash is 2.9% of current liabilities (peers: 40%)". `peer` is NaN without peers."""
+    """Such as "Cash is 2.9% of current liabilities (portfolio: 40%)". `peer` is NaN without peers."""
     sentence, shown, usual = _level(measure, value, remark), measure.show(value), measure.show(peer)
-    sentence += f" (peers: {measure.phrase(peer, beside=value)})" if usual else ""
+    sentence += f" (portfolio: {measure.phrase(peer, beside=value)})" if usual else ""
     return Reason(measure.name, measure.label, sentence, _columns_of(measure, dataset), shown or BLANK, usual)
 
 
@@ -102,5 +102,5 @@ def figure_reason(column: str, unit: str, value: float, peer: float, remark: str
 
 def category_reason(column: str, value: str, share: float) -> Reason:
     usual = share_of_peers(share)
-    sentence = f"{with_verb(column)} {value} (as for {usual} of peers)"
+    sentence = f"{with_verb(column)} {value} (as for {usual} of the portfolio)"
     return Reason(column, column, sentence, (column,), value, usual)

@@ -91,7 +91,7 @@ class Ratio(Amount):
         return self.say(math.nan)
 
     def say_peers(self, value: float) -> str:
-        return f"peers: {self.measure.phrase(self.peer, beside=value)}"
+        return f"portfolio: {self.measure.phrase(self.peer, beside=value)}"
 
     def blank_because(self, cause: int) -> Reason:
         """`cause` is a place in `causes_of` its formula."""
@@ -108,7 +108,7 @@ class RatioChange(Ratio):
         return f"{self.measure.label} {movement(value, self.show(abs(value)))} in a year"
 
     def say_peers(self, value: float) -> str:
-        return f"peers: {movement(self.peer, self.show(abs(self.peer)))}"
+        return f"portfolio: {movement(self.peer, self.show(abs(self.peer)))}"
 
     def say_blank(self) -> str:
         return f"{self.measure.label} cannot be compared with a year earlier"

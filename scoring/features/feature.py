@@ -79,7 +79,7 @@ class Feature:
 
     def say_peers(self, value: float) -> str:
         """What stands in brackets after a row's value."""
-        return f"peers: {self.peer_value}"
+        return f"portfolio: {self.peer_value}"
 
     def reason(self, value: float, remark: str = "") -> Reason:
         shown, words = (BLANK, self.say_blank()) if math.isnan(value) else (self.show(value), self.say(value))
@@ -120,7 +120,7 @@ class Category(Feature):
 
     def say_peers(self, value: float) -> str:
         share = 0 if value < 0 else self.shares[-1 if math.isnan(value) else int(value)]
-        return f"as for {share_of_peers(share)} of peers"
+        return f"as for {share_of_peers(share)} of the portfolio"
 
     def show(self, value: float) -> str:
         return self.levels[int(value)] if value >= 0 else "a new code"
@@ -138,7 +138,7 @@ class Trend(Feature):
         return super().show(value).replace(PERCENT, " points")
 
     def say_peers(self, value: float) -> str:
-        return f"peers: {movement(self.peer, self.show(abs(self.peer)))}"
+        return f"portfolio: {movement(self.peer, self.show(abs(self.peer)))}"
 
     def say(self, value: float) -> str:
         return f"{self.columns[0]} {movement(value, self.show(abs(value)))} since the previous period"

@@ -50,12 +50,17 @@ class Pair(Feature):
         ]
         if _comparable(*sides) and math.isfinite(value) and self.peer_value:
             sentence = f"{' and '.join(said)}{remark}: a {self.noun} of {self.show(value)}"
-            sentence += f" (peers: {self.peer_value})"
+            sentence += f" (portfolio: {self.peer_value})"
             return Reason(self.code, self.label, sentence, self.columns, self.show(value), self.peer_value)
         shown = " and ".join(side.reason(own).value for side, own in zip(sides, values, strict=True))
         peers, label = " and ".join(side.peer_value for side in sides), " with ".join(self.columns)
         return Reason(
-            self.code, label, f"{' while '.join(said)}{remark} (peers: {peers})", self.columns, shown, peers
+            self.code,
+            label,
+            f"{' while '.join(said)}{remark} (portfolio: {peers})",
+            self.columns,
+            shown,
+            peers,
         )
 
 

@@ -46,7 +46,7 @@ class LastOutcome(EarlierOutcomes):
         return f"Its last known outcome was {self.show(value)}"
 
     def say_peers(self, value: float) -> str:
-        return f"peers: mostly {self.peer_value}"
+        return f"portfolio: mostly {self.peer_value}"
 
 
 @dataclass(frozen=True)

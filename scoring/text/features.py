@@ -31,7 +31,7 @@ class Disclosed(TextFeature):
         return self.sentence if value else f"{self.label}: none found in the report"
 
     def say_peers(self, value: float) -> str:
-        return f"most peers: {self.peer_value}"
+        return f"most of the portfolio: {self.peer_value}"
 
 
 def _group(name: str, label: str) -> str:

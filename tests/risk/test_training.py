@@ -135,5 +135,6 @@ def test_a_column_of_percentages_is_said_so_in_the_reasons(portfolio, auditor):
     mapping = ColumnMapping((MappedColumn("loan", ColumnRole.KEY), MappedColumn("rate", ColumnRole.FIGURE)))
     import_frame(user=auditor, portfolio=portfolio, frame=frame, name="loans.csv", mapping=mapping)
     assert (
-        run_ranking(portfolio).scores.earliest("position").reasons[0]["text"] == "rate is 20.3% (peers: 5%)"
+        run_ranking(portfolio).scores.earliest("position").reasons[0]["text"]
+        == "rate is 20.3% (portfolio: 5%)"
     )

@@ -87,7 +87,7 @@ def test_a_quotient_that_neither_column_shows_is_found():
     top = run.scores.score.argmax()
     first, second = (show_number(value) for value in (billed[top], billed[top] * shipped[top]))
     assert run.scores.reasons[top][0].sentence == (
-        f"Billed is {first} and Shipped is {second}: a ratio of {1 / shipped[top]:.3g} (peers: 1)"
+        f"Billed is {first} and Shipped is {second}: a ratio of {1 / shipped[top]:.3g} (portfolio: 1)"
     )
     assert run.report.details.effects[0].label.endswith(" to Shipped")
 

@@ -155,7 +155,7 @@ def describe(column: ColumnSample, *, exported: bool, companies: bool) -> Guess:
         return ColumnRole.LEFT_OUT if column.called(r"column \d+") else role, EMPTY
     if column.is_long:
         return ColumnRole.LEFT_OUT, "It is long text, and only one column can be the report's."
-    if column.share(r".*[^\s@]@[^\s@]+\.\pL.*") > 0.5:
+    if not column.numeric and column.share(r".*[^\s@]@[^\s@]+\.\pL.*") > 0.5:
         return (
             ColumnRole.EMAIL,
             "It holds email addresses, which match messages to people and are no model input.",

@@ -102,9 +102,9 @@ def test_unusual_finds_wild_values_odd_combinations_and_rare_categories():
     dataset = plain(pay=pay, tax=tax, hours=hours, empty=np.nan, same=1.0, office=pd.Categorical(office))
     ranker = fit_concern(dataset).ranker
     assert scores(ranker, dataset)[:3].min() > 0.98
-    assert reasons(ranker, dataset, 0)[0].startswith("hours are 900 (peers: ")
+    assert reasons(ranker, dataset, 0)[0].startswith("hours are 900 (portfolio: ")
     assert "given the other figures" in reasons(ranker, dataset, 1)[0]
-    assert reasons(ranker, dataset, 2)[0] == "office is Atlantis (as for 0.1% of peers)"
+    assert reasons(ranker, dataset, 2)[0] == "office is Atlantis (as for 0.1% of the portfolio)"
 
 
 def test_one_client_gets_published_scores_and_trends():

@@ -28,16 +28,16 @@ def feature_of(dataset, label):
 @pytest.mark.parametrize(
     ("label", "value", "peer", "sentence"),
     [
-        ("Revenue growth", -0.16, 0.04, "Revenue fell by 16% in a year (peers: rose by 4.0%)"),
-        ("Revenue growth", 0, -1e-5, "Revenue did not change (peers: hardly changed)"),
-        ("Liabilities to assets", 1.4, 0.5, "Liabilities are 1.40 times assets (peers: 0.50 times)"),
-        ("Current ratio", 0.016, 5.4, "Current assets are 1.6% of current liabilities (peers: 540%)"),
-        ("Net margin", -4.86, 0.05, "The net loss is 486% of revenue (peers: a profit of 5.0%)"),
+        ("Revenue growth", -0.16, 0.04, "Revenue fell by 16% in a year (portfolio: rose by 4.0%)"),
+        ("Revenue growth", 0, -1e-5, "Revenue did not change (portfolio: hardly changed)"),
+        ("Liabilities to assets", 1.4, 0.5, "Liabilities are 1.40 times assets (portfolio: 0.50 times)"),
+        ("Current ratio", 0.016, 5.4, "Current assets are 1.6% of current liabilities (portfolio: 540%)"),
+        ("Net margin", -4.86, 0.05, "The net loss is 486% of revenue (portfolio: a profit of 5.0%)"),
         (
             "Gross margin, change",
             -0.25,
             0.01,
-            "Gross margin fell by 25 points in a year (peers: rose by 1.0 points)",
+            "Gross margin fell by 25 points in a year (portfolio: rose by 1.0 points)",
         ),
     ],
 )
@@ -48,7 +48,7 @@ def test_changes_have_a_direction_and_shares_read_naturally(label, value, peer, 
 def test_an_amount_has_its_unit_where_that_is_known():
     name = COMPANIES.items["net_income"]
     amount = replace(feature_of(replace(COMPANIES, unit=1e6, currency="USD"), name), peer=12)
-    assert amount.reason(-2913).sentence == f"{name} is −2,913 million USD (peers: 12 million USD)"
+    assert amount.reason(-2913).sentence == f"{name} is −2,913 million USD (portfolio: 12 million USD)"
 
 
 @pytest.mark.parametrize("use_outcomes", [True, False])
@@ -60,13 +60,13 @@ def test_a_percentage_is_said_as_one(use_outcomes):
     dataset = replace(dataset, columns=pd.DataFrame({"Rate": rate}), percentages=("Rate",))
     model = rank(dataset, Settings(use_outcomes=use_outcomes)).model
     (found,) = model.explain(dataset, [rate.argmax()])
-    assert found.reasons[0].sentence.startswith("Rate is 90.3% (peers: 0.")
+    assert found.reasons[0].sentence.startswith("Rate is 90.3% (portfolio: 0.")
 
 
 def test_the_trend_of_a_plain_figure():
     trend = Trend("Rate", "Rate, change", ("Rate",), 0.005, "%")
     assert trend.reason(-0.02).sentence == (
-        "Rate fell by 2 points since the previous period (peers: rose by 0.5 points)"
+        "Rate fell by 2 points since the previous period (portfolio: rose by 0.5 points)"
     )
 
 
@@ -77,17 +77,17 @@ RATE, AGE = Feature("Rate", "Rate", ("Rate",), 0.1, "%"), Feature("Age", "Age", 
 @pytest.mark.parametrize(
     ("kind", "sides", "values", "sentence"),
     [
-        (Quotient, (FEES, PAY), (900, 300, 3), "Fees are 900 and Pay is 300: a ratio of 3 (peers: 0.08)"),
-        (Difference, (FEES, PAY), (5, 3, 2), "Fees are 5 and Pay is 3: a difference of 2 (peers: 0.08)"),
-        (Quotient, (FEES, PAY), (9, 0, np.nan), "Fees are 9 while Pay is 0 (peers: 4,000 and 50,000)"),
+        (Quotient, (FEES, PAY), (900, 300, 3), "Fees are 900 and Pay is 300: a ratio of 3 (portfolio: 0.08)"),
+        (Difference, (FEES, PAY), (5, 3, 2), "Fees are 5 and Pay is 3: a difference of 2 (portfolio: 0.08)"),
+        (Quotient, (FEES, PAY), (9, 0, np.nan), "Fees are 9 while Pay is 0 (portfolio: 4,000 and 50,000)"),
         (
             Quotient,
             (FEES, PAY),
             (np.nan, 3, np.nan),
-            "Fees are blank while Pay is 3 (peers: 4,000 and 50,000)",
+            "Fees are blank while Pay is 3 (portfolio: 4,000 and 50,000)",
         ),
-        (Difference, (RATE, AGE), (0.9, 2, -1.1), "Rate is 90% while Age is 2 (peers: 10% and 0.5)"),
-        (Quotient, (AGE, PAY), (2, 400, 0.005), "Age is 2 while Pay is 400 (peers: 0.5 and 50,000)"),
+        (Difference, (RATE, AGE), (0.9, 2, -1.1), "Rate is 90% while Age is 2 (portfolio: 10% and 0.5)"),
+        (Quotient, (AGE, PAY), (2, 400, 0.005), "Age is 2 while Pay is 400 (portfolio: 0.5 and 50,000)"),
     ],
 )
 def test_a_pair_names_both_figures_and_mixes_no_units(kind, sides, values, sentence):
@@ -99,8 +99,8 @@ def test_a_category_says_how_common_its_level_is():
     dataset = borrowers(8, years=1)
     dataset = with_columns(dataset, Term=pd.Categorical(["Long", "Long", None, *["Short"] * 5]))
     term = feature_of(dataset, "Term")
-    assert term.reason(0).sentence == "Term is Long (as for 25% of peers)"
-    assert term.reason(np.nan).sentence == "Term is blank (as for 12% of peers)"
+    assert term.reason(0).sentence == "Term is Long (as for 25% of the portfolio)"
+    assert term.reason(np.nan).sentence == "Term is blank (as for 12% of the portfolio)"
 
 
 @pytest.mark.parametrize(

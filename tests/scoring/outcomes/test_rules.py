@@ -202,7 +202,7 @@ def test_reasons_name_the_users_own_columns_and_values(run):
         DATA.columns["Debt"][row],
         DATA.columns["Debt"][DATA.period_end <= DATA.period_end[~blank(DATA)].max()].median(),
     )
-    assert run.scores.reasons[row][0].sentence == f"Debt is {debt:,.0f} (peers: {peers:,.0f})"
+    assert run.scores.reasons[row][0].sentence == f"Debt is {debt:,.0f} (portfolio: {peers:,.0f})"
     for band, reasons in zip(run.scores.band, run.scores.reasons, strict=True):
         assert bool(reasons) == (band is not Band.LOW)
         assert len({reason.columns[0] for reason in reasons}) == len(reasons) <= 3
