@@ -9,7 +9,9 @@ from finaudit.risk.evidence import freeze
 from tests.portfolios.loading import load_frame
 
 
-@pytest.mark.parametrize("known", [[], [1] * 3, [1] * 25 + [0] * 30], ids=["unusual", "likeness", "learnt"])
+@pytest.mark.parametrize(
+    "known", [[], [1] * 3, [1, 1, 1, 1, 0] * 6 + [0, 0, 0, 0, 1] * 5], ids=["unusual", "likeness", "learnt"]
+)
 def test_a_reason_and_the_pay_tab_quote_one_median(people, auditor, settle, known):
     # Half got no bonus, so the two middle values are 0 and 1,000.
     bonus = np.r_[900_000, np.arange(29, 0, -1) * 1000, np.zeros(30)]
@@ -26,4 +28,5 @@ def test_a_reason_and_the_pay_tab_quote_one_median(people, auditor, settle, know
     assert (medians["bonus"], medians["bonus to salary"]) == ("500", "0.01")
     quoted = re.findall(r"bonus is (900,000|18 times salary) \(portfolio: (.*?)\)", str(freeze(person)))
     assert quoted
+    assert (freeze(person)["score_kind"] == "probability") == (0 in known)
     assert set(quoted) <= {("900,000", "500"), ("18 times salary", "0.01")}
