@@ -6,7 +6,7 @@ from typing import Any
 
 from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
-from django.db.models import QuerySet, Subquery
+from django.db.models import BooleanField, Func, Q, QuerySet, Subquery
 from django.db.models.expressions import RawSQL
 
 ROWS = 1_000_000
@@ -17,6 +17,18 @@ PARTIAL_ROWS = 800_000
 class _HiddenArray(Subquery):
     # In order, neighbouring look-ups share the index's pages.
     template = "(SELECT DISTINCT id FROM unnest(ARRAY(%(subquery)s)) id ORDER BY id)"
+
+
+class Mostly(Func):
+    """A condition that SQLite is to take for true of most rows, and so to seek by only for want of a better."""
+
+    template, output_field = "%(expressions)s", BooleanField()
+
+    def __init__(self, **condition: Any) -> None:
+        super().__init__(Q(**condition))
+
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, template="likely(%(expressions)s)", **context)
 
 
 def tune(connection: BaseDatabaseWrapper, **_: Any) -> None:

@@ -6,6 +6,7 @@ name is the operation's id in the schema, and its docstring the description.
 
 import operator
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import reduce, wraps
@@ -112,19 +113,20 @@ def operation(
     return declare
 
 
-def listing(route: str, item: Shape, since: Since = "", **filters: s.Field) -> Callable[[Handler], Handler]:
+def listing(
+    route: str, item: Shape, since: Since = "", within: Callable[[], Any] = nullcontext, /, **filters: s.Field
+) -> Callable[[Handler], Handler]:
     """A paged list. The function returns a queryset or a `Listing`, and finds the filters in `call.query`.
 
     `since` gives the list `updated_since`: the names of its time fields, or a function of the portfolio
-    and the moment.
+    and the moment. A page is read `within` that context.
     """
     query = filters | page_fields()
     if since:
         query["updated_since"] = Moment(required=False, help_text="Only what changed from then on.")
 
     def declare(handler: Handler) -> Handler:
-        @wraps(handler)
-        def paged(call: Call, *row: Any) -> dict[str, Any]:
+        def page(call: Call, *row: Any) -> dict[str, Any]:
             cursor, size, moment = (call.query.pop(n, None) for n in ("cursor", "page_size", "updated_since"))
             found = handler(call, *row)
             if not isinstance(found, Listing):
@@ -135,6 +137,11 @@ def listing(route: str, item: Shape, since: Since = "", **filters: s.Field) -> C
             elif moment and callable(since):
                 found = found.narrowed(since(getattr(call, "portfolio", None), moment))
             return page_of(call.request, found, cursor, size)
+
+        @wraps(handler)
+        def paged(call: Call, *row: Any) -> dict[str, Any]:
+            with within():
+                return page(call, *row)
 
         return operation(f"GET {route}", page_shape(item), query=query)(paged)
 

@@ -9,16 +9,18 @@ from finaudit.accounts.signals import user_deactivated
 from finaudit.api.models import Delivery, Receipt, Topic, Webhook
 from finaudit.api.tokens.services import revoke_token
 from finaudit.api.webhooks.services import announce, listeners
+from finaudit.bulk import chunks
 from finaudit.cases.models import Case
 from finaudit.cases.signals import case_changed
 from finaudit.erasure.scopes import Scope
 from finaudit.erasure.signals import erasing
-from finaudit.jobs.models import Job
-from finaudit.jobs.services import call_off, enqueue
 from finaudit.portfolios.models import Entity, Import
 from finaudit.portfolios.signals import import_finished
 from finaudit.risk.models import ModelRun, Ranking
+from finaudit.risk.moves import Moves
 from finaudit.risk.signals import ranking_published, run_finished
+
+CHANGES_IN_A_MESSAGE = 500
 
 
 @receiver(user_deactivated)
@@ -42,9 +44,10 @@ def announce_run(run: ModelRun, **_: Any) -> None:
 
 
 @receiver(ranking_published)
-def find_changed_bands(ranking: Ranking, **_: Any) -> None:
+def announce_bands(ranking: Ranking, moves: Moves, **_: Any) -> None:
     if listeners(ranking.portfolio_id, Topic.BAND_CHANGED):
-        enqueue("api.announce_bands", arguments={"ranking_id": ranking.pk})
+        for part in chunks(moves.changes(), CHANGES_IN_A_MESSAGE):
+            announce(ranking.portfolio_id, Topic.BAND_CHANGED, {"model_run": ranking.run_id, "changes": part})
 
 
 @receiver(case_changed)
@@ -65,10 +68,6 @@ def forget_answers(scope: Scope, **_: Any) -> None:
     """A receipt stays without its answer, so that a retry cannot bring the data back."""
     portfolio = scope.portfolio
     Receipt.objects.filter(portfolio=portfolio).update(body=b"", portfolio=None)
-    rankings = {*scope.own.of(Ranking).values_list("pk"), *scope.results.of(Ranking).values_list("pk")}
-    for job in Job.objects.active().filter(kind="api.announce_bands"):
-        if (job.arguments["ranking_id"],) in rankings:
-            call_off(job.pk)
     if scope.is_whole:
         return
     entities, imports = (set(scope.own.of(model).values_list("pk", flat=True)) for model in (Entity, Import))

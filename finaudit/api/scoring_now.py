@@ -62,15 +62,15 @@ def _plain(column: ListColumn, value: Any) -> Any:
 
 
 def scorer_of(portfolio: Portfolio) -> Scorer:
-    current = Ranking.objects.filter(portfolio=portfolio, is_current=True).values_list("pk", "published_at")
+    current = Ranking.objects.filter(portfolio=portfolio, is_current=True).values_list("pk", "updated_at")
     for ranking in current:
         return _scorer(portfolio, portfolio.version, *ranking)
     raise Conflict("This portfolio has no active model yet.")
 
 
 @lru_cache(maxsize=8)
-def _scorer(portfolio: Portfolio, version: int, ranking_id: int, published_at: datetime) -> Scorer:
-    """`version` and `published_at` only tell the entries apart: a restored database reuses ids."""
+def _scorer(portfolio: Portfolio, version: int, ranking_id: int, updated_at: datetime) -> Scorer:
+    """`version` and `updated_at` only tell the entries apart: a restored database reuses ids."""
     ranking = Ranking.objects.get(pk=ranking_id)
     try:
         model = model_behind(ranking)

@@ -94,9 +94,12 @@ class Picture:
         if not (run := self.risk.get("run")):
             return ""
         day = timezone.localdate(datetime.datetime.fromisoformat(run["finished_at"]))
+        since = ""
+        if (data := run.get("data_sha256", run["snapshot_sha256"])) != run["snapshot_sha256"]:
+            since = f" with the changes up to version {run['version']} ({data[:16]})"
         return (
             f"{scale_of(self.risk['score_kind']).sentence} "
-            f"{run['label']} of {day.day} {day:%b %Y}, on snapshot {run['snapshot_sha256'][:16]}."
+            f"{run['label']} of {day.day} {day:%b %Y}, on snapshot {run['snapshot_sha256'][:16]}{since}."
         )
 
     @property

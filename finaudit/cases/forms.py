@@ -77,7 +77,7 @@ class OpenForm(PlanFields):
     priority = forms.TypedChoiceField(
         choices=[("", "From the band"), *Priority.choices], coerce=int, empty_value=None, required=False
     )
-    ranking_seen = forms.IntegerField(widget=forms.HiddenInput, required=False)
+    ranking_seen = forms.CharField(empty_value=None, widget=forms.HiddenInput, required=False)
     field_order = ["engagement"]
 
     def __init__(self, *args: Any, portfolio: Portfolio, user: User, **kwargs: Any) -> None:

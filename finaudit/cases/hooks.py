@@ -9,6 +9,7 @@ from finaudit.accounts.models import User
 from finaudit.accounts.signals import user_deactivated
 from finaudit.cases import ranking
 from finaudit.cases.models import Basis, Dismissal, State
+from finaudit.cases.services.notifications import notify_of_high_band
 from finaudit.cases.services.opening import schedule_rule
 from finaudit.cases.services.recording import record_in
 from finaudit.cases.services.staffing import follow_member
@@ -18,7 +19,7 @@ from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.portfolios.search.searchable_text import fold
 from finaudit.portfolios.signals import entities_merged, member_changed, portfolio_created
 from finaudit.risk import case_states
-from finaudit.risk.models import Ranking
+from finaudit.risk.moves import Moves
 from finaudit.risk.signals import collecting_references, ranking_published
 from finaudit.trail.verification import register_check
 
@@ -43,9 +44,9 @@ def _cited_by_cases(portfolio: Portfolio, **_: Any) -> set[int | str]:
     }
 
 
-def _follow_ranking(portfolio: Portfolio, ranking: Ranking, **_: Any) -> None:
-    if portfolio.rankings.exclude(pk=ranking.pk).exclude(published_at=None).exists():
-        enqueue("cases.high_band", arguments={"ranking_id": ranking.pk})
+def _follow_ranking(portfolio: Portfolio, moves: Moves, **_: Any) -> None:
+    if not moves.is_first:
+        notify_of_high_band(portfolio, moves.newly_high())
     if Dismissal.objects.standing().filter(portfolio=portfolio).exists():
         enqueue("cases.dismissals", portfolio=portfolio)
     for engagement in portfolio.engagements.unsealed():

@@ -13,7 +13,6 @@ from finaudit.cases.models import Engagement
 from finaudit.cases.services import dismissals, exports, notifications, opening
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import Queue, job_kind
-from finaudit.risk.models import Ranking
 
 
 def _context(attempt: Attempt) -> tuple[Any, Engagement]:
@@ -47,14 +46,6 @@ def apply_rule(attempt: Attempt) -> None:
 def restore_risen(attempt: Attempt) -> None:
     job: Any = attempt.job
     dismissals.restore_risen(job.portfolio)
-
-
-@job_kind("cases.high_band", label="Finding entities new to the high band")
-def notify_of_high_band(attempt: Attempt, *, ranking_id: int) -> None:
-    if ranking := Ranking.objects.filter(pk=ranking_id).first():
-        newcomers = ranking.scores.filter(band="high", is_listed=True).exclude(previous_band="high").count()
-        with attempt.publish():
-            notifications.notify_of_high_band(ranking.portfolio, newcomers)
 
 
 @job_kind(

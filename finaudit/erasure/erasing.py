@@ -95,6 +95,7 @@ def _erase(user: User, target: Target, reason: str, jobs: Rows) -> tuple[dict[st
     ended = Branches([jobs.exclude(going_on)])
     counts = {"entities": scope.own.of(Entity).count(), "observations": scope.own.of(Observation).count()}
     files = scope.own.files() | scope.results.files() | ended.files() | files_of(scope.shared)
+    files |= files_of(scope.revised)
     for imports in (scope.own.of(Import), scope.shared):
         files.update(imports.exclude(scratch="").values_list("scratch", flat=True))
     with _following(user, scope):
@@ -104,6 +105,7 @@ def _erase(user: User, target: Target, reason: str, jobs: Rows) -> tuple[dict[st
         for edit in edits:
             edit.model._base_manager.filter(pk=edit.pk).update(**edit.values)
         _strip(scope.shared)
+        scope.revised.update(is_current=False, scores_file="", watched=None)
         erasing.send(ErasurePlan, scope=scope)
         counts["rows"] = ended.delete() + scope.results.delete() + scope.own.delete()
     rewrite_search_indexes()

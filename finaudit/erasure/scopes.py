@@ -22,7 +22,7 @@ from finaudit.portfolios.data.schema import ColumnKind
 from finaudit.portfolios.imports.undoing import undone_in
 from finaudit.portfolios.models import AnnualReport, Entity, Import, Observation, Portfolio, Snapshot
 from finaudit.reports.models import Comparison as ReportComparison
-from finaudit.risk.models import Comparison, Exploration
+from finaudit.risk.models import Comparison, Exploration, Ranking, Ruler, Score, Tally
 from finaudit.storage import chunks_of
 from finaudit.trial_balances.models import SavedMapping, TrialBalance
 
@@ -41,6 +41,7 @@ class Scope:
         own: The rows that go, with whatever hangs on them.
         results: So do these, which are computed again from what is left.
         names: They are struck out of the text that stays.
+        revised: Rankings that were revised with what goes. They lose their scores, and keep their bands.
         shared: Imports that stay, and lose their file and report since those may hold it too.
         bases: What cases that stay had copied from the figures that go.
         addresses: Their messages go.
@@ -53,6 +54,7 @@ class Scope:
     shared: Rows = field(default_factory=Import.objects.none)
     bases: Rows = field(default_factory=Basis.objects.none)
     addresses: frozenset[str] = frozenset()
+    revised: Rows = field(default_factory=Ranking.objects.none)
 
     @property
     def is_whole(self) -> bool:
@@ -113,8 +115,12 @@ def _of_import(upload: Import) -> Scope:
         carried = carried.filter(replaced_in__lte=until)
     shas = list(portfolio.snapshots.filter(versions).values_list("sha256", flat=True))
     bases = Basis.objects.filter(case__entity__in=carried.values("entity"), risk__isnull=False)
-    seen = bases.values_list("pk", "risk__run__snapshot_sha256")
-    bases = Basis.objects.filter(pk__in=[pk for pk, sha256 in seen if sha256 in shas])
+    seen = bases.values_list("pk", "risk__run__snapshot_sha256", "risk__run__version")
+    bases = Basis.objects.filter(
+        pk__in=[
+            pk for pk, sha256, version in seen if (first <= version < until if version else sha256 in shas)
+        ]
+    )
     holding = versions | Q(version=None) if entities.exists() else Q(pk__in=[])
     return _scope(portfolio, entities, [*roots, carried], versions, holding, set(), bases)
 
@@ -152,6 +158,10 @@ def _scope(
     computed: list[Rows] = [model._base_manager.filter(versions, portfolio=portfolio) for model in RESULTS]
     if AnnualReport in own.models:
         computed.append(ReportComparison.objects.filter(portfolio=portfolio))
+    revised = portfolio.rankings.filter(
+        pk__in=list(portfolio.rankings.filter(versions).values_list("pk", flat=True))
+    )
+    computed += [model._base_manager.filter(ranking__in=revised) for model in (Score, Tally, Ruler)]
     results = Branches(computed)
     gone = chain(_names(portfolio, entities, own), addresses)
     names = ErasedNames(gone, _other_names(portfolio, entities, own), short_too=True)
@@ -162,7 +172,7 @@ def _scope(
     ]
     sharing = Import.objects.filter(pk__in=shared).exclude(pk__in=own.of(Import))
     bases = Basis.objects.none() if bases is None else bases
-    return Scope(portfolio, own, names, results, sharing, bases, addresses)
+    return Scope(portfolio, own, names, results, sharing, bases, addresses, revised)
 
 
 def _imports_holding(

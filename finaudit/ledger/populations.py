@@ -122,5 +122,5 @@ def _strata(portfolio: Portfolio, method: SamplingMethod) -> tuple[dict[int, str
     bands = dict(Score.objects.latest_of(portfolio).values_list("entity_id", "band"))
     if not bands:
         raise UserError("The portfolio has no ranking yet.")
-    ranks = Score.objects.listed_in(portfolio).values_list("entity_id", "rank")
-    return bands, {entity: rank for entity, rank in ranks if rank}
+    listed = Score.objects.listed_in(portfolio).assessed().values_list("entity_id", flat=True)
+    return bands, {entity: rank for rank, entity in enumerate(listed, 1)}

@@ -29,7 +29,7 @@ def riskiest(segmentation: Segmentation, count: int) -> QuerySet[Placement]:
 def count_high_risk(segmentation: Segmentation, profiles: Mapping[int, Profile]) -> None:
     """Set `high_risk` on the profiles, which are keyed by group number, without saving them."""
     if Score.objects.of(segmentation.portfolio).exists():
-        high = Score.objects.latest_of(segmentation.portfolio).filter(band=Band.HIGH)
+        high = Score.objects.latest_of(segmentation.portfolio, Band.HIGH)
         counts = Counter(high.values_list(_of_member(segmentation, "number"), flat=True))
         for number, profile in profiles.items():
             profile.high_risk = counts[number]

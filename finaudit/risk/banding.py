@@ -1,13 +1,17 @@
 """Which bands a ranking gets. A band always follows from the row's priority and two cut-offs."""
 
+from bisect import bisect_left
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from finaudit.portfolios.data.tables import FrozenTable
+from finaudit.query_hints import looked_up
 from finaudit.risk.case_states import case_states
 from finaudit.risk.models import ModelRun, Ranking
-from finaudit.risk.stored_scores import listed_rows, load_scores
+from finaudit.risk.places import Places
+from finaudit.risk.stored_runs import load_model
+from finaudit.risk.stored_scores import listed_rows
 from scoring.model import Model
 from scoring.results.bands import Cutoffs
 from scoring.results.capacity import cutoffs_for
@@ -31,9 +35,41 @@ class Choice:
         listed = listed_rows(frozen) & ~np.isnan(priority)
         if not listed.any():
             return model
-        return replace(
-            model, cutoffs=_filled(self.capacity, run, frozen.entity_ids[listed], priority[listed])
-        )
+        # Dismissed entities are not on the list, so they take no place.
+        shown = listed & ~np.isin(frozen.entity_ids, case_states().dismissed_in(run.portfolio_id))
+        values = priority[shown if shown.any() else listed]
+        return replace(model, cutoffs=cutoffs_for(self.capacity, values, run.settings["medium_share"]))
+
+    def cutoffs_of(self, ranking: Ranking) -> Cutoffs:
+        """As `applied`, for scores that are stored. Raises `UnreadableModel`."""
+        if self.cutoffs:
+            return Cutoffs(**self.cutoffs)
+        if self.capacity and len(shown := _Shown(ranking)):
+            return cutoffs_for(self.capacity, shown, ranking.run.settings["medium_share"])
+        return load_model(ranking.run).cutoffs
+
+
+class _Shown:
+    """The priorities of a ranking's listed entities, less the dismissed ones unless that leaves none."""
+
+    def __init__(self, ranking: Ranking) -> None:
+        self._places = Places(ranking)
+        entities = looked_up(case_states().dismissed_in(ranking.portfolio_id))
+        scores = self._places.scores.filter(entity__in=entities).assessed().order_by()
+        self._size, dismissed = self._places.reaching(), list(scores.values_list("priority", flat=True))
+        self._dismissed = sorted(dismissed, reverse=True) if len(dismissed) < self._size else []
+
+    def __len__(self) -> int:
+        return self._size - len(self._dismissed)
+
+    def reaching(self, least: float) -> int:
+        return self._places.reaching(least) - sum(priority >= least for priority in self._dismissed)
+
+    def at(self, rank: int) -> float:
+        """It stands lower in the whole list by as many places as there are dismissed entities above it."""
+        dismissed, at = self._dismissed, self._places.priority_at
+        above = bisect_left(range(len(dismissed)), True, key=lambda n: dismissed[n] < at(rank + n))
+        return at(rank + above)
 
 
 def saved_choice(run: ModelRun) -> Choice:
@@ -49,20 +85,3 @@ def saved_choice(run: ModelRun) -> Choice:
         if ranking.run.scores_like(run):
             return Choice(ranking.cutoffs if ranking.has_saved_bands else None)
     return Choice()
-
-
-def is_full(ranking: Ranking) -> bool:
-    """Whether its high band is still what its capacity asks for, given the dismissals of this moment."""
-    if not ranking.capacity:
-        return True
-    listed = load_scores(ranking).query("is_listed").dropna(subset=ranking.priority_name)
-    if listed.empty:
-        return True
-    entities, priority = listed["entity_id"].to_numpy(), listed[ranking.priority_name].to_numpy()
-    return _filled(ranking.capacity, ranking.run, entities, priority).high == ranking.cutoffs["high"]
-
-
-def _filled(capacity: int, run: ModelRun, entities: np.ndarray, priority: np.ndarray) -> Cutoffs:
-    """Dismissed entities are not on the list, so they take no place."""
-    shown = priority[~np.isin(entities, case_states().dismissed_in(run.portfolio_id))]
-    return cutoffs_for(capacity, shown if len(shown) else priority, run.settings["medium_share"])

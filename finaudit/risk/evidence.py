@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from finaudit.moments import one_moment
 from finaudit.portfolios.models import Entity
 from finaudit.risk.explaining import explain
 from finaudit.risk.models import Ranking
@@ -13,8 +14,10 @@ def freeze(entity: Entity) -> dict[str, Any] | None:
 
     An entity that is not assessed has None for its score and rank, and a blank band.
     """
-    ranking = Ranking.objects.current_of(entity.portfolio)
-    score = entity.scores.filter(ranking=ranking, is_latest=True).first() if ranking else None
+    with one_moment():
+        ranking = Ranking.objects.current_of(entity.portfolio)
+        score = ranking.scores.filter(entity=entity, is_latest=True).first() if ranking else None
+        rank = score and score.rank
     if not (ranking and score):
         return None
     run, account = ranking.run, explain(ranking, score)
@@ -28,18 +31,20 @@ def freeze(entity: Entity) -> dict[str, Any] | None:
         "expected_loss": score.expected_loss,
         "loss_unit": run.unit,
         "band": score.band if assessed else "",
-        "rank": score.rank,
+        "rank": rank,
         "period": score.period_label,
         "period_end": score.period_end and score.period_end.isoformat(),
         "reasons": account.reasons if account else score.reasons,
         "waterfall": steps or None,
         "concerns": [asdict(each) for each in account.concerns] if account else [],
-        "figures": _figures(entity, ranking.snapshot.version, score.period_end),
+        "figures": _figures(entity, ranking.version, score.period_end),
         "run": {
             "id": run.pk,
             "label": f"{run} ({run.summary['model']}{sampled})",
             "finished_at": run.finished_at and run.finished_at.isoformat(),
             "snapshot_sha256": ranking.snapshot.sha256,
+            "version": ranking.version,
+            "data_sha256": ranking.sha256,
         },
     }
 

@@ -1,8 +1,11 @@
 """One stored score taken apart, from the model and the figures that gave it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from typing import TYPE_CHECKING
 
+from finaudit.risk.columns import plain_reasons
 from finaudit.risk.concerns import Judgement, judgements
 from finaudit.risk.models import Ranking, Score
 
@@ -10,6 +13,7 @@ if TYPE_CHECKING:
     from scoring.results.explanations import Explanation
 
 STEPS = 8
+Reasons = list[dict[str, str]]
 
 
 @dataclass(frozen=True)
@@ -54,11 +58,43 @@ def explain(ranking: Ranking, score: Score) -> ScoreBreakdown | None:
         model = model_behind(ranking)
     except UnreadableModel:
         return None
-    frozen = entity_table(score.entity.portfolio, [score.entity_id], ranking.snapshot.version)
+    frozen = entity_table(score.entity.portfolio, [score.entity_id], ranking.version)
     ends = frozen.dataset.period_end
     row = 0 if ends is None else ends.dt.date.tolist().index(score.period_end)
     account = account_of(model.explain(frozen.dataset, [row], beside=False)[0], frozen.period_labels.tolist())
     return replace(account, concerns=judgements(model, frozen.dataset, row))
+
+
+def with_reasons(scores: list[Score]) -> list[Score]:
+    """Give each score the reasons of its present band. They may be of several rankings."""
+    for ranking in {score.ranking for score in scores}:
+        own = [score for score in scores if score.ranking == ranking]
+        found = reasons_now(ranking, [(s.entity_id, s.period_end, s.band, s.reasons) for s in own])
+        for score, reasons in zip(own, found, strict=True):
+            score.reasons = reasons
+    return scores
+
+
+def reasons_now(ranking: Ranking, rows: Sequence[tuple[int, date | None, str, Reasons]]) -> list[Reasons]:
+    """For each entity, period, band and stored reasons. Those of a row that has left the low band are found."""
+    missing = {entity for entity, _, band, stored in rows if band != "low" and not stored}
+    found = _reasons_of(ranking, missing) if missing else {}
+    return [[] if band == "low" else stored or found.get((e, end), []) for e, end, band, stored in rows]
+
+
+def _reasons_of(ranking: Ranking, entities: set[int]) -> dict[tuple[int, date | None], Reasons]:
+    from finaudit.portfolios.data.tables import entity_table
+    from finaudit.risk.stored_runs import model_behind
+    from scoring.storage.archive import UnreadableModel
+
+    try:
+        model = replace(model_behind(ranking), beside=())
+    except UnreadableModel:
+        return {}
+    frozen = entity_table(ranking.portfolio, entities, ranking.version)
+    ends, ids = frozen.dataset.period_end, frozen.entity_ids.tolist()
+    rows = zip(ids, [None] * len(ids) if ends is None else ends.dt.date.tolist(), strict=True)
+    return dict(zip(rows, map(plain_reasons, model.score(frozen.dataset).reasons), strict=True))
 
 
 def account_of(explanation: "Explanation", period_labels: list[str]) -> ScoreBreakdown:

@@ -5,16 +5,21 @@ from functools import cached_property
 from typing import Any, Self
 
 from django import forms
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Sum
+from django.db.models.lookups import Exact
 
 from finaudit.errors import Conflict, UserError
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.search.entities import Matches
+from finaudit.query_hints import looked_up
 from finaudit.risk.case_states import case_states
-from finaudit.risk.models import ANY_BAND, Ranking, Score, ScoreQuerySet
+from finaudit.risk.explaining import with_reasons
+from finaudit.risk.models import ALL, ANY_BAND, Ranking, Score, ScoreQuerySet, band_under, in_list
+from finaudit.risk.places import with_ranks
 from scoring.concerns.signs import OF_STATEMENTS
 
-ALL = "all"
+# A band of up to so many rows is looked up and sorted. A larger one fills a page soon in any order.
+FEW_IN_BAND = 2_000
 SORTS = {"rank": "position", "entity": "name_position", "change": "change_position"} | {
     concern.value: f"{concern}_position" for concern in OF_STATEMENTS
 }
@@ -63,15 +68,10 @@ class RankingFilter(forms.Form):
         return {name: value for name, value in self.cleaned_data.items() if value}
 
     @property
-    def rank_field(self) -> str:
-        """Ranks count within what is shown."""
-        return {"": "rank", ALL: "position"}.get(self.cleaned_data["period"], "period_rank")
-
-    @property
     def tallied(self) -> Q:
         """The part of the filter, less the band, that applies to tallies as it does to scores."""
         period, industry = self.cleaned_data["period"], self.cleaned_data["industry"]
-        when = Q() if period == ALL else Q(period_end=period) if period else Q(is_listed=True)
+        when = in_list(period)
         return when & Q(industry=industry) if industry else when
 
     @cached_property
@@ -84,11 +84,22 @@ class RankingFilter(forms.Form):
         return case_states().by_case(scores, self.user, self.cleaned_data["case"])
 
     def scores(self) -> ScoreQuerySet:
-        band = self.cleaned_data["band"]
-        scores = self.in_any_band().filter(Q(band=band) if band else Q())
+        scores = self._in_band(self.in_any_band(), self.cleaned_data["band"])
         if (place := self._order.lstrip("-")).startswith(OF_STATEMENTS):  # Their indexes are partial.
             scores = scores.filter(**{f"{place}__isnull": False})
         return scores.order_by(self._order)
+
+    def _in_band(self, scores: ScoreQuerySet, band: str) -> ScoreQuerySet:
+        if not band:
+            return scores
+        ranking = self.ranking
+        if self._order.lstrip("-") == "position":
+            return scores.in_bands(ranking, band)
+        size = ranking.tallies.filter(self.tallied, band=band).aggregate(size=Sum("rows", default=0))["size"]
+        if size > FEW_IN_BAND:
+            return scores.filter(Exact(band_under(ranking.cutoffs), band))
+        few = ranking.scores.filter(self.tallied).in_bands(ranking, band)
+        return scores.filter(pk__in=looked_up(few.values("pk")))
 
     def places(self) -> QuerySet[Any]:
         """Only where each score stands, which an index can tell. `scores_at` reads the rows of one page."""
@@ -98,9 +109,7 @@ class RankingFilter(forms.Form):
         """Each with its entity, its case, and its `rank` within what is shown."""
         found = self.ranking.scores.filter(**{f"{self._order.lstrip('-')}__in": [at for (at,) in places]})
         scores = list(found.select_related("entity").order_by(self._order))
-        for score in scores:
-            score.rank = score.rank and getattr(score, self.rank_field)
-        return with_cases(scores, self.user)
+        return with_cases(with_reasons(with_ranks(scores, self.cleaned_data["period"])), self.user)
 
     @property
     def _order(self) -> str:

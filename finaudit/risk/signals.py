@@ -5,7 +5,7 @@ from django.dispatch import Signal
 # Arguments: portfolio, run.
 run_finished = Signal()
 
-# A ranking became the current one. Arguments: portfolio, ranking.
+# A ranking became the current one, or was revised. Arguments: portfolio, ranking, moves (`moves.Moves`).
 ranking_published = Signal()
 
 # Sent before pruning. Each receiver returns the ids of the runs and the SHA-256 of the snapshots that it

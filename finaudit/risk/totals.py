@@ -55,7 +55,8 @@ class RankingOverview:
     def of(cls, chosen: RankingFilter) -> Self:
         ranking, band = chosen.ranking, chosen.cleaned_data["band"]
         tallied = _of_tallies(ranking.tallies.filter(is_listed=True))
-        plain = _less(tallied, hidden_by_default(ranking.scores.filter(is_listed=True), chosen.user))
+        listed = ranking.scores.with_bands(ranking).filter(is_listed=True)
+        plain = _less(tallied, hidden_by_default(listed, chosen.user))
         bands = _by_band(chosen) if chosen.chosen.keys() - {"band", "sort"} else plain
         shown = bands and (bands[band] if band else _sum(bands))
         assessed = sum(plain[name].rows for name in BAND_CHOICES)
@@ -83,8 +84,8 @@ def _by_band(chosen: RankingFilter) -> dict[str, BandTotal] | None:
     if chosen.matches.are_many:
         return None
     if chosen.matches.words or case not in ("", "none"):
-        return _of_scores(chosen.in_any_band())
-    scores = chosen.ranking.scores.filter(chosen.tallied)
+        return _of_scores(chosen.in_any_band().with_bands(chosen.ranking))
+    scores = chosen.ranking.scores.with_bands(chosen.ranking).filter(chosen.tallied)
     shown = _less(_of_tallies(chosen.ranking.tallies.filter(chosen.tallied)), hidden_by_default(scores, user))
     by_case = case_states().by_case
     return _less(shown, by_case(by_case(scores, user, "any"), user, "")) if case else shown

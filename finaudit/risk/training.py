@@ -1,6 +1,7 @@
 """The jobs that give a run or a ranking: train, or let a stored run score the present data."""
 
-from dataclasses import replace
+from contextlib import suppress
+from dataclasses import asdict, replace
 from typing import Any
 
 from django.urls import reverse
@@ -11,21 +12,21 @@ from finaudit.jobs.services import enqueue
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.portfolios.models import Portfolio, Snapshot
-from finaudit.risk import services
-from finaudit.risk.banding import Choice, is_full, saved_choice
+from finaudit.risk import retraining, revising, services
+from finaudit.risk.banding import Choice, saved_choice
+from finaudit.risk.governance.tidying import remove_leftovers
 from finaudit.risk.models import ModelRun, Occasion, Ranking
 from finaudit.risk.own_signs import Subjects
+from finaudit.risk.publishing import publish_ranking
 from finaudit.risk.stored_runs import load_model, store_run
-from finaudit.risk.stored_scores import listed_rows, remove_leftovers, store_ranking
+from finaudit.risk.stored_scores import listed_rows, store_ranking
 from scoring.model import Model
 from scoring.options import SettingError
 from scoring.ranking import Run, rank
 from scoring.results.capacity import Worklist
 from scoring.running.progress import Progress, part_of
-from scoring.settings import Method, Settings
+from scoring.settings import Settings
 from scoring.storage.archive import UnreadableModel
-
-MOST_UNSEEN = 0.2
 
 
 def train(attempt: Attempt) -> None:
@@ -33,7 +34,7 @@ def train(attempt: Attempt) -> None:
     portfolio, snapshot = begin(attempt)
     if not snapshot.rows:
         with attempt.publish():
-            services.publish_ranking(user=attempt.job.user, portfolio=portfolio, ranking=None)
+            publish_ranking(user=attempt.job.user, portfolio=portfolio, ranking=None)
         return
     frozen, settings, notes = load_snapshot(snapshot), services.active_settings(portfolio), []
     while True:
@@ -69,26 +70,19 @@ def use_signs(attempt: Attempt, typed: list[tuple[str, str, str]]) -> None:
 
 
 def refresh(attempt: Attempt) -> None:
-    portfolio, snapshot = begin(attempt)
+    """Bring the ranking up to the data in the cheapest way that is right."""
+    portfolio = Portfolio.objects.get(jobs=attempt.job)
     current = Ranking.objects.current_of(portfolio)
-    if current and current.snapshot == snapshot:
+    if current and current.version >= portfolio.version:
         return
-    if current and snapshot.rows and _still_serves(current, snapshot):
-        return _rank_with(attempt, current.run, snapshot, saved_choice(current.run))
+    if current and not retraining.is_due(current, portfolio):
+        with suppress(UnreadableModel):
+            if rescored := revising.rescore(current, portfolio):
+                return revising.revise(attempt, current, saved_choice(current.run), rescored)
+        if (snapshot := begin(attempt)[1]).rows:
+            return _rank_with(attempt, current.run, snapshot, saved_choice(current.run))
     with attempt.publish(url=reverse("risk:ranking", args=[portfolio.pk])):
         enqueue(services.TRAIN, user=attempt.job.user, portfolio=portfolio)
-
-
-def _still_serves(current: Ranking, snapshot: Snapshot) -> bool:
-    """A run without outcomes stands for its peers until some are taken out, or many are new or changed."""
-    if current.run.summary["method"] == Method.SUPERVISED:
-        return True
-    seen, portfolio = current.run.snapshot, snapshot.portfolio
-    then, now = (portfolio.schema_at(each.version) for each in (seen, snapshot))
-    if snapshot.rows < current.snapshot.rows or then.excluded != now.excluded:
-        return False
-    unseen = portfolio.observations.published(snapshot.version).filter(added_in__gt=seen.version)
-    return not unseen[int(seen.rows * MOST_UNSEEN) :].exists()
 
 
 def activate(attempt: Attempt, run: ModelRun, concern: str | None = None) -> None:
@@ -98,19 +92,22 @@ def activate(attempt: Attempt, run: ModelRun, concern: str | None = None) -> Non
 
 def set_bands(attempt: Attempt, run: ModelRun, choice: Choice) -> None:
     """If another run has taken over meanwhile, the bands go to that one, provided they mean the same."""
-    portfolio, snapshot = begin(attempt)
-    current = Ranking.objects.current_of(portfolio)
+    current = Ranking.objects.current_of(run.portfolio)
     if not (current and (choice.capacity or current.run.scores_like(run))):
         raise Conflict("Another kind of ranking took over before the bands were saved. Set them again.")
-    _rank_with(attempt, current.run, snapshot, choice)
+    try:
+        revising.revise(attempt, current, choice)
+    except UnreadableModel:
+        _rank_with(attempt, current.run, begin(attempt)[1], choice)
 
 
 def refill(attempt: Attempt) -> None:
     """Keep the high band at its capacity after a dismissal or a restoration."""
     assert attempt.job.portfolio
     current = Ranking.objects.current_of(attempt.job.portfolio)
-    if current and not is_full(current):
-        _rank_with(attempt, current.run, begin(attempt)[1], Choice(capacity=current.capacity))
+    choice = Choice(capacity=current.capacity if current else None)
+    if current and choice and asdict(choice.cutoffs_of(current)) != current.cutoffs:
+        revising.revise(attempt, current, choice)
 
 
 def repair(attempt: Attempt, run: ModelRun) -> None:
@@ -182,7 +179,7 @@ def _publish(attempt: Attempt, run: ModelRun, ranking: Ranking | None, concern: 
         if not run.finished_at:
             services.finish_run(user=user, run=run)
         if ranking:
-            services.publish_ranking(user=user, portfolio=portfolio, ranking=ranking)
+            publish_ranking(user=user, portfolio=portfolio, ranking=ranking)
 
 
 def _without(settings: Settings, name: str) -> Settings:

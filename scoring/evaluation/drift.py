@@ -22,6 +22,11 @@ _LEAST_GROWTH = 1.2
 _MOST_CODES = 12
 # Orders of magnitude. Years of growth stay below the first; cents, percentages and thousands exceed both.
 _UNIT_STEP = (np.log10(8), np.log10(20))
+_MEANINGS = (DriftKind.BLANK, DriftKind.UNIT, DriftKind.CODES)
+
+Counts = dict[str, list[list[int]]]
+"""By period, for each column: its rows to score, and those that are known, sized, too small, too large and
+new. The counts of some entities add to those of others."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,17 +67,14 @@ class Reference:
 
     def compare(self, dataset: Dataset) -> tuple[Muted, tuple[Drift, ...]]:
         """Judge each period's rows to score, helped by earlier ones where they are few, never later."""
-        days = period_days(dataset)
-        ids = row_ids(entity_ids(dataset), days)
-        rows = np.flatnonzero(find(ids, self.trained) < 0)
-        rows = rows[np.lexsort((ids[rows], days[rows]))]
-        periods, starts, counts = np.unique(days[rows], return_index=True, return_counts=True)
+        rows, spans = self._to_score(dataset)
         found: list[Drift] = []
         for some, raw in self.columns.read_in_parts(dataset, rows):
             part = self._part(some)
-            for day, start, end in zip(periods.tolist(), starts, starts + counts, strict=True):
-                window = raw[max(0, min(start, end - _LEAST_ROWS)) : end]
-                found += part._judge(period_name(day), window, end - start)
+            changes = part._changes([part._count(raw[span]) for span in spans.values()])
+            for (period, span), changed in zip(spans.items(), changes, strict=True):
+                window = raw[max(0, min(span.start, span.stop - _LEAST_ROWS)) : span.stop]
+                found += part._judge(period, window, span.stop - span.start, changed)
         found.sort(key=lambda drift: drift.period)
         muted: Muted = {}
         for drift in found:
@@ -80,29 +82,74 @@ class Reference:
                 muted.setdefault(drift.period, {})[drift.column] = drift.change.value
         return muted, tuple(found)
 
+    def count(self, dataset: Dataset) -> Counts:
+        rows, spans = self._to_score(dataset)
+        parts = [
+            [self._part(some)._count(raw[span]) for span in spans.values()]
+            for some, raw in (self.columns.read_in_parts(dataset, rows) if len(rows) else ())
+        ]
+        return {period: np.hstack(own).tolist() for period, *own in zip(spans, *parts, strict=True)}
+
+    def muted(self, counts: Counts) -> Muted:
+        """What `compare` would mute in the rows that gave these counts."""
+        periods = sorted(counts)
+        changes = self._changes([np.array(counts[period]) for period in periods])
+        return {
+            period: {self.columns.all[place].name: change.value for place, change in changed.items()}
+            for period, changed in zip(periods, changes, strict=True)
+            if changed
+        }
+
+    def _to_score(self, dataset: Dataset) -> tuple[np.ndarray, dict[str, slice]]:
+        """The rows that did not train, and where each period's stand among them."""
+        days = period_days(dataset)
+        ids = row_ids(entity_ids(dataset), days)
+        rows = np.flatnonzero(find(ids, self.trained) < 0)
+        rows = rows[np.lexsort((ids[rows], days[rows]))]
+        found = (each.tolist() for each in np.unique(days[rows], return_index=True, return_counts=True))
+        return rows, {period_name(day): slice(at, at + size) for day, at, size in zip(*found, strict=True)}
+
     def _part(self, some: slice) -> Self:
         """For these columns alone."""
         codes = {p - some.start: values for p, values in self.codes.items() if some.start <= p < some.stop}
         arrays = self.edges[some], self.shares[some], self.sizes[:, some]
         return type(self)(Columns(self.columns.all[some]), self.trained, *arrays, codes)
 
-    def _judge(self, period: str, window: np.ndarray, own: int) -> Iterator[Drift]:
-        """The period's own rows are the last of the window."""
-
-        def mostly(odd: np.ndarray, among: np.ndarray) -> np.ndarray:
-            total = among.sum(axis=0)
-            beyond_chance = odd.sum(axis=0) > total / 2 + np.sqrt(total)
-            return beyond_chance & (2 * odd[-own:].sum(axis=0) >= among[-own:].sum(axis=0))
-
-        known, sizes = ~np.isnan(window), _sizes(window)
-        sized = ~np.isnan(sizes)
-        unit = mostly(sizes < self.sizes[1], sized) | mostly(sizes > self.sizes[2], sized)
-        blank = ~known.any(axis=0) & (self.shares[:, -1] ** len(window) < 1e-3)
-        new = (window == UNSEEN) & [column.kind is ValueKind.CATEGORY for column in self.columns.all]
+    def _count(self, raw: np.ndarray) -> np.ndarray:
+        known, sizes = ~np.isnan(raw), _sizes(raw)
+        new = (raw == UNSEEN) & [column.kind is ValueKind.CATEGORY for column in self.columns.all]
         for place, codes in self.codes.items():
-            new[:, place] = known[:, place] & (window[:, [place]] != codes).all(axis=1)
-        recoded = mostly(new, known)
+            new[:, place] = known[:, place] & (raw[:, [place]] != codes).all(axis=1)
+        marks = (
+            np.ones_like(known),
+            known,
+            ~np.isnan(sizes),
+            sizes < self.sizes[1],
+            sizes > self.sizes[2],
+            new,
+        )
+        return np.array([marked.sum(axis=0) for marked in marks])
 
+    def _changes(self, counts: list[np.ndarray]) -> Iterator[dict[int, DriftKind]]:
+        """For each period in turn, the places of the columns that changed meaning.
+
+        Rows that a period is short of are made up in the proportions of the periods before it.
+        """
+        for at, own in enumerate(counts):
+            helped, short = own.astype(float), _LEAST_ROWS - own[0, 0]
+            for earlier in counts[max(0, at - _LEAST_ROWS) : at][::-1]:
+                helped += earlier * np.clip(short / earlier[0, 0], 0, 1)
+                short -= earlier[0, 0]
+            rows, known, sized, small, large, new = np.stack([helped, own], axis=1)
+            blank = (known[0] == 0) & (self.shares[:, -1] ** rows[0] < 1e-3)
+            found = np.array([blank, _mostly(small, sized) | _mostly(large, sized), _mostly(new, known)])
+            yield {p: _MEANINGS[found[:, p].argmax()] for p in np.flatnonzero(found.any(axis=0)).tolist()}
+
+    def _judge(
+        self, period: str, window: np.ndarray, own: int, changed: dict[int, DriftKind]
+    ) -> Iterator[Drift]:
+        """The period's own rows are the last of the window."""
+        sizes = _sizes(window)
         stability, factors = self._stability(window), 10 ** (medians(sizes) - self.sizes[0])
         # The index of a sample from the very same population is about its bins over its rows.
         notable = _NOTABLE_STABILITY + 3 * _BINS / own
@@ -111,16 +158,16 @@ class Reference:
         grown = resized & (self._stability(window / factors) < notable) & bool(period)
         grown &= [c.kind is ValueKind.FIGURE and p not in self.codes for p, c in enumerate(self.columns.all)]
         shifted &= [column.kind is not ValueKind.DATE for column in self.columns.all]
-        for place in np.flatnonzero(unit | blank | recoded | shifted).tolist():
+        for place in sorted({*changed, *np.flatnonzero(shifted).tolist()}):
             times = show_number(float(f"{factors[place]:.2g}"))
-            if blank[place]:
+            if changed.get(place) is DriftKind.BLANK:
                 change, words = DriftKind.BLANK, "is blank in every row"
-            elif unit[place]:
+            elif changed.get(place) is DriftKind.UNIT:
                 change, words = (
                     DriftKind.UNIT,
                     f"seems to be in another unit, at {times} times its usual size",
                 )
-            elif recoded[place]:
+            elif place in changed:
                 change, words = DriftKind.CODES, "holds mostly codes that the model has not seen"
             elif grown[place]:
                 change, words = DriftKind.GROWTH, f"has kept its shape, at {times} times its earlier size"
@@ -135,6 +182,11 @@ class Reference:
     def _stability(self, window: np.ndarray) -> np.ndarray:
         now, then = _shares(_bins(window, self.edges)) + 0.001, self.shares + 0.001
         return ((now - then) * np.log(now / then)).sum(axis=1)
+
+
+def _mostly(odd: np.ndarray, among: np.ndarray) -> np.ndarray:
+    """Beyond chance in the first row of counts, and in half of the period's own, which are the second."""
+    return (odd[0] > among[0] / 2 + np.sqrt(among[0])) & (2 * odd[1] >= among[1])
 
 
 def _limits(raw: np.ndarray, is_figure: np.ndarray, eras: np.ndarray) -> np.ndarray:

@@ -49,7 +49,7 @@ def dismiss_entities(
         "reason": reason,
         "dismissed_by": user,
         "score_kind": ranking.run.scale.meaning if ranking else "",
-        "version": ranking.snapshot.version if ranking else 0,
+        "version": ranking.version if ranking else 0,
     }
     dismissals = Dismissal.objects.bulk_create(
         Dismissal(entity=score.entity, score=score.score, band=score.band, **common)
@@ -89,7 +89,7 @@ def restore_risen(portfolio: Portfolio) -> None:
     if not (ranking := Ranking.objects.current_of(portfolio)):
         return
     standing = Dismissal.objects.standing().filter(portfolio=portfolio)
-    scores = ranking.scores.filter(is_latest=True, entity__in=standing.values("entity"))
+    scores = ranking.scores.with_bands(ranking).filter(is_latest=True, entity__in=standing.values("entity"))
     now = {entity: (score, band) for entity, score, band in scores.values_list("entity", "score", "band")}
     for dismissal in standing:
         if dismissal.entity_id not in now:
@@ -100,7 +100,7 @@ def restore_risen(portfolio: Portfolio) -> None:
         if has_risen(dismissal, score, band, ranking.run.scale.meaning):
             _lift(None, dismissal, "Its risk rose materially")
         elif band == "high" and _figures(dismissal, dismissal.version) != _figures(
-            dismissal, ranking.snapshot.version
+            dismissal, ranking.version
         ):
             _lift(None, dismissal, "It is in the high band on new figures")
 

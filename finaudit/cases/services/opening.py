@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
+from zlib import crc32
 
 from django.db import transaction
 from django.db.models import Max
@@ -23,8 +24,8 @@ from finaudit.cases.suggestions import Suggestion, lists_in_force, suggest_proce
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
-from finaudit.portfolios.models import Entity, Role
-from finaudit.risk.models import Ranking, Score
+from finaudit.portfolios.models import Entity, Portfolio, Role
+from finaudit.risk.models import Score
 from scoring.results.words import counted
 from scoring.running.progress import Progress
 
@@ -71,12 +72,12 @@ def open_cases(
     entities: Sequence[Entity],
     tags: Iterable[str] = (),
     progress: Progress | None = None,
-    ranking_seen: int | None = None,
+    ranking_seen: str | None = None,
     **plan: Any,
 ) -> Opened:
     """One short transaction for each case. Entities that have an open one are skipped, so a retry is safe.
 
-    With `ranking_seen`, a ranking's id or 0 for none, no case is opened on the scores of any other ranking.
+    With `ranking_seen`, from `as_seen`, no case is opened on any other score or band.
     """
     _check_size(entities)
     taken = set(engagement.cases.unfinished().filter(area="").values_list("entity", flat=True))
@@ -94,9 +95,24 @@ def open_cases(
     return Opened(_announce(user, cases), len(entities) - len(cases))
 
 
-def _require_ranking(engagement: Engagement, seen: int | None) -> None:
-    current = Ranking.objects.filter(portfolio_id=engagement.portfolio_id, is_current=True)
-    if seen is not None and seen != (current.values_list("pk", flat=True).first() or 0):
+def latest_scores(portfolio: Portfolio, entities: Sequence[Entity]) -> list[Score]:
+    return list(
+        Score.objects.of(portfolio).filter(is_latest=True, entity__in=entities).select_related("entity")
+    )
+
+
+def as_seen(entities: Sequence[Entity], scores: Iterable[Score]) -> str:
+    """A mark for each entity's score and band, so that changes to other entities stop nobody."""
+    found = {s.entity_id: (s.ranking.run_id, s.score, s.band * (s.score is not None)) for s in scores}
+    return " ".join(_mark(entity, *found.get(entity.pk, (None, None, ""))) for entity in entities)
+
+
+def _mark(entity: Entity, run_id: int | None, score: float | None, band: str) -> str:
+    return f"{crc32(repr((entity.pk, run_id, score, band)).encode()):x}"
+
+
+def _require_seen(marks: str, seen: str | None) -> None:
+    if seen is not None and not set(marks.split()) <= set(seen.split()):
         raise RankingChanged(
             "The ranking has changed since you saw it, and a case keeps what its author saw. Read the new "
             "scores, then open the cases that are still wanted."
@@ -110,13 +126,13 @@ def open_cases_later(
     engagement: Engagement,
     entities: Sequence[Entity],
     tags: Iterable[str] = (),
-    ranking_seen: int | None = None,
+    ranking_seen: str | None = None,
     **plan: Any,
 ) -> Job:
     """`open_cases` as a job. What can be refused now is refused now."""
     _check_size(entities)
     draft = Case(engagement=lock_engagement(user=user, engagement_id=engagement.pk))
-    _require_ranking(engagement, ranking_seen)
+    _require_seen(as_seen(entities, latest_scores(engagement.portfolio, entities)), ranking_seen)
     set_plan(draft, _given(plan))
     arguments = {
         "entity_ids": [entity.pk for entity in entities],
@@ -145,8 +161,7 @@ def apply_rule(engagement: Engagement, progress: Progress | None = None) -> list
     if engagement.sealed_at or not engagement.rule:
         return []
     scores = (
-        Score.objects.listed_in(engagement.portfolio)
-        .filter(band__in=RULE_BANDS[engagement.rule])
+        Score.objects.listed_in(engagement.portfolio, *RULE_BANDS[engagement.rule])
         .exclude(entity__in=engagement.cases.values("entity"))
         .exclude(entity__in=Dismissal.objects.standing().values("entity"))
         .select_related("entity")
@@ -178,7 +193,7 @@ def _open(
     entity: Entity,
     tags: Iterable[str],
     plan: dict[str, Any],
-    ranking_seen: int | None = None,
+    ranking_seen: str | None = None,
     area: str = "",
     steps: Sequence[Suggestion] = (),
 ) -> Case:
@@ -193,7 +208,8 @@ def _open(
         engagement = lock_engagement(user=user, engagement_id=engagement.pk)
         if other := engagement.cases.unfinished().filter(entity=entity, area=area).first():
             raise AlreadyOpen(f"{other.title} already has an open case in {engagement}: case {other.number}.")
-        _require_ranking(engagement, ranking_seen)
+        mark = _mark(entity, risk.get("run", {}).get("id"), risk.get("score"), risk.get("band", ""))
+        _require_seen(mark, ranking_seen)
         case = Case(
             engagement=engagement,
             entity=entity,

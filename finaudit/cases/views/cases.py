@@ -20,6 +20,7 @@ from finaudit.cases.views.pages import get_case
 from finaudit.portfolios.access import get_entity, get_portfolio
 from finaudit.portfolios.models import Role
 from finaudit.risk.models import Score
+from finaudit.risk.places import with_ranks
 from finaudit.web.paging import numbered_page
 
 SHOWN_ON_DASHBOARD = 8
@@ -42,7 +43,7 @@ def overview(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
     chosen = CaseFilter(request.GET, user=acting_user(request), portfolio=portfolio)
     cases = chosen.cases().order_by()
-    uncovered = by_case(Score.objects.listed_in(portfolio).filter(band="high"), acting_user(request), "none")
+    uncovered = by_case(Score.objects.listed_in(portfolio, "high"), acting_user(request), "none")
     context = {
         "portfolio": portfolio,
         "filters": chosen,
@@ -54,7 +55,7 @@ def overview(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         "overdue_count": cases.overdue().count(),
         "overdue": cases.overdue().select_related("assignee").order_by("due_date")[:SHOWN_ON_DASHBOARD],
         "uncovered_count": uncovered.count(),
-        "uncovered": uncovered.select_related("entity")[:SHOWN_ON_DASHBOARD],
+        "uncovered": with_ranks(list(uncovered.select_related("entity")[:SHOWN_ON_DASHBOARD])),
     }
     return render(request, "cases/dashboard.html", context)
 

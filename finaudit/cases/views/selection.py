@@ -21,7 +21,7 @@ from finaudit.cases.views.pages import form_page
 from finaudit.errors import UserError
 from finaudit.portfolios.access import get_portfolio, selected_ids
 from finaudit.portfolios.models import Entity, Portfolio, Role
-from finaudit.risk.models import Ranking, Score
+from finaudit.risk.explaining import with_reasons
 from finaudit.web.paging import numbered_page
 
 
@@ -89,12 +89,11 @@ def open_cases(request: HttpRequest, portfolio_id: int) -> HttpResponse:
             return save(**values)
         except opening.RankingChanged:
             form.data = data = request.POST.copy()
-            data["ranking_seen"] = str(shown)
+            data["ranking_seen"] = shown
             raise
 
-    ranking = Ranking.objects.current_of(portfolio)
-    shown = ranking.pk if ranking else 0
-    scores = Score.objects.filter(ranking=shown, is_latest=True, entity__in=entities)
+    scores = with_reasons(opening.latest_scores(portfolio, entities))
+    shown = opening.as_seen(entities, scores)
     initial = {"assignee": user, "ranking_seen": shown, "engagement": request.GET.get("engagement")}
     form = forms.OpenForm(_confirmed(request), portfolio=portfolio, user=user, initial=initial)
     title = "Open a case" if len(entities) == 1 else f"Open {len(entities):,} cases"
@@ -104,8 +103,8 @@ def open_cases(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         entities,
         form,
         save_as_seen,
-        scores=sorted(scores.select_related("entity"), key=lambda score: score.position),
-        scale=ranking and ranking.run.scale,
+        scores=scores,
+        scale=scores and scores[0].ranking.run.scale,
         title=title,
         submit=title,
         intro="A case keeps the score, reasons, figures and peers as they are now, whatever changes later.",

@@ -34,18 +34,6 @@ def stored_fields(model: Any) -> list[Any]:
     return [field for field in model._meta.local_concrete_fields if not field.generated]
 
 
-@contextmanager
-def one_moment() -> Iterator[None]:
-    """Read the database as it stands now, without holding up its writers."""
-    postgresql = connection.vendor == "postgresql"
-    with connection.cursor() as cursor:
-        cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" if postgresql else "BEGIN DEFERRED")
-        try:
-            yield
-        finally:
-            cursor.execute("ROLLBACK")
-
-
 def dump(model: Any, stream: IO[bytes]) -> int:
     """Write the table, and return its number of rows."""
     fields, quote, count = stored_fields(model), connection.ops.quote_name, 0

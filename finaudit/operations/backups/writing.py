@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from finaudit import __version__
 from finaudit.errors import UserError
+from finaudit.moments import one_moment
 from finaudit.operations import schema
 from finaudit.operations.backups import tables
 from finaudit.operations.backups.manifest import MANIFEST, SECRET_KEY, Manifest, file_member, table_member
@@ -50,7 +51,7 @@ def _copy_one_moment(archive: ZipFile, gone: set[str]) -> Manifest | None:
 
     Stored files never change, so those that are copied already serve for the next moment too.
     """
-    with tables.one_moment():
+    with one_moment():
         migrations, made_at = schema.applied(), timezone.now()
         models = schema.models_after(migrations)
         named = set(_file_names(models))

@@ -9,6 +9,7 @@ from django.urls import reverse
 
 from finaudit.errors import MissingFile
 from finaudit.jobs.attempt import Attempt
+from finaudit.moments import one_moment
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.risk.models import Backtest, ModelRun, Ranking
 from finaudit.risk.stored_runs import load_model
@@ -34,7 +35,9 @@ def backtest(attempt: Attempt) -> None:
     snapshot = take_snapshot(portfolio)
     frozen = load_snapshot(snapshot)
     rows = pd.MultiIndex.from_arrays([frozen.entity_ids, period_ends(frozen.dataset)])
-    earlier = portfolio.rankings.filter(published_at__isnull=False, snapshot__version__lt=snapshot.version)
+    earlier = portfolio.rankings.filter(
+        published_at__isnull=False, run__snapshot__version__lt=snapshot.version
+    )
     last = earlier.values("run").annotate(last=Max("pk")).order_by("-last").values_list("last", flat=True)
     chosen = [*last[:LATEST_RUNS], *last.filter(run__backtest__isnull=False)[:LATEST_RUNS]]
     rankings = list(Ranking.objects.filter(pk__in=chosen).select_related("run"))
@@ -43,8 +46,10 @@ def backtest(attempt: Attempt) -> None:
         attempt.progress(done / len(rankings), f"Testing {str(ranking.run).lower()}")
         happened = np.where(certain_rows(frozen.dataset), _cases(frozen.dataset, ranking.run), np.nan)
         try:
-            then = load_scores(ranking).query("outcome == ''").dropna(subset="score")
-        except MissingFile:
+            with one_moment():  # Its rows may be revised, or put away, at any time.
+                ranking.refresh_from_db(fields=["cutoffs", "scores_file"])
+                then = _before_their_outcomes(load_scores(ranking))
+        except (MissingFile, Ranking.DoesNotExist):
             continue
         keys = pd.MultiIndex.from_frame(then[["entity_id", "period_end"]])
         then = then.assign(happened=pd.Series(happened, rows).reindex(keys).to_numpy()).dropna(
@@ -57,6 +62,15 @@ def backtest(attempt: Attempt) -> None:
     with attempt.publish(url=reverse("risk:runs", args=[portfolio.pk])):
         Backtest.objects.filter(run__in=[ranking.run for ranking in rankings]).delete()
         Backtest.objects.bulk_create(results)
+
+
+def _before_their_outcomes(scores: pd.DataFrame) -> pd.DataFrame:
+    """A file of an earlier release has no `open_score`."""
+    known = scores.outcome != ""
+    return scores.assign(
+        score=scores.score.mask(known, scores.get("open_score", np.nan)),
+        band=scores.band.mask(known, scores.get("open_band", "")),
+    ).dropna(subset="score")
 
 
 def _cases(dataset: Dataset, run: ModelRun) -> np.ndarray:

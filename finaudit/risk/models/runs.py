@@ -1,6 +1,7 @@
 """Model runs, and the rankings that they give.
 
-A ranking is one run's scores for one snapshot. The run of a portfolio's current ranking is its active run.
+A ranking is one run's scores for one snapshot, revised for the small changes since. The run of a portfolio's
+current ranking is its active run.
 Runs and rankings are written unseen and appear when they are given their time of publication.
 """
 
@@ -142,27 +143,38 @@ class RankingQuerySet(MemberQuerySet["Ranking"]):
         return super().visible_to(user).filter(published_at__isnull=False)
 
     def current_of(self, portfolio: Portfolio) -> "Ranking | None":
-        return self.filter(portfolio=portfolio, is_current=True).select_related("run", "snapshot").first()
+        current = self.filter(portfolio=portfolio, is_current=True)
+        return current.select_related("run", "snapshot").defer("watched").first()
 
 
 class Ranking(models.Model):
-    """`scores_file` keeps every score. Only the latest two rankings also have `Score` rows to query."""
+    """The current one has `Score` rows. Of those before it, a run's first and last keep a `scores_file`."""
 
     portfolio = models.ForeignKey(Portfolio, models.PROTECT, related_name="rankings")
     run = models.ForeignKey(ModelRun, models.PROTECT, related_name="rankings")
     snapshot = models.ForeignKey(Snapshot, models.PROTECT, related_name="rankings")
+    version = models.PositiveIntegerField(default=0, help_text="Of the data that it shows.")
+    sha256 = models.CharField(
+        max_length=64, default="", help_text="The snapshot's, chained with each change."
+    )
+    rows = models.PositiveIntegerField(default=0)
+    revision = models.PositiveIntegerField(default=0)
+    rescored = models.PositiveIntegerField(default=0, help_text="Entities, over all its revisions.")
     cutoffs = models.JSONField(help_text="The least priority in the high and in the medium band.")
+    previous_cutoffs = models.JSONField(default=dict, help_text="Before the last revision.")
     has_saved_bands = models.BooleanField(default=False, help_text="A manager chose the cut-offs.")
     capacity = models.PositiveIntegerField(null=True, help_text="The size of the high band, where chosen.")
     old_until = models.DateField(null=True, help_text="Latest figures from this day or earlier are old.")
     muted = models.JSONField(help_text="By period, the columns that changed meaning and move no score.")
-    drift = models.JSONField()
+    watched = models.JSONField(null=True, help_text="The counts that `muted` follows from.")
+    drift = models.JSONField(help_text="The findings on its snapshot.")
     counts = models.JSONField(help_text="The listed entities in each band.")
     periods = models.JSONField(help_text="The end and label of each period, latest first.")
     model_columns = models.JSONField(default=list, help_text="The names of the columns that its model gave.")
     has_losses = models.BooleanField()
-    scores_file = models.FileField(max_length=255)
+    scores_file = models.FileField(max_length=255, blank=True)
     published_at = models.DateTimeField(null=True)
+    updated_at = models.DateTimeField(null=True)
     is_current = models.BooleanField(default=False)
 
     objects = RankingQuerySet.as_manager()

@@ -4,20 +4,26 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
 
+from finaudit.moments import one_moment
 from finaudit.portfolios.access import get_entity
 from finaudit.risk import charts, services
 from finaudit.risk.explaining import explain
 from finaudit.risk.models import Ranking
+from finaudit.risk.places import with_ranks
 
 
 @require_GET
 def overview(request: HttpRequest, entity_id: int) -> HttpResponse:
     entity = get_entity(request, entity_id)
-    ranking = Ranking.objects.current_of(entity.portfolio)
-    history = list(entity.scores.filter(ranking=ranking).order_by("period_end")) if ranking else []
-    if not (ranking and history):
+    with one_moment():
+        ranking = Ranking.objects.current_of(entity.portfolio)
+        history = list(ranking.scores.filter(entity=entity).order_by("period_end")) if ranking else []
+        score = next((s for s in history if str(s.period_end) == request.GET.get("period")), None)
+        if score := score or next(reversed(history), None):
+            score.entity = entity
+            with_ranks([score], score.own_list)
+    if not (ranking and score):
         return render(request, "risk/entity.html", {"entity": entity})
-    score = next((s for s in history if str(s.period_end) == request.GET.get("period")), history[-1])
     scale, account = ranking.run.scale, explain(ranking, score)
     if account and account.since:  # As stored: computed again, it may round the other way.
         account = replace(account, previous_score=history[history.index(score) - 1].score or 0)

@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_GET, require_POST
 
+from finaudit.moments import one_moment
 from finaudit.portfolios.access import get_portfolio
 from finaudit.portfolios.models import Role
 from finaudit.risk import exports, services
@@ -21,13 +22,14 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     portfolio = get_portfolio(request, portfolio_id)
     # The job is read first: if it ends in between, its poll reloads the page.
     context = {"portfolio": portfolio, "job": services.job_to_show(portfolio)}
-    current = Ranking.objects.current_of(portfolio)
+    with one_moment():
+        if current := Ranking.objects.current_of(portfolio):
+            current.portfolio = portfolio
+            chosen = RankingFilter(current, request.user, request.GET)
+            page = keyset_page(request, chosen.places())
+            page, overview = replace(page, rows=chosen.scores_at(page.rows)), RankingOverview.of(chosen)
     if current is None:
         return render(request, "risk/no_ranking.html", context)
-    current.portfolio = portfolio
-    chosen = RankingFilter(current, request.user, request.GET)
-    page = keyset_page(request, chosen.places())
-    page = replace(page, rows=chosen.scores_at(page.rows))
     headings, rows = page_table(current, page.rows, chosen.cleaned_data["sort"])
     return render(
         request,
@@ -35,7 +37,7 @@ def ranking(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         context
         | {
             "ranking": current,
-            "overview": RankingOverview.of(chosen),
+            "overview": overview,
             "waiting": portfolio.can_manage and portfolio.runs.waiting(),
             "summary": current.run.summary,
             "scale": current.run.scale,

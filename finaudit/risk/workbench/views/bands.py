@@ -9,10 +9,11 @@ from django.views.decorators.http import require_http_methods
 
 from finaudit.portfolios.access import role_for_method
 from finaudit.portfolios.models import Role
-from finaudit.risk import places, services
+from finaudit.risk import services
 from finaudit.risk.case_states import hidden_by_default
 from finaudit.risk.filters import RankingFilter
 from finaudit.risk.models import ModelRun, Ranking
+from finaudit.risk.places import Places
 from finaudit.risk.totals import RankingOverview
 from finaudit.risk.workbench.cutoffs import BandsForm, CapacityForm, CutoffForm, ExposureForm
 from finaudit.risk.workbench.views.pages import get_run, run_page
@@ -55,7 +56,8 @@ def bands(request: HttpRequest, portfolio_id: int, number: int) -> HttpResponse:
         context["too_few"] = curves.flagged[point] < LEAST_TESTED
         if ranking and form and point:
             workload, cutoff = curves.workload[point], curves.cutoffs[point]
-            least = places.priority_at(ranking, workload) if ranking.has_losses else cutoff
+            rank = max(1, int(workload * ranking.listed + 1e-9))
+            least = Places(ranking).priority_at(rank) if ranking.has_losses and ranking.listed else cutoff
             context |= _offers(request, ranking, form, least)
         if request.headers.get("HX-Target") == "confusion":
             return render(
@@ -67,8 +69,8 @@ def bands(request: HttpRequest, portfolio_id: int, number: int) -> HttpResponse:
 def _offers(request: HttpRequest, ranking: Ranking, form: BandsForm, least: float) -> dict[str, Any]:
     """The buttons that begin a band at this priority, and how many of the list's entities reach it."""
     here, high, medium = form.shown(least), form.initial["high"], form.initial["medium"]
-    count, end = places.reaching(ranking, here / form.factor)
-    scores = ranking.scores.filter(is_listed=True, position__lte=end)
+    count = Places(ranking).reaching(here / form.factor)
+    scores = ranking.scores.filter(is_listed=True, priority__gte=here / form.factor)
     dismissed = hidden_by_default(scores, request.user).count()
     offers = [("high", here, min(here, medium)), ("medium", max(here, high), here)]
     return {"today": count - dismissed, "offers": offers}
