@@ -20,7 +20,7 @@ class _HiddenArray(Subquery):
 
 
 class Mostly(Func):
-    """A condition that SQLite is to take for true of most rows, and so to seek by only for want of a better."""
+    """A condition that SQLite takes for true of most rows, and so seeks by only for want of a better."""
 
     template, output_field = "%(expressions)s", BooleanField()
 

@@ -76,7 +76,7 @@ def with_reasons(scores: list[Score]) -> list[Score]:
 
 
 def reasons_now(ranking: Ranking, rows: Sequence[tuple[int, date | None, str, Reasons]]) -> list[Reasons]:
-    """For each entity, period, band and stored reasons. Those of a row that has left the low band are found."""
+    """For each entity, period, band and stored reasons. A row that has left the low band gets them here."""
     missing = {entity for entity, _, band, stored in rows if band != "low" and not stored}
     found = _reasons_of(ranking, missing) if missing else {}
     return [[] if band == "low" else stored or found.get((e, end), []) for e, end, band, stored in rows]

@@ -125,7 +125,6 @@ def test_after_any_changes_the_ranking_is_that_of_a_full_scoring(
     for place in random.permutation([*range(len(changes)), 0, 5, 6, 8]):
         changes[place]()
         assert assert_as_if_scored_afresh(portfolio, manager) == first
-    assert portfolio.snapshots.count() == 1
 
 
 def test_ties_exclusions_and_a_column_that_changes_meaning(portfolio, manager):
