@@ -10,6 +10,7 @@ from finaudit.peers.services import RECOUNT, SEGMENT, withdraw_segmentation
 from finaudit.portfolios.gathering import follow_change
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.signals import data_changed
+from finaudit.risk.moves import Moves
 from finaudit.risk.signals import ranking_published
 
 
@@ -21,7 +22,7 @@ def refresh_groups(portfolio: Portfolio, user: Any, **_: Any) -> None:
 
 
 @receiver(ranking_published)
-def recount_high_risk(portfolio: Portfolio, **_: Any) -> None:
+def recount_high_risk(portfolio: Portfolio, moves: Moves, **_: Any) -> None:
     """Groups that are being gathered for are counted when they are formed, and their pages say so."""
-    if not portfolio.jobs.deferred().filter(kind=SEGMENT).exists():
+    if not portfolio.jobs.deferred().filter(kind=SEGMENT).exists() and moves.may_touch_the_high_band():
         enqueue(RECOUNT, portfolio=portfolio, upkeep=True)

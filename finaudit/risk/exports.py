@@ -52,7 +52,7 @@ def ranking_sheet(chosen: RankingFilter) -> Sheet:
         with one_moment():
             ranking.refresh_from_db(fields=["cutoffs", "version", "old_until"])
             fields = _fields(ranking, [*leading, *names_out, "period_end"])
-            found = chosen.scores().with_bands(ranking).values_list(*fields.values()).iterator()
+            found = chosen.scores().values_list(*fields.values()).iterator()
             batch = list(islice(found, _ROWS_AT_ONCE))
             places = Places(ranking, chosen.cleaned_data["period"])
             at = list(fields).index("rank")

@@ -87,7 +87,7 @@ class RankingFilter(forms.Form):
         scores = self._in_band(self.in_any_band(), self.cleaned_data["band"])
         if (place := self._order.lstrip("-")).startswith(OF_STATEMENTS):  # Their indexes are partial.
             scores = scores.filter(**{f"{place}__isnull": False})
-        return scores.order_by(self._order)
+        return scores.with_bands(self.ranking).order_by(self._order)
 
     def _in_band(self, scores: ScoreQuerySet, band: str) -> ScoreQuerySet:
         if not band:

@@ -41,7 +41,7 @@ def readiness(portfolio: Portfolio, job: Job | None = None) -> Readiness:
     if job and job.finished_at:
         trainings = trainings.filter(created_at__lte=job.finished_at)
     training = trainings.exists()
-    ranked = portfolio.rankings.filter(is_current=True).values_list("snapshot__version", flat=True).first()
+    ranked = portfolio.rankings.filter(is_current=True).values_list("version", flat=True).first()
     answer = partial(Readiness, version=version, ranked_version=ranked)
 
     if importing:

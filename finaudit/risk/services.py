@@ -7,7 +7,6 @@ from math import isfinite
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Max
 from django.utils import timezone
 
 from finaudit.errors import Conflict, UserError
@@ -19,7 +18,8 @@ from finaudit.portfolios.models import Concern, Import, Portfolio, Role
 from finaudit.portfolios.ranking_questions import FOR_THE_RANKING
 from finaudit.risk.models import ModelRun, Ranking
 from finaudit.risk.own_signs import Subjects
-from finaudit.risk.signals import ranking_published, run_finished
+from finaudit.risk.retraining import is_small, last_learnt
+from finaudit.risk.signals import run_finished
 from finaudit.trail.services import record
 from scoring.catalogue import MODELS, REGRESSORS
 from scoring.options import SettingError
@@ -40,8 +40,11 @@ _DECISIONS = (
 def follow_data(
     portfolio: Portfolio, user: Any, outcomes_changed: bool, settings_changed: bool, **_: Any
 ) -> None:
-    """Retrain when what a model learns from has changed. Otherwise the active one scores the new rows."""
-    enqueue(TRAIN if outcomes_changed or settings_changed else REFRESH, user=user, portfolio=portfolio)
+    """Retrain when what a model learns from has changed. In a large portfolio, a refresh weighs the outcomes."""
+    learn = settings_changed or (
+        outcomes_changed and (is_small(portfolio) or not portfolio.rankings.exists())
+    )
+    enqueue(TRAIN if learn else REFRESH, user=user, portfolio=portfolio)
     if outcomes_changed and portfolio.rankings.exists():
         follow_change(portfolio, BACKTEST)
 
@@ -68,8 +71,7 @@ def active_settings(portfolio: Portfolio) -> Settings:
     What was said in the preview of an import applies until a run on its figures has been active.
     """
     current = Ranking.objects.current_of(portfolio)
-    published = portfolio.rankings.filter(published_at__isnull=False)
-    seen = published.aggregate(last=Max("run__snapshot__version"))["last"] or 0
+    seen = last_learnt(portfolio)
     since = portfolio.imports.filter(state=Import.State.APPLIED, version__gt=seen).order_by("version")
     stored = current.run.settings if current else {}
     return _with_concern(Settings(**stored | _answers(since.values_list("about", flat=True))), portfolio)
@@ -295,7 +297,7 @@ def adopt_concern(*, user: Any, run: ModelRun, instead_of: str) -> None:
 
 
 def finish_run(*, user: Any, run: ModelRun) -> None:
-    """Call it in the job's publishing transaction, as `publish_ranking`."""
+    """Call it in the job's publishing transaction, as `publishing.publish_ranking`."""
     run.finished_at = timezone.now()
     run.save(update_fields=["finished_at"])
     run_finished.send(ModelRun, portfolio=run.portfolio, run=run)
@@ -306,27 +308,4 @@ def finish_run(*, user: Any, run: ModelRun) -> None:
         portfolio=run.portfolio,
         subject=run,
         after={"snapshot": run.snapshot.sha256, "model": run.model_sha256, "settings": run.settings},
-    )
-
-
-def publish_ranking(*, user: Any, portfolio: Portfolio, ranking: Ranking | None) -> None:
-    """Make the ranking current, or withdraw the current one when no observation is left."""
-    previous = Ranking.objects.current_of(portfolio)
-    portfolio.rankings.filter(is_current=True).update(is_current=False)
-    before = {"run": previous.run.number, **previous.counts} if previous else {}
-    if ranking is None:
-        summary = "Withdrew the ranking, since no observation is left"
-        record(user=user, action="ranking.withdrawn", summary=summary, portfolio=portfolio, before=before)
-        return
-    ranking.published_at, ranking.is_current = timezone.now(), True
-    ranking.save(update_fields=["published_at", "is_current", "has_saved_bands", "capacity"])
-    ranking_published.send(Ranking, portfolio=portfolio, ranking=ranking)
-    record(
-        user=user,
-        action="ranking.published",
-        summary=f"{ranking.run} ranked {ranking.snapshot.rows:,} observations",
-        portfolio=portfolio,
-        subject=ranking,
-        before=before,
-        after={"run": ranking.run.number, **ranking.counts, "snapshot": ranking.snapshot.sha256},
     )

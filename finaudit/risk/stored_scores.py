@@ -15,6 +15,7 @@ from django.db.models import QuerySet, TextField
 from django.db.models.functions import Cast
 
 from finaudit.bulk import BATCH_ROWS, change_rows, insert_rows, large_cache
+from finaudit.moments import one_moment
 from finaudit.portfolios.data.schema import Schema
 from finaudit.portfolios.data.tables import FrozenTable
 from finaudit.portfolios.models import Entity, Snapshot
@@ -94,8 +95,10 @@ def period_labels(table: pd.DataFrame) -> dict[str, str]:
 
 def load_scores(ranking: Ranking) -> pd.DataFrame:
     """All scores of any ranking, riskiest first. `period_end` is ISO text, and blank without periods."""
-    if not ranking.scores_file:
-        return _read(ranking, ranking.scores.all())
+    with one_moment():  # Its rows may be revised, or put away, at any time.
+        ranking.refresh_from_db(fields=["cutoffs", "scores_file"])
+        if not ranking.scores_file:
+            return _read(ranking, ranking.scores.all())
     with ranking.scores_file.open() as file:
         return pd.read_parquet(BytesIO(file.read()))
 

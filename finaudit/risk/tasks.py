@@ -8,12 +8,12 @@ from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import Queue, job_kind
 from finaudit.jobs.services import enqueue
 from finaudit.risk import exports, services  # noqa: F401  (`exports` declares its job)
-from finaudit.risk.governance import pruning
+from finaudit.risk.governance import pruning, tidying
 from finaudit.risk.models import ModelRun, Occasion, Ranking
 from scoring.settings import Settings
 
 LOCK = "ranking"
-PRUNE = "risk.prune"
+PRUNE, TIDY = "risk.prune", "risk.tidy"
 
 
 @job_kind(services.TRAIN, label="Training", queue=Queue.LONG, coalesce=True, lock=LOCK)
@@ -89,6 +89,20 @@ def backtest(attempt: Attempt) -> None:
 @job_kind(PRUNE, label="Pruning old model runs", queue=Queue.LONG, coalesce=True, lock=LOCK)
 def prune(attempt: Attempt) -> None:
     pruning.prune(attempt)
+
+
+@job_kind(TIDY, label="Removing superseded rankings", queue=Queue.LONG, coalesce=True, lock=LOCK)
+def tidy(attempt: Attempt) -> None:
+    assert attempt.job.portfolio
+    tidying.remove_leftovers(attempt.job.portfolio, lambda _: attempt.progress(0))
+
+
+@job_kind("risk.find_leftovers", label="Looking for superseded rankings", every=timedelta(minutes=15))
+def find_leftovers(attempt: Attempt) -> None:
+    untidy = tidying.untidy_portfolios()
+    with attempt.publish():
+        for portfolio in untidy:
+            enqueue(TIDY, portfolio=portfolio, upkeep=True)
 
 
 @job_kind("risk.schedule", label="Weekly care of the models", every=timedelta(days=7))

@@ -154,7 +154,7 @@ def test_pruning_spares_cases_recent_runs_and_the_scores_of_active_ones(
     engagement = portfolio.engagements.get()
     open_case(user=manager, engagement=engagement, entity=portfolio.entities.get(pk=entity))
     retired = trained(portfolio, manager, activate=True, model="lda")
-    between, last = (ranked_loans(portfolio, manager, loans(5, known=0, seed=seed)) for seed in (1, 2))
+    last = ranked_loans(portfolio, manager, loans(60, known=0, seed=1))
     unused = trained(portfolio, manager, model="naive_bayes")
     trained(portfolio, manager, activate=True, model="logistic")
     trained(portfolio, manager, model="tree")
@@ -166,9 +166,9 @@ def test_pruning_spares_cases_recent_runs_and_the_scores_of_active_ones(
     weekly(portfolio)
     kept = {run.number: default_storage.exists(run.model_file.name) for run in portfolio.runs.all()}
     assert kept == {1: True, 2: False, 4: True, 5: True}
-    gone = (unused.model_file, unused.report_file, between.scores_file, between.snapshot.file)
+    gone = (unused.model_file, unused.report_file)
     assert not any(default_storage.exists(file.name) for file in gone)
-    assert (retired.rankings.count(), len(load_scores(last))) == (2, 310)
+    assert (retired.rankings.count(), len(load_scores(last))) == (2, 360)
     assert take_snapshot(portfolio) == last.snapshot
     assert list(faults()) == []
 

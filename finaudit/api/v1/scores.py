@@ -11,12 +11,14 @@ from finaudit.api.paging import Listing
 from finaudit.api.shapes import Records, choice, gives, takes
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
+from finaudit.moments import one_moment
 from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.risk import exports
 from finaudit.risk.columns import COLUMNS, OF_THE_MODEL, Form, ListColumn
-from finaudit.risk.explaining import explain
+from finaudit.risk.explaining import explain, with_reasons
 from finaudit.risk.filters import RankingFilter, with_cases
 from finaudit.risk.models import ANY_BAND, Ranking, Score
+from finaudit.risk.places import with_ranks
 from finaudit.risk.totals import RankingOverview
 
 MOST_ROWS = 1000
@@ -79,7 +81,8 @@ def _shape(title: str, **more: s.Field) -> Any:
     return gives(
         title,
         Score,
-        "entity period_end previous_score previous_band",
+        "entity period_end previous_score",
+        previous_band=s.ChoiceField(list(ANY_BAND), allow_blank=True),
         key=s.CharField(source="entity.key"),
         name=s.CharField(source="entity.name"),
         period=s.CharField(source="period_label"),
@@ -148,11 +151,16 @@ def _filters() -> dict[str, s.Field]:
 
 
 def _republished(portfolio: Portfolio, moment: Any) -> Q:
-    return Q(Exists(portfolio.rankings.filter(is_current=True, published_at__gte=moment)))
+    return Q(Exists(portfolio.rankings.filter(is_current=True, updated_at__gte=moment)))
 
 
 @listing(
-    "portfolios/{portfolio}/scores/", Listed, _republished, key=s.CharField(required=False), **_filters()
+    "portfolios/{portfolio}/scores/",
+    Listed,
+    _republished,
+    one_moment,
+    key=s.CharField(required=False),
+    **_filters(),
 )
 def list_scores(call: Call, portfolio: Portfolio) -> Listing:
     """The ranking, riskiest first. It is empty until the first run has finished."""
@@ -163,13 +171,14 @@ def list_scores(call: Call, portfolio: Portfolio) -> Listing:
     rows = chosen.places()
     if key:
         rows = rows.filter(entity__in=portfolio.entities.filter(key=key))
-    return Listing(rows, "position", chosen.scores_at, ranking.pk)
+    return Listing(rows, "position", chosen.scores_at, hash((ranking.pk, ranking.revision)))
 
 
 @operation("GET portfolios/{portfolio}/totals/", Totals, query=_filters())
 def get_totals(call: Call, portfolio: Portfolio) -> RankingOverview:
     """How many rows of the ranking each band holds, and what they add up to."""
-    return RankingOverview.of(RankingFilter.of(portfolio, call.user, call.query))
+    with one_moment():
+        return RankingOverview.of(RankingFilter.of(portfolio, call.user, call.query))
 
 
 @operation("GET portfolios/{portfolio}/scores.csv", "text/csv", query=_filters())
@@ -190,10 +199,12 @@ def export_scores_workbook(call: Call, portfolio: Portfolio) -> Job:
 def get_score(call: Call, entity: Entity) -> Score:
     """The entity's score, by default for its latest period, taken apart."""
     scores = call.visible("score").filter(entity=entity, **call.query or {"is_latest": True})
-    if (score := scores.first()) is None:
-        raise NotFound("This entity has no score for that period. It may be excluded, or not ranked yet.")
+    with one_moment():
+        if (score := scores.select_related("ranking").defer("ranking__watched").first()) is None:
+            raise NotFound("This entity has no score for that period. It may be excluded, or not ranked yet.")
+        with_ranks([score], score.own_list)
     score.explanation = explain(score.ranking, score)
-    return with_cases([score], call.user)[0]
+    return with_cases(with_reasons([score]), call.user)[0]
 
 
 @operation("POST portfolios/{portfolio}/score/", RowScores, Rows, writes=False)

@@ -9,7 +9,6 @@ from django.urls import reverse
 
 from finaudit.errors import MissingFile
 from finaudit.jobs.attempt import Attempt
-from finaudit.moments import one_moment
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.risk.models import Backtest, ModelRun, Ranking
 from finaudit.risk.stored_runs import load_model
@@ -46,9 +45,7 @@ def backtest(attempt: Attempt) -> None:
         attempt.progress(done / len(rankings), f"Testing {str(ranking.run).lower()}")
         happened = np.where(certain_rows(frozen.dataset), _cases(frozen.dataset, ranking.run), np.nan)
         try:
-            with one_moment():  # Its rows may be revised, or put away, at any time.
-                ranking.refresh_from_db(fields=["cutoffs", "scores_file"])
-                then = _before_their_outcomes(load_scores(ranking))
+            then = _before_their_outcomes(load_scores(ranking))
         except (MissingFile, Ranking.DoesNotExist):
             continue
         keys = pd.MultiIndex.from_frame(then[["entity_id", "period_end"]])

@@ -2,7 +2,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_GET
@@ -10,7 +9,8 @@ from django.views.decorators.http import require_GET
 from finaudit.jobs.models import Job
 from finaudit.portfolios.models import Portfolio
 from finaudit.risk.case_states import case_states, hidden_by_default
-from finaudit.risk.models import Ranking, Score
+from finaudit.risk.explaining import with_reasons
+from finaudit.risk.models import Ranking, Score, band_of
 from finaudit.web.paging import Page, numbered_page
 
 TOP_RISKS = 4
@@ -21,7 +21,7 @@ def home(request: HttpRequest) -> HttpResponse:
     own = Portfolio.objects.visible_to(request.user)
     page: Page[Portfolio] = numbered_page(request, own.filter(archived_at=None), size=12)
     current = Ranking.objects.filter(portfolio__in=page.rows, is_current=True).select_related("run")
-    rankings = {ranking.portfolio_id: ranking for ranking in current.defer("drift", "periods")}
+    rankings = {ranking.portfolio_id: ranking for ranking in current.defer("drift", "periods", "watched")}
     tops = _top_risks(rankings.values(), request.user)
     cards = [(portfolio, rankings.get(portfolio.pk), tops[portfolio.pk]) for portfolio in page]
     _leave_out_dismissed(rankings, request.user)
@@ -34,9 +34,9 @@ def _leave_out_dismissed(rankings: dict[int, Ranking], user: Any) -> None:
     """Of the counts that the page shows, and not in the database."""
     listed = Score.objects.filter(ranking__in=rankings.values(), is_listed=True)
     hidden = hidden_by_default(listed.assessed(), user)
-    counts = {ranking.pk: ranking.counts for ranking in rankings.values()}
-    for pk, band, rows in hidden.values_list("ranking", "band").annotate(Count("pk")):
-        counts[pk][band] -= rows
+    by_id = {ranking.pk: ranking for ranking in rankings.values()}
+    for pk, priority in hidden.values_list("ranking", "priority"):
+        by_id[pk].counts[band_of(priority, by_id[pk].cutoffs)] -= 1
 
 
 def _top_risks(rankings: Iterable[Ranking], user: Any) -> dict[int, list[Score]]:
@@ -52,7 +52,9 @@ def _top_risks(rankings: Iterable[Ranking], user: Any) -> dict[int, list[Score]]
         Score.objects.filter(pk__in=listed.filter(ranking=ranking)[:TOP_RISKS]).select_related("entity")
         for ranking in rankings
     ]
-    tops = defaultdict(list)
+    tops, by_id = defaultdict(list), {ranking.pk: ranking for ranking in rankings}
     for score in sorted(Score.objects.none().union(*parts, all=True), key=lambda score: score.position):
+        score.ranking = by_id[score.ranking_id]
         tops[score.entity.portfolio_id].append(score)
+    with_reasons([score for top in tops.values() for score in top])
     return tops
