@@ -86,8 +86,8 @@ def published_twice(site: Site) -> Iterator[str]:
 
 def stale_ranking(site: Site) -> Iterator[str]:
     if not site.query(
-        "SELECT 1 FROM risk_ranking r JOIN portfolios_snapshot s ON s.id = r.snapshot_id"
-        " JOIN portfolios_portfolio p ON p.id = r.portfolio_id AND p.version = s.version WHERE r.is_current"
+        "SELECT 1 FROM risk_ranking r"
+        " JOIN portfolios_portfolio p ON p.id = r.portfolio_id AND p.version = r.version WHERE r.is_current"
     ):
         yield "No job failed, yet the ranking is older than the data."
 

@@ -40,7 +40,7 @@ _DECISIONS = (
 def follow_data(
     portfolio: Portfolio, user: Any, outcomes_changed: bool, settings_changed: bool, **_: Any
 ) -> None:
-    """Retrain when what a model learns from has changed. In a large portfolio, a refresh weighs the outcomes."""
+    """Retrain when what a model learns from has changed. In a large portfolio, a refresh judges that."""
     learn = settings_changed or (
         outcomes_changed and (is_small(portfolio) or not portfolio.rankings.exists())
     )
