@@ -49,12 +49,12 @@ def test_members_hear_once_of_entities_new_to_the_high_band(
     settings.EMAIL_HOST = "localhost"
     rank()
     assert not Notification.objects.exists()
-    high = Score.objects.listed_in(portfolio).filter(band="high").values_list("entity", flat=True)
-    before = set(high.all())
+    before = {score.entity_id for score in Score.objects.listed_in(portfolio, "high")}
     rank(seed=1)
     run_jobs()
     (told,) = Notification.objects.visible_to(viewer)
-    assert told.text.startswith(f"{len(set(high.all()) - before)} entit")
+    newcomers = Score.objects.listed_in(portfolio, "high").exclude(entity__in=before)
+    assert told.text.startswith(f"{newcomers.count()} entit")
     assert not Notification.objects.filter(recipient=outsider).exists()
     assert "band=high" in client_for(viewer).get("/notifications/").text
     notifications.send_due_emails()

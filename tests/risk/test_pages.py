@@ -58,7 +58,7 @@ def test_filters_and_search(get, table):
     assert len(walk(get, "?period=2023-12-31")) == (table.Year == 2023).sum()
     assert {score.entity.key for score in walk(get, "?q=hyperlink&period=all")} == {"C0001"}
     assert "No entity matches" in get("?q=%25").text
-    assert [get(query).status_code for query in ("?band=purple", "?after=x", "?after=[{}]")] == [400] * 3
+    assert [get(query).status_code for query in ("?band=purple", "?after=x", "?after=[1,2]")] == [400] * 3
 
 
 def test_a_deep_page_makes_the_queries_of_the_first(get):
