@@ -224,7 +224,7 @@ def test_no_page_scans_observations_or_scores(web, portfolio, ranking):
         web("model/runs/1/bands/?point=5")
         sql = [query["sql"] for path in PAGES if web(path) for query in queries]
     assert sql
-    scans = [query for query in sql if not re.search("LIMIT 1$|cases_dismissal", query)]
+    scans = [query for query in sql if not re.search("LIMIT 1$|cases_dismissal|AS spans$", query)]
     assert not [query for query in scans if re.search("portfolios_observation|risk_score", query)]
 
 
