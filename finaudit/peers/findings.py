@@ -30,7 +30,7 @@ class Lookalike:
 def misfits(segmentation: Segmentation, stored: Sequence[dict[str, Any]]) -> list[Misfit]:
     """`stored` is a page of the segmentation's findings."""
     names, placements = segmentation.group_names(), _placements(segmentation, stored)
-    whose = "group, all periods" if segmentation.has_periods else "group"
+    whose = "group, all periods" if segmentation.has_periods else "whole group"
 
     def in_words(cause: dict[str, Any]) -> str:
         figure = segmentation.figures[cause["figure"]]
