@@ -13,6 +13,7 @@ from finaudit.ledger.lines.files import BLOCK_ROWS, kept_lines
 from finaudit.ledger.lines.rule_tests import rule_tests
 from finaudit.ledger.models import Ledger, Rule, Run
 from finaudit.readers.journal.reading import Journal
+from finaudit.readers.threads import ahead
 from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.running.progress import Progress, part_of
 
@@ -24,7 +25,7 @@ def make_run(ledger: Ledger, journal: Journal, trial: TrialBalance | None, progr
     examination = examine(lines, settings, trial, part_of(progress, 0.1, 0.6), rules)
 
     def blocks() -> Iterator[pa.Table]:
-        for done, block in enumerate(tested_blocks(lines, examination)):
+        for done, block in enumerate(ahead(tested_blocks(lines, examination))):
             progress(0.6 + 0.35 * done * BLOCK_ROWS / len(lines), "Storing the lines")
             yield block
 

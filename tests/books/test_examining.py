@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from benchmarks.ledger_plants import find_plants, plant
 from finaudit.books.examining.examination import examine
+from finaudit.books.examining.flagged import Findings
 from finaudit.books.journal.lines import Lines
 from finaudit.demo.journal import generate_journal
 from finaudit.readers.journal.fields import JournalMapping
@@ -67,3 +68,11 @@ def test_any_small_ledger_gets_ranks_that_follow_its_scores(records):
     flagged = flagged_frame(journal, lines, examination)
     assert flagged["rank"].unique().tolist() == list(range(1, examination.summary.findings + 1))
     assert flagged["score"].is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("total", ["0.50", "1,000", "1,000,000.04", "20,010,300.10"])
+def test_a_findings_title_gives_its_total_as_amounts_are_written(total):
+    half = float(total.replace(",", "")) / 2
+    lines = lines_of("date,vendor,invoice,amount\n" + f"2025-03-04,Kite,7,{half:.2f}\n" * 2)
+    (title,) = Findings(lines, examine(lines, {})).titles(slice(None)).to_pylist()
+    assert title.endswith(f", Kite: 2 entries, {total} in all")

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 from decimal import Decimal
 
 import pandas as pd
@@ -144,3 +145,12 @@ def test_a_buckets_file_is_fetched_once(books, settings):
     assert len(Found(books.run)) == 7
     default_storage.delete(key)
     assert len(Found(books.run, Query(account="4*"))) == 2
+
+
+def test_the_stored_totals_serve_only_where_they_are_of_every_line(books):
+    run, summed = books.run, Found(books.run, Query(side="both")).total
+    assert Found(run).total == summed
+    assert [line.row for line in Found(run)[2:5]] == [4, 5, 6]
+    # An audit file's opening balances are lines, but in no control total.
+    run.summary = replace(run.summary, totals=replace(run.summary.totals, lines=5, debits="1.00"))
+    assert Found(run).total == summed

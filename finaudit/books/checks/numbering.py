@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from finaudit.books.journal.grouping import firsts, group, sizes
+from finaudit.books.journal.grouping import firsts, group
 from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.summary import LISTED, Control, ControlState
 from finaudit.readers.audit_files.stated import UNNUMBERED
@@ -23,27 +23,38 @@ _MOSTLY = 0.9
 
 
 @dataclass(frozen=True, eq=False)
-class _Numbering:
-    """One way to read the labels: each is `before`, a counter and `after`. `at` is its entry's first line."""
+class _Labels:
+    """One way to cut the labels: each is `before`, a counter and `after`. `at` is its entry's first line."""
 
     at: np.ndarray
     before: pd.Series
     digits: pd.Series
     after: pd.Series
-    within: dict[str, np.ndarray]
 
     @cached_property
     def number(self) -> np.ndarray:
-        return self.digits.astype("int64[pyarrow]").to_numpy("int64")
+        return _numbers(self.digits)
+
+    @cached_property
+    def kind(self) -> np.ndarray:
+        return group(pd.factorize(self.before)[0], pd.factorize(self.after)[0]).astype("int32")
+
+
+@dataclass(frozen=True, eq=False)
+class _Numbering:
+    """Labels whose counters start again `within` each of something."""
+
+    labels: _Labels
+    within: dict[str, np.ndarray]
 
     @cached_property
     def steps(self) -> tuple[np.ndarray, np.ndarray]:
         """The position of each label that another follows in its series, and how far on that one is."""
-        series = group(pd.factorize(self.before)[0], pd.factorize(self.after)[0], *self.within.values())
-        order = np.lexsort((self.number, series))
-        step = np.diff(self.number[order])
+        series, number = group(self.labels.kind, *self.within.values()).astype("int32"), self.labels.number
+        order = np.lexsort((number, series))
+        step = np.diff(number[order])
         follows = (np.diff(series[order]) == 0) & (step <= max(_ANOTHER_RANGE, 2 * len(order)))
-        return order[:-1][follows], step[follows]
+        return order[:-1][follows].astype("int32"), step[follows].astype("int32")
 
     @property
     def missing(self) -> int:
@@ -51,7 +62,7 @@ class _Numbering:
 
     @property
     def series(self) -> int:
-        return len(self.at) - len(self.steps[1])
+        return len(self.labels.at) - len(self.steps[1])
 
     @property
     def doubt(self) -> int:
@@ -87,11 +98,12 @@ def numbering_gaps(lines: Lines) -> Control:
 
 
 def _gap_words(lines: Lines, reading: _Numbering, at: int, step: int) -> str:
-    digits = reading.digits.iloc[at]
+    labels = reading.labels
+    digits = labels.digits.iloc[at]
     width = len(digits) if digits.startswith("0") else 0
-    ends = dict.fromkeys((reading.number[at] + 1, reading.number[at] + step - 1))
-    text = " to ".join(f"{reading.before.iloc[at]}{end:0{width}}{reading.after.iloc[at]}" for end in ends)
-    line = {name: column.iloc[reading.at[at]] for name, column in lines.frame.items()}
+    ends = dict.fromkeys((labels.number[at] + 1, labels.number[at] + step - 1))
+    text = " to ".join(f"{labels.before.iloc[at]}{end:0{width}}{labels.after.iloc[at]}" for end in ends)
+    line = {name: column.iloc[labels.at[at]] for name, column in lines.frame.items()}
     if "source" in reading.within and pd.notna(line[Field.SOURCE]):
         text += f" of journal {line[Field.SOURCE]}"
     if {"year", "month"} & set(reading.within) and pd.notna(line[Field.DATE]):
@@ -109,8 +121,13 @@ def _readings(lines: Lines) -> Iterator[_Numbering]:
     for before, digits, after in _counters(labels, lines.entry_month[lines.entry[heads]]):
         usable = digits.str.len().between(1, 18).to_numpy()
         if usable.any():
-            for within in _restarts(lines, heads[usable]):
-                yield _Numbering(heads[usable], before[usable], digits[usable], after[usable], within)
+            kept = slice(None) if usable.all() else usable
+            cut = _Labels(heads[kept], before[kept], digits[kept], after[kept])
+            yield from (_Numbering(cut, within) for within in _restarts(lines, cut.at))
+
+
+def _numbers(digits: pd.Series) -> np.ndarray:
+    return digits.astype("int64[pyarrow]").to_numpy("int64")
 
 
 def _as_numbered(heads: np.ndarray, labels: pd.Series, empty: list[str]) -> tuple[np.ndarray, pd.Series]:
@@ -132,21 +149,22 @@ def _counters(labels: pd.Series, month: np.ndarray) -> Iterator[tuple[pd.Series,
     before, nothing = labels.str.rstrip(_DIGITS), labels.str[:0]
     digits = labels.str.replace(r"^.*[^0-9]", "", regex=True) if before.str.len().max() else labels
     yield before, digits, nothing
-    year = 1970 + month // 12
+    year, length = 1970 + month // 12, digits.str.len().to_numpy("int32")
+    start = _numbers(digits.str[:6].str.pad(6, "right", "0"))
     for width, stamp in (
         (4, year),
         (2, year % 100),
         (6, 100 * year + month % 12 + 1),
         (4, year % 100 * 100 + month % 12 + 1),
     ):
-        if (digits.str.len() > width).mean() >= _MOSTLY:
-            head = digits.str[:width].replace("", "0").astype("int64[pyarrow]").to_numpy("int64")
+        if (length > width).mean() >= _MOSTLY:
+            head = start // 10 ** (6 - length.clip(0, width))
             # A financial year may bear the name of the year before or after. Without dates, any will do.
             fits = np.abs(head - stamp) <= 1 if month.any() else (head > 1990) & (head < 2100)
             if fits.mean() >= _MOSTLY:
                 yield before + digits.str[:width], digits.str[width:], nothing
-    after = labels.str.replace(r"^[^0-9]*[0-9]*", "", regex=True)
-    if (after != "").mean() >= _MOSTLY:
+    if before.str.contains("[0-9]").mean() >= _MOSTLY:
+        after = labels.str.replace(r"^[^0-9]*[0-9]*", "", regex=True)
         digits = labels.str.replace(r"^[^0-9]*([0-9]*).*", r"\1", regex=True)
         yield labels.str.replace(r"[0-9].*", "", regex=True), digits, after
 
@@ -157,7 +175,7 @@ def _restarts(lines: Lines, heads: np.ndarray) -> Iterator[dict[str, np.ndarray]
     yield {}
     if source:
         yield source
-    if lines.dated.any() and (sizes(lines.codes(Field.ENTRY)[heads]) > 1).any():
+    if lines.dated.any() and np.bincount(lines.codes(Field.ENTRY)[heads]).max() > 1:
         month = lines.entry_month[lines.entry[heads]]
         starts = np.unique(month[firsts(group(month // 12))] % 12)[:1].tolist()
         years = [{"year": (month - start) // 12} for start in dict.fromkeys([0, *starts])]

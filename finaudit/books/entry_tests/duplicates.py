@@ -72,9 +72,9 @@ def _repeated_amounts(lines: Lines) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     if not any(map(lines.has, (Field.PARTY, Field.ACCOUNT, Field.REFERENCE))):
         raise NotRun("There is no column for the party, the account or the reference.")
     same = lines.same_amount
-    counts = np.bincount(same, minlength=(same.max() | 1) + 1)
-    standing = counts - counts.reshape(-1, 2)[:, ::-1].ravel() > 1
-    return np.flatnonzero((counts > 1)[same] & (lines.size > 0)), same, standing[same]
+    counts = np.bincount(same, minlength=(same.max() | 1) + 1).astype("int32").reshape(-1, 2)
+    again, standing = (counts > 1).ravel(), (counts - counts[:, ::-1] > 1).ravel()
+    return np.flatnonzero(again[same] & (lines.size > 0)), same, standing[same]
 
 
 def _weight(standing: np.ndarray) -> np.ndarray:

@@ -63,6 +63,7 @@ def examine(
         for found in pool.map(lambda test: run_test(test, lines, settings, routine), tests):
             progress(len(hits) / len(tests), "Running the tests")
             hits.append(found)
+            pa.default_memory_pool().release_unused()
     assumed = []
     if given := catalogue.MATERIALITY.read(settings):
         materiality = lines.minor(given)

@@ -83,8 +83,15 @@ class Found:
         [(count, debits, credits, first)] = rows(self.run, sql, values)
         return Total(count, self.run.exact(debits), self.run.exact(credits)), first or []
 
-    @property
+    @cached_property
     def total(self) -> Total:
+        if self.query == EVERY_LINE:
+            # The file states its length. The control totals leave out only stated opening balances.
+            [(count,)], stored = rows(self.run, "SELECT count(*) FROM {lines}"), self.run.summary.totals
+            if count == stored.lines:
+                return Total(
+                    count, *(Decimal(side.replace(",", "")) for side in (stored.debits, stored.credits))
+                )
         return self._scan[0]
 
     def __len__(self) -> int:
@@ -92,11 +99,14 @@ class Found:
 
     def __iter__(self) -> Iterator[Line]:
         where, values = self.where()
-        order = "" if self.order == "row" else f" ORDER BY {ORDERS[self.order]}"  # the file's is kept
-        return lines_where(self.run, where + order, values)
+        return lines_where(self.run, f"{where} {self._ordering}", values)
+
+    @property
+    def _ordering(self) -> str:
+        return "" if self.order == "row" else f"ORDER BY {ORDERS[self.order]}"  # the file's is kept
 
     def __getitem__(self, part: slice) -> list[Line]:
-        if self.order == "row" and part.stop <= _FEW:
+        if self.order == "row" and part.stop <= _FEW and "_scan" in vars(self):
             return lines_at(self.run, self._scan[1][part])
         return self.after(0, part.stop - part.start, part.start)
 
@@ -106,7 +116,7 @@ class Found:
         where, values = self.where()
         sql = (
             f"SELECT row FROM {{lines}} WHERE row > {values.add(row or 0)} AND {where} "
-            f"ORDER BY {ORDERS[self.order]} LIMIT {values.add(count)} OFFSET {values.add(skip)}"
+            f"{self._ordering} LIMIT {values.add(count)} OFFSET {values.add(skip)}"
         )
         return lines_at(self.run, [row for (row,) in rows(self.run, sql, values)])
 

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def cursor() -> "DuckDBPyConnection":
-    """For one thread. `fold(text)` drops case and accents."""
+    """For one thread. `fold(text)` drops case and accents, and `holds(text, part)` searches without them."""
     return _database(os.getpid()).cursor()
 
 
@@ -33,4 +33,8 @@ def _database(process: int) -> "DuckDBPyConnection":
         }
     )
     database.execute("CREATE MACRO fold(text) AS replace(strip_accents(lower(text)), 'ß', 'ss')")
+    database.execute(  # Text that is all ASCII has no accents to look for.
+        "CREATE MACRO holds(text, part) AS CASE WHEN strlen(text) = length(text) "
+        "THEN contains(lower(text), fold(part)) ELSE contains(fold(text), fold(part)) END"
+    )
     return database

@@ -40,7 +40,7 @@ class QueryParameters(list[Any]):
 
     def holding(self, text: str) -> str:
         wanted = self.add(text)
-        return "(" + " OR ".join(f"contains(fold({column}), fold({wanted}))" for column in _SEARCHED) + ")"
+        return "(" + " OR ".join(f"holds({column}, {wanted})" for column in _SEARCHED) + ")"
 
 
 @dataclass(frozen=True)

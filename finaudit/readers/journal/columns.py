@@ -71,7 +71,7 @@ _NAMES = {
     ),
     Field.CONTRA: f"gegenkonto|({CREDIT})(account|acct|konto){_NUMBER}?",
     Field.PARTY: (
-        f"{_PARTY}(name)?",
+        f"{_PARTY}(name)?|compauxlib",
         f"{_PARTY}({_NUMBER}|account)|name|paidto|lifnr|lieferant|kreditor|compauxnum|{_PARTY}{_PARTY}(name)?",
     ),
     Field.REFERENCE: (

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 from finaudit.readers.audit_files.charts import FRANCE, type_in
 from finaudit.readers.audit_files.stated import Stated
 from finaudit.readers.cells import Cells, matches
+from finaudit.readers.headings import fitting
 from finaudit.readers.journal import currencies, proof, quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, signed_amounts
 from finaudit.readers.journal.by_balance import sides_by_column
@@ -97,6 +98,9 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         if Field.AMOUNT in columns and Field.SIDE not in columns:
             give_sides(lines, mapping, report)
             lines[Field.AMOUNT] = sides_by_column(table, columns, lines[Field.AMOUNT].to_numpy(), mapping)
+    if columns.get(Field.PARTY, "").lower() == "compauxlib" and (code := fitting(table.names, "compauxnum")):
+        # A FEC names each party beside its code, which must serve where the name is left out.
+        lines[Field.PARTY] = text_of(lines[Field.PARTY]).fillna(text_of(packed_cells(table[code[0]])))
     if Field.ACCOUNT_TYPE not in columns and _is_fec(columns):
         numbers = text_of(lines[Field.ACCOUNT])
         types = {number: type_in(FRANCE, number) or None for number in numbers.dropna().unique()}

@@ -182,3 +182,12 @@ def test_amounts_written_in_two_currencies_are_a_question(table):
 def test_a_cash_books_opening_balance_is_no_line(table):
     text = "Date,Details,Amount\n2025-03-13,Balance brought forward,900\n2025-03-14,Rent,-5\n2025-03-15,A,7\n"
     assert amounts(table, text) == [-5, 7]
+
+
+def test_a_fecs_party_is_its_name_or_else_its_code(table):
+    text = (
+        "EcritureNum|CompteNum|CompAuxNum|CompAuxLib|Debit|Credit\n"
+        "1|401000|F1|Dupont|0|5\n1|401000|F2||0|6\n1|606000|||11|0\n"
+    )
+    party = read_journal(table(text), JournalMapping()).lines["party"]
+    assert (party[:2].tolist(), party.isna().tolist()) == (["Dupont", "F2"], [False, False, True])
