@@ -19,8 +19,8 @@ from finaudit.jobs.kinds import Queue
 from finaudit.jobs.models import Job
 
 IDLE_SECONDS = 60
-# After this long, a job has only the CPU that newer ones leave.
-HEAD_START_SECONDS, NICENESS = 10, 15
+# After this long, a job yields most of a core that a newer one wants. Much nicer would stall it.
+HEAD_START_SECONDS, NICENESS = 10, 7
 # A process that has grown past this is replaced, which gives its memory back.
 LARGEST_KEPT_BYTES = 600 * 1024**2
 _READY, _LAST = b"ready\n", b"last\n"
@@ -44,10 +44,10 @@ class _Process:
     def __init__(self, queue: str) -> None:
         pipe, command = subprocess.PIPE, worker_command("--isolated", "--queue", queue)
         self.process = subprocess.Popen(command, stdin=pipe, stdout=pipe, bufsize=0)
-        self.ready, self.stepped_back, self.idle_since = False, False, time.monotonic()
+        self.ready, self.stepped_back, self.since = False, False, time.monotonic()
 
     def step_back(self) -> None:
-        """This cannot be undone, so the process ends with its job. On Linux each thread has a priority."""
+        """This cannot be undone, so from now on it serves upkeep. On Linux each thread has a priority."""
         if self.stepped_back or sys.platform == "win32":
             return
         self.stepped_back, pid = True, self.process.pid
@@ -75,7 +75,7 @@ class _Process:
 
 
 _idle: list[_Process] = []
-_busy: dict[_Process, float] = {}  # with the moment until which it goes first
+_busy: dict[_Process, Job] = {}  # the oldest first
 _lock = threading.Lock()
 
 
@@ -83,8 +83,8 @@ def run_isolated(job: Job, watch: Callable[[], None]) -> None:
     """Return when the job has ended. `watch` is called each second; if it raises, the process is killed."""
     with _lock:
         _end_idle(lambda one: one.process.poll() is not None)
-        helper = _idle.pop(0) if _idle else _Process(job.queue)
-        _busy[helper] = time.monotonic() + (0 if job.upkeep else HEAD_START_SECONDS)
+        helper = _take(job)
+        _busy[helper], helper.since = job, time.monotonic()
 
     def each_second() -> None:
         watch()
@@ -95,7 +95,7 @@ def run_isolated(job: Job, watch: Callable[[], None]) -> None:
         _share_the_cores(job.queue)
         if not helper.ready and not helper.answer(each_second):
             raise NotStarted
-        helper.ready = True
+        helper.ready, helper.since = True, time.monotonic()
         assert helper.process.stdin
         with suppress(OSError):
             helper.process.stdin.write(f"{job.pk} {job.token}\n".encode())
@@ -104,29 +104,44 @@ def run_isolated(job: Job, watch: Callable[[], None]) -> None:
     finally:
         with _lock:
             del _busy[helper]
-            if answer == _READY and not helper.stepped_back:
-                helper.idle_since = time.monotonic()
+            if answer == _READY:
+                helper.since = time.monotonic()
                 _idle.insert(0, helper)  # the warmest is used first
             else:
                 helper.end()
 
 
+def _take(job: Job) -> _Process:
+    """Upkeep that is about to step back leaves the processes with full priority to others."""
+    behind = [one for one in _idle if one.stepped_back]
+    fresh = [one for one in _idle if not one.stepped_back]
+    beside_others = job.queue == Queue.LONG and _busy
+    suitable = fresh if not job.upkeep else behind if beside_others else fresh + behind
+    if not suitable:
+        return _Process(job.queue)
+    _idle.remove(suitable[0])
+    return suitable[0]
+
+
 def _share_the_cores(queue: str) -> None:
-    """Not among imports: one that is slowed would hold the database for longer."""
+    """The newest awaited job never steps back. Nor does an import, which would hold the database longer."""
     with _lock:
-        if queue == Queue.LONG and len(_busy) > 1:
-            for one, until in _busy.items():
-                if until <= time.monotonic():
+        awaited = [one for one, job in _busy.items() if not job.upkeep]
+        if queue == Queue.LONG and awaited:
+            for one, job in _busy.items():
+                is_old = one.ready and one.since < time.monotonic() - HEAD_START_SECONDS
+                if job.upkeep or (is_old and one is not awaited[-1]):
                     one.step_back()
 
 
 def keep_ready(queue: Queue, wanted: int) -> None:
     """Have so many processes, busy or idle, so that a small job need not wait for the libraries to load."""
     with _lock:
-        spare = _idle[max(1, wanted - len(_busy)) :]
-        unneeded = [one for one in spare if one.idle_since < time.monotonic() - IDLE_SECONDS]
-        _end_idle(lambda one: one in unneeded or one.process.poll() is not None)
-        if len(_idle) + len(_busy) < wanted:
+        _end_idle(lambda one: one.process.poll() is not None)
+        fresh = [one for one in _idle if not one.stepped_back]
+        kept = fresh[: max(1, wanted - len(_busy))]
+        _end_idle(lambda one: one not in kept and one.since < time.monotonic() - IDLE_SECONDS)
+        if len(fresh) + len(_busy) < wanted:
             _idle.append(_Process(queue))
 
 

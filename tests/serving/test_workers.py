@@ -3,6 +3,7 @@
 import psutil
 import pytest
 
+from finaudit.jobs.isolation import NICENESS
 from tests.support.mail import write_certificate
 from tests.support.servers import free_port, redis_server, wait_until
 
@@ -61,7 +62,7 @@ def test_a_long_job_passes_another_portfolios_and_upkeep_gives_way(gated):
     upkeep = next_worker(gated)
     gated.shell(start.format(new.replace("One", "Two"), False))
     next_worker(gated)
-    assert upkeep.nice() == 15
+    assert upkeep.nice() == NICENESS
 
     gated.shell(start.format("Portfolio.objects.get(name='One')", False))
     next_worker(gated)
