@@ -1,6 +1,7 @@
 """`finaudit demo`: `finaudit up` on generated data."""
 
 import argparse
+import gc
 import os
 import sys
 import threading
@@ -24,6 +25,7 @@ def run(args: argparse.Namespace) -> None:
         os.environ["FINAUDIT_HOME"] = DEMO_HOME
         for name in REAL_SETTINGS.split():
             os.environ.pop(name, None)
+    gc.disable()  # until it serves: collections would take a seventh of the wait, and free little
     listener = start_listening(args)
     from finaudit.demo import runner
 
@@ -31,6 +33,8 @@ def run(args: argparse.Namespace) -> None:
         print("Generating companies and ranking them. This happens once.", flush=True)
         runner.seed()
     details = runner.sign_in_details()
+    gc.freeze()
+    gc.enable()
 
     def when_ready() -> None:
         print("\nAll data in this demo is generated. Sign in with:", *details, "", sep="\n")

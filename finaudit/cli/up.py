@@ -21,6 +21,6 @@ def serve_everything(listener: socket.socket, when_ready: Callable[[], None]) ->
     from finaudit.serving.supervisor import workers
 
     stop = stop_signal()
-    with workers(stop), web_server(listener):
+    with web_server(listener), workers(stop):
         when_ready()
         schedule(until=stop)
