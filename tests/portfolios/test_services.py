@@ -1,9 +1,9 @@
 import pytest
 
 from finaudit.errors import Conflict, NotPermitted, UserError
-from finaudit.portfolios.access import role_of
 from finaudit.portfolios.models import Portfolio, Role
 from finaudit.portfolios.services import create_portfolio, set_member, update_portfolio
+from tests.portfolios.test_hand_over import role_of
 
 
 def test_the_creator_manages_and_an_administrator_sees_nothing(auditor, administrator):

@@ -89,9 +89,8 @@ class Found:
             # The file states its length. The control totals leave out only stated opening balances.
             [(count,)], stored = rows(self.run, "SELECT count(*) FROM {lines}"), self.run.summary.totals
             if count == stored.lines:
-                return Total(
-                    count, *(Decimal(side.replace(",", "")) for side in (stored.debits, stored.credits))
-                )
+                debits, credits = (Decimal(side.replace(",", "")) for side in (stored.debits, stored.credits))
+                return Total(count, debits, credits)
         return self._scan[0]
 
     def __len__(self) -> int:
