@@ -7,7 +7,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from finaudit.people.models import Profile
+from finaudit.people.models import PayAndMail
 
 _TIES_EACH = 4
 _STEPS = 120
@@ -34,7 +34,7 @@ def mail_over_time(months: Sequence[Sequence[Any]]) -> dict[str, Any]:
 
 
 def network(
-    profiles: Sequence[Profile], bands: Mapping[int, str], outcome: str, *, around_first: bool
+    profiles: Sequence[PayAndMail], bands: Mapping[int, str], outcome: str, *, around_first: bool
 ) -> dict[str, Any]:
     """People who write much to each other stand close. Each is joined to their strongest few ties.
 
@@ -55,8 +55,14 @@ def network(
         line = {"width": width, "color": "rgba(100,116,139,0.35)"}
         data.append({"x": x, "y": y, "mode": "lines", "line": line, "hoverinfo": "skip", "showlegend": False})
 
-    def kind(profile: Profile) -> str:
-        return "known" if profile.is_case else "high" if bands.get(profile.entity_id) == "high" else "other"
+    def kind(profile: PayAndMail) -> str:
+        return (
+            "known"
+            if profile.is_known_failure
+            else "high"
+            if bands.get(profile.entity_id) == "high"
+            else "other"
+        )
 
     for key, (name, symbol, colour) in _KINDS.items():
         own = [(number, profile) for number, profile in enumerate(profiles) if kind(profile) == key]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from finaudit.bulk import change_rows, insert_rows
 from finaudit.jobs.attempt import Attempt
-from finaudit.people.models import Profile
+from finaudit.people.models import PayAndMail
 from finaudit.people.stored_messages import load
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.data.tables import FrozenTable
@@ -63,12 +63,16 @@ def build(attempt: Attempt) -> None:
             )
 
     directory = portfolio.directories.create(version=snapshot.version, totals=totals, unmatched=unmatched)
-    fields = ["directory", "entity", "is_case", "position", "period", "pay", *_NO_MAIL]
+    fields = ["directory", "entity", "is_known_failure", "position", "period", "pay", *_NO_MAIL]
     insert_rows(
-        Profile, fields, rows(), each_batch=lambda done: attempt.progress(done / len(latest)), batch_rows=1000
+        PayAndMail,
+        fields,
+        rows(),
+        each_batch=lambda done: attempt.progress(done / len(latest)),
+        batch_rows=1000,
     )
     others = portfolio.directories.exclude(pk=directory.pk)
-    change_rows(Profile.objects.filter(directory__in=others.filter(is_current=False)), None)
+    change_rows(PayAndMail.objects.filter(directory__in=others.filter(is_current=False)), None)
     with attempt.publish():
         others.filter(is_current=False).delete()
         others.update(is_current=False)

@@ -77,19 +77,19 @@ class Directory(models.Model):
         return f"Directory of version {self.version}"
 
 
-class ProfileQuerySet(MemberQuerySet["Profile"]):
+class PayAndMailQuerySet(MemberQuerySet["PayAndMail"]):
     portfolio_path = "directory__portfolio"
 
     def visible_to(self, user: Any) -> Self:
         return super().visible_to(user).filter(directory__is_current=True)
 
 
-class Profile(models.Model):
+class PayAndMail(models.Model):
     """One person's pay and mail, as their page shows it."""
 
     directory = models.ForeignKey(Directory, models.CASCADE, related_name="profiles", db_index=False)
     entity = models.ForeignKey(Entity, models.PROTECT, related_name="mail_profiles")
-    is_case = models.BooleanField()
+    is_known_failure = models.BooleanField()
     position = models.PositiveIntegerField(null=True, help_text="In the network view; blank without mail.")
     period = models.TextField(blank=True, help_text="Of the pay.")
     pay = models.JSONField(help_text="Each with `label`, `value`, `median` and the share `below` it.")
@@ -99,11 +99,11 @@ class Profile(models.Model):
     contacts = models.JSONField(help_text="The busiest, each with `entity` or `address`, `sent`, `received`.")
     ties = models.JSONField(help_text="Pairs of another person's id and the messages exchanged, most first.")
 
-    objects = ProfileQuerySet.as_manager()
+    objects = PayAndMailQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["directory", "entity"], name="one_profile_per_person")]
         indexes = [models.Index(fields=["directory", "position"], name="profile_position")]
 
     def __str__(self) -> str:
-        return f"Profile of {self.entity}"
+        return f"Pay and mail of {self.entity}"

@@ -14,7 +14,7 @@ from django.utils import timezone
 from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.models import Job
 from finaudit.people import services
-from finaudit.people.models import Profile
+from finaudit.people.models import PayAndMail
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import writing
 from finaudit.portfolios.imports import uploads
@@ -60,7 +60,7 @@ def purge(attempt: Attempt) -> None:
         ):
             uploads.forget(waiting)
         portfolio.address_assignments.all().delete()
-        Profile.objects.filter(directory__portfolio=portfolio).delete()
+        PayAndMail.objects.filter(directory__portfolio=portfolio).delete()
         portfolio.directories.all().delete()
 
         summary = f"Purged {count:,} messages"

@@ -13,7 +13,7 @@ from finaudit.accounts.models import User
 from finaudit.errors import Conflict, UserError
 from finaudit.jobs.models import Job
 from finaudit.jobs.services import enqueue
-from finaudit.people.models import MessageImport, Profile
+from finaudit.people.models import MessageImport, PayAndMail
 from finaudit.portfolios.access import require_role
 from finaudit.portfolios.data.versions import Draft, writing
 from finaudit.portfolios.imports import uploads
@@ -86,7 +86,7 @@ def owner_of(portfolio: Portfolio, address: str) -> Entity | None:
         return None
     if assigned := portfolio.address_assignments.filter(address=found[0], removed_in=None).first():
         return assigned.entity
-    profiles = Profile.objects.filter(directory__portfolio=portfolio, directory__is_current=True)
+    profiles = PayAndMail.objects.filter(directory__portfolio=portfolio, directory__is_current=True)
     return next(
         (each.entity for each in profiles.only("addresses", "entity") if found[0] in each.addresses), None
     )

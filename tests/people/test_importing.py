@@ -15,7 +15,7 @@ from finaudit.jobs.models import Job
 from finaudit.jobs.runner import claim, run
 from finaudit.jobs.services import cancel, enqueue
 from finaudit.people import services, stored_messages
-from finaudit.people.models import Profile
+from finaudit.people.models import PayAndMail
 from finaudit.portfolios.data.snapshots import load_snapshot, take_snapshot
 from finaudit.portfolios.imports.undoing import request_undo
 from finaudit.portfolios.imports.uploads import confirm_import, upload_file
@@ -179,7 +179,7 @@ def test_yearly_pay_after_the_messages_and_its_undo(people, auditor, staff, send
     confirm_import(user=auditor, upload=upload)
     settle()
     assert any(reason["code"].startswith("mail:") for reason in Score.objects.listed_in(people)[0].reasons)
-    assert set(Profile.objects.visible_to(auditor).values_list("period", flat=True)) == {"2025"}
+    assert set(PayAndMail.objects.visible_to(auditor).values_list("period", flat=True)) == {"2025"}
     upload.refresh_from_db()
     request_undo(user=auditor, upload=upload)
     settle()

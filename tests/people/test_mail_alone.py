@@ -5,7 +5,7 @@ from django.urls import reverse
 
 from finaudit.erasure.services import request_erasure
 from finaudit.people.making_people import make_people
-from finaudit.people.models import Profile
+from finaudit.people.models import PayAndMail
 from finaudit.portfolios.imports.undoing import request_undo
 from finaudit.portfolios.imports.uploads import confirm_import, upload_file
 from finaudit.risk.models import Score
@@ -69,7 +69,7 @@ def test_a_pay_file_joins_them_and_can_be_undone(people, auditor, made, load, se
     pay = load("\n".join([f"Employee ID,Email,Salary{year}", *rows, f"E9,ivy@firm.example,41000{cell}"]))
     assert keys(people) == ["E9", *STAFF]
     assert people.observation_count == people.observations.published().count() == 9
-    ann = Profile.objects.visible_to(auditor).get(entity__key=STAFF[0])
+    ann = PayAndMail.objects.visible_to(auditor).get(entity__key=STAFF[0])
     assert ann.mail["received"]["value"] == "7"
     assert 50_000 in np.frombuffer(ann.entity.observations.published().get().figures)
 

@@ -5,7 +5,7 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from finaudit.cases.services.opening import open_cases
-from finaudit.people.models import Profile
+from finaudit.people.models import PayAndMail
 from finaudit.portfolios.services import update_portfolio
 from finaudit.risk.explaining import explain
 from finaudit.risk.models import Ranking, Score
@@ -125,7 +125,7 @@ def test_an_auditor_assigns_a_suggested_address(inquiry, auditor, client_for):
 
 def test_giving_an_address_to_a_second_person_asks_first(inquiry, auditor, client_for):
     client, url = client_for(auditor), reverse("people:addresses", args=[inquiry.pk])
-    holder, second, third = Profile.objects.visible_to(auditor).exclude(position=None)[:3]
+    holder, second, third = PayAndMail.objects.visible_to(auditor).exclude(position=None)[:3]
     for earlier, later in ((holder, second), (second, third)):  # by the table, then by an assignment
         form = {"address": holder.addresses[0].upper(), "person": later.entity.key}
         assert client.post(url, form).context["holder"] == earlier.entity

@@ -9,7 +9,7 @@ from finaudit.api.shapes import AnswersField, IdField, Records, choice, gives, t
 from finaudit.api.v1.jobs import Started
 from finaudit.jobs.models import Job
 from finaudit.people import services
-from finaudit.people.models import MessageImport, Profile
+from finaudit.people.models import MessageImport, PayAndMail
 from finaudit.portfolios.models import Entity, Import, Portfolio, Role
 from finaudit.readers.observations.mapping import DATE_ORDERS
 from finaudit.storage import RecordsFile
@@ -44,7 +44,7 @@ Owners = takes(
     "AddressOwners",
     owners=s.DictField(child=IdField("entity", allow_null=True), help_text="By address. Null withdraws."),
 )
-Contacts = gives("Contacts", Profile, "entity addresses mail months contacts")
+Contacts = gives("Contacts", PayAndMail, "entity addresses mail months contacts")
 
 
 @operation("POST portfolios/{portfolio}/messages/", Started, Pushed, status=202)
@@ -92,5 +92,5 @@ def assign_addresses(call: Call, portfolio: Portfolio) -> None:
 
 
 @operation("GET entities/{entity}/contacts/", Contacts)
-def get_contacts(call: Call, entity: Entity) -> Profile:
-    return get_object_or_404(Profile.objects.visible_to(call.user), entity=entity)
+def get_contacts(call: Call, entity: Entity) -> PayAndMail:
+    return get_object_or_404(PayAndMail.objects.visible_to(call.user), entity=entity)

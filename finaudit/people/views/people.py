@@ -10,7 +10,7 @@ from django.views.decorators.http import require_GET
 
 from finaudit.jobs.models import Job
 from finaudit.people import charts, services
-from finaudit.people.models import Profile
+from finaudit.people.models import PayAndMail
 from finaudit.portfolios.access import get_entity, get_portfolio
 from finaudit.portfolios.models import EntityKind, Portfolio
 from finaudit.risk.models import Score
@@ -72,7 +72,7 @@ def network(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         context |= {
             "graph": charts.network(shown, bands, context["outcome"], around_first=False),
             "rows": [(profile, bands.get(profile.entity_id)) for profile in shown],
-            "has_failures": shown[0].is_case,
+            "has_failures": shown[0].is_known_failure,
             "size": size,
             "sizes": SIZES,
         }
@@ -81,9 +81,9 @@ def network(request: HttpRequest, portfolio_id: int) -> HttpResponse:
     return render(request, "people/network.html", context)
 
 
-def _profiles(request: HttpRequest, context: dict[str, Any]) -> QuerySet[Profile]:
+def _profiles(request: HttpRequest, context: dict[str, Any]) -> QuerySet[PayAndMail]:
     return (
-        Profile.objects.visible_to(request.user)
+        PayAndMail.objects.visible_to(request.user)
         .filter(directory=context["directory"])
         .select_related("entity")
     )
