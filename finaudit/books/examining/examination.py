@@ -1,7 +1,7 @@
 """The whole examination of a journal: control totals, tests, digit tests and the ranking of entries."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 import numpy as np
@@ -54,12 +54,14 @@ def examine(
         list(pool.map(lines.coded, WORDS))
         shared = pool.submit(lambda: lines.same_amount)
         pool.submit(lambda: (lines.day, lines.entry_size, lines.signature(1))).result()
-        recognised = pool.submit(routine_of, lines, settings)
         shared.result()
-        counts = pool.submit(controls.totals, posted)
         gaps = pool.submit(numbering_gaps, posted)
+        counts = pool.submit(controls.totals, posted)
         digits = pool.submit(digit_tests, posted)
-        routine = recognised.result()
+        # The numbering and the routine need the most memory, so they take turns.
+        wait([gaps])
+        pa.default_memory_pool().release_unused()
+        routine = routine_of(lines, settings)
         for found in pool.map(lambda test: run_test(test, lines, settings, routine), tests):
             progress(len(hits) / len(tests), "Running the tests")
             hits.append(found)

@@ -87,6 +87,7 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
         amount = signed_amounts(table, columns, money, decimals, report)
         moments = _moments(table, columns, mapping.date_order, report)
         fields = {field: text.result() for field, text in texts.items()} | moments
+    pa.default_memory_pool().release_unused()
     lines = pd.DataFrame(
         {"row": table.rows.copy(), Field.AMOUNT.value: amount} | {f.value: v for f, v in fields.items()},
         copy=False,
