@@ -1,4 +1,4 @@
-# FinAudit on PostgreSQL and Redis, behind a TLS proxy. See docs/operations.md for the .env file that it needs.
+# FinAudit on PostgreSQL and Redis, behind a TLS proxy. See docs/run-a-server.md for the .env file that it needs.
 name: finaudit
 
 x-finaudit: &finaudit

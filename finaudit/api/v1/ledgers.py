@@ -75,7 +75,9 @@ Testing = takes(
     mapping=Reading(required=False),
     answers=AnswersField(),
     settings=s.DictField(
-        child=s.CharField(allow_blank=True), required=False, help_text="As in docs/ledger.md."
+        child=s.CharField(allow_blank=True),
+        required=False,
+        help_text="Those of `finaudit ledger --help`, with underscores: `near_days`.",
     ),
 )
 Marked = gives("Mark", Mark, "entry_row verdict note author marked_at version")
