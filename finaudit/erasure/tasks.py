@@ -5,7 +5,7 @@ from finaudit.jobs.attempt import Attempt
 from finaudit.jobs.kinds import Queue, job_kind
 
 
-@job_kind(services.ERASE, label="Erasing", queue=Queue.LONG, lock="erasure")
+@job_kind(services.ERASE, label="Erasing", queue=Queue.LONG, lock="erasure", changes_data=True)
 def erase(attempt: Attempt, *, kind: str, target_id: int, reason: str) -> None:
     from finaudit.erasure import erasing
 

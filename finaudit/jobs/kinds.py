@@ -27,6 +27,7 @@ class JobKind:
     every: timedelta | None
     on_stop: Callable[[Any], None] | None
     isolated: bool
+    changes_data: bool
 
 
 KINDS: dict[str, JobKind] = {}
@@ -42,6 +43,7 @@ def job_kind(
     every: timedelta | None = None,
     on_stop: Callable[[Any], None] | None = None,
     isolated: bool = False,
+    changes_data: bool = False,
 ) -> Callable[[Handler], Handler]:
     """Declare `handler(attempt, **arguments)`. It runs again after a crash, so it must be safe to repeat.
 
@@ -50,10 +52,11 @@ def job_kind(
     every: the scheduler enqueues the job this often, with no portfolio or arguments.
     on_stop: called with the Job, in the transaction that marks it failed or cancelled.
     isolated: it parses a user's file, so a worker runs it in a process of its own.
+    changes_data: it publishes a version of its portfolio, so whoever waits for the ranking waits for it.
     """
 
     def declare(handler: Handler) -> Handler:
-        KINDS[name] = JobKind(label, handler, queue, coalesce, lock, every, on_stop, isolated)
+        KINDS[name] = JobKind(label, handler, queue, coalesce, lock, every, on_stop, isolated, changes_data)
         return handler
 
     return declare

@@ -5,7 +5,7 @@ from finaudit.risk.tasks import LOCK as RANKING_LOCK
 
 
 # Both share the lock of training, so that nothing which read the messages can be stored after a purge.
-@job_kind(services.PURGE, label="Purging the messages", coalesce=True, lock=RANKING_LOCK)
+@job_kind(services.PURGE, label="Purging the messages", coalesce=True, lock=RANKING_LOCK, changes_data=True)
 def run_purge(attempt: Attempt) -> None:
     from finaudit.people.purging import purge
 

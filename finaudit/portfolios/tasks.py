@@ -27,12 +27,12 @@ def run_preview(attempt: Attempt, import_id: int, choices: Choices) -> None:
     running.preview(attempt, import_id, choices)
 
 
-@job_kind(uploads.APPLY, label="Import", on_stop=stopped, isolated=True)
+@job_kind(uploads.APPLY, label="Import", on_stop=stopped, isolated=True, changes_data=True)
 def run_import(attempt: Attempt, import_id: int, choices: Choices | None = None, **confirmed: Any) -> None:
     running.apply(attempt, import_id, choices or {}, **confirmed)
 
 
-@job_kind("portfolios.undo", label="Undoing an import", lock="import", on_stop=stopped)
+@job_kind("portfolios.undo", label="Undoing an import", lock="import", on_stop=stopped, changes_data=True)
 def run_undo(attempt: Attempt, import_id: int) -> None:
     upload = Import.objects.get(pk=import_id)
     assert attempt.job.user

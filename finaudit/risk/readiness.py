@@ -4,8 +4,10 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
 
+from django.db.models import Q
+
+from finaudit.jobs.kinds import KINDS
 from finaudit.jobs.models import Job, JobState
-from finaudit.portfolios.imports.uploads import APPLY
 from finaudit.portfolios.models import Import, Portfolio
 from finaudit.risk import services
 
@@ -27,14 +29,14 @@ class Readiness:
 
 
 def readiness(portfolio: Portfolio, job: Job | None = None) -> Readiness:
-    """Of the data as `job` left it, whatever has come since. Without one, of all that has been sent.
+    """Of the data as `job` left it, whatever has come since. Without one, of all that was asked for.
 
     Each job enqueues the next as it publishes. So all is read in that order, and no hand-over is missed.
     """
-    importing = job.is_active if job else portfolio.jobs.active().filter(kind=APPLY).exists()
+    awaited = (job if job.is_active else None) if job else _first_to_come(portfolio)
     upload = portfolio.imports.filter(pk=job.result.get("import_id", 0)).first() if job else None
     portfolio.refresh_from_db(fields=["version", "observation_count"])
-    version = portfolio.version if importing or not job else _left_by(job, upload, portfolio)
+    version = portfolio.version if awaited or not job else _left_by(job, upload, portfolio)
     ranker = services.job_to_show(portfolio, services.TRIAL)
     # Meanwhile the earlier model may have scored the rows, and those scores are about to be replaced.
     trainings = portfolio.jobs.active().filter(kind=services.TRAIN)
@@ -44,8 +46,8 @@ def readiness(portfolio: Portfolio, job: Job | None = None) -> Readiness:
     ranked = portfolio.rankings.filter(is_current=True).values_list("version", flat=True).first()
     answer = partial(Readiness, version=version, ranked_version=ranked)
 
-    if importing:
-        return answer(Stage.PENDING, "The data is being stored.")
+    if awaited:
+        return answer(Stage.PENDING, f"The job “{awaited}” has not ended yet.")
     if job and job.state != JobState.SUCCEEDED:
         return answer(Stage.FAILED, _why(job))
     if upload and upload.state in Import.OPEN:
@@ -57,6 +59,13 @@ def readiness(portfolio: Portfolio, job: Job | None = None) -> Readiness:
     if training or (ranker and ranker.is_active):
         return answer(Stage.PENDING, "The data is stored, and is being ranked.")
     return answer(Stage.FAILED, f"The data is stored, but not ranked. {_why(ranker)}".strip())
+
+
+def _first_to_come(portfolio: Portfolio) -> Job | None:
+    """Of the jobs that change the data, or how it is ranked and banded."""
+    kinds = [*(name for name, kind in KINDS.items() if kind.changes_data), *services.CHOICES]
+    changing = Q(kind__in=kinds) | Q(kind=services.TRIAL, arguments__activate=True)
+    return portfolio.jobs.active().filter(changing).order_by("pk").first()
 
 
 def _left_by(job: Job, upload: Import | None, portfolio: Portfolio) -> int:

@@ -29,7 +29,9 @@ TRAIN, REFRESH, TRIAL, CHALLENGE = "risk.train", "risk.refresh", "risk.trial", "
 ACTIVATE, BANDS, REFILL, REPAIR = "risk.activate", "risk.bands", "risk.refill", "risk.repair"
 COMPARE, BOUNDARY, EXPLORE, BACKTEST = "risk.compare", "risk.boundary", "risk.explore", "risk.backtest"
 SIGNS = "risk.signs"
-_RANKING_JOBS = (SIGNS, TRAIN, REFRESH, ACTIVATE, BANDS, REFILL, REPAIR)
+#: They carry out what someone chose, and leave the data's version as it is.
+CHOICES = (SIGNS, ACTIVATE, BANDS, REFILL)
+_RANKING_JOBS = (*CHOICES, TRAIN, REFRESH, REPAIR)
 MOST_CAPACITY = 10**9
 _DECISIONS = (
     *("concern", "use_outcomes", "include", "risky_classes", "risky_end", "high_share", "medium_share"),

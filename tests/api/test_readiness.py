@@ -4,8 +4,12 @@ from unittest.mock import Mock
 
 import pytest
 
+from finaudit.cases.services.dismissals import dismiss_entities
+from finaudit.erasure.services import request_erasure
 from finaudit.jobs.runner import claim, run
 from finaudit.jobs.services import cancel
+from finaudit.portfolios.imports.undoing import request_undo
+from finaudit.risk.services import set_capacity
 from scoring.errors import DataError
 
 
@@ -64,3 +68,23 @@ def test_the_wait_ends_with_the_cause_if_nothing_will_be_ranked(
     answer = api.get(f"portfolios/{portfolio.pk}/ranking/", job=stored)
     assert (answer["state"], answer["ranked_version"]) == ("failed", None)
     assert answer["detail"] == "The data is stored, but not ranked. No column varies."
+
+
+def test_without_a_job_the_wait_covers_an_undo_new_bands_and_an_erasure(
+    portfolio, manager, post, state, run_jobs
+):
+    for numbers in (range(60), [60]):
+        post(numbers)
+        run_jobs()
+    portfolio.refresh_from_db()
+    first = portfolio.entities.first()
+    for ask in (
+        lambda: request_undo(user=manager, upload=portfolio.imports.latest("pk")),
+        lambda: set_capacity(user=manager, run=portfolio.runs.latest("pk"), capacity=5),
+        lambda: dismiss_entities(user=manager, portfolio=portfolio, entities=[first], reason="Sold"),
+        lambda: request_erasure(user=manager, target=first, reason="Asked", confirmation=str(first)),
+    ):
+        ask()
+        assert state() == "pending"
+        run_jobs()
+        assert state() == "ranked"
