@@ -23,6 +23,7 @@ def refresh_groups(portfolio: Portfolio, user: Any, **_: Any) -> None:
 
 @receiver(ranking_published)
 def recount_high_risk(portfolio: Portfolio, moves: Moves, **_: Any) -> None:
-    """Groups that are being gathered for are counted when they are formed, and their pages say so."""
-    if not portfolio.jobs.deferred().filter(kind=SEGMENT).exists() and moves.may_touch_the_high_band():
+    """Small changes that are being gathered are counted when the groups are formed, as their pages say."""
+    gathered = moves.of_small_change and portfolio.jobs.deferred().filter(kind=SEGMENT).exists()
+    if not gathered and moves.may_touch_the_high_band():
         enqueue(RECOUNT, portfolio=portfolio, upkeep=True)

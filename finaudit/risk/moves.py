@@ -18,12 +18,14 @@ class Moves:
         among: Parts of the ranking that hold every such entity once.
         is_first: No ranking came before, so nobody has really moved.
         lost_entities: Some may have left the ranking altogether.
+        of_small_change: A few entities were scored again, as may happen every few seconds.
     """
 
     ranking: Ranking
     among: Sequence[ScoreQuerySet]
     is_first: bool = False
     lost_entities: bool = True
+    of_small_change: bool = False
 
     def _parts(self) -> Iterator[Any]:
         ranking = self.ranking

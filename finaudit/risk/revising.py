@@ -111,7 +111,7 @@ def revise(attempt: Attempt, ranking: Ranking, choice: Choice, rescored: Rescore
         among = [part.exclude(revision=ranking.revision) for part in crossing]
         among += [_rows_of(ranking, entities)] * bool(entities)
         left = set() if rescored is None or rescored.table is None else set(rescored.table.entity_id)
-        moves = Moves(ranking, among, lost_entities=len(left) < len(entities))
+        moves = Moves(ranking, among, lost_entities=len(left) < len(entities), of_small_change=bool(rescored))
         done = f"scored {counted(len(entities), 'entity', 'entities')} again" if rescored else "got new bands"
         publishing.announce(attempt.job.user, moves, f"{ranking.run} {done}", before)
 

@@ -5,6 +5,7 @@ import pytest
 from finaudit.peers import maps
 from finaudit.peers.views.portfolio import profiles_of
 from finaudit.risk.models import Score
+from finaudit.risk.services import set_capacity
 
 pytestmark = pytest.mark.usefixtures("ranked")
 
@@ -34,3 +35,14 @@ def test_predicted_against_actual_shows_every_entity_that_failed(segmentation, c
         assert sum(len(trace["x"]) for trace in traces) == 90
     failed = sum(len(trace["x"]) for trace in traces if trace["name"].endswith("risk, outcome yes"))
     assert failed == (companies["Failed"] == 1).sum() > 0
+
+
+def test_new_bands_are_counted_while_small_changes_are_gathered(
+    segmentation, load, companies, portfolio, manager, run_jobs, monkeypatch
+):
+    monkeypatch.setattr("finaudit.portfolios.gathering.ROWS_AN_HOUR", 50)
+    assert load(companies[companies.Failed.isna()][:1].assign(Cash=1.0)) == segmentation
+    set_capacity(user=manager, run=portfolio.runs.latest("pk"), capacity=30)
+    run_jobs()
+    high = Score.objects.latest_of(portfolio, "high").count()
+    assert sum(each.high_risk for each in profiles_of(segmentation)) == high >= 30
