@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import BooleanField, ExpressionWrapper, F, Q, Value
 
+from finaudit.errors import Conflict
 from finaudit.jobs.exporting import Export, export_kind
 from finaudit.moments import one_moment
 from finaudit.portfolios.data.schema import ColumnKind
@@ -50,6 +51,8 @@ def ranking_sheet(chosen: RankingFilter) -> Sheet:
     def rows() -> Iterator[tuple[Any, ...]]:
         marks = case_states().marks(chosen.user, portfolio.entities.values("pk"))
         with one_moment():
+            if not ranking.rulers.exists():  # They go before its rows do.
+                raise Conflict("The ranking was replaced meanwhile. Export it again.")
             ranking.refresh_from_db(fields=["cutoffs", "version", "old_until"])
             fields = _fields(ranking, [*leading, *names_out, "period_end"])
             found = chosen.scores().values_list(*fields.values()).iterator()

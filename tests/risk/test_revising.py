@@ -6,15 +6,17 @@ from collections import Counter
 from datetime import timedelta
 
 import numpy as np
+import pandas as pd
 import pytest
 from django.core.files.storage import default_storage
 from sklearn.metrics import roc_auc_score
 
-from finaudit.cases.models import Dismissal
+from finaudit.cases.models import Dismissal, Notification
 from finaudit.cases.services.dismissals import dismiss_entities
 from finaudit.cases.services.opening import as_seen, latest_scores, open_case, open_cases
 from finaudit.errors import Conflict
 from finaudit.portfolios.data.corrections import set_exclusion
+from finaudit.portfolios.data.entity_merging import change_key
 from finaudit.portfolios.data.snapshots import take_snapshot
 from finaudit.portfolios.data.tables import portfolio_table
 from finaudit.portfolios.imports.undoing import can_undo, undo_import
@@ -30,6 +32,7 @@ from finaudit.risk.totals import RankingOverview
 from finaudit.trail.verification import faults
 from tests.risk.companies import companies, load, ranked, run_ranking
 from tests.risk.loans import loans, ranked_loans, trained
+from tests.support.clock import later
 
 
 @pytest.fixture(autouse=True)
@@ -73,11 +76,20 @@ def assert_as_if_scored_afresh(portfolio, user):
         assert +Counter({band: total.rows for band, total in bands.items()}) == Counter(
             e[3] for e in expected
         )
+        if not period:
+            assert_other_orders(portfolio, user, len(expected))
         for band in ("high", "low"):
             chosen = RankingFilter.of(portfolio, user, {"period": period, "band": band, "sort": "entity"})
             ranks = [score.rank for score in chosen.scores_at(list(chosen.places()))]
             assert sorted(ranks) == [each[1] for each in expected if each[3] == band]
     return ranking
+
+
+def assert_other_orders(portfolio, user, count):
+    for sort, key in (("entity", lambda s: str(s.entity).casefold()), ("change", lambda s: -(s.change or 0))):
+        scores = RankingFilter.of(portfolio, user, {"sort": sort}).scores().select_related("entity")
+        values = list(map(key, scores))
+        assert (len(values), values) == (count, sorted(values))
 
 
 @pytest.mark.parametrize(("seed", "outcomes"), [(0, True), (1, False)])
@@ -87,17 +99,20 @@ def test_after_any_changes_the_ranking_is_that_of_a_full_scoring(
     for module, limit in ((retraining, "MOST_UNSEEN_OUTCOMES"), (revising, "MOST_RESCORED")):
         monkeypatch.setattr(module, limit, 1)
     random, table = np.random.default_rng(seed), companies(130, 3, seed=seed)
-    table = table if outcomes else table.drop(columns="Failed")
+    weak = (table.Cash / table.Revenue).rank(pct=True) + random.normal(0, 0.1, len(table)) < 0.2
+    failed = weak.astype(float).where(table.Year < table.Year.max())
+    table = table.assign(Failed=failed) if outcomes else table.drop(columns="Failed")
     newcomers = iter(table.Company.unique()[110:])
     stored = table[table.Company.isin(table.Company.unique()[:110])]
     first = ranked(portfolio, manager, stored)
+    assert (first.run.summary["method"] == "supervised") is outcomes
 
     def any_row(**changes):
         row = stored.sample(1, random_state=random).assign(**changes)
         load(portfolio, manager, row.assign(Revenue=row.Revenue * random.uniform(0.3, 2)))
 
     def undo():
-        any_row(Company="Passing", Name="Passing")
+        any_row(Name="Passing", **{"Company": "Passing"} if random.integers(2) else {})
         run_ranking(portfolio)
         upload = portfolio.imports.latest("pk")
         assert can_undo(upload)
@@ -111,6 +126,20 @@ def test_after_any_changes_the_ranking_is_that_of_a_full_scoring(
         shown = RankingFilter.of(portfolio, manager, {}).scores()[int(random.integers(8))]
         dismiss_entities(user=manager, portfolio=portfolio, entities=[shown.entity], reason="Sold")
 
+    def listed():
+        return Score.objects.listed_in(portfolio)[int(random.integers(40))]
+
+    def outcome():
+        score = listed()
+        row = {"Company": score.entity.key, "Year": score.period_end.year, "Failed": random.integers(2)}
+        load(portfolio, manager, pd.DataFrame([row | {"Name": score.entity.name}]))
+
+    def exclude():
+        set_exclusion(user=manager, entity=listed().entity, excluded=True, reason="Sold")
+
+    def rekey():
+        change_key(user=manager, entity=listed().entity, key=f"New {portfolio.version}", reason="Typed")
+
     changes = [
         any_row,
         lambda: any_row(Name=f"Renamed {random.integers(99)}"),
@@ -121,6 +150,7 @@ def test_after_any_changes_the_ranking_is_that_of_a_full_scoring(
         lambda: services.set_capacity(user=manager, run=first.run, capacity=int(random.integers(1, 30))),
         lambda: services.save_bands(user=manager, run=first.run, high=None, medium=None),
         dismiss,
+        *([outcome, exclude] if outcomes else [rekey]),
     ]
     for place in random.permutation([*range(len(changes)), 0, 5, 6, 8]):
         changes[place]()
@@ -236,3 +266,37 @@ def test_what_is_superseded_goes_unless_something_refers_to_it(portfolio, rankin
     assert len(load_scores(portfolio.rankings.get(pk=last.pk))) == 482
     assert not any(default_storage.exists(s.file.name) for s in (between.snapshot, idle))
     assert (tidying.untidy_portfolios(), list(faults())) == ([], [])
+
+
+def test_a_row_that_was_learnt_is_learnt_again_under_its_new_key(portfolio, ranking, manager):
+    for key, same_run in (("L0-250", True), ("L0-0", False)):
+        change_key(user=manager, entity=portfolio.entities.get(key=key), key=f"New {key}", reason="Typed")
+        assert (run_ranking(portfolio).run == ranking.run) is same_run
+
+
+def test_a_feed_tells_a_member_once_an_hour_until_they_read_it(portfolio, ranking, manager):
+    def told_after(seed):
+        ranked_loans(portfolio, manager, loans(1, 0, seed).assign(debt=3.0, income=-3.0))
+        return [each.text.split()[0] for each in Notification.objects.filter(recipient=manager)]
+
+    assert [told_after(seed) for seed in (1, 2)] == [["1"], ["Several"]]
+    with later(minutes=61):
+        assert told_after(3) == ["1", "Several"]
+        Notification.objects.update(read_at=ranking.published_at)
+        assert told_after(4) == ["1", "1", "Several"]
+
+
+def test_pages_say_how_old_the_ranking_and_its_drift_are(portfolio, ranking, manager, client_for):
+    assert "small changes since" not in client_for(manager).get(ranking.run.get_absolute_url()).text
+    with later(days=40):
+        revised, client = ranked_loans(portfolio, manager, loans(1, 0, 1)), client_for(manager)
+        assert f"ranked {revised.updated_at.day} {revised.updated_at:%b %Y}" in client.get("/").text
+        assert "small changes since" in client.get(ranking.run.get_absolute_url()).text
+
+
+def test_an_export_whose_ranking_has_gone_says_so(portfolio, ranking, manager):
+    sheet = exports.ranking_sheet(RankingFilter.of(portfolio, manager, {}))
+    for seed in (1, 2):
+        ranked_loans(portfolio, manager, loans(60, 0, seed))
+    with pytest.raises(Conflict, match="Export it again"):
+        list(sheet.rows)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import timedelta
 from smtplib import SMTPRecipientsRefused
 from typing import Any
 
@@ -16,6 +17,8 @@ from finaudit.errors import UserError
 from finaudit.jobs.services import enqueue
 from finaudit.portfolios.models import Portfolio
 from scoring.results.words import counted
+
+GATHERED_FOR = timedelta(hours=1)
 
 
 def notify(
@@ -37,10 +40,15 @@ def notify(
 
 
 def notify_of_high_band(portfolio: Portfolio, newcomers: int) -> None:
-    """Every member sees the ranking, so every member is told."""
-    if newcomers:
-        text = f"{counted(newcomers, 'entity has', 'entities have')} newly entered the high band"
-        _tell(people_of(Engagement(portfolio=portfolio)), text, portfolio=portfolio)
+    """Every member sees the ranking, so every member is told, though not anew for each post of a feed."""
+    if not newcomers:
+        return
+    recent = Notification.objects.filter(created_at__gt=timezone.now() - GATHERED_FOR)
+    unread = recent.filter(portfolio=portfolio, engagement=None).unread()
+    unread.update(text="Several entities have newly entered the high band")
+    others = people_of(Engagement(portfolio=portfolio)).exclude(pk__in=unread.values("recipient"))
+    text = f"{counted(newcomers, 'entity has', 'entities have')} newly entered the high band"
+    _tell(others, text, portfolio=portfolio)
 
 
 def _tell(people: Iterable[User], text: str, **about: Any) -> None:

@@ -86,7 +86,9 @@ def _merge(draft: Draft, user: User, entity: Entity, into: Entity, summary: str,
     entities_merged.send(Entity, entity=entity, into=into, user=user, version=draft.number)
     excluded = set(portfolio.schema.excluded) - {entity.pk} | ({into.pk} if into.exclusion else set())
     schema = replace(portfolio.schema, excluded=tuple(sorted(excluded)))
-    version = draft.publish(user=user, schema=schema, summary=f"{summary}: {reason}")
+    # A model knows by their key the rows that it learnt from. Under another it would grade its own homework.
+    relearn = draft.outcomes_changed or bool(schema.case_outcomes and outcomes)
+    version = draft.publish(user=user, schema=schema, summary=f"{summary}: {reason}", retrain=relearn)
     record(
         user=user,
         action="entity.merged",

@@ -74,6 +74,7 @@ def _data(run: ModelRun) -> dict[str, Any]:
         ],
         "left_out": [*(found["sentence"] for found in report["left_out"]), *wording.unread_columns(run)],
         "drift": [(f.column, f.change, f.periods, number(f.stability, 2)) for f in drift[:_MOST_LINES]],
+        "drift_is_older": bool(ranking and ranking.rescored),
         "more_drift": len(drift[_MOST_LINES:]),
         "provenance": wording.provenance(run),
         "hashes": [("Snapshot", run.snapshot.sha256), ("Stored model", run.model_sha256)],

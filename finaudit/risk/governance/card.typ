@@ -64,6 +64,7 @@
   section[Drift in the rows to score]
   listing(("Column", "Finding", "Periods", "Size of the shift"), data.drift, numeric: (3,), empty: "None found.")
   if data.more_drift > 0 { small[And #data.more_drift smaller shifts.] }
+  if data.drift_is_older { parbreak(); small[The latest small changes were checked only for a column that changes meaning.] }
 }
 
 #section[How to repeat it]

@@ -110,6 +110,7 @@ def findings(request: HttpRequest, portfolio_id: int) -> HttpResponse:
         return {
             "page": page,
             "items": portfolio.schema.items,
+            "ranking": ranking,
             "compares": bool(ranking and ranking.run.summary["method"] == "supervised"),
             "drift": ranking and wording.drift(ranking.drift, dict(ranking.periods)),
         }
