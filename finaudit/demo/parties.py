@@ -32,7 +32,12 @@ def seed(demo: Demo) -> None:
     user, ledger = demo.auditor, ledger_of(demo)
     engagement, entity = ledger.engagement, ledger.entity
     services.upload_list(
-        user=user, engagement=engagement, entity_key=entity.key, file=_aged_list(), confirm=True
+        user=user,
+        engagement=engagement,
+        entity_key=entity.key,
+        file=_aged_list(),
+        settings={"period_end": "2025-12-31"},
+        confirm=True,
     )
 
 

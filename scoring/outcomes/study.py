@@ -91,7 +91,7 @@ def obstacle_to_learning(dataset: Dataset, event: OutcomeEvent) -> str | None:
             which = (
                 f"{'a risky' if answer else 'another'} outcome" if event.words else f"the outcome “{word}”"
             )
-            return f"Too few entities to learn from (under {LEAST_OF_EACH_OUTCOME}) have {which}"
+            return f"Too few entities have {which} to learn from (it takes {LEAST_OF_EACH_OUTCOME})"
         if len(np.unique(entities[certain & (outcome == answer)])) < LEAST_OF_EACH_OUTCOME:
             return "Nearly all outcomes come from cases, which are no fair sample to measure probabilities on"
     return None

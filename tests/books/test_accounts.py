@@ -48,12 +48,17 @@ def test_growth_in_step_is_no_sign():
             AccountSign.DRIVER,
             "revenue rose 50%: 2,000 above",
         ),
-        ("Interest", (AccountItem.INTEREST_EXPENSE, 200, 20), AccountSign.DRIVER, "debt rose 50%: 180 below"),
+        (
+            "Interest",
+            (AccountItem.INTEREST_EXPENSE, 200, 20),
+            AccountSign.DRIVER,
+            "debt rose 50%: at least 180 below",
+        ),
         (
             "Depreciation",
             (AccountItem.DEPRECIATION, 400, 100),
             AccountSign.DRIVER,
-            "fixed assets rose 50%: 300 below",
+            "fixed assets rose 50%: at least 300 below",
         ),
         (
             "Retained earnings",

@@ -36,6 +36,10 @@ class Expectation:
     other: Decimal
     because: str
 
+    @property
+    def is_exact(self) -> bool:
+        return self.one == self.other
+
     def nearest(self, balance: Decimal) -> Decimal:
         return sorted([self.one, balance, self.other])[1]
 

@@ -150,7 +150,8 @@ class _Signs:
             share = float(abs(gap / expected)) if expected else 1.0
             if self._times(gap) >= _NOTABLE and (share >= _CHANGED or self._times(gap) >= 2):
                 way = "above" if gap * prior > 0 else "below"
-                text = f"{said}, while {self.expectation.because}: {_money(gap)} {way} what that implies."
+                far = _money(gap) if self.expectation.is_exact else f"at least {_money(gap)}"
+                text = f"{said}, while {self.expectation.because}: {far} {way} what that implies."
                 yield AccountReason(AccountSign.DRIVER, text, self._size(gap) * sqrt(min(share, 1.0)))
                 return
             fit = "which fits" if self._times(gap) < _NOTABLE else "which is not far out"
@@ -177,9 +178,7 @@ class _Signs:
             seasonal = posted.prior_months and _excess(posted.prior_months) / excess >= 0.5
             yield AccountReason(AccountSign.SPIKE, text, self._size(excess) * (0.2 if seasonal else 0.6))
         if self._times(posted.flagged) >= _NOTABLE:
-            text = (
-                f"Finding {posted.finding} of the journal tests holds {_money(posted.flagged)} of its lines."
-            )
+            text = f"Its lines in journal finding {posted.finding} come to {_money(posted.flagged)}."
             share = sqrt(posted.flagged / posted.gross)
             yield AccountReason(
                 AccountSign.FLAGGED,
@@ -187,7 +186,9 @@ class _Signs:
                 self._size(posted.flagged) * (0.2 + 0.5 * share) / sqrt(posted.finding),
             )
         if self._times(posted.manual) >= _NOTABLE and (part := posted.manual / posted.gross) >= 0.2:
-            text = f"One-off journals by hand are {part:.0%} of its lines, or {_money(posted.manual)}."
+            text = (
+                f"One-off journals by hand are {part:.0%} of its lines by value, or {_money(posted.manual)}."
+            )
             yield AccountReason(AccountSign.MANUAL, text, self._size(posted.manual) * 0.3 * float(part))
 
 

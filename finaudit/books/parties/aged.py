@@ -68,7 +68,7 @@ def ageing_of(listed: PartyList, ledger: Lines | None = None, period_end: date |
 def _settled(listed: PartyList, balance: pd.Series, ledger: Lines | None, end: date | None) -> pd.Series:
     """Cash goes to the oldest debts first, so it counts up to the balance. It may be for later invoices."""
     if ledger is None or end is None:
-        raise DataError("It takes a ledger and the period end.")
+        raise DataError(f"It needs {'a ledger' if ledger is None else 'the period end'}.")
     if not (ledger.dated & (ledger.day > day_number(end))).any():
         raise DataError(f"The ledger has no lines after {day_words(day_number(end))}.")
     moves = cash_moves(listed, ledger, received=listed.customers is not False)
