@@ -9,7 +9,7 @@ from uuid import uuid4
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -44,7 +44,12 @@ class Attempt:
         self.job.progress = min(1.0, max(0.0, float(fraction)))
         self.job.step = step or self.job.step
         if threading.current_thread() is self._thread and time.monotonic() >= self._next_write:
-            self.beat()
+            try:
+                self.beat()
+            except OperationalError as error:
+                # Amid a long read, SQLite refuses a write once another has written. The heartbeat goes on.
+                if not getattr(error.__cause__, "sqlite_errorname", "").startswith("SQLITE_BUSY"):
+                    raise
         if not self._wanted or shutting_down.is_set():
             raise Stopped
 

@@ -163,3 +163,15 @@ def test_a_shutdown_hands_the_job_back_without_costing_it_a_try(declare):
         shutting_down.clear()
     job.refresh_from_db()
     assert (job.state, job.attempts) == ("queued", 0)
+
+
+def test_progress_amid_a_long_read_survives_the_writes_of_others(declare, transactional_db):
+    def read(attempt):
+        for _ in Job.objects.iterator(1):
+            at_once(1, lambda _: record(user=None, action="test.published"))
+            attempt.progress(0.5)
+
+    for _ in range(3):
+        enqueue(declare(read))
+    run(claim(), in_worker=False)
+    assert Job.objects.filter(state=JobState.SUCCEEDED).count() == 1
