@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 
 from django.apps import apps
@@ -45,18 +45,33 @@ PATIENCE_SECONDS = 600
 _BUSY = "Other work on this portfolio is running, so nothing was erased. Try again when it has ended."
 
 
+class _Overtaken(Exception):
+    """Another job has started, as one may at any moment under a feed."""
+
+
 def erase(attempt: Attempt, kind: str, target_id: int, reason: str) -> None:
+    others = Job.objects.filter(portfolio=attempt.job.portfolio_id).exclude(pk=attempt.job.pk)
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while True:
+        if not others.filter(state=JobState.RUNNING).exists():
+            with suppress(_Overtaken):
+                return _erase_alone(attempt, others, kind, target_id, reason)
+        if time.monotonic() >= deadline:
+            raise Conflict(_BUSY)
+        attempt.progress(0, "Waiting for other work on this portfolio to end")
+        time.sleep(0.2)
+
+
+def _erase_alone(attempt: Attempt, others: Rows, kind: str, target_id: int, reason: str) -> None:
     job = attempt.job
     assert job.user and job.portfolio_id
-    others = Job.objects.filter(portfolio=job.portfolio_id).exclude(pk=job.pk)
-    _wait_for(others, attempt)
     attempt.progress(0.1, "Erasing")
     page = reverse("home") if kind == "portfolio" else reverse("trail:events", args=[job.portfolio_id])
     with attempt.publish(url=page):
         Portfolio.objects.lock(job.portfolio_id)
         # A job that goes on could write the data again, and a locked one cannot start.
         if JobState.RUNNING in others.active().select_for_update(no_key=True).values_list("state", flat=True):
-            raise Conflict(_BUSY)
+            raise _Overtaken
         if not (target := apps.get_model("portfolios", kind)._base_manager.filter(pk=target_id).first()):
             raise Conflict(f"That {kind} is gone already.")
         if kind == "portfolio":
@@ -66,13 +81,6 @@ def erase(attempt: Attempt, kind: str, target_id: int, reason: str) -> None:
     for key in files:
         default_storage.delete(key)
     empty_journal()
-
-
-def _wait_for(others: Rows, attempt: Attempt) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
-    while others.filter(state=JobState.RUNNING).exists() and time.monotonic() < deadline:
-        attempt.progress(0, "Waiting for other work on this portfolio to end")
-        time.sleep(0.5)
 
 
 def _erase(user: User, target: Target, reason: str, jobs: Rows) -> tuple[dict[str, int], set[str]]:

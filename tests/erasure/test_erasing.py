@@ -213,6 +213,17 @@ def test_nothing_is_erased_while_another_job_could_write_it_again(
     assert places_with("Zyxwell")
 
 
+def test_an_erasure_that_another_job_overtakes_waits_for_it(client_entity, portfolio, manager, monkeypatch):
+    job = request_erasure(user=manager, target=client_entity, reason="Why", confirmation="Zyxwell Ltd")
+    other, states = portfolio.jobs.create(kind="risk.refresh"), iter(["running", "succeeded", "succeeded"])
+    monkeypatch.setattr(
+        "finaudit.jobs.attempt.Attempt.progress",
+        lambda *_: Job.objects.filter(pk=other.pk).update(state=next(states)),
+    )
+    run_instead_of_waiting(job)
+    assert not places_with("Zyxwell")
+
+
 def test_a_reason_is_needed(client_entity, manager):
     with pytest.raises(UserError, match="reason"):
         request_erasure(user=manager, target=client_entity, reason=" ", confirmation="Zyxwell Ltd")
