@@ -25,12 +25,14 @@ class Listing:
     Attributes:
         convert: Turns one page of them into what is shown, in a fixed number of queries.
         edition: Where a list is replaced whole, as a ranking is, the id of the one that is being read.
+        whole: Another way to read it, for a list that may change faster than its pages are read.
     """
 
     rows: QuerySet[Any] | Seekable
     order: str | tuple[str, ...] = "pk"
     convert: Callable[[list[Any]], list[Any]] = list
     edition: int | None = None
+    whole: str = ""
 
     def narrowed(self, condition: Q) -> "Listing":
         assert isinstance(self.rows, QuerySet)
@@ -62,7 +64,8 @@ def page_of(request: Request, listing: Listing, cursor: str | None, size: int) -
         except signing.BadSignature:
             raise s.ValidationError({"cursor": ["That is not a cursor of this list."]}) from None
         if edition != listing.edition:
-            raise Conflict("This list was replaced while you were reading it. Begin again without a cursor.")
+            instead = f", or read it all at one moment from {listing.whole}" * bool(listing.whole)
+            raise Conflict(f"This list changed while you read it. Begin again without a cursor{instead}.")
     keyset = Keyset(listing.rows, [listing.order] if isinstance(listing.order, str) else listing.order)
     (found, more), following, address = keyset.read(last, size), None, None
     if more:

@@ -55,7 +55,7 @@ def test_the_ranking_pages_in_order_and_refuses_to_mix_two(api, auditor, portfol
     cursor = api.get(f"{path}/", page_size=7)["next_cursor"]
     retrain(user=auditor, portfolio=portfolio)
     run_ranking(portfolio)
-    api.get(f"{path}/", 409, cursor=cursor)
+    assert "scores.csv" in api.get(f"{path}/", 409, cursor=cursor)["detail"]
 
 
 def test_a_run_without_outcomes_scores_new_rows_until_they_exceed_a_fifth(api, auditor, portfolio):

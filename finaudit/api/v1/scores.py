@@ -171,7 +171,7 @@ def list_scores(call: Call, portfolio: Portfolio) -> Listing:
     rows = chosen.places()
     if key:
         rows = rows.filter(entity__in=portfolio.entities.filter(key=key))
-    return Listing(rows, "position", chosen.scores_at, hash((ranking.pk, ranking.revision)))
+    return Listing(rows, "position", chosen.scores_at, hash((ranking.pk, ranking.revision)), "scores.csv")
 
 
 @operation("GET portfolios/{portfolio}/totals/", Totals, query=_filters())
