@@ -35,10 +35,9 @@ ROUTES = {
 
 def follow(page: Page, links: list[str]) -> None:
     page.goto("/")
-    page.get_by_role("heading").get_by_role("link", name=links[0], exact=True).click()
-    for name in links[1:]:
-        page.locator("main").get_by_role("link", name=name, exact=True).first.click()
-        page.wait_for_load_state("networkidle")
+    for step, name in enumerate(links):
+        within = page.locator("main") if step else page.get_by_role("heading")
+        page.goto(within.get_by_role("link", name=name, exact=True).first.evaluate("link => link.href"))
 
 
 def take(page: Page, name: str) -> None:
@@ -51,6 +50,7 @@ def take(page: Page, name: str) -> None:
 def take_all(demo: Installation, page: Page) -> None:
     sign_in(page, "manager@example.com", demo.printed(r"Manager: .* password: (\S+)"))
     wait_until(lambda: "Still to come" not in page.request.get("/").text(), "the demo", seconds=900)
+    wait_until(lambda: "Running now" not in page.request.get("/").text(), "its jobs", seconds=900)
     for name, links in ROUTES.items():
         follow(page, links)
         take(page, name)

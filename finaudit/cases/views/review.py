@@ -60,7 +60,7 @@ def send_back(request: HttpRequest, case_id: int) -> HttpResponse:
 def _on_to_the_next(request: HttpRequest, decided: Case, verb: str) -> HttpResponse:
     following = Case.objects.awaiting(acting_user(request)).first()
     then = "This is the next one that waits for you." if following else "Nothing else waits for your review."
-    messages.success(request, f"{verb} case {decided.number}, {decided.title}. {then}")
+    messages.success(request, f"{verb} case {decided.number} ({decided.title}). {then}")
     return redirect(following or decided)
 
 

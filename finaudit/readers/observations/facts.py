@@ -56,7 +56,9 @@ def _day(day: pd.Timestamp) -> str:
 def _periods(ends: pd.Series, months: pd.Series) -> str:
     days, lengths = sorted(ends.dropna().drop_duplicates()), sorted(set(months.unique()) - {0}, reverse=True)
     when = (
-        ", ".join(map(_day, days)) if len(days) < 5 else f"{len(days):,}, {_day(days[0])} to {_day(days[-1])}"
+        ", ".join(map(_day, days))
+        if len(days) < 5
+        else f"{len(days):,} periods, ending {_day(days[0])} to {_day(days[-1])}"
     )
     if len(lengths) == 1:
         return f"{when}; {counted(int(lengths[0]), 'month')}{' each' if days[1:] else ''}"
