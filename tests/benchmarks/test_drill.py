@@ -97,7 +97,7 @@ def test_a_sound_installation_has_no_breach(planted):
         (twice("trail_event", "action = 'run.finished'", "number"), "Trainings, their results"),
         (twice("trail_event", "action = 'segmentation.published'", "number"), "Segmentations, their results"),
         ("UPDATE jobs_job SET state = 'failed', error = 'No.' WHERE id = 2", "portfolios.import failed: No."),
-        ("UPDATE portfolios_snapshot SET version = version - 2", "the ranking is older than the data."),
+        ("UPDATE risk_ranking SET version = version - 1", "the ranking is older than the data."),
     ],
 )
 def test_a_planted_breach_is_reported(planted, sql, sentence):
