@@ -63,3 +63,8 @@ def test_the_page_loads_its_result_once_when_the_job_ends_however_slowly(page_fo
     run_jobs()
     expect(page.get_by_role("link", name="Download")).to_be_visible(timeout=10_000)
     assert len(loads) == 1
+
+    # A job that ends while the user is on their way elsewhere does not bring them back.
+    page.evaluate("location.assign('/'); document.dispatchEvent(new Event('job:ended'))")
+    page.wait_for_url(lambda url: "/jobs/" not in url, timeout=10_000)
+    assert len(loads) == 1

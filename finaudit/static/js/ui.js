@@ -48,7 +48,10 @@
   }
 
   on("input", TYPED, (field) => typedInto.add(field));
+  let leaving = false;
+  addEventListener("pageshow", () => (leaving = false));
   addEventListener("beforeunload", (event) => {
+    leaving = true;
     if (unsavedForms(document).some((form) => form !== sent.form)) event.preventDefault();
   });
   on("input", "form", () => (sent = { form: null }));
@@ -116,8 +119,11 @@
     const page = new DOMParser().parseFromString(event.detail.xhr.responseText, "text/html");
     toast(page.getElementById("error-sentence")?.textContent ?? "That did not work. Try again.");
   });
-  const reload = () =>
-    unsavedForms(document).length ? toast("The job has ended. Save, or reload, to see its result.") : location.reload();
+  const reload = () => {
+    if (unsavedForms(document).length) toast("The job has ended. Save, or reload, to see its result.");
+    else if (leaving) toast("The job has ended. Reload to see its result."); // A reload would undo the user's click.
+    else location.reload();
+  };
   document.addEventListener("job:ended", reload, { once: true });
   document.addEventListener("htmx:sendError", () => toast("FinAudit cannot be reached. Nothing was saved."));
   // On a phone, a table that is too wide becomes a list of labelled values, so that no column is off the screen.
