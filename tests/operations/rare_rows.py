@@ -17,7 +17,7 @@ from finaudit.api.webhooks.services import create_webhook
 from finaudit.cases.models import Case, State
 from finaudit.cases.services import engagements, review
 from finaudit.cases.services.procedure_lists import set_procedure_list
-from finaudit.demo import companies, journal, runner
+from finaudit.demo import companies, journal, ledger, portfolios, runner
 from finaudit.demo.runner import AUDITOR, MANAGER
 from finaudit.jobs.runner import run_pending
 from finaudit.jobs.services import enqueue
@@ -43,8 +43,8 @@ def fill():
     # So few companies would give too few cases to learn from.
     few.table.loc[(few.table.index % 3 == 0) & few.table["Failed"].notna(), "Failed"] = 1
     with (
-        patch.object(companies, "generate_companies", lambda **_: few),
-        patch.object(journal, "generate_journal", partial(journal.generate_journal, 300)),
+        patch.object(portfolios, "generate_companies", lambda **_: few),
+        patch.object(ledger, "generate_journal", partial(journal.generate_journal, 300)),
     ):
         runner.begin().add()
         run_pending()
