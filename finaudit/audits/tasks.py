@@ -30,13 +30,15 @@ def journal(attempt: Attempt, *, audit_id: int, import_id: int) -> None:
     from finaudit.books.accounts.summing import has_year, sum_journal
     from finaudit.books.journal.lines import Lines
     from finaudit.ledger.lines.rule_tests import rule_tests
+    from finaudit.readers.trial_balance.beside import with_account_names
 
     audit, upload = ClientAudit.objects.get(pk=audit_id), Import.objects.get(pk=import_id)
     ledger = Ledger.objects.get(pk=upload.about["ledger"])
     if ledger.run is None:
         return
     with memory_cap(upload.size):
-        read = kind_of(upload).read(upload, {}, attempt.progress).journal
+        files = kind_of(upload).read(upload, {}, attempt.progress)
+    read = with_account_names(files.journal, files.trial)
     lines = Lines(read.lines, read.decimals, read.stated)
     # Another ledger, such as the payments after the year end, leaves the accounts as they are.
     if audit.balances_id and not has_year(lines, audit.year_end):

@@ -26,8 +26,9 @@ from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.names import listed
 from finaudit.readers.questions import answers_in
 from finaudit.readers.table import Table
+from finaudit.readers.trial_balance.beside import with_account_names
 from finaudit.readers.trial_balance.fields import TrialBalanceMapping
-from finaudit.readers.trial_balance.reading import read_trial_balance
+from finaudit.readers.trial_balance.reading import TrialBalance, read_trial_balance
 from finaudit.spreadsheets import save_frame
 from scoring.errors import DataError
 from scoring.results.words import counted
@@ -51,12 +52,13 @@ def run(args: Namespace) -> None:
     given, answers = MATERIALITY.read({"materiality": args.materiality}), answers_of(args)
     spelling: tuple[Any, ...] = ({}, args.sheet, args.decimal, args.date_order, answers)
     year_end: date | None
+    trial = None
     with reading_file(args.file):
         table = open_table(args.file, sheet=args.sheet, answers=answers)
         if is_a_journal(table, JournalMapping(*spelling)):
             if args.ledger:
                 raise DataError("It is a journal itself. With --ledger, FILE is the trial balance.")
-            journal = _summed(args, args.file, table, JournalMapping(*spelling), None)
+            journal = _summed(args, args.file, table, JournalMapping(*spelling))
             accounts, year_end = derive(journal), journal.year_end
             notes = [_DERIVED if journal.from_the_start else f"{NO_OPENING} {_FROM_NIL}"]
         else:
@@ -67,7 +69,7 @@ def run(args: Namespace) -> None:
         with reading_file(args.ledger, "ledger"):
             mapping = JournalMapping({}, None, args.decimal, args.date_order, answers_in(answers, "ledger"))
             table = open_table(args.ledger, sheet=mapping.sheet, answers=mapping.answers)
-            journal = _summed(args, args.ledger, table, mapping, year_end)
+            journal = _summed(args, args.ledger, table, mapping, year_end, trial)
         found = journal.of([(each.number, each.name) for each in accounts])
         accounts = [replace(each, posted=posted) for each, posted in zip(accounts, found, strict=True)]
         matched = {posted.account for posted in found if posted}
@@ -91,9 +93,14 @@ def run(args: Namespace) -> None:
 
 
 def _summed(
-    args: Namespace, path: Path, table: Table, mapping: JournalMapping, end: date | None
+    args: Namespace,
+    path: Path,
+    table: Table,
+    mapping: JournalMapping,
+    end: date | None = None,
+    trial: TrialBalance | None = None,
 ) -> SummedJournal:
-    read = read_journal(table, mapping)
+    read = with_account_names(read_journal(table, mapping), trial)
     print_proof(path, read.report)
     lines = Lines(read.lines, read.decimals, read.stated)
     end = end or last_year_end(lines, args.year_end)

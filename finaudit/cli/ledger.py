@@ -19,7 +19,7 @@ from finaudit.readers.files import open_table
 from finaudit.readers.journal.fields import Field, JournalMapping
 from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.threads import ahead
-from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
+from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside, with_account_names
 from finaudit.spreadsheets import save_tables
 from scoring.results.words import counted
 
@@ -58,6 +58,7 @@ def run(args: Namespace) -> None:
         with reading_file(args.trial_balance, BESIDE_A_JOURNAL):
             trial = read_beside(mapping, partial(open_table, args.trial_balance))
         print_proof(args.trial_balance, trial.report)
+        journal = with_account_names(journal, trial)
     formats = dict.fromkeys(journal.money, "#,##0." + "0" * journal.decimals)
     with TemporaryFile() as aside:  # The file's own cells wait on the disk while the tests run.
         for column in cells_of(journal):

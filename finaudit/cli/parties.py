@@ -16,7 +16,8 @@ from finaudit.readers.journal.reading import read_journal
 from finaudit.readers.parties.fields import Field, PartyMapping
 from finaudit.readers.parties.reading import PartyList, read_parties
 from finaudit.readers.questions import Answers, answers_in
-from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside
+from finaudit.readers.trial_balance.beside import BESIDE_A_JOURNAL, read_beside, with_account_names
+from finaudit.readers.trial_balance.reading import TrialBalance
 from finaudit.spreadsheets import save_frame
 from scoring.results.words import counted
 
@@ -44,9 +45,10 @@ def run(args: Namespace) -> None:
     chosen = {field.value: options[field] for field in Field if options[field] is not None}
     listed = _read(args.file, PartyMapping(chosen, args.sheet, args.decimal, args.date_order, answers))
     staff = args.staff and _read(args.staff, PartyMapping(answers=answers_in(answers, "staff")), "staff")
-    ledger = args.ledger and _read_ledger(args.ledger, answers)
+    trial = args.trial_balance and _read_trial(args.trial_balance, answers)
+    ledger = args.ledger and _read_ledger(args.ledger, answers, trial)
     ranking = rank_parties(listed, ledger, staff)
-    summary = [*_aged(args, listed, ledger), *ranking.notes]
+    summary = [*_aged(args, listed, ledger, trial), *ranking.notes]
     parties = ranking.parties
     own = {
         listed.columns[field]: parties[field] for field in (Field.KEY, Field.NAME) if field in listed.columns
@@ -75,24 +77,28 @@ def _read(path: Path, mapping: PartyMapping, scope: str = "") -> PartyList:
     return listed
 
 
-def _read_ledger(path: Path, answers: Answers) -> Lines:
+def _read_trial(path: Path, answers: Answers) -> TrialBalance:
+    with reading_file(path, BESIDE_A_JOURNAL):
+        trial = read_beside(JournalMapping(answers=answers), partial(open_table, path))
+    print_proof(path, trial.report)
+    return trial
+
+
+def _read_ledger(path: Path, answers: Answers, trial: TrialBalance | None) -> Lines:
     with reading_file(path, "ledger"):
         mapping = JournalMapping(answers=answers_in(answers, "ledger"))
         journal = read_journal(open_table(path, sheet=mapping.sheet, answers=mapping.answers), mapping)
     print_proof(path, journal.report)
-    return Lines(journal.lines, journal.decimals)
+    return Lines(with_account_names(journal, trial).lines, journal.decimals)
 
 
-def _aged(args: Namespace, listed: PartyList, ledger: Lines | None) -> Iterator[str]:
-    if Field.BALANCE not in listed.parties and not args.trial_balance:
+def _aged(
+    args: Namespace, listed: PartyList, ledger: Lines | None, trial: TrialBalance | None
+) -> Iterator[str]:
+    if Field.BALANCE not in listed.parties and not trial:
         return
     ageing = aged.ageing_of(listed, ledger, args.period_end)
     yield from (f"{label:<32}{value}" for label, value in aged.facts(listed, ageing))
-    if args.trial_balance:
-        with reading_file(args.trial_balance, BESIDE_A_JOURNAL):
-            trial = read_beside(
-                JournalMapping(answers=answers_of(args)), partial(open_table, args.trial_balance)
-            )
-        print_proof(args.trial_balance, trial.report)
+    if trial:
         control = aged.agreement(ageing, aged.control_accounts(listed, trial.accounts, args.control))
         yield f"{control.name:<32}{control.state}: {control.finding}"

@@ -165,8 +165,8 @@ class Findings:
         if self.ranked.filters == Filters():  # Ranks have no gaps, so only the page's own are read.
             where, rank, skip = f"finding <= {values.add(rank + skip + count)}", rank + skip, 0
         sql = (
-            f"SELECT finding, min(rank), count(*), sum(size) FROM {{ranking}} WHERE {where} "
-            f"AND finding > {values.add(rank)} GROUP BY 1 ORDER BY 1 "
+            f"SELECT finding, min(rank), count(*), sum(greatest(size, 0)), sum(abs(size)) "
+            f"FROM {{ranking}} WHERE {where} AND finding > {values.add(rank)} GROUP BY 1 ORDER BY 1 "
             f"LIMIT {values.add(count)} OFFSET {values.add(skip)}"
         )
         found = list(rows(run, sql, values))
@@ -186,8 +186,8 @@ class Findings:
                 title,
                 entries,
                 whole[finding],
-                run.exact(total),
+                run.exact(once if entries == whole[finding] else each),
                 [marks[row] for row in members.get(finding, ()) if row in marks],
             )
-            for (finding, _, entries, total), (title, *lead) in zip(found, leads, strict=True)
+            for (finding, _, entries, once, each), (title, *lead) in zip(found, leads, strict=True)
         ]

@@ -14,12 +14,13 @@ from finaudit.ledger.lines.rule_tests import rule_tests
 from finaudit.ledger.models import Ledger, Rule, Run
 from finaudit.readers.journal.reading import Journal
 from finaudit.readers.threads import ahead
+from finaudit.readers.trial_balance.beside import with_account_names
 from finaudit.readers.trial_balance.reading import TrialBalance
 from scoring.running.progress import Progress, part_of
 
 
 def make_run(ledger: Ledger, journal: Journal, trial: TrialBalance | None, progress: Progress) -> Run:
-    settings = ledger.settings_in_force
+    settings, journal = ledger.settings_in_force, with_account_names(journal, trial)
     lines = Lines(journal.lines, journal.decimals, journal.stated)
     rules = rule_tests(list(Rule.objects.testing(ledger)), lines)
     examination = examine(lines, settings, trial, part_of(progress, 0.1, 0.6), rules)

@@ -11,8 +11,9 @@ from finaudit.ledger.models import Ledger
 from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.journal.fields import JournalMapping
 from finaudit.readers.journal.reading import read_journal
+from finaudit.readers.trial_balance import balances
 from finaudit.readers.trial_balance.balances import Account
-from finaudit.readers.trial_balance.beside import read_beside
+from finaudit.readers.trial_balance.beside import read_beside, with_account_names
 from finaudit.storage import stored_table
 from finaudit.trial_balances.models import TrialBalance
 
@@ -29,7 +30,7 @@ class ClosingBalances:
 def lines_of(ledger: Ledger) -> Lines:
     mapping = JournalMapping.from_json(ledger.mapping)
     table = stored_table(str(ledger.file.name), ledger.name, sheet=mapping.sheet, answers=mapping.answers)
-    journal = read_journal(table, mapping)
+    journal = with_account_names(read_journal(table, mapping), _trial_of(ledger))
     return Lines(journal.lines, journal.decimals)
 
 
@@ -61,11 +62,16 @@ def _of_audit(engagement_id: int, entity_key: str) -> list[ClosingBalances]:
     return [ClosingBalances(audit.balances.name, audit.year_end, accounts)]
 
 
-def _beside(ledger: Ledger | None) -> list[ClosingBalances]:
-    if not (ledger and ledger.trial_file):
-        return []
+def _trial_of(ledger: Ledger) -> balances.TrialBalance | None:
+    if not ledger.trial_file:
+        return None
     opener = partial(stored_table, str(ledger.trial_file.name), ledger.trial_name)
-    trial = read_beside(JournalMapping.from_json(ledger.mapping), opener)
+    return read_beside(JournalMapping.from_json(ledger.mapping), opener)
+
+
+def _beside(ledger: Ledger | None) -> list[ClosingBalances]:
+    if not ledger or not (trial := _trial_of(ledger)):
+        return []
     return [
         ClosingBalances(
             ledger.trial_name,

@@ -159,3 +159,20 @@ def test_the_sample_clients_lists(shared_data, tmp_path, capsys):
     books = ["--trial-balance", str(client / "trial_balance.xlsx")]
     main(["parties", str(client / "aged_receivables.xlsx"), *books, "--out", str(out)])
     assert "12,400.10 short of 1100" in capsys.readouterr().out
+
+
+def test_a_payroll_list_has_two_columns_of_names_and_the_town_in_its_address():
+    staff = listed(
+        'Emp No,Forename,Surname,Home Address,Postcode\n7,Ash,Birch,"14 Larch Close, Leeds",LS17 8QT'
+    )
+    vendors = listed("Vendor,Address,Postcode\nElm,14 Larch Cl.,LS178QT\nFir,16 Larch Close,LS17 8QT")
+    reasons = rank_parties(vendors, staff=staff).parties["reasons"].tolist()
+    assert reasons == [["Same address as 7 Ash Birch, who is on the staff."], []]
+
+
+@pytest.mark.parametrize("label", ["Percentage of total", "% of total", "Ageing %"])
+def test_a_row_of_percentages_is_no_party(label):
+    aged = listed(
+        f"Contact,Current,Older,Total\nElm,1,2,3\n100% Fir,5,2,7\nTotal,6,4,10\n{label},60%,40%,100%"
+    )
+    assert aged.parties["balance"].tolist() == [300, 700]

@@ -149,6 +149,7 @@ LABELS = {
     "afresh each year": lambda n, own, month, year: own["year"],
     "afresh each journal": lambda n, own, month, year: own["source"],
     "afresh each month": lambda n, own, month, year: own["month"],
+    "month before a running counter": lambda n, own, month, year: f"J {month}-{n}",
     "month and counter": lambda n, own, month, year: f"{year % 100}{month:02}{own['month']:03}",
 }
 
@@ -224,3 +225,62 @@ OD,2,20251229,706000,Prestations,0,450"""
     assert hits("manual", text) == {4: "Revenue is credited by a manual journal."}
     assert not hits("under_limit", text)
     assert not hits("manual", text.replace("CompteNum", "Compte"))
+
+
+def test_a_counter_that_runs_through_the_periods_is_one_series():
+    labels = ["1-1", "1-2", "2-3", "1-4", "2-5", "2-6", "1-7", "2-9"]
+    gaps = numbering_gaps(lines_of(HEADER + "".join(entry(label, DAYS[40]) for label in labels)))
+    assert gaps.finding == "1 number is missing, in 1 gap."
+
+
+def test_opening_entries_and_accruals_are_known_with_one_row_for_each_entry():
+    rows = [f"{DAYS[0]},EB-Wert,0210,9000,150000", f"{DAYS[50]},Kauf,0210,1200,70000"]
+    for n in range(1, 6):
+        rows += [
+            f"2025-0{n}-28,Abgrenzung,4950,0970,{n + 20}00",
+            f"2025-0{n + 1}-01,Storno,0970,4950,{n + 20}00",
+        ]
+    assert set(hits("round", "\n".join(["Datum,Buchungstext,Konto,Gegenkonto,Betrag", *rows]))) == {2}
+
+
+def test_a_contra_account_does_not_take_the_name_of_its_row():
+    lines = lines_of("Konto,Kontoname,Gegenkonto,Betrag\n1200,Bank,8400,5\n4210,Miete,1200,7")
+    assert [name for name, _ in lines.both_sides.account_words[1:]] == ["Bank", "Miete", ""]
+
+
+def test_money_that_comes_in_needs_no_approval():
+    text = entry("in", DAYS[8], "Bank", "Guest ledger", 4990) + entry("out", DAYS[9], "Food", "Bank", 4990)
+    assert hit_entries("under_limit", text) == {"out"}
+
+
+def test_a_return_that_clears_the_months_tax_is_not_out_of_line():
+    tax = "".join(entry(n, day, "Debtors", "VAT", 100 + n) for n, day in enumerate(DAYS[:59]))
+    january = sum(range(100, 131))
+    for amount, expected in ((january, set()), (january + 1, {"R"})):
+        text = tax + entry("R", DAYS[30], "VAT", "Tax office", amount)
+        assert hit_entries("out_of_line", text) == expected
+    there_and_back = entry("A", DAYS[70], "VAT", "Loan", 9000) + entry("B", DAYS[71], "Loan", "VAT", 9000)
+    assert hit_entries("out_of_line", tax + there_and_back) == {"A", "B"}
+
+
+def test_chance_digits_are_no_ending_of_999_and_no_transposition():
+    assert set(hits("round", "amount\n1999.73\n1999\n2999.95")) == {2, 3}
+    text = "vendor,date,invoice,amount\nA,2025-03-04,7,275\nA,2025-03-09,7,{}"
+    assert [len(hits("near_duplicate", text.format(other))) for other in (248, 257)] == [0, 2]
+
+
+@pytest.mark.parametrize("name", ["Compte d'attente", "Vraagposten", "OBS-konto", "Skulder till närstående"])
+def test_suspense_and_related_accounts_are_known_in_the_languages_of_audit_files(name):
+    assert hit_entries("sensitive_account", entry(1, DAYS[40], name, "Bank")) == {"1"}
+
+
+def test_a_findings_total_holds_a_bill_and_its_payment_once():
+    amounts = [9510.5, 9620, 9733.1, 9845, 9990]
+    text = "".join(
+        entry(f"K{n}", WORKDAYS[30 * n], amount=amount, party="Kite")
+        + entry(f"P{n}", WORKDAYS[30 * n + 9], "Creditors", "Bank", amount, "CB", party="Kite")
+        for n, amount in enumerate(amounts)
+    )
+    lines = lines_of(HEADER + text)
+    titles = Findings(lines, examine(lines, {})).titles(slice(None)).to_pylist()
+    assert titles[0].endswith(", Kite: 10 entries, 48,698.60 in all")

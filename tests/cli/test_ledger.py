@@ -53,3 +53,11 @@ def test_options_name_columns_and_settings_and_text_stays_text(ledger, tmp_path)
 def test_the_command_loads_no_django():
     check = "import sys, finaudit.cli.ledger; sys.exit('django' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check], check=False).returncode == 0
+
+
+def test_a_journal_of_account_numbers_takes_their_names_from_the_trial_balance(tmp_path, capsys):
+    journal, trial = tmp_path / "journal.csv", tmp_path / "tb.csv"
+    journal.write_text("Entry,Type,Date,N/C,Amount\n1,JD,2025-06-04,1100,620\n1,JD,2025-06-04,4000,-620")
+    trial.write_text("Code,Name,Debit,Credit\n1100,Debtors,620,\n4000,Sales,,620")
+    main(["ledger", str(journal), "--trial-balance", str(trial), "--out", str(tmp_path / "out.csv")])
+    assert "Manual entry, 4000 Sales" in capsys.readouterr().out

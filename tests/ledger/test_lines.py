@@ -154,3 +154,15 @@ def test_the_stored_totals_serve_only_where_they_are_of_every_line(books):
     # An audit file's opening balances are lines, but in no control total.
     run.summary = replace(run.summary, totals=replace(run.summary.totals, lines=5, debits="1.00"))
     assert Found(run).total == summed
+
+
+def test_a_finding_holds_a_paid_bill_once_and_its_payment_alone_in_full(entity, auditor, no_training):
+    rows = ["Entry,Date,Vendor,Account,Memo,Amount"]
+    for n in range(1, 6):
+        for memo, debit, credit in (("Bill", "Fees", "Creditors"), ("Paid", "Creditors", "Bank")):
+            start = f"{memo}{n},2025-0{n}-{(7, 12, 18, 24, 28)[n - 1]:02},Kite"
+            rows += [f"{start},{debit},{memo},99{n}0", f"{start},{credit},{memo},-99{n}0"]
+    ledger = import_ledger(auditor, entity, ContentFile("\n".join(rows).encode(), "j.csv"))
+    for filters, count in ((Filters(), 10), (Filters(find="Paid"), 5)):
+        (finding,) = Findings(FlaggedEntries(ledger, filters))[0:9]
+        assert (finding.entries, finding.total) == (count, 49650)

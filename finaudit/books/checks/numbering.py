@@ -1,7 +1,7 @@
 """Gaps in the entry numbers, looked for within each series."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -20,16 +20,21 @@ _DIGITS = "0123456789"
 # A jump this far, and further than twice the ledger's entries, is to another range of numbers.
 _ANOTHER_RANGE = 1_000
 _MOSTLY = 0.9
+_SOME = 1_000
 
 
 @dataclass(frozen=True, eq=False)
 class _Labels:
-    """One way to cut the labels: each is `before`, a counter and `after`. `at` is its entry's first line."""
+    """One way to cut the labels: each is `before`, a counter and `after`. `at` is its entry's first line.
+
+    With `through`, the last number in `before` is a period, and the counter runs on from one to the next.
+    """
 
     at: np.ndarray
     before: pd.Series
     digits: pd.Series
     after: pd.Series
+    through: bool = False
 
     @cached_property
     def number(self) -> np.ndarray:
@@ -37,7 +42,10 @@ class _Labels:
 
     @cached_property
     def kind(self) -> np.ndarray:
-        return group(pd.factorize(self.before)[0], pd.factorize(self.after)[0]).astype("int32")
+        before, texts = pd.factorize(self.before)
+        if self.through:
+            before = pd.factorize(texts.str.replace(r"[0-9]+[^0-9]+$", "", regex=True))[0][before]
+        return group(before, pd.factorize(self.after)[0]).astype("int32")
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,6 +132,8 @@ def _readings(lines: Lines) -> Iterator[_Numbering]:
             kept = slice(None) if usable.all() else usable
             cut = _Labels(heads[kept], before[kept], digits[kept], after[kept])
             yield from (_Numbering(cut, within) for within in _restarts(lines, cut.at))
+            if cut.before.iloc[:_SOME].str.contains("[0-9][^0-9]+$").mean() >= _MOSTLY:
+                yield _Numbering(replace(cut, through=True), {})
 
 
 def _numbers(digits: pd.Series) -> np.ndarray:

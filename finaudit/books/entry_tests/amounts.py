@@ -7,7 +7,7 @@ from itertools import product
 import numpy as np
 
 from finaudit.books.entry_tests.hits import Hits, LedgerTest, NotRun, Routine
-from finaudit.books.journal.grouping import by_day, distinct_in, group, in_order, sizes
+from finaudit.books.journal.grouping import by_day, distinct, distinct_in, group, in_order, sizes, sum_by
 from finaudit.books.journal.lines import Lines
 from finaudit.books.journal.settings import Setting, Settings, amount, amounts, between
 from finaudit.readers.journal.fields import Field
@@ -37,6 +37,7 @@ _CUSTOMARY_LIMITS = {
 }
 _FEWEST_TO_COMPARE = 5
 _MOST_PARTS = 20
+_SETTLED_EVERY = (1, 2, 3, 6, 12)  # months
 # Each customary limit is a guess, and by chance a tenth of all amounts lie within 5% below one of them.
 _CLOSE = 0.02
 _FEWEST_CROWDED, _CROWDED = 4, 0.4
@@ -51,6 +52,10 @@ def _limits(lines: Lines, settings: Settings) -> Iterator[tuple[int, float, str]
         yield whole * 10**lines.decimals, weight, f"{whole:,}, a customary approval limit"
 
 
+def _whole(lines: Lines, at: np.ndarray) -> np.ndarray:
+    return lines.size[at] % 10**lines.decimals == 0
+
+
 def _round(lines: Lines, settings: Settings) -> Iterator[Hits]:
     unit = lines.minor(ROUND_UNIT.read(settings))
     large = np.flatnonzero(lines.size >= 10 * unit)
@@ -61,6 +66,8 @@ def _round(lines: Lines, settings: Settings) -> Iterator[Hits]:
     strength = np.minimum(units, 10)
     yield Hits(at, lambda step: f"The amount is a multiple of {lines.money(step)}.", units * unit, strength)
     nines = large[lines.size[large] // 10**lines.decimals % 1000 == 999]
+    # One amount in a thousand does so by chance, and then with any cents.
+    nines = nines[(lines.size[nines] // 10 ** (lines.decimals - 1) % 10 == 9) | _whole(lines, nines)]
     yield Hits(nines, lambda _: "The amount ends in 999.")
 
 
@@ -78,7 +85,7 @@ def _under_limit(lines: Lines, settings: Settings) -> Iterator[Hits]:
     for at, limit, weight, name in _just_under(lines, settings):
         short = 1 - lines.size[at] / limit
         # Someone who picks an amount seldom picks odd cents.
-        chosen = lines.size[at] % 10**lines.decimals == 0
+        chosen = _whole(lines, at)
         strength = weight * np.where(chosen, 3, 1) / (short + 0.005)
         marked = chosen | ((short <= _CLOSE) & (weight > 0.1)) | (not guessed)
         yield Hits(at[marked], f"The amount is just under {name}.".format, strength=strength[marked])
@@ -151,6 +158,22 @@ def _beyond_their_kind(lines: Lines, at: np.ndarray) -> np.ndarray:
     )
 
 
+def _settling(lines: Lines, at: np.ndarray) -> np.ndarray:
+    """Whether each line clears what smaller ones have left on its account, as a tax return does."""
+    account, month = lines.codes(Field.ACCOUNT), lines.entry_month - lines.entry_month.min()
+    asked, width = distinct(account[at]), int(month.max()) + 1
+    place = np.zeros(account.max() + 1, "int32")
+    place[asked] = np.arange(1, len(asked) + 1)
+    cell = place[account] * width + lines.of_lines(month)
+    running = np.append(0, sum_by(cell, lines.amount).cumsum())
+    own = cell[at]
+    starts = (np.maximum(own + 1 - months, own - own % width) for months in _SETTLED_EVERY)
+    cleared = np.any([running[start] == running[own + 1] for start in starts], axis=0)
+    # An amount that goes in and out again clears its account too.
+    cleared[cleared] = ~np.isin(lines.same_amount[at[cleared]] ^ 1, lines.same_amount)
+    return cleared
+
+
 def _out_of_line(lines: Lines, settings: Settings) -> Iterator[Hits]:
     multiple = MULTIPLE.read(settings)
     fields = [field for field in (Field.PARTY, Field.ACCOUNT) if lines.has(field)]
@@ -181,6 +204,8 @@ def _out_of_line(lines: Lines, settings: Settings) -> Iterator[Hits]:
             lines.double_entry
         ):  # tax and bank accounts mix small and large dealings, each usual in its own kind
             far = far[_beyond_their_kind(lines, at[far])]
+            if field is Field.ACCOUNT and len(far) and lines.dated.all():
+                far = far[~_settling(lines, at[far])]
         at, codes, size = at[far], codes[far], size[far]
         usual, high, higher = usual[codes], high[codes], higher[codes]
         times, strength = (size / usual).astype("int64"), (size / higher) * np.sqrt(size / high)

@@ -188,7 +188,10 @@ def _near_duplicates(lines: Lines, settings: Settings) -> Iterator[Hits]:
 
     pairs = _Pairs.agreeing(lines, at, *document, lines.owner[at])
     gap, size = pairs.gap(lines.amount), lines.size[pairs.later]
-    slip = (gap > 0) & ((gap <= size // 50) | _transposed(gap, size))
+    slip = _transposed(gap, size)
+    figures = (map(str, lines.size[side[slip]].tolist()) for side in (pairs.earlier, pairs.later))
+    slip[slip] = list(map(_swapped, *figures))
+    slip |= (gap > 0) & (gap <= size // 50)
     yield pairs.hits(
         slip, 10, f"{like} and reference as row {{}}, with nearly the same amount.", Routine.RECURRING
     )
@@ -227,6 +230,7 @@ TESTS = (
         habit_from=0.25,
         together=Together.AMOUNT,
         kin="duplicate",
+        inseparable=True,
     ),
     LedgerTest(
         "near_duplicate",
@@ -238,5 +242,6 @@ TESTS = (
         weight=2,
         together=Together.AMOUNT,
         kin="duplicate",
+        inseparable=True,
     ),
 )

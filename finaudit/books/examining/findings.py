@@ -5,6 +5,7 @@ import numpy as np
 from finaudit.books.entry_tests.hits import LedgerTest, Together
 from finaudit.books.journal.grouping import group
 from finaudit.books.journal.lines import Lines
+from finaudit.readers.accounts.items import AccountItem
 from finaudit.readers.journal.fields import Field
 
 # An entry joins a finding only with this part of its best entry's score. The weaker ones form another.
@@ -47,3 +48,19 @@ def findings_of(
     np.maximum.at(top, together, score)
     whole = np.bincount(together, np.array([test.inseparable for test in tests])[best]) > 0
     return group(together, whole[together] | (score >= _ALIKE * top[together]))
+
+
+def settlements(lines: Lines, finding: np.ndarray) -> np.ndarray:
+    """For each entry, whether it pays or collects just what another of its `finding` left owing."""
+    found = np.zeros(len(finding), bool)
+    if not lines.double_entry or not len(at := np.flatnonzero((finding > 0)[lines.entry])):
+        return found
+    entry, cash = lines.entry[at], lines.on(AccountItem.CASH)[at]
+    paying = np.zeros(len(finding), bool)
+    paying[entry[cash]] = True
+    paid = paying[entry]
+    debt = group(finding[entry], lines.same_amount[at] ^ paid)
+    # A bill that is paid twice is not settled by either payment alone.
+    billed = (np.bincount(debt, ~paid) >= np.bincount(debt, paid))[debt]
+    found[entry[paid & billed & (lines.size[at] == lines.entry_size[entry])]] = True
+    return found

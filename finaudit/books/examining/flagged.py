@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from finaudit.books.examining.examination import Examination
-from finaudit.books.examining.findings import SUBJECTS, subjects
+from finaudit.books.examining.findings import SUBJECTS, settlements, subjects
 from finaudit.books.journal.grouping import in_order, sum_by
 from finaudit.books.journal.lines import Lines
 from finaudit.readers.cells import matches
@@ -47,13 +47,17 @@ class Reasons:
 
 
 class Findings:
-    """The findings, riskiest first: how many `entries` each has, and their `total` in minor units."""
+    """The findings, riskiest first: how many `entries` each has, and their `total` in minor units.
+
+    An entry that `settles` another of its finding, as a payment does its bill, adds nothing to the total.
+    """
 
     def __init__(self, lines: Lines, examination: Examination) -> None:
         ranking = examination.ranking
         finding = ranking.finding[ranking.entries] - 1
         self.entries = np.bincount(finding)
-        self.total = sum_by(finding, lines.entry_size[ranking.entries])
+        self.settles = settlements(lines, ranking.finding)
+        self.total = sum_by(finding, lines.entry_size[ranking.entries] * ~self.settles[ranking.entries])
         about = [lines.titles(field) for field in SUBJECTS]
         self._about = pa.concat_arrays([pa.array(texts).cast(pa.string()) for texts in about])
         self._subject, starts = np.zeros(len(self), "int64"), np.cumsum([0, *map(len, about)])

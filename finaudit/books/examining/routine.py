@@ -16,7 +16,7 @@ from finaudit.readers.journal.fields import Field
 from scoring.results.words import counted
 
 _OPENING = (
-    r".*(?:opening|b/f(?:wd)?\b|brought forward|beginning balance|[aà].nouveau|ouverture|saldovortr"
+    r".*(?:opening|b/f(?:wd)?\b|brought forward|beginning balance|[aà].nouveau|ouverture|saldovortr|eb.?wert"
     r"|er(?:ö|oe)ffnung|beginbalans|openingsbalans|ing(?:å|aa?)ende|inngående|apertura|saldo inicial).*"
 )
 _OPENING_SOURCE = rf"an[ov]?|ran|ob|eb|ib|bf|open|{_OPENING}"
@@ -48,12 +48,12 @@ def routine_of(lines: Lines, settings: Settings) -> np.ndarray:
     kinds = {Routine.FIXED: fixed, Routine.RECURRING: fixed | _recurring(lines)}
     if lines.has(Field.ENTERED):
         kinds[Routine.BATCH] = _batched(lines)
-    if lines.double_entry and lines.has(Field.ACCOUNT):
+    if lines.has(Field.ACCOUNT) and (both := lines.both_sides).double_entry:
         ends = period_ends(lines, settings)
-        kinds |= {Routine.OPENING: _opening(lines, ends), Routine.CLOSING: _closing(lines, ends)}
+        kinds |= {Routine.OPENING: _opening(both, ends), Routine.CLOSING: _closing(both, ends)}
         if lines.stated:  # Only the reader of an audit file can vouch for this mark.
             kinds[Routine.CLOSING] |= _says(lines, Field.SOURCE, f".*{re.escape(CLOSING)}")
-        kinds[Routine.ACCRUAL] = _accruals(lines)
+        kinds[Routine.ACCRUAL] = _accruals(both)
     for kind, found in kinds.items():
         flags[found] |= kind.value
     return flags * lines.of_entries(lines.dated)

@@ -193,6 +193,7 @@ class Lines:
             np.bincount(self.entry, self.on(AccountItem.RECEIVABLES, AccountItem.REVENUE) & (self.amount < 0))
             > 0
         )
+        selling |= sum_by(self.entry, self.amount * self.on(AccountItem.CASH)) > 0
         return (several | (self.size == largest[self.entry])) & ~(selling & ~self.manual)[self.entry]
 
     @cached_property
@@ -232,7 +233,9 @@ class Lines:
         accounts = [field for field in (Field.ACCOUNT, Field.CONTRA) if self.has(field)]
         plain = self.frame.assign(**{field.value: text_of(self.frame[field]) for field in accounts})
         frame = plain.drop(columns=Field.CONTRA).assign(entry=self.entry.astype("str"))
-        other = frame.assign(account=plain[Field.CONTRA], amount=-self.amount)
+        words = [field for field in (Field.ACCOUNT_NAME, Field.ACCOUNT_TYPE) if self.has(field)]
+        frame = frame.assign(**{field.value: text_of(frame[field]) for field in words})
+        other = frame.drop(columns=words).assign(account=plain[Field.CONTRA], amount=-self.amount)
         return Lines(pd.concat([frame, other], ignore_index=True), self.decimals)
 
     @cached_property

@@ -12,6 +12,8 @@ _FORMS = (
 _STREETS = {
     "rd": "road", "st": "street", "str": "street", "ave": "avenue", "av": "avenue", "ln": "lane",
     "dr": "drive", "blvd": "boulevard", "sq": "square", "ct": "court", "pl": "place", "ste": "suite",
+    "cl": "close", "cres": "crescent", "gdns": "gardens", "terr": "terrace", "hwy": "highway",
+    "pkwy": "parkway", "apt": "apartment",
 }  # fmt: skip
 POST_BOX = r"\b(?:p ?o ?box|post ?(?:office )?box|postfach|postbus|boite postale|bp|apartado|pmb|box) ?\d"
 # Shorter names are a letter apart by chance, and more than a few such names are a series.
@@ -33,7 +35,11 @@ def name_words(names: pd.Series) -> pd.Series:
 
 def address_of(parties: pd.DataFrame) -> pd.Series:
     """Blank where there is no more than a town."""
-    address = plain(parties[Field.ADDRESS])
+    written = parties[Field.ADDRESS]
+    if Field.POSTCODE in parties:  # It stands for the town, which only some lists put after the street.
+        street = written.str.replace(r"^(\d+\w?,? [^,\d]+),\D*$", r"\1", regex=True)
+        written = street.where(parties[Field.POSTCODE] != "", written)
+    address = plain(written)
     for short, long in _STREETS.items():
         address = address.str.replace(rf"\b{short}\b", long, regex=True)
     telling = address.str.contains(r"\d| .* ")

@@ -52,7 +52,8 @@ def tested_blocks(lines: Lines, examination: Examination) -> Iterator[pa.Table]:
     largest_first = reasons.at[np.argsort(-lines.size[reasons.at], kind="stable")]
     leads = np.zeros(len(lines), bool)
     leads[largest_first[firsts(lines.entry[largest_first])]] = True
-    titles = pa.concat_arrays([_texts([""]), Findings(lines, examination).subjects(slice(None))])
+    findings = Findings(lines, examination)
+    titles = pa.concat_arrays([_texts([""]), findings.subjects(slice(None))])
     score = np.append(0, ranking.score)
     tests = _tests_by_rank(examination)
     for part, block in plain_blocks(lines):
@@ -67,7 +68,8 @@ def tested_blocks(lines: Lines, examination: Examination) -> Iterator[pa.Table]:
             "finding": pa.array(finding, pa.int32(), mask=rank == 0),
             "score": pa.array(score[finding], mask=rank == 0),
             "tests": pc.binary_join(tests.take(rank).cast(pa.list_(pa.string())), ", "),
-            "size": pa.array(lines.entry_size[entry], mask=~lead),
+            # Negative where the finding's total holds the amount already.
+            "size": pa.array(lines.entry_size[entry] * np.where(findings.settles[entry], -1, 1), mask=~lead),
             "title": titles.take(finding * lead),
         }
         yield pa.table(block | results)

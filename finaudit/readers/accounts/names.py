@@ -24,6 +24,8 @@ def _either(item: I, pattern: str) -> Name:
 
 UNKNOWABLE = (
     r"suspense|clearing|ask my accountant|uncategori[sz]ed asset|mispost|historical adjust|tracking transfer"
+    r"|(d ?)?attente|vraagpost|obs ?konto|observationskonto|feilkonto|ungeklart|klarungs"
+    r"|pendientes de aplicacion"
 )
 # Deducted from their item, so that their balance is on its other side.
 CONTRA = (

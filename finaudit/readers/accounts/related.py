@@ -11,6 +11,7 @@ _OWED = (
     r"|courants?|darlehen|rekening|l[aå]n|skuld\w*|fordr\w+"
 )
 _RELATED = r"related part(y|ies)|inter ?(company|co)|affiliat\w+|group (undertakings?|compan\w+)|dla"
+_RELATED += r"|n(a|æ)rstaende|verbundene\w* unternehmen|groepsmaatschappij\w*"
 _GROUP = r"parent|subsidiar(y|ies)(?! ledger)|(holding|sister|associated|related) compan\w+|joint ventures?"
 _WITHIN_GROUP = r"loans?|(due|owed|owing) (to|from|by)|current account"
 

@@ -132,6 +132,8 @@ def any_filled(columns: list[Cells]) -> np.ndarray:
 
 def _find_header(head: list[_Line]) -> tuple[int, int, list[str]]:
     """The first and last line of the header, and its cells."""
+    if len(head) > 1 and head[0].cells[0] in ("EXTF", "DTVF"):  # DATEV describes the file in its first line.
+        return 1, 1, head[1].cells
     widest = max(len(line.filled) for line in head)
     data = next((i for i, line in enumerate(head) if line.amounts and len(line.filled) > widest / 2), None)
     above = head[:data]

@@ -1,6 +1,6 @@
 """The everyday column names that stand for each field of a journal line."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from finaudit.readers.headings import called, fitting, recognise
@@ -16,6 +16,7 @@ _AMOUNT = "(amount|amt|betrag|umsatz|montant|importe)?"
 _PARTY = "(vendor|vend|supplier|payee|customer|counterparty|party|creditor|contact|beneficiary|merchant)"
 _ENTERED = "(entered|created|creation|create|input|recorded|system|entry|posted|posting|post)"
 _ACCOUNT = "(gl|ledger|nominal|distribution|main)?(account|acct|acc)"
+_NOMINAL = f"nominal{_NUMBER}?|nc"
 _DATE = "(date|dt)"
 
 # They include SAP's, German (DATEV), French (FEC) and Spanish names.
@@ -57,7 +58,7 @@ _NAMES = {
         "journal|transaction|document|beleg",
     ),
     Field.ACCOUNT: (
-        f"nominal{_NUMBER}?|nc",
+        _NOMINAL,
         f"{_ACCOUNT}{_NUMBER}?|gl(code)?|hkont|racct|(sach|soll)?konto(nr|nummer)?|compte|comptenum|cuenta",
         f"{_ACCOUNT}(full)?(name|title|description)|fullname|ledger(name)?|({DEBIT})(account|acct){_NUMBER}?",
     ),
@@ -123,7 +124,29 @@ def columns_of(table: Table, mapping: JournalMapping) -> dict[Field, str]:
     if Field.ENTRY not in {*columns, *chosen} and (entry := entry_column(table, columns)):
         others = {field: name for field, name in columns.items() if name != entry or field in chosen}
         columns = {Field.ENTRY: entry} | others
+    for field, name in _second_account(table, columns):
+        if field not in {*columns, *chosen}:
+            columns[field] = name
     return columns
+
+
+def _second_account(table: Table, columns: Mapping[Field, str]) -> Iterator[tuple[Field, str]]:
+    """Beside the code, Xero's "Account" is its name, and Sage's is the customer or supplier."""
+    free = fitting((name for name in table.names if name not in columns.values()), f"{_ACCOUNT}|ac|nominal")
+    if Field.ACCOUNT not in columns or not free:
+        return
+    some = slice(None, None, len(table) // 2000 + 1)
+    code, words = (table[name].take(some).text().to_pylist() for name in (columns[Field.ACCOUNT], free[0]))
+    pairs = {pair for pair in zip(code, words, strict=True) if pair[0]}
+    if len(pairs) == len(dict(pairs)) and all(word for _, word in pairs):
+        yield Field.ACCOUNT_NAME, free[0]
+    elif called(columns[Field.ACCOUNT], _NOMINAL):
+        yield Field.PARTY, free[0]
+
+
+def parties_among_accounts(columns: Mapping[Field, str]) -> bool:
+    """Sage writes the bank's code where a line has no customer or supplier."""
+    return called(columns.get(Field.PARTY, ""), f"{_ACCOUNT}|ac") and Field.ACCOUNT in columns
 
 
 def propose_journal(table: Table, mapping: JournalMapping) -> JournalMapping:

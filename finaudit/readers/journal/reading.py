@@ -16,7 +16,7 @@ from finaudit.readers.headings import fitting
 from finaudit.readers.journal import currencies, proof, quickbooks
 from finaudit.readers.journal.amounts import exact_amounts, signed_amounts
 from finaudit.readers.journal.by_balance import sides_by_column
-from finaudit.readers.journal.columns import columns_of, money_columns
+from finaudit.readers.journal.columns import columns_of, money_columns, parties_among_accounts
 from finaudit.readers.journal.fields import WORDS, Field, JournalMapping
 from finaudit.readers.journal.rows import fill_down, line_rows, numbered_through
 from finaudit.readers.journal.texts import packed, packed_cells, text_of
@@ -102,6 +102,9 @@ def read_journal(table: Table, mapping: JournalMapping) -> Journal:
     if columns.get(Field.PARTY, "").lower() == "compauxlib" and (code := fitting(table.names, "compauxnum")):
         # A FEC names each party beside its code, which must serve where the name is left out.
         lines[Field.PARTY] = text_of(lines[Field.PARTY]).fillna(text_of(packed_cells(table[code[0]])))
+    if parties_among_accounts(columns):
+        party = text_of(lines[Field.PARTY])
+        lines[Field.PARTY] = party.mask(party.isin(text_of(lines[Field.ACCOUNT]).unique()))
     if Field.ACCOUNT_TYPE not in columns and _is_fec(columns):
         numbers = text_of(lines[Field.ACCOUNT])
         types = {number: type_in(FRANCE, number) or None for number in numbers.dropna().unique()}

@@ -11,6 +11,11 @@ def packed_cells(cells: Cells) -> pd.Series:
     return _packed(cells.uncoded.text(), slice(None) if cells.codes is None else cells.codes)
 
 
+def packed_by(texts: list[str], codes: np.ndarray) -> pd.Series:
+    """The text that each code points to."""
+    return _packed(pa.array(texts, pa.string()), codes)
+
+
 def packed(column: pd.Series) -> pd.Series:
     if isinstance(column.dtype, pd.ArrowDtype):
         return column
@@ -30,6 +35,8 @@ def _packed(text: pa.Array, at: np.ndarray | slice) -> pd.Series:
 def codes_of(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
     """Each line's number, 0 for a blank and from 1 in order of appearance; and the texts by number."""
     encoded = pa.array(packed(column))
+    if isinstance(encoded, pa.ChunkedArray):  # Lines that were joined.
+        encoded = encoded.combine_chunks()
     codes, texts = encoded.indices.fill_null(0).to_numpy(), encoded.dictionary
     highest = np.maximum.accumulate(codes)
     # Lines that were taken out may have been the first or the only ones with their text.

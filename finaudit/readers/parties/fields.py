@@ -41,9 +41,11 @@ class PartyMapping(FieldMapping):
 
 CUSTOMER = "customers?|clients?|debtors?|receivables?|a ?r|kunde|debitor"
 VENDOR = "vendors?|suppliers?|creditors?|payables?|a ?p|payee|lieferant|kreditor|fournisseur"
-_PARTY = f"({CUSTOMER}|{VENDOR}|party|contact|employee|staff|company|business)"
+_PARTY = f"({CUSTOMER}|{VENDOR}|party|contact|emp|employee|staff|payroll|personnel|company|business)"
 _NO = "(id|no|nr|num|number|code|ref|reference|key)"
 _MADE = "(created|creation|create|added|opened|setup|entered|registered|onboarded)"
+_SURNAME = f"({_PARTY})?((sur|last|family)name)|nachname|achternaam|efternamn"
+_FORENAME = f"({_PARTY})?((fore|first|given)names?)|vorname|prenom|voornaam|fornamn"
 _NAMES = {
     Field.BANK_CODE: identifiers.BANK_CODE,
     Field.IBAN: identifiers.IBAN,
@@ -59,6 +61,7 @@ _NAMES = {
     Field.NAME: (
         f"{_PARTY}(full|display)?name|name1?|fullname|legalname|nom|naam|firma",
         f"{_PARTY}|accountname",
+        _SURNAME,
     ),
     Field.ADDRESS: (
         f"({_PARTY}|billing|postal|remit(to)?|home|mailing|full|street)?(address|addr|adresse|anschrift)(line)?1?",
@@ -95,6 +98,13 @@ def columns_of(table: "Table", mapping: PartyMapping) -> dict[Field, str]:
     if not {Field.KEY, Field.NAME} & {*found} and called(table.names[0], r"column \d+"):
         found[Field.NAME] = table.names[0]
     return {field: found[field] for field in Field if field in found}
+
+
+def forename_of(table: "Table", columns: dict[Field, str]) -> str:
+    """The column that goes before the name, if that is only a surname."""
+    if not called(columns.get(Field.NAME, ""), f"{_SURNAME}|name|nom"):
+        return ""
+    return next(iter(fitting(table.names, _FORENAME)), "")
 
 
 def ages_of(table: "Table", columns: dict[Field, str]) -> list[str]:

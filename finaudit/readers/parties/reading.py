@@ -12,7 +12,16 @@ from finaudit.readers.cells import UNKNOWN, matches
 from finaudit.readers.headings import mentions
 from finaudit.readers.journal.amounts import exact_amounts
 from finaudit.readers.names import listed, quoted
-from finaudit.readers.parties.fields import CUSTOMER, MONEY, VENDOR, Field, PartyMapping, ages_of, columns_of
+from finaudit.readers.parties.fields import (
+    CUSTOMER,
+    MONEY,
+    VENDOR,
+    Field,
+    PartyMapping,
+    ages_of,
+    columns_of,
+    forename_of,
+)
 from finaudit.readers.report import Check, Fact, ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.totals import find_total_rows
@@ -21,6 +30,9 @@ from scoring.errors import DataError
 from scoring.results.words import counted
 
 _NUMBERS = (Field.BANK_CODE, Field.BANK_ACCOUNT, Field.TAX_NUMBER, Field.PHONE, Field.POSTCODE)
+_SHARES = (
+    r"(?:(?:totals?|age?ing|aged) )?\(?(?:%|per ?cent(?:age)?s?)\)?(?: of (?:the )?(?:total|balance)s?)?:?"
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +78,7 @@ def read_parties(table: Table, mapping: PartyMapping) -> PartyList:
             f"No column was recognised as the party's name or number. Choose among {listed(table.names, 20)}."
         )
     report, ages = ReadingReport.starting_with(table.findings), ages_of(table, columns)
+    table, forename = _without_shares(table, columns, report), forename_of(table, columns)
     money = [*(columns[field] for field in MONEY if field in columns), *ages]
     amounts, decimals = (
         exact_amounts([table[name] for name in money], mapping.decimal, report) if money else ([], 2)
@@ -83,6 +96,10 @@ def read_parties(table: Table, mapping: PartyMapping) -> PartyList:
             frame[field] = pd.Series(text, dtype="str").mask(unknown, "")
             if field in _NUMBERS:  # as a program writes them that took them for amounts
                 frame[field] = frame[field].str.replace(r"^(\d+)\.0$", r"\1", regex=True)
+    if forename:
+        frame[Field.NAME] = (
+            pd.Series(table[forename].text(), dtype="str") + " " + frame[Field.NAME]
+        ).str.strip()
     if ages and Field.BALANCE not in columns:
         frame[Field.BALANCE] = figures[ages].sum(axis="columns")
     own = _own_rows(table, frame, figures.drop(columns=columns.get(Field.LIMIT, [])), decimals, report)
@@ -102,8 +119,17 @@ def read_parties(table: Table, mapping: PartyMapping) -> PartyList:
     )
     says = [mentions(words, pattern) for pattern in (CUSTOMER, VENDOR)]
     found = PartyList(frame, aged, decimals, columns, says[0] if says[0] != says[1] else None, report)
-    _prove(found, [name for name in table.names if name not in (*columns.values(), *ages)])
+    _prove(found, [name for name in table.names if name not in (*columns.values(), *ages, forename)])
     return found
+
+
+def _without_shares(table: Table, columns: dict[Field, str], report: ReadingReport) -> Table:
+    """Under its total, an aged list may give each column's share of it."""
+    names = [columns[field] for field in (Field.KEY, Field.NAME) if field in columns]
+    shares = np.any([matches(table[name].text(), _SHARES) for name in names], axis=0)
+    for row in table.rows[shares].tolist():
+        report.add(Remark(RemarkKind.TOTAL_ROW, f"Row {row} gives percentages.", row))
+    return table.take(~shares)
 
 
 def _own_rows(

@@ -191,3 +191,26 @@ def test_a_fecs_party_is_its_name_or_else_its_code(table):
     )
     party = read_journal(table(text), JournalMapping()).lines["party"]
     assert (party[:2].tolist(), party.isna().tolist()) == (["Dupont", "F2"], [False, False, True])
+
+
+@pytest.mark.parametrize(
+    ("header", "second", "names", "parties"),
+    [
+        ("Account Code,Account", ("Bank", "Sales", "Sales"), ["Bank", "Sales", "Sales"], []),
+        ("N/C,A/C", ("1200", "ELM01", "FIR02"), [], ["ELM01", "FIR02"]),
+        ("Account Code,Account", ("Bank", "Elm", "Fir"), [], []),
+    ],
+)
+def test_a_second_column_called_account_is_what_its_cells_show(table, header, second, names, parties):
+    rows = map(",".join, zip(("1200", "4000", "4000"), second, ("9", "-4", "-5"), strict=True))
+    lines = read_journal(table("\n".join([f"{header},Amount", *rows])), JournalMapping()).lines
+    found = [lines[each].dropna().tolist() if each in lines else [] for each in ("account_name", "party")]
+    assert found == [names, parties]
+
+
+def test_a_datev_file_may_have_fewer_columns_than_its_first_line(table):
+    text = """"EXTF";700;21;"Buchungsstapel";12;20250710120000000;;"RE";"";"";1001;456;20240701;4;20240701
+Umsatz;Soll/Haben-Kennzeichen;Konto;Gegenkonto;Belegdatum
+10,50;S;6000;1200;3112"""
+    lines = read_journal(table(text), JournalMapping()).lines
+    assert lines[["amount", "date"]].astype("str").values.tolist() == [["1050", "2024-12-31"]]
