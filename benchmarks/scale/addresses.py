@@ -1,5 +1,6 @@
 """Every address of the URL configuration, filled in for a built installation, with its searches and sorts."""
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
@@ -8,15 +9,16 @@ from typing import Any
 from django.apps import apps
 from django.urls import URLResolver, get_resolver, reverse
 
+from benchmarks.scale import clients
 from benchmarks.scale.building import team
 from benchmarks.scale.writes import writes
 from finaudit.accounts.models import User
 from finaudit.cases.filters import SORTS as CASE_SORTS
-from finaudit.cases.models import Case, Evidence, ReviewNote, State
+from finaudit.cases.models import Case, Evidence, Misstatement, ReviewNote, State
 from finaudit.ledger.listing import Filters, FlaggedEntries
-from finaudit.ledger.models import Ledger
+from finaudit.parties.models import PartyList
 from finaudit.people.models import MessageImport
-from finaudit.portfolios.models import EntityKind, Portfolio
+from finaudit.portfolios.models import Portfolio
 from finaudit.risk.filters import SORTS
 from finaudit.risk.models import Score
 
@@ -53,6 +55,12 @@ QUERIES = {
     "ledger:entries": [*_LEDGER_FILTERS, *_LEDGER_SEARCHES, *FORMATS],
     "ledger:lines": ["", "digits=25", "find=zzyzx", "account=4*&sort=-amount", "group=party"],
     "api:v1:ledger-totals": ["group=account"],
+    "audits:accounts": ["", "area=revenue", "q=rent", "q=zzyzx"],
+    "audits:export": FORMATS,
+    "audits:adjusted": ["", *FORMATS],
+    "parties:list": ["", "find=customer+12", "find=zzyzx", "mark=none", "sign=zzyzx", *FORMATS],
+    "api:v1:engagement-accounts": ["", "area=revenue", "q=zzyzx"],
+    "api:v1:party-list-parties": ["", "find=zzyzx"],
     "people:network": ["", "people=100"],
     "trail:events": ["", "q=zzyzx"],
     "trail:export": FORMATS,
@@ -66,10 +74,13 @@ QUERIES = {
 }
 # They end the session, or need a secret or a provider.
 LEFT_OUT = ("account_", "mfa_", "openid_", "socialaccount_", "accounts:link", "api:no-such-route")
-
-
-# They are asked of the portfolio of people.
-OF_PEOPLE = ("people:", "api:v1:entity-contacts", "api:v1:portfolio-messages")
+# They are asked of another portfolio than the first.
+OF_PEOPLE = "people:|entity-contacts|portfolio-messages"
+OF_THE_CLIENT = (
+    "audits:|trial.balance|misstatement|client-a|cases:risks|case-risks|engagement-"
+    "(areas|summary|adjusted|books|accounts|materiality|lead|roll)"
+)
+OF_FILINGS, OF_REPORTS = "revisions", "reports:|portfolio-reports"
 
 
 @dataclass(frozen=True)
@@ -88,13 +99,14 @@ def addresses() -> Iterator[Address]:
     others = _other_arguments()
 
     def url_of(name: str, given: Mapping[str, int]) -> str:
-        chosen = {**known, **(_of_people() if name.startswith(OF_PEOPLE) else {}), **given}
+        own = next((rows for pattern, rows in others.items() if re.search(pattern, name)), {})
+        chosen = {**known, **own, **given}
         values = {argument: chosen.get(argument) or _any_row(argument) for argument in wanted_by[name]}
         return "" if None in values.values() else reverse(name, kwargs=values)
 
     for name in wanted_by:
         if not name.startswith(LEFT_OUT):
-            url = url_of(name, others.get(name, {}))
+            url = url_of(name, {})
             for query in QUERIES.get(name, [""]):
                 yield Address(f"{name} {query}".strip(), url and f"{url}?{query}")
     for method, name, body, given in writes(known):
@@ -110,9 +122,9 @@ def routes(resolver: URLResolver, prefix: str = "", outer: tuple[str, ...] = ())
             yield prefix + route.name, arguments
 
 
-def _arguments() -> dict[str, int]:
+def _arguments() -> dict[str, Any]:
     """Where it matters which row is named, the one with the most behind it."""
-    portfolio, ledger = team().portfolio, Ledger.objects.latest("pk")
+    portfolio, ledger = team().portfolio, clients.large_ledger()
     case = Case.objects.filter(state=State.IN_REVIEW).earliest("pk")
     assert ledger.run
     return {
@@ -121,7 +133,7 @@ def _arguments() -> dict[str, int]:
         "case_id": case.pk,
         "procedure_id": case.procedures.earliest("pk").pk,
         "evidence_id": Evidence.objects.filter(case=case).earliest("pk").pk,
-        "engagement_id": Case.objects.latest("pk").engagement_id,
+        "engagement_id": Case.objects.filter(engagement__portfolio=portfolio).latest("pk").engagement_id,
         "ledger_id": ledger.pk,
         "row": FlaggedEntries(ledger, Filters()).after(0, 1)[0].entry_row,
         "group_id": portfolio.peer_groups.order_by("-profiles__size")[0].pk,
@@ -131,19 +143,32 @@ def _arguments() -> dict[str, int]:
         "account_id": User.objects.get(is_service_account=True).pk,
         "batch_id": MessageImport.objects.earliest("pk").pk,
         "score_id": Score.objects.listed_in(portfolio)[0].pk,
+        "party_list_id": PartyList.objects.latest("pk").pk,
         "place": 1,
+        "rank": 1,
     }
 
 
-def _other_arguments() -> dict[str, dict[str, int]]:
-    """For the routes that the usual rows do not suit."""
-    note = ReviewNote.objects.earliest("pk")
-    return {"cases:clear-note": {"case_id": note.case_id, "note_id": note.pk}}
+def _other_arguments() -> dict[str, dict[str, Any]]:
+    """For the routes that the usual rows do not suit, by a pattern of their names."""
+    note, audit = ReviewNote.objects.earliest("pk"), clients.audit()
+    account = audit.accounts.get(rank=1)
+    found = Misstatement.objects.filter(case__engagement=audit.engagement).earliest("pk")
+    return {
+        "cases:clear-note": {"case_id": note.case_id, "note_id": note.pk},
+        OF_PEOPLE: _of("Generated staff"),
+        OF_FILINGS: _of(clients.FILERS),
+        OF_REPORTS: _of(clients.REPORTERS),
+        OF_THE_CLIENT: _of(clients.CLIENT)
+        | {"engagement_id": audit.pk, "case_id": found.case_id, "misstatement_id": found.pk}
+        | {"pk": account.pk, "client_account_id": account.pk, "area": "operating_expenses"}
+        | {"trial_balance_id": audit.engagement.portfolio.trial_balances.latest("pk").pk},
+    }
 
 
-def _of_people() -> dict[str, int]:
-    staff = Portfolio.objects.get(entity_kind=EntityKind.PERSON)
-    return {"portfolio_id": staff.pk, "entity_id": staff.entities.earliest("pk").pk}
+def _of(name: str) -> dict[str, Any]:
+    portfolio = Portfolio.objects.get(name=name)
+    return {"portfolio_id": portfolio.pk, "entity_id": portfolio.entities.earliest("pk").pk}
 
 
 def _any_row(argument: str) -> Any:

@@ -23,7 +23,7 @@ from finaudit.cases.models import Basis, Case, Engagement, Priority, Procedure, 
 from finaudit.cases.services.engagements import create_engagement
 from finaudit.demo import cases
 from finaudit.demo.companies import generate_companies
-from finaudit.demo.journal import generate_journal, trial_balance
+from finaudit.demo.journal import generate_journal
 from finaudit.demo.people import generate_staff
 from finaudit.demo.runner import AUDITOR, MANAGER, Demo
 from finaudit.jobs.models import Job
@@ -150,20 +150,10 @@ def import_mail(size: int) -> None:
 
 
 def connect_software(size: int) -> None:
-    """A service account, a trial balance, and a webhook's past deliveries. It is off, so nothing is sent."""
+    """A service account, and a webhook's past deliveries. It is off, so nothing is sent."""
     demo = team()
     account = create_service_account(user=demo.manager, name="Generated feed")
     issue_token(user=demo.manager, holder=account, name="Nightly")
-    with write_table(trial_balance(generate_journal()), "balances.csv").open("rb") as file:
-        upload_file(
-            user=demo.auditor,
-            portfolio=demo.portfolio,
-            kind="trial_balance",
-            file=File(file),
-            about={"entity_key": "NEW-1"},
-            options={"period_end": "2025-12-31"},
-            confirm=True,
-        )
     webhook = demo.portfolio.webhooks.create(
         owner=demo.manager, url="http://127.0.0.1/", events=[Topic.BAND_CHANGED], active=False
     )

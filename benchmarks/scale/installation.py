@@ -1,5 +1,6 @@
 """Build and measure an installation of one size."""
 
+import gc
 import json
 import logging
 import os
@@ -9,6 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import asdict, dataclass
 from importlib import import_module
+from itertools import chain
 from multiprocessing import get_context
 from pathlib import Path
 from unittest.mock import patch
@@ -18,7 +20,6 @@ import django
 from benchmarks.harness import FINAUDIT, measure
 from benchmarks.scale.metering import Reading, apart, run_jobs
 
-LOADED_IN_A_WORKER = ["finaudit.risk.training", "scoring.outcomes.training", "finaudit.peers.building"]
 _COLUMNS = ("--id", "Company", "--period", "Year")
 
 
@@ -43,19 +44,20 @@ class Installation:
         os.environ.update(FINAUDIT_HOME=str(self.home), DATABASE_URL=self.database_url)
         django.setup()
         logging.disable(logging.WARNING)  # Production logs each request.
-        for name in LOADED_IN_A_WORKER:
+        for name in chain(*import_module("finaudit.serving.worker").PRELOADED_APART.values()):
             import_module(name)
+        gc.freeze()  # as a worker does
 
     def build(self) -> list[Reading]:
         """A kept installation remembers the steps that it has been through, and what their jobs took."""
         from django.core.management import call_command
 
-        from benchmarks.scale.building import STEPS
+        from benchmarks.scale import building, clients
 
         call_command("migrate", verbosity=0)
         notes = self.home / "built.json"
         done = json.loads(notes.read_text()) if notes.exists() else {}
-        for cause, step in STEPS.items():
+        for cause, step in (building.STEPS | clients.STEPS).items():
             if cause not in done:
                 apart(step, self.size)
                 done[cause] = [asdict(reading) for reading in run_jobs(cause)]
@@ -79,14 +81,19 @@ class Installation:
             *run_jobs("opening the pages"),
             *time_exports(self.only, self.slow),
             *_commands(self.home, self.only, self.slow),
-            *(time_changes(self.only) if self.slow else ()),
+            *time_changes(self.only, self.slow),
         ]
 
 
 def _commands(home: Path, only: str, slow: bool) -> Iterator[Reading]:
     with tempfile.TemporaryDirectory() as folder:
         companies, out = home / "companies.csv", ("--out", Path(folder, "out.csv"))
-        commands: dict[str, tuple[str | Path, ...]] = {"verify": ()}
+        commands: dict[str, tuple[str | Path, ...]] = {
+            "verify": (),
+            "accounts": (home / "chart.csv", "--ledger", home / "books.csv", *out),
+            "parties": (home / "vendors.csv", "--ledger", home / "journal.csv", *out),
+            "reports": (home / "reports.csv", *_COLUMNS, "--text", "Report", *out),
+        }
         if slow:
             commands |= {
                 "rank": (companies, *_COLUMNS, "--outcome", "Failed", *out),

@@ -16,11 +16,12 @@ from django.test import Client
 from benchmarks.scale.addresses import Address, addresses
 from benchmarks.scale.building import team
 from benchmarks.scale.metering import Reading, apart, metered, run_jobs
-from benchmarks.scale.writes import LASTING
+from benchmarks.scale.writes import LASTING, LASTING_LONG
 from finaudit.api.tokens.services import issue_token
 from finaudit.serving.warming import warm
 
 REPEATS = 4
+_EXPORT = re.compile(r"export|format=|\.csv|/file/|xlsx|audits:workbook")
 _LAST_PAGE = re.compile(r'href="(\?[^"]*(?:before=|page=\d+))"[^>]*>\s*Last')
 
 
@@ -38,10 +39,10 @@ def time_exports(pattern: str, slow: bool) -> Iterator[Reading]:
             yield from _with_job(apart(_export, address))
 
 
-def time_changes(pattern: str) -> Iterator[Reading]:
+def time_changes(pattern: str, slow: bool) -> Iterator[Reading]:
     """The jobs that follow from changes which are not rolled back."""
     found = {address.name: address for address in _matching(pattern)}
-    for name in filter(found.__contains__, LASTING):
+    for name in filter(found.__contains__, LASTING + LASTING_LONG * slow):
         apart(_change, found[name])
         yield from run_jobs(name)
 
@@ -51,7 +52,7 @@ def _matching(pattern: str) -> list[Address]:
 
 
 def _is_export(address: Address) -> bool:
-    return bool(re.search(r"export|format=|\.csv|/file/", address.url))
+    return bool(_EXPORT.search(address.name + address.url))
 
 
 def _with_job(readings: list[Reading]) -> list[Reading]:

@@ -4,9 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from benchmarks.scale.building import generate_mail, team
+from benchmarks.scale.clients import audit
 from finaudit.cases.models import Case, Engagement, State
 from finaudit.portfolios.data.rows import cells_of
 from finaudit.portfolios.imports.merging import stored_rows
+from finaudit.portfolios.models import Entity
 from finaudit.risk.models import ModelRun, Score
 
 Write = tuple[str, str, dict[str, Any], dict[str, int]]
@@ -17,6 +19,11 @@ LASTING = [
     "POST entity-corrections",
     "POST portfolio-observations",
     "POST run-bands",
+    "POST engagement-materiality",
+    "POST party-list-samples",
+    "POST engagement-roll-forward",
+]
+LASTING_LONG = [
     "POST run-boundary",
     "POST engagement-cases",
     "POST engagement-report",
@@ -26,12 +33,13 @@ LASTING = [
     "POST portfolio-segmentations",
     "POST portfolio-comparisons",
     "DELETE portfolio-messages",
+    "POST entity-erasure",
 ]
 
 
 def writes(known: Mapping[str, int]) -> list[Write]:
     """`known` holds the usual arguments."""
-    return [*_on_figures(known), *_on_cases(known), *_on_ledgers(known), *_on_mail()]
+    return [*_on_figures(known), *_on_cases(known), *_on_ledgers(known), *_on_mail(), *_on_clients()]
 
 
 def _on_figures(known: Mapping[str, int]) -> list[Write]:
@@ -54,6 +62,7 @@ def _on_figures(known: Mapping[str, int]) -> list[Write]:
         "run-bands": {"high": 0.2, "medium": 0.05},
         "run-boundary": {"x": x, "y": y},
         "import-undo": {},
+        "portfolio-archive": {},
     }
     return [
         *(("POST", name, body, {}) for name, body in bodies.items()),
@@ -69,6 +78,7 @@ def _on_cases(known: Mapping[str, int]) -> list[Write]:
     sealed = {"engagement_id": Engagement.objects.filter(sealed_at__isnull=False).earliest("pk").pk}
     case = Case.objects.filter(state=State.IN_PROGRESS).earliest("pk")
     working, conclusion = {"case_id": case.pk}, {"conclusion": "cleared", "version": case.conclusion_version}
+    erasure = {"reason": "Sent by mistake", "confirmation": str(Entity.objects.get(pk=last or 0))}
     submission = {"submission": Case.objects.get(pk=known["case_id"]).submission}
     return [
         ("POST", "portfolio-cases", {"entity": last, "engagement": known["engagement_id"]}, {}),
@@ -82,6 +92,7 @@ def _on_cases(known: Mapping[str, int]) -> list[Write]:
         ("POST", "case-approve", submission, {}),
         ("POST", "engagement-report", {}, {}),
         ("POST", "engagement-archive", {}, sealed),
+        ("POST", "entity-erasure", erasure, {"entity_id": last or 0}),
     ]
 
 
@@ -98,3 +109,19 @@ def _on_ledgers(known: Mapping[str, int]) -> list[Write]:
 def _on_mail() -> list[Write]:
     rows = generate_mail(people=10, messages=10).astype(str).to_dict("records")
     return [("POST", "portfolio-messages", {"rows": rows}, {}), ("DELETE", "portfolio-messages", {}, {})]
+
+
+def _on_clients() -> list[Write]:
+    materiality = {"benchmark": "revenue", "percentage": "1.5", "rationale": "The profit varies."}
+    debit, credit = audit().accounts.order_by("place")[:2]
+    lines = [{"account": debit.number, "amount": "500"}, {"account": credit.number, "amount": "-500"}]
+    mark = {"parties": [{"rank": 1}], "verdict": "explained", "note": "Seen."}
+    plan = {"method": "monetary_unit", "seed": 1, "tolerable": 0.05}
+    return [
+        ("POST", "engagement-materiality", materiality, {}),
+        ("PATCH", "client-account", {"explanation": "New prices.", "version": 0}, {}),
+        ("POST", "case-misstatements", {"description": "Posted twice", "lines": lines}, {}),
+        ("POST", "engagement-roll-forward", {}, {}),
+        ("POST", "party-list-marks", mark, {}),
+        ("POST", "party-list-samples", {"name": "Confirmations", "plan": plan}, {}),
+    ]
