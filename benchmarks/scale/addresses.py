@@ -156,6 +156,7 @@ def _other_arguments() -> dict[str, dict[str, Any]]:
     found = Misstatement.objects.filter(case__engagement=audit.engagement).earliest("pk")
     return {
         "cases:clear-note": {"case_id": note.case_id, "note_id": note.pk},
+        "erasure:entity|entity-erasure": {"entity_id": clients.entity_without_a_case().pk},
         OF_PEOPLE: _of("Generated staff"),
         OF_FILINGS: _of(clients.FILERS),
         OF_REPORTS: _of(clients.REPORTERS),

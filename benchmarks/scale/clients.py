@@ -24,7 +24,7 @@ from finaudit.ledger.models import Ledger
 from finaudit.operations.usage import MEASURE
 from finaudit.parties.services import upload_list
 from finaudit.portfolios.imports.uploads import upload_file
-from finaudit.portfolios.models import Portfolio
+from finaudit.portfolios.models import Entity, Portfolio
 from finaudit.portfolios.services import create_portfolio
 
 CLIENT, FILERS, REPORTERS = "Generated client", "Generated filers", "Generated reports"
@@ -38,6 +38,10 @@ def audit() -> ClientAudit:
 
 def large_ledger() -> Ledger:
     return Ledger.objects.filter(engagement__portfolio=team().portfolio).latest("pk")
+
+
+def entity_without_a_case() -> Entity:
+    return team().portfolio.entities.filter(cases=None).latest("pk")
 
 
 def _file(table: pd.DataFrame, name: str) -> ContentFile:

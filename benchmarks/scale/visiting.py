@@ -78,7 +78,7 @@ def time_page(address: Address, deeper: bool = True) -> Iterator[Reading]:
         return
     first, response = _timed("page", address)
     if first.kind == "page":
-        again = [_timed("page", address)[0] for _ in range(REPEATS)]
+        again = [_timed("page", address)[0] for _ in range(REPEATS if first.seconds < 1 else 1)]
         queries = min(reading.queries for reading in again)  # Now and then a request renews the session.
         yield replace(min(again, key=lambda reading: reading.seconds), queries=queries)
         is_html = response.get("Content-Type", "").startswith("text/html")

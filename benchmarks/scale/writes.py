@@ -4,11 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from benchmarks.scale.building import generate_mail, team
-from benchmarks.scale.clients import audit
+from benchmarks.scale.clients import audit, entity_without_a_case
 from finaudit.cases.models import Case, Engagement, State
 from finaudit.portfolios.data.rows import cells_of
 from finaudit.portfolios.imports.merging import stored_rows
-from finaudit.portfolios.models import Entity
 from finaudit.risk.models import ModelRun, Score
 
 Write = tuple[str, str, dict[str, Any], dict[str, int]]
@@ -78,7 +77,7 @@ def _on_cases(known: Mapping[str, int]) -> list[Write]:
     sealed = {"engagement_id": Engagement.objects.filter(sealed_at__isnull=False).earliest("pk").pk}
     case = Case.objects.filter(state=State.IN_PROGRESS).earliest("pk")
     working, conclusion = {"case_id": case.pk}, {"conclusion": "cleared", "version": case.conclusion_version}
-    erasure = {"reason": "Sent by mistake", "confirmation": str(Entity.objects.get(pk=last or 0))}
+    erasure = {"reason": "Sent by mistake", "confirmation": str(entity_without_a_case())}
     submission = {"submission": Case.objects.get(pk=known["case_id"]).submission}
     return [
         ("POST", "portfolio-cases", {"entity": last, "engagement": known["engagement_id"]}, {}),
@@ -92,7 +91,7 @@ def _on_cases(known: Mapping[str, int]) -> list[Write]:
         ("POST", "case-approve", submission, {}),
         ("POST", "engagement-report", {}, {}),
         ("POST", "engagement-archive", {}, sealed),
-        ("POST", "entity-erasure", erasure, {"entity_id": last or 0}),
+        ("POST", "entity-erasure", erasure, {}),
     ]
 
 

@@ -1,12 +1,14 @@
 """Where the rows and events that stay speak of what goes."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from django.apps import apps
 from django.db.models import CharField, JSONField, TextField
+from django.db.models.functions import Cast
 
 from finaudit.audits.models import Account, ClientAudit
 from finaudit.cases.models import Addendum, Engagement, Evidence
@@ -55,13 +57,9 @@ def row_edits(scope: Scope) -> Iterator[Edit]:
             rows = rows.exclude(pk__in=scope.own.of(model)).order_by()
             if model is Entity:
                 rows = rows.exclude(exclusion="")
-            for pk, *values in rows.values_list("pk", *(field.name for field in fields)).iterator():
-                struck = {
-                    field.name: new[: field.max_length] if isinstance(field, CharField) else new
-                    for field, old in zip(fields, values, strict=True)
-                    if (new := scope.names.strike(old)) != old
-                }
-                if struck:
+            stored = (Cast(field.name, TextField()) for field in fields)
+            for pk, *texts in rows.values_list("pk", *stored).iterator():
+                if struck := dict(_struck_fields(scope.names, zip(fields, texts, strict=True))):
                     yield Edit(model, pk, struck)
     for basis in scope.bases.exclude(pk__in=scope.own.of(scope.bases.model)).only("pk"):
         yield Edit(type(basis), basis.pk, {"risk": None, "peers": None})
@@ -69,6 +67,16 @@ def row_edits(scope: Scope) -> Iterator[Edit]:
         yield Edit(Engagement, pk, {"materiality": None})
     for pk in _corrections(scope).values_list("pk", flat=True):
         yield Edit(Version, pk, {"summary": CORRECTED + STRUCK})
+
+
+def _struck_fields(names: ErasedNames, texts: Iterable[tuple[Any, str | None]]) -> Iterator[tuple[str, Any]]:
+    """JSON comes as its text, since little of it is worth parsing."""
+    for field, text in texts:
+        is_json = isinstance(field, JSONField)
+        if text and (names.may_occur_in_json if is_json else names.may_occur_in)(text):
+            old = json.loads(text) if is_json else text
+            if (new := names.strike(old)) != old:
+                yield field.name, new[: field.max_length] if isinstance(field, CharField) else new
 
 
 def _corrections(scope: Scope) -> Any:

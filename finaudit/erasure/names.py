@@ -1,5 +1,6 @@
 """Finding and striking out names in text, at a cost that does not grow with their number."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
@@ -9,6 +10,7 @@ from finaudit.readers.names import LEGAL_FORMS
 
 STRUCK = "[erased]"
 FEWEST_LETTERS, FEWEST_DIGITS, ANY_CASE_FROM = 3, 6, 6
+MOST_CLUES = 50
 
 _LEFT_OUT = {*LEGAL_FORMS, "&"}
 _WORD = re.compile(r"[^\W_]+")
@@ -51,6 +53,7 @@ class ErasedNames:
                 self._add(name, goes=True)
                 self._typed.add(name)
         words = set(self._lengths)
+        self._clues = {max(_WORD.findall(name.casefold()), key=len, default="") for name in self._goes}
         for name in staying if words else ():
             if not words.isdisjoint(_WORD.findall(name.casefold())):
                 self._add(name, goes=False)
@@ -63,6 +66,14 @@ class ErasedNames:
             self._goes[_spelling(name)] = goes
             self._lengths[first[0].casefold()].add(len(name))
 
+    def may_occur_in(self, text: str) -> bool:
+        """Quick, and never wrong in saying no: each name's longest word would have to be there."""
+        return len(self._clues) > MOST_CLUES or any(map(text.casefold().__contains__, self._clues))
+
+    def may_occur_in_json(self, document: str) -> bool:
+        """With its quotes turned to slashes, a document is one string, whose escapes are soon undone."""
+        return self.may_occur_in(json.loads('"' + document.replace('"', "/") + '"', strict=False))
+
     def occur_in(self, value: Any) -> bool:
         return self.strike(value) != value
 
@@ -73,6 +84,8 @@ class ErasedNames:
         if isinstance(value, list):
             return [self.strike(item) for item in value]
         if not isinstance(value, str) or (_PROGRAM_WORD.fullmatch(value) and value not in self._typed):
+            return value
+        if not self.may_occur_in(value):
             return value
         parts, copied, passed = [], 0, 0
         for word in _WORD.finditer(value):

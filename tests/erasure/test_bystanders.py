@@ -1,5 +1,7 @@
 """Where an erasure meets the work on other clients."""
 
+import json
+
 import pytest
 from django.urls import reverse
 
@@ -100,3 +102,11 @@ def test_a_sealed_list_of_dismissals_is_kept(portfolio, load, manager, settings)
     erase(manager, named)
     assert sealed.seal.dismissals.get().reason == "As [erased]"
     assert list(faults()) == []
+
+
+@pytest.mark.parametrize("name", ["Zyxwell Ltd", 'Die "Straße" AG', "Ærø\\Sø", "İzmir 𐐀𐐁𐐂", "C-000017"])
+@pytest.mark.parametrize("escaped", [True, False])
+def test_stored_json_is_passed_over_only_where_it_cannot_hold_a_name(name, escaped):
+    names, holding = ErasedNames([name]), {"note": [f'Ask\n{name.lower()}, "today"\\']}
+    assert names.may_occur_in_json(json.dumps(holding, ensure_ascii=escaped))
+    assert not names.may_occur_in_json(json.dumps({"note": ['Ask "Borel Ltd", C-000018\\', 1.5, None]}))
