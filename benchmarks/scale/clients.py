@@ -29,11 +29,11 @@ from finaudit.portfolios.services import create_portfolio
 
 CLIENT, FILERS, REPORTERS = "Generated client", "Generated filers", "Generated reports"
 # So many observations of the first portfolio go with one of each.
-ACCOUNT, LINE, AUDIT_FILE_LINE, PARTY, FILER, REPORT = 100, 5, 10, 20, 100, 100
+ACCOUNT, LINE, AUDIT_FILE_LINE, PARTY, FILER, REPORT = 200, 5, 10, 20, 100, 100
 
 
 def audit() -> ClientAudit:
-    return ClientAudit.objects.earliest("pk")
+    return ClientAudit.objects.filter(engagement__portfolio__name=CLIENT).earliest("pk")
 
 
 def large_ledger() -> Ledger:
@@ -70,7 +70,7 @@ def work_on_the_audit(size: int) -> None:
 
 
 def send_audit_file(kind: str, size: int) -> None:
-    user, (journal, _) = team().manager, sources.books(size // ACCOUNT // 10, size // AUDIT_FILE_LINE)
+    user, (journal, _) = team().manager, sources.books(size // ACCOUNT, size // AUDIT_FILE_LINE)
     file = ContentFile(sources.AUDIT_FILES[kind](journal).encode(), "books")
     add_books(
         user=user, audit=start_audit(user=user, name=kind, year_end=YEAR_END), journal=file, confirm=True
