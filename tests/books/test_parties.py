@@ -176,3 +176,55 @@ def test_a_row_of_percentages_is_no_party(label):
         f"Contact,Current,Older,Total\nElm,1,2,3\n100% Fir,5,2,7\nTotal,6,4,10\n{label},60%,40%,100%"
     )
     assert aged.parties["balance"].tolist() == [300, 700]
+
+
+@pytest.mark.parametrize(
+    ("header", "key", "name"),
+    [
+        ("Vendor,Full Name", None, "Vendor"),
+        ("Employee,Full Name", None, "Full Name"),
+        ("Vendor,Name 1", "Vendor", "Name 1"),
+        ("Code fournisseur,Raison sociale", "Code fournisseur", "Raison sociale"),
+        ("Kreditorennummer,Name", "Kreditorennummer", "Name"),
+    ],
+)
+def test_the_key_and_the_name_are_found_under_the_headings_of_common_packages(header, key, name):
+    columns = listed(f"{header}\nElm,Fir").columns
+    assert (columns.get("key"), columns["name"]) == (key, name)
+
+
+def test_a_german_address_is_the_same_when_shortened():
+    found = signs("Name,Straße,PLZ\nElm,Hauptstr. 5,01067\nFir,Hauptstraße 5,1067\nOak,Hauptstr. 7,01067")
+    assert found == {"Elm": ["Shared address"], "Fir": ["Shared address"]}
+
+
+BY_AGE = """,Num,Customer,Due Date,Open Balance
+31 or more days past due,,,,
+,1001,Elm,2024-08-31,400
+Total for 31 or more days past due,,,,400
+1 - 30 days past due,,,,
+,1002,Fir,2024-12-20,20
+Total for 1 - 30 days past due,,,,20
+Current,,,,
+,1004,Elm,2025-01-10,100
+,1005,Fir,2025-01-12,250
+Total for Current,,,,350
+TOTAL,,,,770"""
+BY_PARTY = """Invoice Date,Invoice Number,Current,Older,Total
+Elm,,,,
+2024-08-01,1001,0,400,400
+2024-12-10,1004,100,0,100
+Total Elm,,100,400,500
+Fir,,,,
+2024-12-12,1005,250,20,270
+Total Fir,,250,20,270
+Total,,350,420,770"""
+
+
+@pytest.mark.parametrize("text", [BY_AGE, BY_PARTY])
+def test_open_invoices_in_sections_give_each_partys_balance_by_age(text, tmp_path):
+    (path := tmp_path / "aged.csv").write_text(text)
+    aged = read_parties(open_table(path), PartyMapping())
+    assert aged.parties[["name", "balance"]].values.tolist() == [["Elm", 50000], ["Fir", 27000]]
+    assert aged.ages.iloc[:, 0].tolist() == [10000, 25000]
+    assert [check.holds for check in aged.report.checks] == [True, True]

@@ -39,12 +39,12 @@ def address_of(parties: pd.DataFrame) -> pd.Series:
     if Field.POSTCODE in parties:  # It stands for the town, which only some lists put after the street.
         street = written.str.replace(r"^(\d+\w?,? [^,\d]+),\D*$", r"\1", regex=True)
         written = street.where(parties[Field.POSTCODE] != "", written)
-    address = plain(written)
+    address = plain(written).str.replace(r"\Bstra(?:ss|ß)e\b", "str", regex=True)
     for short, long in _STREETS.items():
         address = address.str.replace(rf"\b{short}\b", long, regex=True)
     telling = address.str.contains(r"\d| .* ")
     if Field.POSTCODE in parties:
-        address += plain(parties[Field.POSTCODE])
+        address += plain(parties[Field.POSTCODE]).str.lstrip("0")  # A spreadsheet drops the noughts.
     return address.str.replace(" ", "").where(telling, "")
 
 

@@ -39,10 +39,11 @@ class PartyMapping(FieldMapping):
     FIELDS = Field
 
 
-CUSTOMER = "customers?|clients?|debtors?|receivables?|a ?r|kunde|debitor"
-VENDOR = "vendors?|suppliers?|creditors?|payables?|a ?p|payee|lieferant|kreditor|fournisseur"
+CUSTOMER = "customers?|clients?|debtors?|receivables?|a ?r|kunden?|debitor(en)?|debiteur|klant"
+VENDOR = "vendors?|suppliers?|creditors?|payables?|a ?p|payee|lieferant(en)?|kreditor(en)?|fournisseur"
+VENDOR += "|crediteur|leverancier"
 _PARTY = f"({CUSTOMER}|{VENDOR}|party|contact|emp|employee|staff|payroll|personnel|company|business)"
-_NO = "(id|no|nr|num|number|code|ref|reference|key)"
+_NO = "(id|no|nr|num|number|code|ref|reference|key|nummer)"
 _MADE = "(created|creation|create|added|opened|setup|entered|registered|onboarded)"
 _SURNAME = f"({_PARTY})?((sur|last|family)name)|nachname|achternaam|efternamn"
 _FORENAME = f"({_PARTY})?((fore|first|given)names?)|vorname|prenom|voornaam|fornamn"
@@ -54,17 +55,19 @@ _NAMES = {
     Field.POSTCODE: identifiers.POSTCODE,
     Field.PHONE: f"{identifiers.PHONE}|telephone|telefon",
     Field.KEY: (
-        f"{_PARTY}(account)?{_NO}|lifnr|kunnr",
+        f"{_PARTY}(account)?{_NO}|lifnr|kunnr|(code|no|numero|compte){_PARTY}",
         f"{_NO}|(account|acct|ac)(code|ref|id)?",
         f"(account|acct){_NO}",
     ),
     Field.NAME: (
-        f"{_PARTY}(full|display)?name|name1?|fullname|legalname|nom|naam|firma",
+        f"{_PARTY}(full|display)?name|name1?|legalname|nom|naam|firma|raisonsociale|nom(du)?{_PARTY}",
+        f"{CUSTOMER}|{VENDOR}",
+        "fullname",  # Beside a vendor, QuickBooks gives its contact person so.
         f"{_PARTY}|accountname",
         _SURNAME,
     ),
     Field.ADDRESS: (
-        f"({_PARTY}|billing|postal|remit(to)?|home|mailing|full|street)?(address|addr|adresse|anschrift)(line)?1?",
+        f"({_PARTY}|billing|postal|remit(to)?|home|mailing|full|street)?(address|addr|adres(se)?|anschrift)(line)?1?",
         "street1?|stra(ss|ß)e|stras",
     ),
     Field.KIND: f"({_PARTY})?(type|category|group)",
@@ -78,6 +81,7 @@ _NAMES = {
         "total(due)?|amount(due|outstanding)?",
     ),
 }
+_OF_INVOICES = "(due|invoice|doc|document|transaction)date|transactiontype"
 _AGE = (
     r"(?:.* )?(?:current|not (?:yet )?due|future|older|period [1-9]|\d{1,3} (?:to )?\d{1,3}"
     r"|\d{1,3} ?(?:days?|months?|plus|and over|or more)|(?:over|above|more than) \d{1,3})(?: .*)?"
@@ -87,13 +91,20 @@ _AGE = (
 
 def columns_of(table: "Table", mapping: PartyMapping) -> dict[Field, str]:
     chosen = {Field(field): name for field, name in mapping.columns.items()}
-    found = recognise(table.names, _NAMES, chosen)
+    # In a list of invoices, a plain number or reference is the invoice's.
+    numbers = (
+        fitting(table.names, "no|nr|num|number|ref|reference") if fitting(table.names, _OF_INVOICES) else []
+    )
+    found = recognise(table.names, _NAMES, chosen, lambda _, name: name not in numbers)
     free = [name for name in table.names if name not in found.values()]
     # Beside a sort code, "Account number" is the bank's.
     if Field.BANK_CODE in found and Field.BANK_ACCOUNT not in {*found, *chosen}:
         numbers = fitting([*free, found.get(Field.KEY, "")], f"(account|acct|ac){_NO}?")
         if numbers and (numbers[0] in free or Field.KEY not in chosen):
             found = recognise(table.names, _NAMES, chosen | {Field.BANK_ACCOUNT: numbers[0]})
+    codes = fitting(free, f"{CUSTOMER}|{VENDOR}")
+    if codes and Field.KEY not in {*found, *chosen} and called(found.get(Field.NAME, ""), "name1?"):
+        found[Field.KEY] = codes[0]
     # Packages leave the heading above the names empty.
     if not {Field.KEY, Field.NAME} & {*found} and called(table.names[0], r"column \d+"):
         found[Field.NAME] = table.names[0]
@@ -109,8 +120,12 @@ def forename_of(table: "Table", columns: dict[Field, str]) -> str:
 
 def ages_of(table: "Table", columns: dict[Field, str]) -> list[str]:
     """The columns of an aged list, from the youngest to the oldest."""
-    ages = [name for name in table.names if name not in columns.values() and called(name, _AGE)]
+    ages = [name for name in table.names if name not in columns.values() and is_age(name)]
     return sorted(ages, key=_age_of) if len(ages) > 1 else []
+
+
+def is_age(heading: str) -> bool:
+    return called(heading, _AGE)
 
 
 def _age_of(heading: str) -> tuple[float, bool]:

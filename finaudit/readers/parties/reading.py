@@ -22,6 +22,7 @@ from finaudit.readers.parties.fields import (
     columns_of,
     forename_of,
 )
+from finaudit.readers.parties.sections import with_sections
 from finaudit.readers.report import Check, Fact, ReadingReport, Remark, RemarkKind
 from finaudit.readers.table import Table
 from finaudit.readers.totals import find_total_rows
@@ -73,6 +74,7 @@ def read_parties(table: Table, mapping: PartyMapping) -> PartyList:
     """Raises `DataError`, or `Unsettled` where the decimal mark or the order of dates must be asked."""
     table.refuse_audit_file()
     columns = columns_of(table, mapping)
+    table = with_sections(table, columns)
     if not {Field.KEY, Field.NAME} & {*columns}:
         raise DataError(
             f"No column was recognised as the party's name or number. Choose among {listed(table.names, 20)}."
@@ -139,7 +141,8 @@ def _own_rows(
     label = frame[Field.KEY].where(frame[Field.KEY] != "", frame[Field.NAME])
     values = [figures[name].to_numpy() / 10**decimals for name in figures]
     nothing = np.zeros(len(frame), int)
-    totals = find_total_rows(pa.array(label), [pa.array(frame[Field.NAME])], nothing, values, nothing > 0)
+    labels = [pa.array(frame[Field.NAME]), table.columns[0].text()]
+    totals = find_total_rows(pa.array(label), labels, nothing, values, nothing > 0)
     for at in np.flatnonzero(totals.rows).tolist():
         report.add(Remark(RemarkKind.TOTAL_ROW, f"Row {table.rows[at]} is a total.", int(table.rows[at])))
     for at, column, computed in totals.mismatches:
