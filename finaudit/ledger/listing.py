@@ -75,7 +75,7 @@ def with_marks(ledger: Ledger, lines: list[Line]) -> list[Line]:
 
 
 class FlaggedEntries:
-    """The flagged entries that pass the filters, each as its largest line that was hit."""
+    """The flagged entries that pass the filters, each as its main line that was hit."""
 
     def __init__(self, ledger: Ledger, filters: Filters) -> None:
         self.ledger, self.run, self.filters = ledger, tested(ledger), filters

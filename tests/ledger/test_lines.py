@@ -166,3 +166,11 @@ def test_a_finding_holds_a_paid_bill_once_and_its_payment_alone_in_full(entity, 
     for filters, count in ((Filters(), 10), (Filters(find="Paid"), 5)):
         (finding,) = Findings(FlaggedEntries(ledger, filters))[0:9]
         assert (finding.entries, finding.total) == (count, 49650)
+
+
+def test_a_finding_shows_the_line_that_its_title_is_about(entity, auditor, no_training):
+    text = "Entry,Source,Date,Account,Amount\n1,GL,2025-06-04,Debtors,61.20\n1,GL,2025-06-04,Sales,-61.20\n"
+    text += "2,SI,2025-12-01,Debtors,7\n2,SI,2025-12-01,Sales,-7"
+    ledger = import_ledger(auditor, entity, ContentFile(text.encode(), "j.csv"))
+    first = Findings(FlaggedEntries(ledger, Filters()))[0:1][0]
+    assert (first.title, first.lead.account) == ("Manual entry, Sales", "Sales")

@@ -50,8 +50,9 @@ def plain_blocks(lines: Lines) -> Iterator[tuple[slice, dict[str, pa.Array]]]:
 def tested_blocks(lines: Lines, examination: Examination) -> Iterator[pa.Table]:
     ranking, reasons = examination.ranking, Reasons(examination)
     largest_first = reasons.at[np.argsort(-lines.size[reasons.at], kind="stable")]
-    leads = np.zeros(len(lines), bool)
-    leads[largest_first[firsts(lines.entry[largest_first])]] = True
+    # A finding's riskiest entry shows the line that gave the finding its title.
+    preferred, leads = np.append(ranking.lead, largest_first), np.zeros(len(lines), bool)
+    leads[preferred[firsts(lines.entry[preferred])]] = True
     findings = Findings(lines, examination)
     titles = pa.concat_arrays([_texts([""]), findings.subjects(slice(None))])
     score = np.append(0, ranking.score)

@@ -1,7 +1,7 @@
 """The two Parquet files of a run, which never change once they are written.
 
 `lines` has every line in the file's order: the columns of `Line`, and `digits`, the first two if Benford's
-tests count it. `ranking` repeats the largest hit line of each flagged entry, in the order of rank, so that a
+tests count it. `ranking` repeats the main hit line of each flagged entry, in the order of rank, so that a
 page of it reads one block. Only that line has the entry's `size` and its finding's `title`.
 """
 
