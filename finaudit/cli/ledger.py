@@ -76,8 +76,8 @@ def run(args: Namespace) -> None:
         print(f"\nThe first of {counted(len(findings), 'finding')}")
         titles = findings.titles(slice(_FIRST)).to_pylist()
         print(*(f"  {rank:>2}  {title}" for rank, title in enumerate(titles, 1)), sep="\n")
-    flagged = examination.summary.flagged_lines
-    print(f"\n{counted(flagged, 'flagged line')} ({flagged / len(lines):.0%}) written to {args.out}.")
+    flagged, posted = examination.summary.flagged_lines, max(examination.summary.totals.lines, 1)
+    print(f"\n{counted(flagged, 'flagged line')} ({flagged / posted:.0%}) written to {args.out}.")
 
 
 def _summary(summary: JournalSummary) -> Iterator[str]:
