@@ -27,6 +27,8 @@ _HEAD_BYTES = 512 * 1024
 _BLOCK_BYTES = 4 * 1024**2  # Also the longest row. Larger blocks are slower.
 # A column is coded if its first block has at most this share of different texts.
 _REPEATING = 0.6
+# With more than this share among its first rows, the rest is not even counted.
+_VARIED, _GLANCE = 0.95, 2_000
 _FEW_ROWS = 20
 _OPEN_QUOTE = "opens a quotation mark that is never closed, so the rows after it cannot be told apart."
 
@@ -165,9 +167,15 @@ def _columns(blocks: Iterable[pa.RecordBatch], width: int) -> list[pa.ChunkedArr
             if before:
                 before.append(text.dictionary_encode() if pa.types.is_dictionary(before[0].type) else text)
             elif len(text):
-                coded = text.dictionary_encode()
-                before.append(coded if len(coded.dictionary) <= _REPEATING * len(text) else text)
+                before.append(_coded_if_repeating(text))
     return [pa.chunked_array(column or [pa.array([], pa.string())]) for column in chunks]
+
+
+def _coded_if_repeating(text: pa.Array) -> pa.Array:
+    if len(text[:_GLANCE].unique()) > _VARIED * _GLANCE:
+        return text
+    coded = text.dictionary_encode()
+    return coded if len(coded.dictionary) <= _REPEATING * len(text) else text
 
 
 def _cells(rows: np.ndarray, array: pa.ChunkedArray, before: np.ndarray, ragged: pa.Array) -> Cells:

@@ -83,12 +83,16 @@ def identify(columns: Sequence[ColumnSample], taken: dict[ColumnRole, ColumnSamp
     periods.sort(key=lambda c: -len(c.distinct))
     choose(ColumnRole.PERIOD, "Its name and cells are those of periods.", periods)
     yearly = ColumnRole.PERIOD in found and found[ColumnRole.PERIOD].share(r"\D*\d{4}") > 0.9
-    parts_of_years = [c for c in columns if yearly and c.share(r"q?[1-4]|0?[1-9]|1[0-2]|\pL{3,9}") > 0.9]
-    choose(ColumnRole.PERIOD_PART, "It divides the years.", [c for c in parts_of_years if c.called(_QUARTER)])
+
+    def parts_of_years(name: str) -> list[ColumnSample]:
+        named = [c for c in columns if yearly and c.called(name)]
+        return [c for c in named if c.share(r"q?[1-4]|0?[1-9]|1[0-2]|\pL{3,9}") > 0.9]
+
+    choose(ColumnRole.PERIOD_PART, "It divides the years.", parts_of_years(_QUARTER))
     # A column called period holds quarters if it says so, and months if it counts past four.
-    numbered = [c for c in parts_of_years if c.called("(?:fiscal |accounting )?period|fp")]
+    numbered = parts_of_years("(?:fiscal |accounting )?period|fp")
     choose(ColumnRole.PERIOD_PART, "It divides the years.", [c for c in numbered if c.share("q[1-4]") > 0.9])
-    months = [c for c in parts_of_years if c.called("(?:fiscal )?month")]
+    months = parts_of_years("(?:fiscal )?month")
     months += [c for c in numbered if c.whole and (c.values > 4).any()]
     if ColumnRole.PERIOD in found and not yearly:
         lengths = [
