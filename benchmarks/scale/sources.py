@@ -12,8 +12,9 @@ from finaudit.demo import client_books
 
 
 def books(accounts: int, lines: int) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """A journal and its trial balance: the demo client's entries, repeated over sub-accounts of its own."""
-    random, own, entries = np.random.default_rng(0), client_books.journal(), lines // 2
+    """A journal and its trial balance: the demo client's routine entries, repeated over sub-accounts."""
+    random, entries = np.random.default_rng(0), lines // 2
+    own = client_books.journal().query("User == 'clerk'")
     parts = accounts // len(client_books.ACCOUNTS) or 1
     first = 2 * np.sort(random.integers(len(own) // 2, size=entries))
     journal = own.iloc[np.column_stack([first, first + 1]).ravel()].reset_index(drop=True)
