@@ -19,6 +19,7 @@ from finaudit.ledger.listing import Filters, FlaggedEntries
 from finaudit.parties.models import PartyList
 from finaudit.people.models import MessageImport
 from finaudit.portfolios.models import Portfolio
+from finaudit.reports.models import Standing
 from finaudit.risk.filters import SORTS
 from finaudit.risk.models import Score
 
@@ -152,14 +153,14 @@ def _arguments() -> dict[str, Any]:
 def _other_arguments() -> dict[str, dict[str, Any]]:
     """For the routes that the usual rows do not suit, by a pattern of their names."""
     note, audit = ReviewNote.objects.earliest("pk"), clients.audit()
-    account = audit.accounts.get(rank=1)
+    account, report = audit.accounts.get(rank=1), Standing.objects.earliest("pk")
     found = Misstatement.objects.filter(case__engagement=audit.engagement).earliest("pk")
     return {
         "cases:clear-note": {"case_id": note.case_id, "note_id": note.pk},
         "erasure:entity|entity-erasure": {"entity_id": clients.entity_without_a_case().pk},
         OF_PEOPLE: _of("Generated staff"),
         OF_FILINGS: _of(clients.FILERS),
-        OF_REPORTS: _of(clients.REPORTERS),
+        OF_REPORTS: _of(clients.REPORTERS) | {"entity_id": report.entity_id, "report_id": report.report_id},
         OF_THE_CLIENT: _of(clients.CLIENT)
         | {"engagement_id": audit.pk, "case_id": found.case_id, "misstatement_id": found.pk}
         | {"pk": account.pk, "client_account_id": account.pk, "area": "operating_expenses"}

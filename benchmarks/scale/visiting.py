@@ -20,7 +20,7 @@ from benchmarks.scale.writes import LASTING, LASTING_LONG
 from finaudit.api.tokens.services import issue_token
 from finaudit.serving.warming import warm
 
-REPEATS = 4
+REPEATS, REPEATED_SECONDS = 4, 4
 _EXPORT = re.compile(r"export|format=|\.csv|/file/|xlsx|audits:workbook")
 _LAST_PAGE = re.compile(r'href="(\?[^"]*(?:before=|page=\d+))"[^>]*>\s*Last')
 
@@ -78,7 +78,8 @@ def time_page(address: Address, deeper: bool = True) -> Iterator[Reading]:
         return
     first, response = _timed("page", address)
     if first.kind == "page":
-        again = [_timed("page", address)[0] for _ in range(REPEATS if first.seconds < 1 else 1)]
+        repeats = min(REPEATS, int(REPEATED_SECONDS / first.seconds))
+        again = [_timed("page", address)[0] for _ in range(repeats)] or [first]
         queries = min(reading.queries for reading in again)  # Now and then a request renews the session.
         yield replace(min(again, key=lambda reading: reading.seconds), queries=queries)
         is_html = response.get("Content-Type", "").startswith("text/html")
@@ -91,7 +92,8 @@ def time_page(address: Address, deeper: bool = True) -> Iterator[Reading]:
 
 def _export(address: Address) -> list[Reading]:
     reading, response = _timed("export", address)
-    if "xlsx" not in address.name:  # The first may have had to fetch the rows from disk.
+    # The first may have had to fetch the rows from disk.
+    if "xlsx" not in address.name and reading.seconds < REPEATED_SECONDS:
         reading = min(reading, _timed("export", address)[0], key=lambda each: each.seconds)
     return [reading] if response.status_code != 405 else []
 
