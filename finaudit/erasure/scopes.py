@@ -60,6 +60,11 @@ class Scope:
     def is_whole(self) -> bool:
         return Portfolio in self.own.models
 
+    def is_named_in(self, text: str) -> bool:
+        """`names` leaves out the entities of a whole portfolio, none of whose text stays."""
+        entities = self.portfolio.entities.values_list("key", "name") if self.is_whole else ()
+        return self.names.occur_in(text) or ErasedNames(chain(*entities), short_too=True).occur_in(text)
+
 
 def portfolio_of(target: Target) -> Portfolio:
     return target if isinstance(target, Portfolio) else target.portfolio
@@ -67,7 +72,7 @@ def portfolio_of(target: Target) -> Portfolio:
 
 def scope_of(target: Target) -> Scope:
     if isinstance(target, Portfolio):
-        names = ErasedNames(chain([target.name], *target.entities.values_list("key", "name")), short_too=True)
+        names = ErasedNames([target.name], short_too=True)
         return Scope(target, Branches([Portfolio.objects.filter(pk=target.pk)]), names)
     target.portfolio.refresh_from_db()
     return _of_entity(target) if isinstance(target, Entity) else _of_import(target)
@@ -218,7 +223,7 @@ def _named_by_key(portfolio: Portfolio, entities: Rows) -> Iterator[Rows]:
 
 def _ever_held(portfolio: Portfolio, entities: Rows, kind: ColumnKind) -> set[str]:
     held, rows = set(), Observation.objects.filter(entity__in=entities, added_in__lte=portfolio.version)
-    for version, texts in rows.exclude(texts="").values_list("added_in", "texts").iterator():
+    for version, texts in rows.exclude(texts="").values_list("added_in", "texts").distinct().iterator():
         if column := portfolio.schema_at(version).of_kind(kind):
             held.update(json.loads(f"[{texts}]")[column.position : column.position + 1])
     return held

@@ -33,7 +33,7 @@ def request_erasure(*, user: User, target: Target, reason: str, confirmation: st
     plan, reason, kind = permitted_plan(user=user, target=target), checked_reason(reason), kind_of(target)
     if confirmation.casefold().split() != str(target).casefold().split():
         raise UserError(f"To confirm, type the {kind}'s name: {target}")
-    if plan.scope.names.occur_in(reason):
+    if plan.scope.is_named_in(reason):
         raise UserError("The reason stays in the trail, so leave out the names that are being erased.")
     return enqueue(
         ERASE,

@@ -16,6 +16,8 @@ from finaudit.trial_balances import services
 from finaudit.trial_balances.forms import ITEMS
 from finaudit.web.paging import numbered_page
 
+PAGE_SIZE = 200
+
 
 @require_GET
 def trial_balances(request: HttpRequest, portfolio_id: int) -> HttpResponse:
@@ -32,12 +34,13 @@ def trial_balance(request: HttpRequest, portfolio_id: int, trial_balance_id: int
     if request.method == "POST":
         return to_import(services.draft_import(user=acting_user(request), trial=trial))
     labels = dict(ITEMS) | {"": ""}
+    accounts = [(account, labels[account.item]) for account in trial.accounts]
     context = {
         "portfolio": portfolio,
         "trial": trial,
         "entity": portfolio.entities.published(portfolio.version).filter(key=trial.entity_key).first(),
         "year_end": month_name[trial.year_end],
-        "accounts": [(account, labels[account.item]) for account in trial.accounts],
+        "page": numbered_page(request, accounts, PAGE_SIZE),
     }
     return render(request, "trial_balances/trial_balance.html", context)
 

@@ -229,6 +229,14 @@ def test_a_reason_is_needed(client_entity, manager):
         request_erasure(user=manager, target=client_entity, reason=" ", confirmation="Zyxwell Ltd")
 
 
+def test_the_reason_for_erasing_a_portfolio_names_neither_it_nor_an_entity(client_entity, portfolio, manager):
+    for name in (portfolio.name, "Zyxwell"):
+        with pytest.raises(UserError, match="leave out the names"):
+            request_erasure(
+                user=manager, target=portfolio, reason=f"{name} left", confirmation=portfolio.name
+            )
+
+
 def test_old_files_that_nothing_names_are_swept(client_entity, portfolio):
     def left():
         return {path.name for path in stored_files()} - named

@@ -77,6 +77,15 @@ def test_an_unmapped_account_holds_the_import_and_its_mapping_is_saved(api, path
     ]
 
 
+def test_a_long_one_is_shown_in_pages_under_the_totals_of_all(api, path, portfolio, auditor, client_for):
+    rows = [{"account": f"Bank {n}", "debit": str(n + 1000)} for n in range(201)]
+    body = {"entity_key": "Acme", "rows": rows, "period_end": "2025-12-31"}
+    url = portfolio.trial_balances.get(pk=api.post(path, body, 201)["id"]).get_absolute_url()
+    first, second = (client_for(auditor).get(url, {"page": page}).text for page in (1, 2))
+    assert ["Bank 199<" in first, "Bank 200<" in first, "Bank 200<" in second] == [True, False, True]
+    assert "221,100.00" in second
+
+
 def test_an_unbalanced_one_waits_until_it_is_allowed(api, path):
     trial = api.post(path, {"entity_key": "Acme", "rows": BOOKS[:3], "period_end": "2025-12-31"}, 201)
     assert (trial["unbalanced"], trial["job"]) == (

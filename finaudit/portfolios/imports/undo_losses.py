@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from django.db.models import Exists, OuterRef
+
 from finaudit.portfolios.data.corrections import CORRECTED
 from finaudit.portfolios.data.history import changes_of
 from finaudit.portfolios.data.rows import cells_of
@@ -36,7 +38,8 @@ def _corrections(upload: Import, schema: Schema) -> Iterator[str]:
     portfolio, version = upload.portfolio, upload.version
     assert version
     numbers = portfolio.versions.filter(number__gt=version, summary__startswith=CORRECTED).values("number")
-    corrected = reach_of(upload)[1].filter(entity__observations__added_in__in=numbers).values("entity")
+    reached = Exists(reach_of(upload)[1].filter(entity=OuterRef("entity")))
+    corrected = portfolio.observations.filter(reached, added_in__in=numbers).values("entity")
     columns = {cell.name for cell in cells_of(schema)}
     for entity in portfolio.entities.filter(pk__in=corrected).order_by("key"):
         periods = set(entity.observations.published(version - 1).values_list("period_label", flat=True))
