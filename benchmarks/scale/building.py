@@ -159,7 +159,7 @@ def connect_software(size: int) -> None:
     )
     sent = {"event": Topic.BAND_CHANGED, "state": Delivery.State.DELIVERED, "next_attempt_at": None}
     Delivery.objects.bulk_create(
-        Delivery(webhook=webhook, portfolio=demo.portfolio, payload={"entity": n}, **sent)
+        Delivery(webhook=webhook, portfolio=demo.portfolio, payload={"data": {"entity": n}}, **sent)
         for n in range(size // 20)
     )
     analyse(Delivery)

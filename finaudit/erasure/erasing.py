@@ -23,7 +23,7 @@ from finaudit.erasure.signals import erasing
 from finaudit.erasure.sweeping import named_keys
 from finaudit.errors import Conflict
 from finaudit.jobs.attempt import Attempt
-from finaudit.jobs.models import Job, JobState
+from finaudit.jobs.models import Job, JobQuerySet, JobState
 from finaudit.jobs.services import call_off, enqueue
 from finaudit.peers.models import Segmentation
 from finaudit.peers.services import SEGMENT
@@ -62,7 +62,7 @@ def erase(attempt: Attempt, kind: str, target_id: int, reason: str) -> None:
         time.sleep(0.2)
 
 
-def _erase_alone(attempt: Attempt, others: Rows, kind: str, target_id: int, reason: str) -> None:
+def _erase_alone(attempt: Attempt, others: JobQuerySet, kind: str, target_id: int, reason: str) -> None:
     job = attempt.job
     assert job.user and job.portfolio_id
     attempt.progress(0.1, "Erasing")
