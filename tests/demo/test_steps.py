@@ -9,8 +9,7 @@ from finaudit.portfolios.models import Portfolio
 def begun(db, monkeypatch):
     few = companies.generate_companies(30, 2)
     monkeypatch.setattr(portfolios, "generate_companies", lambda **_: few)
-    for name in list(runner.STEPS)[3:]:
-        monkeypatch.delitem(runner.STEPS, name)
+    monkeypatch.setattr(runner, "STEPS", dict(list(runner.STEPS.items())[:3]))
     runner.seed()
     return runner.Demo.stored()
 

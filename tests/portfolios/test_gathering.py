@@ -34,7 +34,7 @@ def test_a_feed_sets_off_no_work_on_the_whole_portfolio_until_its_time(
     ranked_loans(portfolio, auditor, loans())
     client.get(data)
     run_jobs()
-    whole = {"peers.segment", "peers.recount", "risk.backtest", "risk.explore"}
+    whole = {"peers.segment", "risk.backtest", "risk.explore"}
     for known in (201, 202):
         load_frame(portfolio, auditor, loans(known=known), key="loan", period=None, outcome="bad")
         assert "are not in these results yet" in client.get(data).text
