@@ -129,7 +129,13 @@ class Model:
         `change=False` saves the work of explaining the previous period too, and `beside=False` leaves
         the fields of `Beside` None.
         """
-        assessment = with_evidence(self.ranker.assess(dataset, self.muted), dataset)
+        assessment = self.ranker.assess(dataset, self.muted)
+        return self.explanations_of(assessment, dataset, rows, change=change, beside=beside)
+
+    def explanations_of(
+        self, assessment: Assessment, dataset: Dataset, rows: Sequence[int], *, change: bool, beside: bool
+    ) -> list[Explanation]:
+        assessment = with_evidence(assessment, dataset)
         asked = np.arange(len(dataset))[list(rows)]
         before = np.full(len(asked), -1)
         if change:

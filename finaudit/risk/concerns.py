@@ -82,7 +82,8 @@ def judgements(model: "Model", dataset: "Dataset", row: int) -> tuple[Judgement,
     for each in (model, *model.beside):
         if not isinstance(ranker := each.ranker, SignRanker):
             continue
-        [explained] = replace(each, beside=()).explain(dataset, [row], change=False)
+        alone = replace(each, beside=())
+        [explained] = alone.explanations_of(ranker.judge(readings), dataset, [row], change=False, beside=True)
         raising = [step.reason for step in explained.contributions if step.amount > 0]
         signs = signs_of(ranker, readings, row)
         parts = [

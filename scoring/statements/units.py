@@ -72,6 +72,12 @@ def _row_units(dataset: Dataset) -> np.ndarray | None:
 
 
 def _category_called(dataset: Dataset, pattern: str) -> str | None:
-    called = re.compile(pattern, re.IGNORECASE).fullmatch
-    found = (name for name in dataset.columns if called(str(name).replace("_", " ")))
+    found = _called(tuple(dataset.columns.columns.tolist()), pattern)
     return next((str(name) for name in found if dataset.columns[name].dtype == "category"), None)
+
+
+@lru_cache(maxsize=32)
+def _called(names: tuple[str, ...], pattern: str) -> tuple[str, ...]:
+    """Each line item of each table asks."""
+    called = re.compile(pattern, re.IGNORECASE).fullmatch
+    return tuple(name for name in names if called(str(name).replace("_", " ")))
