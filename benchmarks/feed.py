@@ -58,7 +58,10 @@ class Feed:
             return [each.result() for each in sent]
 
     def gathered_work(self) -> tuple[float, float]:
-        """Run what the posts put off, now. Return its CPU seconds and bytes, as often as a day has it."""
+        """Run what the posts put off, now. Return its CPU seconds, as often as a day has it, and its bytes.
+
+        The bytes count once, since the next time's snapshot and peer groups take the place of these.
+        """
         self.server.wait_until_idle(self.portfolio)
         waiting = self.server.call("GET", f"{self.portfolio}jobs/?state=queued")["results"]
         if not (pauses := [_moment(job["run_after"]) - _moment(job["created_at"]) for job in waiting]):
@@ -67,7 +70,7 @@ class Feed:
         self.server.sql("UPDATE jobs_job SET run_after = created_at WHERE state = 'queued'")
         self.server.wait_until_idle(self.portfolio)
         cost, times = self.server.meters() - before, DAY / min(pauses)
-        return cost.cpu_seconds * times, max(0, cost.bytes) * times
+        return cost.cpu_seconds * times, max(0, cost.bytes)
 
 
 def _moment(text: str) -> float:
