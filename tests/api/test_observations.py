@@ -183,3 +183,14 @@ def test_a_row_cannot_pass_the_limit_a_column_at_a_time(api, path, monkeypatch):
     correction = {"period_end": read["period_end"], "column": "region", "seen": "d", "reason": "Longer"}
     refusal = api.post(f"entities/{read['entity']}/corrections/", correction | {"value": "y" * 60}, 422)
     assert "more than the limit" in refusal["detail"]
+
+
+def test_one_posted_row_keeps_little(api, path, portfolio, run_jobs):
+    for key in "ABC":
+        row = {"id": key, **{f"figure {n}": n + 0.5 for n in range(40)}}
+        api.post(path, {"key": "id", "rows": [row]}, 202)
+        run_jobs()
+    upload, version = portfolio.imports.latest("pk"), portfolio.versions.get(number=3)
+    assert upload.file.size < 4096
+    assert len(json.dumps([upload.figures_mapping, version.schema])) < 4000
+    assert len(upload.portfolio.schema_at(3).columns) == 40

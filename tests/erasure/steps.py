@@ -6,6 +6,7 @@ from io import BytesIO
 from pathlib import Path
 from zipfile import ZipFile
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 from django.conf import settings
 from django.db import connection
@@ -25,6 +26,8 @@ def erase(user, target):
 
 
 def _opened(content):
+    if content.startswith(b"\x28\xb5\x2f\xfd"):
+        content = pa.CompressedInputStream(pa.BufferReader(content), "zstd").read()
     if content.startswith(b"PAR1"):
         return str(pq.read_table(BytesIO(content)).to_pydict())
     if content.startswith(b"PK\x03\x04"):

@@ -49,7 +49,7 @@ def changes_of(entity: Entity) -> list[HistoryChange]:
     versions = {version.number: version for version in found.select_related("author")}
     # Spelt alike throughout, or a column that came to be percentages would seem to have changed.
     schemas = {
-        number: replace(Schema.from_json(version.schema), percentages=portfolio.schema.percentages)
+        number: replace(portfolio.schema_of(version), percentages=portfolio.schema.percentages)
         for number, version in versions.items()
     }
 

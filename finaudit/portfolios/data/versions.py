@@ -95,8 +95,12 @@ class Draft:
             writer="",
         )
         self._write_names()
+        stored = schema.to_json()
+        if schema == before and (last := portfolio.versions.filter(number=number - 1).first()):
+            # A feed would store it again with each post. Queries ask which versions have messages.
+            stored = {"same_as": last.schema.get("same_as", last.number), "messages": schema.messages}
         Version.objects.create(
-            portfolio=portfolio, number=number, author=user, summary=summary, schema=schema.to_json()
+            portfolio=portfolio, number=number, author=user, summary=summary, schema=stored
         )
         portfolio.refresh_from_db()
         recorded = schema.case_outcomes and portfolio.case_outcomes.filter(added_in=number).exists()

@@ -115,7 +115,7 @@ def upload_rows(
     """Rows that a program posted, to be confirmed next. A cell that cannot be read then stops the import."""
     from finaudit.readers.formats.posted_rows import pack
 
-    file, options = PackedFile(pack(table), name), mapping.to_json()
+    file, options = PackedFile(pack(table, to_keep=True), name), mapping.to_json()
     return uploads.upload_file(user=user, portfolio=portfolio, file=file, options=options, preview=False)
 
 

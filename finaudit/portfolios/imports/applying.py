@@ -117,7 +117,10 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
                 upload.version = draft.publish(
                     user=user, schema=file.schema, summary=f"Imported {upload.name}"
                 )
-                upload.state, upload.figures_mapping = Import.State.APPLIED, observations.mapping.to_json()
+                upload.state, upload.figures_mapping = (
+                    Import.State.APPLIED,
+                    observations.mapping.to_remember(),
+                )
             else:
                 upload.state = Import.State.UNCHANGED
             upload.summary = changes.summary + f". Reports: {texts:,} added" * bool(texts)

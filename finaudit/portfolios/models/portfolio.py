@@ -6,6 +6,8 @@ from typing import Any, Self, TypeVar
 from django.conf import settings
 from django.db import models
 from django.db.models import Q
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Coalesce
 from django.urls import reverse
 
 from finaudit.portfolios.data.schema import Schema
@@ -113,8 +115,14 @@ class Portfolio(models.Model):
 
     def schema_at(self, version: int) -> Schema:
         if version not in self._schemas:
-            self._schemas[version] = Schema.from_json(self.versions.get(number=version).schema)
+            same = Cast(KT("schema__same_as"), models.PositiveIntegerField())
+            holder = self.versions.filter(number=version).values(holder=Coalesce(same, "number"))
+            self._schemas[version] = self.schema_of(self.versions.get(number__in=holder))
         return self._schemas[version]
+
+    def schema_of(self, version: "Version") -> Schema:
+        same = version.schema.get("same_as")
+        return self.schema_at(same) if same else Schema.from_json(version.schema)
 
     @cached_property
     def _schemas(self) -> dict[int, Schema]:
@@ -139,7 +147,10 @@ class Membership(models.Model):
 
 
 class Version(models.Model):
-    """One published change of a portfolio's data: who made it, why, and the schema that it left."""
+    """One published change of a portfolio's data: who made it, why, and the schema that it left.
+
+    Read that by `Portfolio.schema_at`: an unchanged one only names the version that holds it.
+    """
 
     portfolio = models.ForeignKey(Portfolio, models.PROTECT, related_name="versions")
     number = models.PositiveIntegerField()

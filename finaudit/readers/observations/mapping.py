@@ -184,6 +184,11 @@ class ColumnMapping:
     def to_json(self) -> dict[str, Any]:
         return asdict(self)
 
+    def to_remember(self) -> dict[str, Any]:
+        """As `to_json`, but short. Only a column that was left out still needs its samples."""
+        kept = (c if c.role == ColumnRole.LEFT_OUT else replace(c, samples=()) for c in self.columns)
+        return self.to_json() | {"columns": list(map(_without_defaults, kept))}
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         """The reverse of `to_json`. Fields that are absent take their defaults."""
@@ -194,6 +199,11 @@ class ColumnMapping:
         fields["layout"] = Layout(data.get("layout", cls.layout))
         fields["outcome_kind"] = OutcomeKind(data.get("outcome_kind", cls.outcome_kind))
         return cls(**fields)
+
+
+def _without_defaults(column: MappedColumn) -> dict[str, Any]:
+    usual = vars(MappedColumn)
+    return {name: value for name, value in vars(column).items() if name not in usual or usual[name] != value}
 
 
 def _tuples(data: dict[str, Any]) -> dict[str, Any]:
