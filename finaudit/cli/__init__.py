@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from functools import partial
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 
 from finaudit import __version__
@@ -37,6 +38,8 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a subcommand and return the exit code: its own if it returns one, and 2 for bad input."""
     arguments = list(sys.argv[1:] if argv is None else argv)
+    if argv is None and isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a console that lacks a name's letters
     # A program that passes its own arguments must not be forked. Only the file commands take --out.
     if argv is None and any(argument.startswith("--out") for argument in arguments):
         return run_isolated(partial(_run, arguments))

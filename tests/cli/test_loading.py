@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -19,3 +20,11 @@ def test_rank_loads_scikit_learn_only_for_a_model_that_needs_it(tmp_path, model,
         [sys.executable, "-c", _RANK, *options], cwd=tmp_path, capture_output=True, text=True, check=True
     )
     assert (len(pd.read_csv(tmp_path / "out.csv")), done.stdout.split()[-1]) == (600, loaded)
+
+
+def test_a_console_that_lacks_a_names_letters_gets_the_rest(tmp_path):
+    (tmp_path / "in.csv").write_text("date,vendor,invoice,amount\n" + "2025-03-04,Zoë,7,50\n" * 2, "utf-8")
+    command = [sys.executable, "-m", "finaudit", "ledger", "in.csv", "--out", "out.csv"]
+    ascii_only = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert b"Duplicate, Zo?" in subprocess.check_output(command, cwd=tmp_path, env=ascii_only)
+    assert "Zoë" in (tmp_path / "out.csv").read_text("utf-8")

@@ -75,4 +75,4 @@ def read_records(stream: IO[bytes], handlers: Mapping[str, Callable[[ElementText
     except DataError as error:
         raise DataError(f"Line {parser.CurrentLineNumber:,}: {error}") from error
     except (expat.ExpatError, LookupError, ValueError) as error:  # the last two for an unknown encoding
-        raise DataError(f"The XML is damaged or cut off ({error}). Export it again.") from error
+        raise DataError(f"The XML is damaged or cut off ({error!s:.100}). Export it again.") from error
