@@ -51,6 +51,20 @@ def test_each_column_gets_its_role():
     )
 
 
+def test_a_summary_of_clients_is_keyed_by_its_references_and_is_no_aged_list(save):
+    rows = "".join(f"C{i},Firm {i},{y}-03-31,{y + i},{i + 9}\n" for i in range(3) for y in (2024, 2025))
+    table = open_table(save(f"Client ref,Client name,Y/E,Current assets,Current liabilities\n{rows}"))
+    mapping = propose(table)
+    assert list(roles(mapping).values())[:3] == [ColumnRole.KEY, ColumnRole.NAME, ColumnRole.PERIOD]
+    assert "Another kind of file?" not in repr(read(table, mapping).report.facts)
+
+
+def test_an_aged_list_is_pointed_out_beside_the_count_of_its_rows(save):
+    table = open_table(save("Customer,Current,30 days,Older\nAsh,10,20,30\nElm,5,7,9\n"))
+    facts = repr(read(table, propose(table)).report.facts)
+    assert "Another kind of file?" in facts and "Entities" in facts
+
+
 def test_questions_are_asked_and_their_answers_settle_them(save):
     table = open_table(save("id,date,x,outcome\nA,03/04/2024,1.234,Failed\nB,05/04/2024,2.000,alive\n"))
     mapping = propose(table)

@@ -82,8 +82,6 @@ def read(
     mapping = _fitted(mapping, table)
     report = ReadingReport.starting_with(table.findings)
     report.facts, report.checks = list(table.facts), list(table.checks)
-    if checks and not mapping.having(ColumnRole.OUTCOME) and lists_parties(table.take(slice(0))):
-        report.facts.append(_PARTIES)
     for column in mapping.having(ColumnRole.LEFT_OUT):
         report.add(
             Remark(
@@ -170,13 +168,15 @@ def read(
     labels = None if timing is None else timing["label"]
     if contacts := contact_counts(columns, mapping.name_of(ColumnRole.OUTCOME) or ""):
         note = (
-            f"Counts of contact with known failures, as {listed(contacts)} may be, are made with everyone's "
-            "outcome and flatter a model. Leave them out, or add the messages, which replace them."
+            f"Counts of contact with persons of interest, as {listed(contacts)} may be, are made with "
+            "everyone's outcome and flatter a model. Leave them out, or add the messages, which replace them."
         )
         report.add(Remark(RemarkKind.NOTE, note))
     names = None if (named := kept(ColumnRole.NAME)) is None else named.text().to_pandas()
     if checks:
         report.facts = report.facts or list(facts_of(dataset))
+        if outcomes is None and lists_parties(table.take(slice(0))):
+            report.facts.append(_PARTIES)
         if table.sound_totals:
             report.checks.append(
                 Check(f"{counted(table.sound_totals, 'total')} agreed with the lines above.", True)

@@ -26,7 +26,7 @@ _PERIOD = (
     r"(?:(?:fiscal|financial|reporting|report|accounting|statement|balance sheet|as of|as at) ?)?"
     r"(?:year|yr|period|quarter|qtr|month|date|)(?: end(?:ed|ing)?)?(?: date)?"
     r"|issued|originated|(?:issue|origination) (?:d|date|month)"
-    r"|fy|fye|fyearq?|datadate|jahr|geschäftsjahr|periode|période|année|exercice|año|datum|stichtag"
+    r"|fy|fye|y ?e|fyearq?|datadate|jahr|geschäftsjahr|periode|période|année|exercice|año|datum|stichtag"
 )
 _QUARTER = "(?:fiscal )?(?:quarter|qtr)|fqtr"
 _OUTCOME = (
@@ -201,7 +201,7 @@ def is_industry(column: ColumnSample) -> bool:
 
 
 def names_entities(name: str) -> bool:
-    return called(name, rf"(?!account$)(?:{_ID}|(?:{_ENTITY})(?: name| code| no| number)?)")
+    return called(name, rf"(?!account$)(?:{_ID}|(?:{_ENTITY})(?: name| code| no| number| ref(?:erence)?)?)")
 
 
 def _identifies(column: ColumnSample) -> bool:

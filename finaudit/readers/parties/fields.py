@@ -121,7 +121,8 @@ def forename_of(table: "Table", columns: dict[Field, str]) -> str:
 def ages_of(table: "Table", columns: dict[Field, str]) -> list[str]:
     """The columns of an aged list, from the youngest to the oldest."""
     ages = [name for name in table.names if name not in columns.values() and is_age(name)]
-    return sorted(ages, key=_age_of) if len(ages) > 1 else []
+    # Current assets and current liabilities are no ages: some column must be for what is older.
+    return sorted(ages, key=_age_of) if len(ages) > 1 and max(map(_age_of, ages))[0] >= 0 else []
 
 
 def is_age(heading: str) -> bool:
