@@ -12,11 +12,12 @@ from finaudit.books.accounts.statements import operating_cash_flow, statement_of
 from finaudit.cases.misstatements import adjustments
 from finaudit.readers.accounts.items import ASSETS, EQUITY, INCOME, LIABILITIES, AccountItem, between
 
-# Each total follows the last of its areas. Equity holds the year's profit, as in the statements.
+# Each total follows the last of its areas. Equity holds the year's result, which so has a row above it.
 TOTALS = (
     ("Total assets", ASSETS, ASSETS[-1]),
     ("Total liabilities", LIABILITIES, LIABILITIES[-1]),
-    ("Equity, with the year's result", EQUITY + INCOME, EQUITY[-1]),
+    ("The year's result, from below", INCOME, EQUITY[-1]),
+    ("Total equity", EQUITY + INCOME, EQUITY[-1]),
     (
         "Result before tax",
         between(AccountItem.REVENUE, AccountItem.INTEREST_EXPENSE),

@@ -182,8 +182,13 @@ class ApproveForm(forms.Form):
         empty_value=None,
         required=False,
         help_text="What became of the entity, which is not the conclusion: a cleared company can still fail. "
-        "It trains the model only if a manager opts in, and never validates it.",
+        "The ranking learns from it only if a manager opts in.",
     )
+
+    def __init__(self, case: Case, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, initial={"submission": case.submission}, **kwargs)
+        if case.area:  # An outcome is the whole entity's.
+            del self.fields["outcome"]
 
 
 class EngagementForm(forms.Form):

@@ -152,4 +152,4 @@ def withdraw(*, user: User, trial: TrialBalance, reason: str) -> None:
 
 
 def unmapped_refusal(trial: TrialBalance) -> str:
-    return f"Every account with a balance needs an item. These have none: {listed(trial.unmapped)}."
+    return f"Choose a statement item for every balance. These have none: {listed(trial.unmapped)}."

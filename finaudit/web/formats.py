@@ -1,6 +1,7 @@
 """Numbers and dates for reading. A blank number is a dash, and a minus is a real minus sign."""
 
 from datetime import date, datetime
+from decimal import ROUND_HALF_UP, localcontext
 from math import floor, isfinite, log10
 from typing import Any
 
@@ -23,7 +24,8 @@ def number(value: Any, places: int | None = None) -> str:
         return BLANK
     if places is None:
         places = 0 if value == round(value) else min(max(2 - floor(log10(abs(value))), 0), 6)
-    return _with_minus(f"{value:,.{places}f}")
+    with localcontext(rounding=ROUND_HALF_UP):  # As an accountant rounds money.
+        return _with_minus(f"{value:,.{places}f}")
 
 
 def percent(value: Any, places: int = 1) -> str:

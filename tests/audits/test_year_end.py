@@ -87,16 +87,32 @@ def test_bad_materiality_gets_a_sentence(manager, portfolio, given, sentence):
     assert fresh(audit).engagement.materiality is None
 
 
+def test_the_summary_says_when_corrections_have_shrunk_the_benchmark(audit, manager, auditor, client_for):
+    materiality(manager, audit)
+    client, url = client_for(auditor), reverse("audits:summary", args=[audit.pk])
+    assert "ISA 450.10" not in client.get(url).text
+    corrected(auditor, audit)
+    assert "5% of profit before tax is only 8,000" in client.get(url).text
+    materiality(manager, audit, benchmark="revenue", percentage=D(1))
+    assert "ISA 450.10" not in client.get(url).text
+
+
+def test_the_reviewer_of_an_area_is_not_asked_what_became_of_the_client(audit, auditor, manager, client_for):
+    case = steps.submit(corrected(auditor, audit), auditor)
+    page = client_for(manager).get(case.get_absolute_url()).text
+    assert "Extent of your review" in page and 'name="outcome"' not in page
+
+
 def test_the_schedules_hold_only_corrections_and_tie(audit, auditor):
     corrected(auditor, audit)
     schedules = Schedules(audit)
     lines = {line.label: (line.prior, line.adjustment, line.final) for line, _ in schedules.statements}
     assert lines["Receivables"] == (200_000, -40_000, 410_000)
     assert lines["Result before tax"] == (-150_000, 40_000, D("-160000.10"))
-    assert (
-        lines["Total assets"][2]
-        == -lines["Total liabilities"][2] - lines["Equity, with the year's result"][2]
-    )
+    assert lines["Total assets"][2] == -lines["Total liabilities"][2] - lines["Total equity"][2]
+    labels = list(lines)
+    above = labels[labels.index("Total liabilities") + 1 : labels.index("Total equity")]
+    assert tuple(map(sum, zip(*(lines[label] for label in above), strict=True))) == lines["Total equity"]
     # With no investing or financing, operating cash flow is the change in cash.
     assert schedules.cash_flow == D("-49999.90")
 

@@ -1,3 +1,5 @@
+from decimal import Decimal
+
 import pytest
 
 from finaudit.web import formats
@@ -10,6 +12,10 @@ from finaudit.web.charts import drawable
 )
 def test_numbers_keep_three_significant_digits(value, text):
     assert formats.number(value) == text
+
+
+def test_half_a_unit_of_money_rounds_up():
+    assert [formats.number(Decimal(each), 0) for each in ("7312.50", "-2.50")] == ["7,313", "−3"]
 
 
 def test_blanks_and_signs():

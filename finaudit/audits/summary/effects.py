@@ -9,7 +9,8 @@ from functools import cached_property
 from django.db.models import QuerySet
 
 from finaudit.accounts.models import User
-from finaudit.audits.models import Account, ClientAudit
+from finaudit.audits.models import Account, Benchmark, ClientAudit
+from finaudit.audits.schedules import Schedules
 from finaudit.audits.summary.movements import Moved, moved_since_signing
 from finaudit.cases.misstatements import (
     NIL,
@@ -22,6 +23,7 @@ from finaudit.cases.misstatements import (
 from finaudit.cases.models import Engagement, Misstatement
 from finaudit.cases.services.misstatements import BEFORE_TAX
 from finaudit.readers.accounts.items import ASSETS, LIABILITIES, AccountItem, usual_side
+from finaudit.web.formats import number
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,20 @@ class Summary:
     @cached_property
     def uncorrected(self) -> Corrections:
         return corrections_of(self.audit, corrected=False)
+
+    @property
+    def reassessment(self) -> str:
+        """A warning where the corrections take over a tenth off the benchmark of materiality."""
+        if not (now := self.audit.materiality):
+            return ""
+        adjusted = Benchmark(now.benchmark).amount_in(Schedules(self.audit).final)
+        if adjusted * 10 >= now.benchmark_amount * 9:
+            return ""
+        gives = f"only {number(adjusted * now.percentage / 100, 0)}" if adjusted > 0 else "nil or less"
+        return (
+            f"On the adjusted figures, {now.basis} is {gives}. "
+            "Reassess materiality before you judge what is uncorrected (ISA 450.10)."
+        )
 
     @cached_property
     def moved(self) -> list[Moved]:

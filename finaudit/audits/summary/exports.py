@@ -59,6 +59,7 @@ def _content(summary: Summary) -> dict[str, Any]:
         "stamp": "" if engagement.sealed_at else "Draft: not sealed",
         "material": totals.is_material,
         "verdict": totals.verdict,
+        "reassessment": summary.reassessment,
         "totals": [
             ("Materiality", money(totals.materiality)),
             ("Found, in all", money(totals.total)),

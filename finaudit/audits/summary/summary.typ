@@ -8,6 +8,7 @@
 )
 
 #callout(colour: if data.material { raises } else { accent }, text(weight: "semibold", data.verdict))
+#if data.reassessment != "" { callout(colour: raises, data.reassessment) }
 #block(above: 11pt, below: 12pt, facts(data.totals))
 
 #if data.loose_ends.len() > 0 {

@@ -6,7 +6,7 @@ account does not lead on size alone. The strongest sign counts in full, the next
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal
 from math import log2, sqrt
 from statistics import median
 
@@ -63,7 +63,7 @@ def rank_accounts(accounts: Sequence[AccountFigures], materiality: Decimal) -> l
 
 
 def _money(amount: Decimal) -> str:
-    return f"{abs(amount):,.0f}"
+    return f"{abs(amount).to_integral_value(ROUND_HALF_UP):,f}"
 
 
 def _side(amount: Decimal) -> str:
@@ -178,7 +178,7 @@ class _Signs:
             seasonal = posted.prior_months and _excess(posted.prior_months) / excess >= 0.5
             yield AccountReason(AccountSign.SPIKE, text, self._size(excess) * (0.2 if seasonal else 0.6))
         if self._times(posted.flagged) >= _NOTABLE:
-            text = f"Its lines in journal finding {posted.finding} come to {_money(posted.flagged)}."
+            text = f"Journal tests flag postings of {_money(posted.flagged)} (finding {posted.finding})."
             share = sqrt(posted.flagged / posted.gross)
             yield AccountReason(
                 AccountSign.FLAGGED,

@@ -101,12 +101,11 @@ def _for_reviewer(user: User, case: Case) -> dict[str, Any]:
     queue = list(Case.objects.awaiting(user).values_list("pk", flat=True)[:500])
     place = queue.index(case.pk) if case.pk in queue else -1
     following = [*queue[place + 1 :], *queue[: max(place, 0)]]
-    submission = {"submission": case.submission}
     return {
         "next_case_id": following[0] if following else None,
         "refusal": review.why_not_reviewer(user, case),
-        "approve_form": forms.ApproveForm(initial=submission, auto_id="approve_%s"),
-        "return_form": forms.ReturnForm(initial=submission, auto_id="return_%s"),
+        "approve_form": forms.ApproveForm(case, auto_id="approve_%s"),
+        "return_form": forms.ReturnForm(initial={"submission": case.submission}, auto_id="return_%s"),
     }
 
 

@@ -41,7 +41,7 @@ def approve(request: HttpRequest, case_id: int) -> HttpResponse:
             request, review.approve_case(user=acting_user(request), case=case, **values), "Approved"
         )
 
-    form = forms.ApproveForm(*posted(request), initial={"submission": case.submission})
+    form = forms.ApproveForm(case, *posted(request))
     return form_page(request, form, save, about=case, title="Approve and close", submit="Approve")
 
 
