@@ -21,6 +21,8 @@ _RIDGE = 0.02
 _ORDINARY = 4
 # The points for each unit of a warning's weight: about those of a figure 3.5 standard deviations out.
 _WARNING = 10
+# Where nearly all peers have the same share, such as nil, another is measured in steps of this size.
+_SHARE_STEP = 0.1
 _REMARKS = {0: "", 1: ", high given the other figures", -1: ", low given the other figures"}
 
 
@@ -31,6 +33,8 @@ class UnusualPeriod:
     spread: PeerVariables
     contrasts: np.ndarray | None
     totals: Ranks | None = None
+    #: For each number, the reach to use where the bulk of peers has one value; 0 if it has none.
+    steps: tuple[float, ...] = ()
 
     def deviations(self, values: Values) -> tuple[np.ndarray, np.ndarray]:
         """In standard deviations: each number on its own, and given the others."""
@@ -39,6 +43,7 @@ class UnusualPeriod:
         low, middle, high = (ranks.quantiles(level)[:, None] for level in (0.1, 0.5, 0.9))
         reach = np.where(values.numbers > middle, high - middle, middle - low)
         reach = np.maximum(reach, (high - low) / 4)
+        reach = np.where(reach > 0, reach, np.array(self.steps or [0])[:, None])
         reach = np.where(reach > 0, reach, np.abs(middle))
         reaches = np.abs(values.numbers - middle) / np.where(reach > 0, reach, np.inf)
         alone = np.abs(scores) + np.log(np.fmax(reaches / 2, 1))
@@ -89,6 +94,7 @@ class UnusualRanker:
         variables = Variables.of(dataset)
         values = variables.read(dataset)
         periods, weights = [], variables.warning_weights
+        steps = tuple(_SHARE_STEP * is_share for is_share in variables.shares)
         for day, rows in peer_sets(period_days(dataset)):
             peers = values.take(rows)
             spread = variables.spread(day, _without_warnings(peers, weights))
@@ -96,7 +102,7 @@ class UnusualRanker:
             if len(rows) >= _PEERS_PER_COLUMN * np.count_nonzero(spread.ranks.counts):
                 precision = np.linalg.inv(correlation + _RIDGE * np.eye(len(correlation)))
                 contrasts = (precision / np.sqrt(precision.diagonal())[:, None]).astype(np.float32)
-            period = UnusualPeriod(spread, contrasts)
+            period = UnusualPeriod(spread, contrasts, steps=steps)
             periods.append(replace(period, totals=Ranks.of(total_of(period.points(peers, weights)[0])[None])))
         return cls(variables, grouped(variables.groups(correlation)), tuple(periods))
 

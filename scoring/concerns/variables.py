@@ -111,6 +111,12 @@ class Variables:
         plain = [0.0] * (len(self.ratios) + len(self.figures))
         return np.array([*plain, *(feature.warning_weight for feature in self.facts.features)])
 
+    @property
+    def shares(self) -> list[bool]:
+        """Whether each number is known to be a part of a whole."""
+        plain = [False] * (len(self.ratios) + len(self.figures))
+        return [*plain, *(feature.is_share for feature in self.facts.features)]
+
     def count(self, values: Values) -> tuple[np.ndarray, ...]:
         pairs = zip(values.codes, self.categories.values(), strict=True)
         return tuple(np.bincount(codes, minlength=len(known) + 2) for codes, known in pairs)

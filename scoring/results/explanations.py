@@ -130,9 +130,14 @@ def top_reasons(attribution: Attribution, most: int = REASONS) -> list[tuple[Rea
     strongest = (-amounts).argsort(axis=1, kind="stable")[:, :most].tolist()
     least = _LEAST_SHARE * amounts.max(axis=1, initial=0)
     return [
-        tuple(attribution.describe(row, group) for group in groups if amounts[row, group] > least[row])
+        _telling([attribution.describe(row, group) for group in groups if amounts[row, group] > least[row]])
         for row, groups in enumerate(strongest)
     ]
+
+
+def _telling(reasons: list[Reason]) -> tuple[Reason, ...]:
+    """After the strongest, a value that reads the same as its peers' gives no reason to look."""
+    return (*reasons[:1], *(each for each in reasons[1:] if not each.value or each.value != each.peer_value))
 
 
 def contributions(attribution: Attribution, row: int) -> tuple[Contribution, ...]:
