@@ -35,9 +35,12 @@ class Figure:
 
     def show(self, value: float | None) -> str:
         """The value rounded for reading; blank is an empty string."""
-        if self.format:
+        # The user's own percentages, such as rates of interest, keep three digits as in a score's reasons.
+        own_percentage = self.format == Format.PERCENT and not self.is_ratio
+        if self.format and not own_percentage:
             return Format(self.format).show(value)
         if value is None or math.isnan(value):
             return ""
+        value *= 100 if own_percentage else 1
         text = f"{value:,.0f}" if abs(value) >= 100 or value == 0 else f"{value:.3g}"
-        return text.replace("-", "−")
+        return text.replace("-", "−") + "%" * own_percentage

@@ -44,13 +44,13 @@ SCALES = [
     Scale(
         "percentile",
         "",
-        "Starting point",
+        "With no sign either way",
         "A percentile of 95 is riskier than 95 of 100 peers. It is not a probability.",
     ),
     Scale(
         "warning level",
         "",
-        "Starting point",
+        "With no sign either way",
         "A warning level runs from 0 to 100 and rests on fixed limits, not on peers. It is no probability.",
     ),
 ]

@@ -83,7 +83,7 @@ def recipe_for(settings: Settings, failures: int, *, numeric: bool = False) -> R
         name = "Boosted and linear regression, averaged"
         learners = (Average(tuple(_learner(REGRESSORS[part], settings) for part in ("boosted", "linear"))),)
     elif failures < FEW_CASES:
-        name = "Small trees blended with a smooth logistic model, kept simple for few known failures"
+        name = "Small trees blended with a smooth logistic model, kept simple for few yes outcomes"
         learners = tuple(_prepared(part, kind, settings) for part in (_SMALL_TREES, Additive(spread=0.9)))
     else:
         name, sources = "Boosted trees blended with an additive logistic model", (find_pairs,)

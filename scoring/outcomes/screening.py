@@ -73,7 +73,7 @@ def _identifier(column: ModelColumn, values: np.ndarray, entities: np.ndarray) -
 
 def _replaced(column: ModelColumn) -> LeftOut:
     sentence = (
-        f"{column.name} is left out: it seems to count contact with known failures, using everyone's "
+        f"{column.name} is left out: it seems to count contact with persons of interest, using everyone's "
         "outcome. Links counted from the messages replace it."
     )
     return LeftOut(column.name, Cause.LEAK, sentence)

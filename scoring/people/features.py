@@ -53,20 +53,25 @@ ACTIVITY = dict(
     ]
 )
 
-_GROUP = "Links to known failures"
+_GROUP = "Links to persons of interest"
 LINKS = dict(
     [
-        _mail("to_cases", "Sent to known failures", "{} of sent messages go to known failures", group=_GROUP),
+        _mail(
+            "to_cases",
+            "Sent to persons of interest",
+            "{} of sent messages go to persons of interest",
+            group=_GROUP,
+        ),
         _mail(
             "from_cases",
-            "Received from known failures",
-            "{} of received messages come from known failures",
+            "Received from persons of interest",
+            "{} of received messages come from persons of interest",
             group=_GROUP,
         ),
         _mail(
             "with_cases",
-            "Received with known failures",
-            "{} of received messages also go to known failures",
+            "Received with persons of interest",
+            "{} of received messages also go to persons of interest",
             group=_GROUP,
         ),
     ]

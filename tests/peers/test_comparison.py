@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from django.urls import reverse
 
+from clustering.figure import Figure
 from finaudit.cases.services.opening import open_cases
 from finaudit.errors import UserError
 from finaudit.peers import evidence, services
@@ -52,13 +53,21 @@ def test_peers_are_the_other_entities_of_the_same_period(shop):
     assert (earlier.value, earlier.median, earlier.percentile) == (100, 4, 100)
 
 
-def test_neighbours_are_other_entities_once_each_with_their_outcomes(shop):
+def test_neighbours_are_other_entities_once_each_with_their_outcomes(shop, viewer, client_for):
     keys = [each.entity.key for each in compare(shop).neighbours()]
     assert keys[:2] == ["S2", "S3"]
     assert len(set(keys) - {"S0"}) == 6
     other = shop.portfolio.entities.get(key="S1")
     first_year = compare(other, period_end=compare(other).history[1].period_end)
     assert next((each.entity.key, each.outcome) for each in first_year.neighbours()) == ("S2", "yes")
+    assert "failed: " in client_for(viewer).get(reverse("peers:entity-summary", args=[shop.pk])).text
+
+
+def test_a_users_percentage_keeps_three_digits():
+    assert [Figure("Rate", "Rate", format="percent").show(each) for each in (0.118, 0.0749)] == [
+        "11.8%",
+        "7.49%",
+    ]
 
 
 @pytest.mark.parametrize(("threshold", "result"), [("29", "Over threshold"), ("30", "Within threshold")])

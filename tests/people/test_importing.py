@@ -119,11 +119,10 @@ def test_a_mailbox_that_no_import_waits_for_is_swept_up(db, run_jobs, settings):
 
 
 @pytest.mark.parametrize("text", [MBOX, "sender,recipient,subject\nann@example.com,bo@example.com,Xyzzy\n"])
-def test_mail_dropped_on_the_import_of_tables_is_not_kept(people, auditor, settings, text):
-    assert (
-        "holds email"
-        in previewed(user=auditor, portfolio=people, file=ContentFile(text.encode(), "mail")).error
-    )
+def test_mail_dropped_on_the_import_of_tables_is_not_kept(people, auditor, settings, text, client_for):
+    upload = previewed(user=auditor, portfolio=people, file=ContentFile(text.encode(), "mail"))
+    assert "holds email" in upload.error
+    assert '?kind=mail">Import it as Mail' in client_for(auditor).get(upload.get_absolute_url()).text
     assert stored_files(settings) == []
 
 

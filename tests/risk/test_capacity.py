@@ -66,7 +66,9 @@ def test_counts_are_those_of_the_rows_that_each_filter_shows(portfolio, manager,
         assert overview.shown.rows == rows["low"]
 
     client, bands = client_for(manager), shown_bands(portfolio, manager)
-    assert f"{bands.count('high')} of {len(bands)} in the high band" in client.get("/").text
+    dismissed = Score.objects.listed_in(portfolio).count() - len(bands)
+    counts = f"{bands.count('high')} of {len(bands)} in the high band · {dismissed} more dismissed"
+    assert counts in client.get("/").text
     monkeypatch.setattr("finaudit.portfolios.search.entities.FEW", 5)
     assert "Narrow the search" in client.get(f"/portfolios/{portfolio.pk}/ranking/?q=c00").text
 

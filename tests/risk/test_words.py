@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from finaudit.portfolios.models import Portfolio
 from finaudit.risk.workbench.wording import reworded
 from tests.risk.test_workbench import everything, web  # noqa: F401  (a fixture)
 
@@ -26,6 +27,9 @@ def test_no_page_of_the_model_or_the_ranking_calls_an_outcome_a_case(web, portfo
         text = re.sub(r"<[^>]*>", " ", AUDIT_WORK.sub(" ", words_of(page)))
         assert not re.findall(r".{0,40}\bcases?\b.{0,40}", text, re.I), path
     assert all("known failures" in pages[path] for path in ("ranking", "model/", "card"))
+    Portfolio.objects.update(entity_kind="person")
+    for page in (web("ranking/").text, web("model/").text):
+        assert "persons of interest" in page and "known failure" not in page.lower()
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 SCRATCH = "scratch"
 GONE = "This import's file is no longer kept. Upload it again."
 SHOWN_ROWS, SHOWN_COLUMNS, SHOWN_LETTERS = 6, 40, 40
-_HOLDS_EMAIL = "holds email. Import it as Mail, in a portfolio of people."
+HOLDS_EMAIL = "holds email. Import it as Mail, in a portfolio of people."
 
 Fields = TypeVar("Fields", bound=FieldMapping)
 
@@ -52,12 +52,12 @@ def _open(key: str, name: str, sheet: str | None, answers: Answers, no_mail: boo
     # First, since the refusal of an archive would quote the subjects that name its files.
     with local_copy(key) as path:
         if holds_mailbox(path, name):
-            raise NotKept(f"{name} {_HOLDS_EMAIL}")
+            raise NotKept(f"{name} {HOLDS_EMAIL}")
 
     def opened(answers: Answers) -> "Table":
         table = stored_table(key, name, sheet=sheet, answers=answers)
         if (no_mail or has_content(table)) and is_mail_export(table):
-            raise NotKept(f"{name} {_HOLDS_EMAIL}")
+            raise NotKept(f"{name} {HOLDS_EMAIL}")
         return table
 
     try:

@@ -14,6 +14,7 @@ from finaudit.portfolios.access import get_portfolio, require_role, role_for_met
 from finaudit.portfolios.column_forms import LINES_ON_A_PAGE
 from finaudit.portfolios.figures.importing import add_left_out_column
 from finaudit.portfolios.imports import uploads
+from finaudit.portfolios.imports.files import HOLDS_EMAIL
 from finaudit.portfolios.imports.forms import PreviewForm
 from finaudit.portfolios.imports.kinds import KINDS, kind_of
 from finaudit.portfolios.models import Import, Role
@@ -87,6 +88,7 @@ def show(request: HttpRequest, portfolio_id: int, import_id: int) -> HttpRespons
     context = proof_of(request, upload) | {"job": job, "can_undo": kind.can_undo(upload)}
     if upload.state == State.APPLIED:
         context["destination"] = kind.destination(upload)
+    context["is_mail"] = upload.error.endswith(HOLDS_EMAIL) and KINDS["mail"].is_offered(upload.portfolio)
     return render(request, "portfolios/import.html", context)
 
 

@@ -2,11 +2,12 @@ from django import template
 
 from finaudit.risk.models import ModelRun, Ranking, RunStanding, Score
 from finaudit.risk.scales import Scale
-from finaudit.risk.workbench.wording import reworded
+from finaudit.risk.workbench.wording import reworded, suited
 from finaudit.web.templatetags.ui import badge
 
 register = template.Library()
 register.filter(reworded)
+register.filter(suited)
 
 
 @register.filter

@@ -1,4 +1,4 @@
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -23,20 +23,23 @@ def home(request: HttpRequest) -> HttpResponse:
     current = Ranking.objects.filter(portfolio__in=page.rows, is_current=True).select_related("run")
     rankings = {ranking.portfolio_id: ranking for ranking in current.defer("drift", "periods", "watched")}
     tops = _top_risks(rankings.values(), request.user)
-    cards = [(portfolio, rankings.get(portfolio.pk), tops[portfolio.pk]) for portfolio in page]
-    _leave_out_dismissed(rankings, request.user)
+    dismissed = _leave_out_dismissed(rankings, request.user)
+    cards = [(each, rankings.get(each.pk), dismissed[each.pk], tops[each.pk]) for each in page]
     jobs = Job.objects.visible_to(request.user).under_way().select_related("portfolio").order_by("pk")[:10]
     context = {"page": page, "cards": cards, "jobs": jobs, "archived": own.exclude(archived_at=None)}
     return render(request, "home.html", context)
 
 
-def _leave_out_dismissed(rankings: dict[int, Ranking], user: Any) -> None:
-    """Of the counts that the page shows, and not in the database."""
+def _leave_out_dismissed(rankings: dict[int, Ranking], user: Any) -> Counter[int]:
+    """Of the counts that the page shows, and not in the database. Returns how many, by portfolio."""
     listed = Score.objects.filter(ranking__in=rankings.values(), is_listed=True)
     hidden = hidden_by_default(listed.assessed(), user)
     by_id = {ranking.pk: ranking for ranking in rankings.values()}
+    dismissed = Counter[int]()
     for pk, priority in hidden.values_list("ranking", "priority"):
         by_id[pk].counts[band_of(priority, by_id[pk].cutoffs)] -= 1
+        dismissed[by_id[pk].portfolio_id] += 1
+    return dismissed
 
 
 def _top_risks(rankings: Iterable[Ranking], user: Any) -> dict[int, list[Score]]:

@@ -57,6 +57,13 @@ def reworded(sentence: str) -> str:
     return re.sub(r"(?<=\d) (?:known )?case(?=s?(?:\.| was ))", " known failure", sentence)
 
 
+def suited(sentence: str, entity_kind: str) -> str:
+    """A person whose outcome is yes is no failure."""
+    if entity_kind != "person":
+        return sentence
+    return re.sub(r"known failure(s?)", r"person\1 of interest", sentence)
+
+
 def headline(validation: Json) -> str:
     if validation["like_chance"]:
         return "This model cannot be told from chance."
@@ -80,9 +87,7 @@ def captures(validation: Json) -> FigureTable:
         )
         for top in validation["top"]
     ]
-    return FigureTable(
-        ("Review", "Rows", "Known failures found", "Share", "Likely range", "Found by chance"), rows
-    )
+    return FigureTable(("Review", "Rows", "Found", "Share", "Likely range", "Found by chance"), rows)
 
 
 def published(report: Json) -> FigureTable | None:

@@ -67,6 +67,21 @@ def test_mail_finds_the_ring_and_a_stored_model_needs_no_messages(dataset, staff
     assert (alone.score, alone.reasons) == (pytest.approx(run.scores.score[top]), run.scores.reasons[top])
 
 
+def test_a_share_that_is_nil_for_everyone_else_leads_the_reasons():
+    staff = [f"p{number}@firm.example" for number in range(16)]
+    pairs = [(one, other) for one in staff for other in staff if one != other]
+    pairs += [(staff[3], "buyer@outside.example")] * 20
+    records = [
+        {"from": one, "to": other, "time": f"2025-03-04 10:{at // 60:02}:{at % 60:02}"}
+        for at, (one, other) in enumerate(pairs)
+    ]
+    keys = pd.Series(staff)
+    table = Dataset(keys, pd.DataFrame(index=keys.index))
+    run = rank(with_mail(table, read_message_records(records).messages, address_book(keys, None)), Settings())
+    assert run.scores.reasons[3][0].sentence.startswith("57% of sent messages go outside")
+    assert all(each.value != each.peer_value for row in run.scores.reasons for each in row[1:])
+
+
 def test_enron_sent_counts_equal_the_published_ones(shared_data):
     people = pd.read_csv(shared_data / "enron" / "insiders.csv").dropna(subset="from_messages").reset_index()
     messages = read_messages(shared_data / "enron" / "messages.csv.gz").messages
@@ -87,7 +102,7 @@ def test_the_command_replaces_counts_that_were_made_from_the_outcome(staff, tmp_
     assert not main([*command, "--messages", mail])
     assert "emails_to_involved is left out" in capsys.readouterr().err
     reasons = pd.read_csv(out).filter(like="reason").to_csv()
-    assert "known failures" in reasons
+    assert "persons of interest" in reasons
     assert "emails_to_involved" not in reasons
     assert main([*command, "--messages", mail, "--ignore", "Email"]) == 2
     assert "needs a column of email addresses" in capsys.readouterr().err
