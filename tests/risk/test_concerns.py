@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from django.apps import apps
 from django.urls import reverse
+from django.utils.html import escape
 
 from finaudit.cases.basis import Picture
 from finaudit.cases.services.dismissals import dismiss_entities
@@ -85,6 +86,8 @@ def test_the_list_is_filtered_by_industry_and_sorted_by_the_other_concern(
     assert page.context["overview"].shown.rows == len(shown)
     others = [score.misstatement or 0 for score in shown]
     assert others == sorted(others, reverse=True)
+    everyone = client.get(reverse("risk:ranking", args=[portfolio.pk]), {"sort": "misstatement"})
+    assert f"is high.</span> {escape(everyone.context['rows'][0][0].misstatement_reason)}" in everyone.text
     headings = [heading.name for heading in page.context["headings"]]
     assert {"industry", "misstatement", "coverage"} <= {*headings} and "distress" not in headings
     assert "signs computed" in client.get(statements.run.get_absolute_url()).text
