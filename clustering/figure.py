@@ -41,6 +41,6 @@ class Figure:
             return Format(self.format).show(value)
         if value is None or math.isnan(value):
             return ""
-        value *= 100 if own_percentage else 1
+        value = round(100 * value, 2) + 0 if own_percentage else value
         text = f"{value:,.0f}" if abs(value) >= 100 or value == 0 else f"{value:.3g}"
         return text.replace("-", "−") + "%" * own_percentage

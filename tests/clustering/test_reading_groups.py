@@ -166,4 +166,5 @@ def test_a_umap_map_without_the_extra_says_what_to_install(three, monkeypatch):
 def test_a_column_of_percentages_is_shown_as_such():
     rates = np.linspace(0.01, 0.3, 30)
     figures = build_table(dataset_of({"Rate": rates, "Share": rates}, percentages=("Rate",))).figures
-    assert [figure.show(0.203) for figure in figures] == ["20%", "0.203"]
+    assert [figure.show(0.203) for figure in figures] == ["20.3%", "0.203"]
+    assert [figures[0].show(each) for each in (0.0749, -1e-9)] == ["7.49%", "0%"]

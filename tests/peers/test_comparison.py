@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from django.urls import reverse
 
-from clustering.figure import Figure
 from finaudit.cases.services.opening import open_cases
 from finaudit.errors import UserError
 from finaudit.peers import evidence, services
@@ -61,13 +60,6 @@ def test_neighbours_are_other_entities_once_each_with_their_outcomes(shop, viewe
     first_year = compare(other, period_end=compare(other).history[1].period_end)
     assert next((each.entity.key, each.outcome) for each in first_year.neighbours()) == ("S2", "yes")
     assert "failed: " in client_for(viewer).get(reverse("peers:entity-summary", args=[shop.pk])).text
-
-
-def test_a_users_percentage_keeps_three_digits():
-    assert [Figure("Rate", "Rate", format="percent").show(each) for each in (0.118, 0.0749)] == [
-        "11.8%",
-        "7.49%",
-    ]
 
 
 @pytest.mark.parametrize(("threshold", "result"), [("29", "Over threshold"), ("30", "Within threshold")])
