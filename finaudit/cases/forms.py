@@ -186,7 +186,8 @@ class ApproveForm(forms.Form):
     )
 
     def __init__(self, case: Case, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, initial={"submission": case.submission}, **kwargs)
+        super().__init__(*args, **kwargs)
+        self.initial["submission"] = case.submission
         if case.area:  # An outcome is the whole entity's.
             del self.fields["outcome"]
 
