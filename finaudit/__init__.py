@@ -1,3 +1,3 @@
 """FinAudit: audit case management with explained risk rankings."""
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.3.0"

@@ -102,6 +102,7 @@ class PayAndMail(models.Model):
     objects = PayAndMailQuerySet.as_manager()
 
     class Meta:
+        db_table = "people_profile"
         constraints = [models.UniqueConstraint(fields=["directory", "entity"], name="one_profile_per_person")]
         indexes = [models.Index(fields=["directory", "position"], name="profile_position")]
 

@@ -21,10 +21,13 @@ from finaudit.demo import companies, journal, ledger, portfolios, runner
 from finaudit.demo.runner import AUDITOR, MANAGER
 from finaudit.jobs.runner import run_pending
 from finaudit.jobs.services import enqueue
+from finaudit.ledger.models import Ledger
+from finaudit.parties.services import upload_list
 from finaudit.people.services import assign_addresses
 from finaudit.portfolios.imports.uploads import accept_changes, confirm_import, upload_file
 from finaudit.portfolios.models import Portfolio
 from finaudit.portfolios.services import create_portfolio
+from finaudit.risk.tasks import TIDY
 from finaudit.trail.services import head
 from tests.operations.using import TOTP_SECRET
 from tests.readers.filings.filed import YEAR_2023, YEAR_2024, data_set
@@ -50,6 +53,8 @@ def fill():
         run_pending()
     seed(few.table)
     run_pending()
+    enqueue(TIDY, portfolio=Portfolio.objects.earliest("pk"))  # puts the earlier ranking into its file
+    run_pending()
 
 
 def seed(table):
@@ -71,6 +76,7 @@ def seed(table):
     run_pending()
 
     _filings(manager)
+    _vendors(auditor, first)
     set_procedure_list(user=manager, area="cash", version=0, steps=[{"text": "Count the generated cash."}])
 
     # Outcomes that arrive later replace observations, and test the earlier scores.
@@ -88,6 +94,18 @@ def _filings(manager):
         user=manager, upload=upload_file(user=manager, portfolio=portfolio, file=file, preview=False)
     )
     run_pending()
+
+
+def _vendors(auditor, portfolio):
+    books = Ledger.objects.filter(engagement__portfolio=portfolio).earliest("pk")
+    upload_list(
+        user=auditor,
+        engagement=books.engagement,
+        entity_key=books.entity.key,
+        file=ContentFile(b"Vendor,Bank account\nGenerated A,10000001\nGenerated B,10000002\n", "vendors.csv"),
+        staff=ContentFile(b"Employee,Bank account\nGenerated clerk,10000002\n", "staff.csv"),
+        confirm=True,
+    )
 
 
 def _sign_in(auditor, manager):

@@ -10,12 +10,15 @@ from finaudit.accounts.encryption import cipher
 from finaudit.accounts.models import User
 from finaudit.api.models import Receipt, Webhook
 from finaudit.api.webhooks.services import secret_of
+from finaudit.audits.models import ClientAudit
 from finaudit.cases.models import Case, Engagement
 from finaudit.jobs.models import Job
 from finaudit.jobs.runner import run_pending
 from finaudit.ledger.lines.answers import Found, lines_at
+from finaudit.ledger.lines.query import Query
 from finaudit.ledger.listing import Filters, Findings, FlaggedEntries
 from finaudit.ledger.models import Ledger, Sample, SampleItem
+from finaudit.parties.models import PartyList
 from finaudit.peers.models import PeerGroup
 from finaudit.people import stored_messages
 from finaudit.portfolios.data.snapshots import load_snapshot
@@ -28,6 +31,7 @@ from finaudit.trial_balances.models import TrialBalance
 
 TOTP_SECRET = "GENERATEDGENERATEDGENERATEDGENER"
 WITH_PAGES = (Portfolio, Import, ModelRun, PeerGroup, Engagement, Case, Ledger, Sample, TrialBalance)
+WITH_PAGES += (ClientAudit, PartyList)
 
 
 def use():
@@ -52,13 +56,14 @@ def _read_files():
 
 
 def _read_ledgers():
+    assert Ledger.objects.exclude(marks=None).exists()
     for ledger in Ledger.objects.exclude(run=None):
-        summary, total = ledger.run.summary, Found(ledger.run).total
+        summary, total = ledger.run.summary, Found(ledger.run, Query(side="both")).total  # summed afresh
         assert (total.lines, f"{total.debits:,f}") == (summary.totals.lines, summary.totals.debits)
         for test in summary.tests:
             assert len(FlaggedEntries(ledger, Filters(test=test.key))) == test.entries
         findings = Findings(FlaggedEntries(ledger, Filters())).after(0, summary.flagged)
-        assert sum(len(finding.marks) for finding in findings) == ledger.marks.count() > 0
+        assert sum(len(finding.marks) for finding in findings) == ledger.marks.count()
         for item in SampleItem.objects.filter(sample__ledger=ledger):
             assert abs(lines_at(ledger.run, [int(item.key)])[0].amount) == item.book
 
