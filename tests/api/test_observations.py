@@ -194,3 +194,10 @@ def test_one_posted_row_keeps_little(api, path, portfolio, run_jobs):
     assert upload.file.size < 4096
     assert len(json.dumps([upload.figures_mapping, version.schema])) < 4000
     assert len(upload.portfolio.schema_at(3).columns) == 40
+
+
+def test_a_stored_batch_says_how_it_was_read_without_a_second_copy_of_its_cells(api, path, portfolio):
+    upsert(api, path, ROWS, key="client", period="year")
+    mapping = api.get(f"imports/{portfolio.imports.get().pk}/")["mapping"]
+    assert [column["role"] for column in mapping["columns"]] == ["key", "period", "figure", "figure"]
+    assert "100.5" not in json.dumps(mapping)

@@ -121,6 +121,8 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
                     Import.State.APPLIED,
                     observations.mapping.to_remember(),
                 )
+                if str(upload.file.name).endswith(PACKED):  # A program may post thousands a day.
+                    upload.options = upload.figures_mapping
             else:
                 upload.state = Import.State.UNCHANGED
             upload.summary = changes.summary + f". Reports: {texts:,} added" * bool(texts)

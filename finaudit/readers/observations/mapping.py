@@ -185,8 +185,10 @@ class ColumnMapping:
         return asdict(self)
 
     def to_remember(self) -> dict[str, Any]:
-        """As `to_json`, but short. Only a column that was left out still needs its samples."""
-        kept = (c if c.role == ColumnRole.LEFT_OUT else replace(c, samples=()) for c in self.columns)
+        """As `to_json`, but short. Only a column that was left out still needs its samples and reason."""
+        kept = (
+            c if c.role == ColumnRole.LEFT_OUT else replace(c, samples=(), reason="") for c in self.columns
+        )
         return self.to_json() | {"columns": list(map(_without_defaults, kept))}
 
     @classmethod

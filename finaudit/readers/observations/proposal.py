@@ -155,7 +155,8 @@ def _columns(profiles: list[ColumnSample], old: ColumnMapping, in_file: list[str
     columns = []
     for p in profiles:
         if p.name in known:
-            columns.append(replace(known[p.name], name=p.name, samples=_samples(p)))
+            reason = known[p.name].reason or "As it was last imported."
+            columns.append(replace(known[p.name], name=p.name, reason=reason, samples=_samples(p)))
         else:
             columns.append(
                 MappedColumn(p.name, *guesses[p.name], _samples(p), items.get(p.name), p.name in nil)
