@@ -25,6 +25,7 @@ def packed(column: pd.Series) -> pd.Series:
 
 def _packed(text: pa.Array, at: np.ndarray | slice) -> pd.Series:
     """The blank has code 0, and counts as missing."""
+    pa.default_memory_pool().release_unused()  # or the last column's hash table would stay beside this one's
     _, encoded = pa.chunked_array([[""], text], text.type).dictionary_encode().chunks
     codes = encoded.indices.to_numpy()[at]
     texts = encoded.dictionary.cast(pa.large_string())
