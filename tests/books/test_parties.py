@@ -61,6 +61,21 @@ def test_a_bank_account_is_the_same_however_it_is_spelt_and_is_shown_masked():
 
 
 @pytest.mark.parametrize(
+    ("heading", "number", "shared"),
+    [
+        ("bank account", "01234598", True),
+        ("phone", "01234 581907", True),
+        ("vat number", "GB123456782", True),
+        ("bank account", "12345678", False),
+        ("phone", "0123456789", False),
+        ("vat number", "GB1234567890", False),
+    ],
+)
+def test_a_number_is_a_placeholder_only_if_it_counts_up_to_its_end(heading, number, shared):
+    assert len(signs(f"code,name,{heading}\nA,Alder,{number}\nB,Birch,{number}")) == 2 * shared
+
+
+@pytest.mark.parametrize(
     ("one", "other", "alike"),
     [
         ("The Acme Co. Ltd", "ACME Limited", True),

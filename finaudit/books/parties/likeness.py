@@ -55,8 +55,9 @@ def number_of(text: pd.Series) -> pd.Series:
         .str.replace(r"[^0-9A-Z]", "", regex=True)
         .str.replace(r"^[A-Z]{2}0*|^0+", "", regex=True)
     )
+    counting = [("1234567890" * 2)[:length] for length in range(5, 21)]
     filler = number.str.fullmatch(
-        "|".join([*(f"{digit}+" for digit in range(10)), "12345.*", "[A-Z]*", ".{0,4}"])
+        "|".join([*(f"{digit}+" for digit in range(10)), *counting, "[A-Z]*", ".{0,4}"])
     )
     return number.mask(filler, "")
 
