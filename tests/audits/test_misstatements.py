@@ -128,6 +128,16 @@ def test_a_finding_joins_the_case_of_its_area_once(case, audit, auditor, manager
         record("d", entry("4000", "1100", "9"))
 
 
+def test_a_finding_that_was_typed_in_already_is_not_counted_twice(case, audit, auditor):
+    about = {"engagement": audit.engagement, "entity": audit.entity, "description": "Found"}
+    add(case, auditor, entry("sales", "1100", "950"))
+    with pytest.raises(Conflict, match="Case 1 already has a misstatement with these lines"):
+        record_finding(user=auditor, source="a", lines=entry("4000", "1100", "950.00"), **about)
+    record_finding(user=auditor, source="b", lines=entry("1100", "4000", "950"), **about)
+    record_finding(user=auditor, source="c", lines=entry("1100", "4000", "950"), **about)
+    assert sum_misstatements(audit.engagement).gross == 3 * 950
+
+
 def test_the_api_records_sums_and_hides_them(audit, portfolio, auditor, manager):
     api = Caller(auditor)
     case = api.post(f"portfolios/{portfolio.pk}/cases/", {"entity": audit.entity_id, "area": "cash"}, 201)

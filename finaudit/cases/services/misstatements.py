@@ -1,7 +1,7 @@
 """Recording the misstatements of a case, by hand or from a finding."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from typing import Any, NamedTuple
 
@@ -122,6 +122,7 @@ def record_finding(
     if books_of(draft):
         content: dict[str, Any] = {"lines": _netted(lines)}
         largest = sorted(_on_accounts(draft, content["lines"]), key=lambda line: -abs(line.amount))
+        _refuse_if_typed_in(draft, largest)
         areas = sorted(
             (line.area for line in largest), key=lambda a: (a != AccountItem.REVENUE, a not in POSITION)
         )
@@ -135,6 +136,23 @@ def record_finding(
     return add_misstatement(
         user=user, case=case, description=description[:2_000], kind=kind, source=source, **content
     )
+
+
+def _refuse_if_typed_in(draft: Case, lines: Sequence[MisstatementLine]) -> None:
+    """The same entry, made by hand and again from its finding, would be counted twice."""
+
+    def entry(lines: Iterable[MisstatementLine]) -> set[Line]:
+        return set(_netted([Line(str(line.account_id), line.amount) for line in lines]))
+
+    typed = Misstatement.objects.filter(
+        case__engagement=draft.engagement, case__entity=draft.entity, source=""
+    )
+    for row in typed.prefetch_related("lines"):
+        if entry(row.lines.all()) == entry(lines):
+            raise Conflict(
+                f"Case {row.case.number} already has a misstatement with these lines. If it is this error, "
+                "remove it there and record it from here. If this is another, add it in a case by hand."
+            )
 
 
 def _netted(lines: Sequence[Line]) -> list[Line]:
