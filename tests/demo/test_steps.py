@@ -9,7 +9,9 @@ from finaudit.portfolios.models import Portfolio
 def begun(db, monkeypatch):
     few = companies.generate_companies(30, 2)
     monkeypatch.setattr(portfolios, "generate_companies", lambda **_: few)
-    monkeypatch.setattr(runner, "STEPS", dict(list(runner.STEPS.items())[:3]))
+    first = dict(list(runner.STEPS.items())[:3])
+    monkeypatch.setattr("finaudit.demo.templatetags.demo.STEPS", first)
+    monkeypatch.setattr(runner, "STEPS", first)
     runner.seed()
     return runner.Demo.stored()
 

@@ -29,7 +29,7 @@ def import_file(page, path):
 
 def open_top_entity(page):
     top = page.locator("table.ranking tbody tr").first
-    expect(top.locator(".reasons li")).to_have_count(3, timeout=180_000)
+    expect(top.locator(".reasons li:not(:has(.beside-high))")).to_have_count(3, timeout=180_000)
     reason, score = top.locator(".reasons li").first.inner_text(), top.locator("b").inner_text()
     top.locator(".entity a").click()
     expect(page.locator(".waterfall")).to_contain_text(reason)
