@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from scoring.concerns.coverage import coverage_of
-from scoring.concerns.norms import Norms
+from scoring.concerns.norms import Norms, Quoted
 from scoring.concerns.peers import Ranks, VariableEvidence, assessment_of, grouped, peer_sets, total_of
 from scoring.concerns.points import FEWEST_PEERS, DirectedPeriod, as_mean, as_sum
 from scoring.concerns.readings import Readings
@@ -51,19 +51,28 @@ class SignRanker:
         has_limits = all(sign.has_limits for sign in self.signs)
         # A row that is older than all that was fitted has no peers.
         periods = [DirectedPeriod(-(2**40))] if has_limits else []
+
+        def thinned(rows: np.ndarray) -> np.ndarray:
+            if len(rows) <= _MOST_PEERS:
+                return rows
+            return np.sort(rows[row_ids(entities[rows], readings.days[rows]).argsort()[:_MOST_PEERS]])
+
         for day, places in peer_sets(readings.days[assessed]):
-            rows = assessed[places]
-            if len(rows) > _MOST_PEERS:
-                rows = np.sort(rows[row_ids(entities[rows], readings.days[rows]).argsort()[:_MOST_PEERS]])
-            too_few = has_limits and len(np.unique(entities[rows])) < FEWEST_PEERS
-            periods.append(
-                DirectedPeriod(day) if too_few else self._freeze(day, readings, values[:, rows], rows)
-            )
+            rows, days = thinned(assessed[places]), readings.days[assessed[places]]
+            if has_limits and len(np.unique(entities[rows])) < FEWEST_PEERS:
+                periods.append(DirectedPeriod(day))
+                continue
+            # Reasons quote all rows of the time, assessed or not, so that every concern gives one median.
+            everyone = thinned(np.flatnonzero((readings.days >= days.min()) & (readings.days <= days.max())))
+            quoted = Quoted(everyone, readings.quoted(self.signs, values[:, everyone], everyone))
+            periods.append(self._freeze(day, readings, values[:, rows], rows, quoted))
         return replace(self, periods=tuple(periods))
 
-    def _freeze(self, day: int, readings: Readings, values: np.ndarray, rows: np.ndarray) -> DirectedPeriod:
+    def _freeze(
+        self, day: int, readings: Readings, values: np.ndarray, rows: np.ndarray, quoted: Quoted
+    ) -> DirectedPeriod:
         ranks = Ranks.of(values)
-        period = DirectedPeriod(day, ranks, norms=Norms.of(self.signs, ranks, values, readings, rows))
+        period = DirectedPeriod(day, ranks, norms=Norms.of(self.signs, ranks, values, readings, rows, quoted))
         points = period.points(self.signs, values, readings, rows)
         parts = tuple(Ranks.of(_total(points[own], values[own])[None]) for own in self.parts.values())
         return replace(period, totals=Ranks.of(total_of(points)[None]), parts=parts)

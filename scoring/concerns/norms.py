@@ -6,7 +6,7 @@ An industry's centre and spread are drawn towards the whole portfolio's, the mor
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import ndtri
@@ -23,6 +23,13 @@ _EVEN_CENTRE, _EVEN_SPREAD = 5, 20
 _FEWEST_MEMBERS = 3
 _MOST_INDUSTRIES = 300
 _LEAST_SPREAD = 0.6
+
+
+class Quoted(NamedTuple):
+    """What reasons quote of each sign, for these rows."""
+
+    rows: np.ndarray
+    values: np.ndarray
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,12 +58,20 @@ class Norms:
 
     @classmethod
     def of(
-        cls, signs: Sequence[Sign], ranks: Ranks, values: np.ndarray, readings: Readings, peers: np.ndarray
+        cls,
+        signs: Sequence[Sign],
+        ranks: Ranks,
+        values: np.ndarray,
+        readings: Readings,
+        peers: np.ndarray,
+        quoted: Quoted,
     ) -> Self:
         """From the `values` of the rows that are the `peers`, and their `ranks`."""
-        quoted, names = readings.quoted(signs, values, peers), readings.industry_names
-        whole = cls.of_portfolio(signs, ranks, _typical(signs, quoted))
-        rows = {names[code]: own for code, own in rows_by_label(readings.industries[peers]).items()}
+        names, whole = readings.industry_names, cls.of_portfolio(signs, ranks, _typical(signs, quoted.values))
+        rows, all_rows = (
+            {names[code]: own for code, own in rows_by_label(readings.industries[some]).items()}
+            for some in (peers, quoted.rows)
+        )
         sizes = {name: len(np.unique(readings.entities[peers[own]])) for name, own in rows.items() if name}
         largest = sorted(sizes, key=lambda name: (-sizes[name], name))[:_MOST_INDUSTRIES]
         if not (kept := tuple(name for name in largest if sizes[name] >= _FEWEST_MEMBERS)):
@@ -69,6 +84,11 @@ class Norms:
         width = np.maximum((high - low) / (2 * WORST_TENTH), _LEAST_SPREAD)
         spreads = np.where(stark, _reach(signs, *found[1:]), width)
 
+        typical = [
+            _typical(signs, quoted.values[:, all_rows[name]]) if name in all_rows else whole.typical
+            for name in kept
+        ]
+
         def drawn(own: np.ndarray, portfolios: np.ndarray, even: int) -> np.ndarray:
             blend = portfolios + np.nan_to_num(own - portfolios) * others / (others + even)
             return np.hstack([blend, portfolios])
@@ -78,7 +98,7 @@ class Norms:
             drawn(centres, whole.centres, _EVEN_CENTRE),
             drawn(spreads, whole.spreads, _EVEN_SPREAD),
             np.hstack([members, whole.members]),
-            np.column_stack([*(_typical(signs, quoted[:, rows[name]]) for name in kept), whole.typical]),
+            np.column_stack([*typical, whole.typical]),
         )
 
     @cached_property

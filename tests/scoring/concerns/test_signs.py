@@ -75,6 +75,18 @@ def test_debt_is_held_against_the_industry_which_the_reason_names():
     )
 
 
+@pytest.mark.parametrize("concern", ["distress", "misstatement"])
+def test_each_concern_quotes_the_median_of_all_peers_also_of_those_it_cannot_assess(concern):
+    table, number = book(), np.tile(np.arange(COUNT), 2)
+    table["total_assets"], table["total_liabilities"] = 1000, np.where(number < 70, 300, 500)
+    table.loc[number < 70, table.columns.difference(["total_assets", "total_liabilities"])] = np.nan
+    table.loc[number == 100, "total_liabilities"] = 990
+    result, dataset = ranked(table, concern, ["Retail"] * COUNT)
+    [explained] = result.model.explain(dataset, [100])
+    said = [step.reason.sentence for step in explained.contributions]
+    assert "Liabilities are 99% of assets (Retail industry: 30%)" in said
+
+
 def test_liquidity_does_not_count_for_banks():
     table, industries = book(), ["Banks"] * 30 + ["Retail"] * 90
     before = ranked(table, "distress", industries)[0].scores
