@@ -10,6 +10,7 @@ import subprocess
 import sys
 import threading
 import time
+from collections import Counter, deque
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -23,6 +24,8 @@ IDLE_SECONDS = 60
 HEAD_START_SECONDS, NICENESS = 10, 7
 # A process that has grown past this is replaced, which gives its memory back.
 LARGEST_KEPT_BYTES = 600 * 1024**2
+# A portfolio that has so many jobs in so many seconds is being fed, and may need a process at any moment.
+FEED_JOBS, FEED_SECONDS = 3, 15
 _READY, _LAST = b"ready\n", b"last\n"
 
 
@@ -76,6 +79,7 @@ class _Process:
 
 _idle: list[_Process] = []
 _busy: dict[_Process, Job] = {}  # the oldest first
+_begun: deque[tuple[float, int | None]] = deque(maxlen=100)  # when, and for which portfolio
 _lock = threading.Lock()
 
 
@@ -85,6 +89,7 @@ def run_isolated(job: Job, watch: Callable[[], None]) -> None:
         _end_idle(lambda one: one.process.poll() is not None)
         helper = _take(job)
         _busy[helper], helper.since = job, time.monotonic()
+        _begun.append((helper.since, job.portfolio_id))
 
     def each_second() -> None:
         watch()
@@ -132,6 +137,12 @@ def _share_the_cores(queue: str) -> None:
                 is_old = one.ready and one.since < time.monotonic() - HEAD_START_SECONDS
                 if job.upkeep or (is_old and one is not awaited[-1]):
                     one.step_back()
+
+
+def fed_portfolios() -> set[int | None]:
+    with _lock:
+        jobs = Counter(portfolio for began, portfolio in _begun if began > time.monotonic() - FEED_SECONDS)
+    return {portfolio for portfolio, count in jobs.items() if count >= FEED_JOBS}
 
 
 def keep_ready(queue: Queue, wanted: int) -> None:

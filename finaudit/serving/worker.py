@@ -71,7 +71,8 @@ def _prepare_for_work(queue: Queue) -> None:
     slow = Job.objects.filter(state=JobState.RUNNING, started_at__lt=timezone.now() - SLOW)
     if queue == Queue.SHORT:
         slow = slow.filter(queue=queue)
-    isolation.keep_ready(queue, min(1 + slow.values("portfolio").distinct().count(), PLACES[queue]))
+    occupying = {*slow.values_list("portfolio", flat=True), *isolation.fed_portfolios()}
+    isolation.keep_ready(queue, min(1 + len(occupying), PLACES[queue]))
     if queue == Queue.SHORT and not settings.REDIS_URL:
         import_module("finaudit.jobs.sqlite_broker").prune()
 

@@ -3,7 +3,7 @@
 import psutil
 import pytest
 
-from finaudit.jobs.isolation import NICENESS
+from finaudit.jobs.isolation import FEED_JOBS, NICENESS
 from tests.support.mail import write_certificate
 from tests.support.servers import free_port, redis_server, wait_until
 
@@ -69,6 +69,22 @@ def test_a_long_job_passes_another_portfolios_and_upkeep_gives_way(gated):
     assert not upkeep.is_running()
     (gated.folder / "gate").touch()
     next_worker(gated)  # the upkeep, again
+
+
+def test_a_portfolio_that_is_being_fed_leaves_a_process_ready_for_others(gated):
+    (gated.folder / "gate").touch()
+    up = gated.up()
+    gated.shell(
+        "from finaudit.jobs.services import enqueue; fed = Portfolio.objects.create(name='Fed')\n"
+        f"for _ in range({FEED_JOBS}): enqueue('gated.long', portfolio=fed)"
+    )
+
+    def ready():
+        return [
+            one for one in up.children(recursive=True) if "--isolated --queue long" in " ".join(one.cmdline())
+        ]
+
+    wait_until(lambda: len(ready()) == 2, "a second process")
 
 
 @pytest.mark.slow
