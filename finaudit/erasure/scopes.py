@@ -172,9 +172,8 @@ def _scope(
     names = ErasedNames(gone, _other_names(portfolio, entities, own), short_too=True)
     # A file may hold rows that were set aside, which only its report tells of.
     tables = portfolio.imports.exclude(kind=MAIL).exclude(about__has_key="entity_key")
-    shared += [
-        pk for pk, *told in tables.values_list("pk", "options", "report") if keys and names.occur_in(told)
-    ]
+    records = tables.values_list("pk", "options", "figures_mapping", "report") if keys else ()
+    shared += [pk for pk, *told in records if names.occur_in(told)]
     sharing = Import.objects.filter(pk__in=shared).exclude(pk__in=own.of(Import))
     bases = Basis.objects.none() if bases is None else bases
     return Scope(portfolio, own, names, results, sharing, bases, addresses, revised)

@@ -192,7 +192,7 @@ def test_one_posted_row_keeps_little(api, path, portfolio, run_jobs):
         run_jobs()
     upload, version = portfolio.imports.latest("pk"), portfolio.versions.get(number=3)
     assert upload.file.size < 4096
-    assert len(json.dumps([upload.figures_mapping, version.schema])) < 4000
+    assert len(json.dumps([upload.options, upload.figures_mapping, version.schema])) < 3000
     assert len(upload.portfolio.schema_at(3).columns) == 40
 
 

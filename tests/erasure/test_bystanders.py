@@ -11,7 +11,12 @@ from finaudit.erasure.names import ErasedNames
 from finaudit.erasure.services import plan_erasure
 from finaudit.errors import Conflict
 from finaudit.jobs.runner import run_pending
+from finaudit.portfolios.figures.chosen_mapping import mapping_for
+from finaudit.portfolios.figures.importing import upload_rows
+from finaudit.portfolios.imports.uploads import confirm_import
 from finaudit.portfolios.services import add_note
+from finaudit.readers.observations.mapping import Layout
+from finaudit.readers.table import Table
 from finaudit.trail.verification import faults
 from tests.cases import steps
 from tests.erasure.steps import erase, places_with
@@ -110,3 +115,16 @@ def test_stored_json_is_passed_over_only_where_it_cannot_hold_a_name(name, escap
     names, holding = ErasedNames([name]), {"note": [f'Ask\n{name.lower()}, "today"\\']}
     assert names.may_occur_in_json(json.dumps(holding, ensure_ascii=escaped))
     assert not names.may_occur_in_json(json.dumps({"note": ['Ask "Borel Ltd", C-000018\\', 1.5, None]}))
+
+
+def test_a_name_goes_from_a_column_that_an_earlier_batch_left_out(portfolio, load, auditor, manager):
+    table = Table.from_records([{"Company": "K1", "Year": 2023, "Cash": 5, "remark": "Owned by Zyxwell"}])
+    roles = {"key": "Company", "period": "Year", "columns": [{"name": "remark", "role": "left_out"}]}
+    mapping = mapping_for(portfolio, table, roles, Layout.OBSERVATIONS, {})
+    upload = upload_rows(user=auditor, portfolio=portfolio, table=table, mapping=mapping)
+    confirm_import(user=auditor, upload=upload, reviewed=None)
+    run_pending()
+    load({"K2": ("Zyxwell Ltd", 987654)})
+    assert "portfolios_import" in places_with("Owned by Zyxwell")
+    erase(manager, portfolio.entities.get(key="K2"))
+    assert places_with("Owned by Zyxwell") == []

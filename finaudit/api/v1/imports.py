@@ -26,7 +26,7 @@ Shown = gives(
     "Import",
     Import,
     _FIELDS,
-    mapping=OpenObject(source="options", help_text="How the file is read, such as each column's role."),
+    mapping=OpenObject(help_text="How the file is read, such as each column's role."),
     questions=Asked(many=True, help_text="What `answers` must settle before it can be confirmed."),
     sheets=s.ListField(child=s.CharField()),
     report=OpenObject(help_text="The `changes`, the `reading` with its proof, or `errors` by row."),

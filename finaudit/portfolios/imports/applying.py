@@ -117,12 +117,10 @@ def apply_import(upload: Import, observations: Observations, confirmation: Confi
                 upload.version = draft.publish(
                     user=user, schema=file.schema, summary=f"Imported {upload.name}"
                 )
-                upload.state, upload.figures_mapping = (
-                    Import.State.APPLIED,
-                    observations.mapping.to_remember(),
-                )
+                upload.state = Import.State.APPLIED
+                upload.figures_mapping = observations.mapping.to_remember()
                 if str(upload.file.name).endswith(PACKED):  # A program may post thousands a day.
-                    upload.options = upload.figures_mapping
+                    upload.options = {}
             else:
                 upload.state = Import.State.UNCHANGED
             upload.summary = changes.summary + f". Reports: {texts:,} added" * bool(texts)

@@ -85,6 +85,11 @@ class Import(models.Model):
         return self.about.get("entity_key") or self.options.get("entity") or ""
 
     @property
+    def mapping(self) -> dict[str, Any]:
+        """How it is read. An applied batch keeps that only once, in `figures_mapping`."""
+        return self.options or self.figures_mapping or {}
+
+    @property
     def can_be_read(self) -> bool:
         """A failed import may have lost its file, and with it what its preview showed."""
         return self.state != self.State.FAILED or bool(self.file or self.scratch or self.preview)
