@@ -26,7 +26,8 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def postgresql_port():
-    with postgresql_server() as port:
+    """Most tests never commit, so autovacuum would have their queries planned for empty tables."""
+    with postgresql_server("-c", "autovacuum=off") as port:
         yield port
 
 

@@ -69,7 +69,7 @@ def accepting(port):
     return True
 
 
-def postgresql_cluster(folder, port):
+def postgresql_cluster(folder, port, *arguments):
     """Create a cluster whose user `postgres` needs no password. Each `with cluster():` runs it."""
     options = {"cwd": folder}
     if os.geteuid() == 0:  # PostgreSQL refuses to run as root
@@ -78,16 +78,17 @@ def postgresql_cluster(folder, port):
     create = [program("initdb"), "-D", "data", "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-sync"]
     subprocess.run([*create, LOCALE], check=True, capture_output=True, **options)
     serve = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", str(port), "-k", "", "-F"]
+    serve += arguments
     return partial(running, serve, partial(accepting, port), stop_with=signal.SIGINT, **options)
 
 
 @contextmanager
-def postgresql_server():
-    """Yield the port of a new cluster."""
+def postgresql_server(*arguments):
+    """Yield the port of a new cluster. The arguments go to `postgres`."""
     port = free_port()
     with (
         tempfile.TemporaryDirectory(prefix="finaudit-postgresql-") as folder,
-        postgresql_cluster(folder, port)(),
+        postgresql_cluster(folder, port, *arguments)(),
     ):
         yield port
 
